@@ -1,0 +1,72 @@
+//! Text with holes in it.
+//!
+//! Values are ordinary strings in which a mark stands for a part that is only known when the call
+//! runs. Marks are Unicode noncharacters, which are reserved for a program's internal use. So a
+//! value can be joined, split, quoted or parsed again as code and still say what is missing from it
+//! and where that came from.
+
+use std::borrow::Cow;
+
+/// Any text at all.
+pub const UNKNOWN: char = '\u{FDD0}';
+/// Some text that is not empty and has no slash or space: a date, a process id, a counter.
+pub const NAME: char = '\u{FDD1}';
+/// A variable that we do not see set, so it is most likely empty.
+pub const UNSET: char = '\u{FDD2}';
+/// Text from the network.
+pub const DOWNLOAD: char = '\u{FDD3}';
+/// The output of a decoder.
+pub const DECODED: char = '\u{FDD4}';
+/// Text that a filter has rewritten in a way that we did not follow.
+pub const REWRITTEN: char = '\u{FDD5}';
+/// A password, key or token.
+pub const SECRET: char = '\u{FDD6}';
+/// A dump of the environment.
+pub const ENVIRONMENT: char = '\u{FDD7}';
+/// An older version of a file, out of git.
+pub const OLD_VERSION: char = '\u{FDD8}';
+
+pub fn is_mark(character: char) -> bool {
+    (UNKNOWN..=OLD_VERSION).contains(&character)
+}
+
+/// Whether all of `text` is known.
+pub fn is_known(text: &str) -> bool {
+    text.is_ascii() || !text.contains(is_mark)
+}
+
+/// The marks in `texts` that say where a value came from, once each.
+pub fn sources<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
+    let mut found = String::new();
+    for text in texts.into_iter().filter(|text| !text.is_ascii()) {
+        for mark in text.chars().filter(|mark| (DOWNLOAD..=OLD_VERSION).contains(mark)) {
+            if !found.contains(mark) {
+                found.push(mark);
+            }
+        }
+    }
+    found
+}
+
+/// An unknown value that was computed from `inputs`, and so comes from where they came from.
+pub fn derived<'a>(inputs: impl IntoIterator<Item = &'a str>) -> String {
+    let mut value = sources(inputs);
+    value.push(UNKNOWN);
+    value
+}
+
+/// `text` for a person to read, with `*` for each hole.
+pub fn shown(text: &str) -> Cow<'_, str> {
+    if is_known(text) {
+        return Cow::Borrowed(text);
+    }
+    let mut out = String::with_capacity(text.len());
+    for character in text.chars() {
+        if !is_mark(character) {
+            out.push(character);
+        } else if !out.ends_with('*') {
+            out.push('*');
+        }
+    }
+    Cow::Owned(out)
+}

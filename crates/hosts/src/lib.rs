@@ -1,0 +1,1 @@
+//! Payloads, answers and config files of each agent host.

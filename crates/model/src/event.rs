@@ -1,0 +1,96 @@
+//! What a host tells us, in terms that belong to no host.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// A tool call that an agent is about to make.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Event {
+    pub agent: AgentId,
+    /// Where the call runs. It follows the agent's earlier `cd`s.
+    pub cwd: PathBuf,
+    /// Where the agent was started, if the host says.
+    pub start_dir: Option<PathBuf>,
+    pub call: Call,
+}
+
+/// One run of one agent.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AgentId {
+    pub host: String,
+    pub session: String,
+    pub subagent: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    /// The host's id for the call, where it gives one.
+    pub id: Option<String>,
+    /// The host's name for the tool.
+    pub tool: String,
+    pub action: Action,
+}
+
+/// What the agent asked for. Paths are as given, so they may be relative or start with `~`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum Action {
+    Shell {
+        command: String,
+    },
+    /// A command in a shell language that we cannot read, such as PowerShell.
+    ForeignShell {
+        shell: String,
+        command: String,
+    },
+    Read {
+        path: String,
+    },
+    Write {
+        path: String,
+        content: String,
+    },
+    /// A change to part of a file or notebook.
+    Edit {
+        path: String,
+        replacements: Vec<Replacement>,
+    },
+    Search(Search),
+    /// Names the files below `path` that match a glob.
+    List {
+        path: String,
+        pattern: String,
+    },
+    Fetch {
+        url: String,
+    },
+    Mcp {
+        server: String,
+        tool: String,
+        arguments: serde_json::Value,
+    },
+    /// A tool that touches neither files nor the network, such as starting a sub-agent.
+    Other,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Replacement {
+    /// Empty where the host does not say what is replaced.
+    pub old: String,
+    pub new: String,
+}
+
+/// A host's own search tool: a regular expression over the files that git does not ignore.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Search {
+    pub pattern: String,
+    pub path: String,
+    /// Globs that narrow the files; a leading `!` excludes.
+    pub globs: Vec<String>,
+    /// A file type that narrows the files, such as `py`.
+    pub file_type: Option<String>,
+    pub ignore_case: bool,
+    /// False if only file names or counts come back.
+    pub prints_lines: bool,
+}

@@ -1,0 +1,17 @@
+//! The plain data that flows through Jackstay: an [`Event`] holds an [`Action`], which is worked
+//! out into [`Effect`]s, which are judged into a [`Verdict`].
+//!
+//! Invariant: no I/O, and no knowledge of any host or program.
+
+mod effect;
+mod event;
+pub mod limits;
+mod operation;
+mod verdict;
+
+pub use effect::{
+    Effect, EffectKind, GitChange, Hazard, Leak, Reading, Target, Unknown, WorkKinds, WriteMode,
+};
+pub use event::{Action, AgentId, Call, Event, Replacement, Search};
+pub use operation::{PERSON_ONLY, is_person_only};
+pub use verdict::{Level, Objection, Verdict};

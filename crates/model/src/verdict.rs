@@ -1,0 +1,76 @@
+//! What the rules make of a call.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// How firmly a rule objects. The order is strictness, so combining levels is taking the maximum.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    /// The call runs, and the objection is shown.
+    Warn,
+    /// Refused with advice on how to get the same result safely.
+    Coach,
+    /// A person has to decide.
+    Ask,
+    /// Refused.
+    Deny,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Objection {
+    pub level: Level,
+    /// The id that `jackstay explain` takes.
+    pub rule: String,
+    /// One sentence that names the cause and the target. It never quotes a file's contents.
+    pub reason: String,
+    /// One sentence with a safer way.
+    pub instead: String,
+}
+
+/// Every objection to a call, strictest first. None at all is a pass, which is not an approval.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Verdict(Vec<Objection>);
+
+impl Verdict {
+    pub fn new(mut objections: Vec<Objection>) -> Self {
+        objections.sort_by(|a, b| b.level.cmp(&a.level).then_with(|| a.rule.cmp(&b.rule)));
+        objections.dedup();
+        Self(objections)
+    }
+
+    pub fn objections(&self) -> &[Objection] {
+        &self.0
+    }
+
+    pub fn strictest(&self) -> Option<&Objection> {
+        self.0.first()
+    }
+
+    /// Whether the call is kept from running unattended.
+    pub fn stops(&self) -> bool {
+        self.strictest().is_some_and(|objection| objection.level > Level::Warn)
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Level::Warn => "warn",
+            Level::Coach => "coach",
+            Level::Ask => "ask",
+            Level::Deny => "deny",
+        })
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.strictest() {
+            None => f.write_str("pass"),
+            Some(objection) => write!(f, "{}: {}", objection.level, objection.rule),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Recognises and redacts secrets.

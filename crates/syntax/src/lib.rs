@@ -1,0 +1,1 @@
+//! Parses source text, one module per language.

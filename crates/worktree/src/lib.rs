@@ -1,0 +1,1 @@
+//! Finds the repository and Jackstay's state, and reads git's data.
