@@ -1,1 +1,19 @@
 //! Finds the repository and Jackstay's state, and reads git's data.
+//!
+//! A [`Site`] says where a call happens: the home folder, the project, the temp folders and our
+//! state. It leads to a [`Repo`], which answers questions about refs, config and changed files.
+//!
+//! Invariants: the user's git data is only ever read, and no program is started, neither git nor
+//! a filter that the repository names. Everything is loaded on first use, so a hook that needs no
+//! repository state pays for none. The process environment is read only by
+//! [`Environment::of_process`].
+
+mod environment;
+mod layout;
+mod repo;
+mod site;
+mod state;
+
+pub use environment::Environment;
+pub use repo::Repo;
+pub use site::Site;

@@ -1,0 +1,48 @@
+//! Environment variables as a value, so that tests can build their own.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+/// A set of environment variables. Clones are cheap.
+#[derive(Clone, Default)]
+pub struct Environment(Arc<BTreeMap<String, String>>);
+
+impl Environment {
+    /// This process's variables. Bytes that are not UTF-8 become replacement characters.
+    pub fn of_process() -> Self {
+        let text = |raw: std::ffi::OsString| {
+            raw.into_string().unwrap_or_else(|raw| raw.to_string_lossy().into_owned())
+        };
+        std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect()
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str)
+    }
+
+    /// Every variable, in order of name.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    /// The variable as a path, if it is absolute. A relative one would let the folder that we
+    /// happen to start in decide where state goes.
+    pub(crate) fn absolute_path(&self, name: &str) -> Option<&Path> {
+        self.get(name).map(Path::new).filter(|path| path.is_absolute())
+    }
+}
+
+impl FromIterator<(String, String)> for Environment {
+    fn from_iter<I: IntoIterator<Item = (String, String)>>(variables: I) -> Self {
+        Self(Arc::new(variables.into_iter().collect()))
+    }
+}
+
+/// Shows names only, because values may be secrets.
+impl fmt::Debug for Environment {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_set().entries(self.0.keys()).finish()
+    }
+}

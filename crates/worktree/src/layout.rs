@@ -1,0 +1,78 @@
+//! Where a repository's folders are, found without reading its config.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Component, Path, PathBuf};
+
+/// The real paths of one worktree and its git data.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    pub root: PathBuf,
+    pub git_dir: PathBuf,
+    pub common_dir: PathBuf,
+}
+
+impl Layout {
+    /// The layout of the worktree whose top is the real path `root`, if there is one.
+    pub fn at(root: &Path) -> Option<Self> {
+        let dot_git = root.join(".git");
+        let git_dir = if fs::symlink_metadata(&dot_git).ok()?.is_dir() {
+            dot_git
+        } else if dot_git.is_dir() {
+            dot_git.canonicalize().ok()?
+        } else {
+            follow_pointer(&dot_git, "gitdir: ")?
+        };
+        fs::symlink_metadata(git_dir.join("HEAD")).ok()?;
+        let common_dir =
+            follow_pointer(&git_dir.join("commondir"), "").unwrap_or_else(|| git_dir.clone());
+        Some(Self { root: root.to_owned(), git_dir, common_dir })
+    }
+
+    /// The roots of the main worktree and of every linked one that still points back here.
+    pub fn worktrees(&self) -> Vec<PathBuf> {
+        let linked = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten();
+        let linked =
+            linked.filter_map(|entry| follow_pointer(&entry.ok()?.path().join("gitdir"), ""));
+        let mut roots: Vec<PathBuf> = std::iter::once(self.common_dir.clone())
+            .chain(linked)
+            .filter_map(|dot_git| Self::at(dot_git.parent()?))
+            .filter(|other| other.common_dir == self.common_dir)
+            .map(|other| other.root)
+            .chain([self.root.clone()])
+            .collect();
+        roots.sort();
+        roots.dedup();
+        roots
+    }
+}
+
+/// The real path named by one of git's one-line pointer files.
+fn follow_pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let content = read_regular_file(file)?;
+    let target = content.strip_prefix(prefix.as_bytes())?.trim_ascii_end();
+    file.parent()?.join(OsStr::from_bytes(target)).canonicalize().ok()
+}
+
+/// Reads a file unless it is a pipe or a device, which could keep a hook waiting for ever.
+pub(crate) fn read_regular_file(path: &Path) -> Option<Vec<u8>> {
+    path.is_file().then(|| fs::read(path).ok())?
+}
+
+/// Resolves links in as much of `path` as exists, and appends the rest.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let existing = path.ancestors().find_map(|ancestor| {
+        Some((ancestor.canonicalize().ok()?, path.strip_prefix(ancestor).ok()?))
+    });
+    let Some((mut real, rest)) = existing else { return path };
+    for component in rest.components() {
+        if component == Component::ParentDir {
+            real.pop();
+        } else {
+            real.push(component);
+        }
+    }
+    real
+}

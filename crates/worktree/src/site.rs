@@ -1,0 +1,136 @@
+//! Where a call happens: home, project, temp folders and our own state.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use crate::layout::{Layout, real_path};
+use crate::{Environment, Repo, state};
+
+const SYSTEM_TEMP_DIRS: [&str; 5] =
+    ["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp"];
+
+/// Where a call happens. Answers are cached, so make a new one for each call.
+#[derive(Debug)]
+pub struct Site {
+    env: Environment,
+    home: PathBuf,
+    project: PathBuf,
+    repo: Option<Arc<Repo>>,
+    temp_dirs: OnceLock<Vec<PathBuf>>,
+    /// The innermost repository around each folder that has been asked about.
+    repos: Mutex<BTreeMap<PathBuf, Option<Arc<Repo>>>>,
+}
+
+impl Site {
+    /// Finds the project around `start_dir`, reading neither git's index nor its config.
+    pub fn locate(env: Environment, start_dir: &Path) -> Self {
+        let home = real_path(env.absolute_path("HOME").unwrap_or(Path::new("/nonexistent")));
+        let start_dir = real_path(start_dir);
+        let layout = start_dir.ancestors().find_map(Layout::at);
+        let repo = layout.map(|layout| Arc::new(Repo::new(layout, env.clone())));
+        let project = repo.as_ref().map_or(start_dir, |repo| repo.root().to_owned());
+        let repos = Mutex::new(BTreeMap::from([(project.clone(), repo.clone())]));
+        Self { env, home, project, repo, temp_dirs: OnceLock::new(), repos }
+    }
+
+    pub fn env(&self) -> &Environment {
+        &self.env
+    }
+
+    /// The real path of `$HOME`, or `/nonexistent` if that is unset or relative.
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
+    /// The real path of the worktree that holds the start folder, else of that folder.
+    pub fn project(&self) -> &Path {
+        &self.project
+    }
+
+    /// The project's repository.
+    pub fn repo(&self) -> Option<Arc<Repo>> {
+        self.repo.clone()
+    }
+
+    /// The innermost repository that holds `path`, which need not exist.
+    ///
+    /// A symlink in last place is not followed: it belongs to the folder that it is in.
+    pub fn repo_at(&self, path: &Path) -> Option<Arc<Repo>> {
+        let path = self.project.join(path);
+        let is_dir = path.symlink_metadata().is_ok_and(|found| found.is_dir());
+        let dir = if is_dir { &path } else { path.parent()? };
+        let mut repos = self.repos.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = repos.get(dir) {
+            return known.clone();
+        }
+        let real_dir = real_path(dir);
+        let mut visited = vec![dir];
+        let mut repo = None;
+        for ancestor in real_dir.ancestors() {
+            if let Some(known) = repos.get(ancestor) {
+                repo = known.clone();
+                break;
+            }
+            visited.push(ancestor);
+            if let Some(layout) = Layout::at(ancestor) {
+                repo = Some(Arc::new(Repo::new(layout, self.env.clone())));
+                break;
+            }
+        }
+        repos.extend(visited.into_iter().map(|dir| (dir.to_owned(), repo.clone())));
+        repo
+    }
+
+    /// The system's temp folders, and `$TMPDIR` unless it would make home count as one.
+    pub fn temp_dirs(&self) -> &[PathBuf] {
+        self.temp_dirs.get_or_init(|| {
+            let mut dirs = Vec::from(SYSTEM_TEMP_DIRS.map(PathBuf::from));
+            let chosen = self.env.absolute_path("TMPDIR").map(real_path);
+            dirs.extend(chosen.filter(|dir| !self.home.starts_with(dir) && !dirs.contains(dir)));
+            dirs
+        })
+    }
+
+    /// The folder that holds the state of all projects.
+    pub fn state_root(&self) -> PathBuf {
+        match self.env.absolute_path("JACKSTAY_STATE_DIR") {
+            Some(dir) => dir.to_owned(),
+            None => self.user_dir("XDG_STATE_HOME", ".local/state"),
+        }
+    }
+
+    /// The folder of the user's own policy and settings.
+    pub fn config_dir(&self) -> PathBuf {
+        self.user_dir("XDG_CONFIG_HOME", ".config")
+    }
+
+    /// The folder that holds the caches of all projects.
+    pub fn cache_root(&self) -> PathBuf {
+        self.user_dir("XDG_CACHE_HOME", ".cache")
+    }
+
+    /// This project's own folder under [`Self::state_root`], made if need be.
+    ///
+    /// All worktrees share it. It follows a moved repository and outlives a deleted one, and a
+    /// copy gets another.
+    pub fn state_dir(&self) -> io::Result<PathBuf> {
+        state::project_dir(&self.state_root(), self.anchor())
+    }
+
+    /// This project's folder inside a private temp folder, for when [`Self::state_dir`] is unusable.
+    pub fn fallback_state_dir(&self) -> io::Result<PathBuf> {
+        let under = |temp| state::project_dir(&state::private_root(temp)?, self.anchor());
+        under(self.env.absolute_path("TMPDIR").unwrap_or(Path::new("/tmp")))
+    }
+
+    fn anchor(&self) -> &Path {
+        self.repo.as_ref().map_or(&self.project, |repo| repo.common_dir())
+    }
+
+    fn user_dir(&self, variable: &str, default: &str) -> PathBuf {
+        let base = self.env.absolute_path(variable);
+        base.map_or_else(|| self.home.join(default), Path::to_owned).join("jackstay")
+    }
+}
