@@ -1,0 +1,238 @@
+//! Secrets that are known by what stands before them: a name, an option, a header or a URL's user.
+
+use std::ops::Range;
+
+/// A name is taken for a secret's if it ends with one of these, whatever its case and separators.
+const SECRET_ENDINGS: &[&str] = &[
+    "password",
+    "passwords",
+    "passwd",
+    "passphrase",
+    "pass",
+    "pwd",
+    "secret",
+    "secrets",
+    "token",
+    "credential",
+    "credentials",
+    "auth",
+    "authorization",
+    "cookie",
+    "apikey",
+    "accesskey",
+    "accountkey",
+    "secretkey",
+    "privatekey",
+    "keybase",
+    "keydata",
+    "dsn",
+    "salt",
+];
+
+/// Short options that take a password, with the programs for which they do.
+const PASSWORD_OPTIONS: &[(&str, &[&str])] = &[
+    ("-p", &["sshpass", "login", "mongo", "mongosh", "mongodump", "mongorestore"]),
+    ("-a", &["redis-cli", "valkey-cli"]),
+    ("-P", &["sqlcmd", "bcp", "zip", "unzip", "mosquitto_pub", "mosquitto_sub"]),
+    ("-w", &["ldapsearch", "ldapadd", "ldapmodify", "add-generic-password"]),
+    ("-k", &["openssl"]),
+    ("-b", &["secret"]),
+    ("--body", &["secret"]),
+];
+
+/// Programs whose `-p` is a password only with the value attached.
+const ATTACHED_PASSWORD: &[&str] = &["mysql", "mariadb", "7z"];
+
+/// Names that a value follows after a mere space, without being options.
+const SPACED_NAMES: &[&str] = &["password", "requirepass", "identified by"];
+
+/// How far from an option its program's name or its login is looked for. The cap keeps the scan linear.
+const COMMAND_REACH: usize = 300;
+
+/// The places of the values in `text` that their context marks as secret.
+pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
+    let bytes = text.as_bytes();
+    let mut spans = Vec::new();
+    let mut at = 0;
+    while at < bytes.len() {
+        let end = at + bytes[at..].iter().take_while(|byte| is_name_byte(**byte)).count();
+        let found = (end > at).then(|| secret_after(text, at..end)).flatten();
+        at = found.as_ref().map_or(end + 1, |span| span.end.max(end));
+        spans.extend(found.filter(|span| !is_reference(&text[span.clone()])));
+    }
+    spans
+}
+
+/// A loose test: redacting too much costs little.
+pub fn names_a_secret(name: &str) -> bool {
+    let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_');
+    let ends_with = |ending: &str| {
+        let mut letters = name.bytes().rev().filter(u8::is_ascii_alphanumeric);
+        ending.bytes().rev().all(|wanted| letters.next().map(|b| b | 0x20) == Some(wanted))
+    };
+    let is_variable = || !name.bytes().any(|byte| byte.is_ascii_lowercase());
+    let has_part = |parts: &[&str]| name.split('_').any(|part| parts.contains(&part));
+    name.len() >= 3
+        && !matches!(name, "PWD" | "OLDPWD" | "bypass")
+        && (SECRET_ENDINGS.iter().any(|ending| ends_with(ending))
+            || (ends_with("key") && name.len() > 4 && name.contains(['_', '-']))
+            || (is_variable() && has_part(&["SECRET", "PASSWORD", "TOKEN", "KEY", "PAT", "PW"])))
+}
+
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
+}
+
+fn secret_after(text: &str, word: Range<usize>) -> Option<Range<usize>> {
+    let (name, rest) = (&text[word.clone()], &text[word.end..]);
+    if rest.starts_with("://") {
+        return url_password(text, word.end + 3);
+    }
+    if let Some(value) = assigned_value(text, word.end).filter(|_| names_a_secret(name)) {
+        return Some(named_value(text, &word, value));
+    }
+    if name.starts_with('-') {
+        return option_value(text, word);
+    }
+    if !rest.starts_with(' ') {
+        return None;
+    }
+    let value = word.end + 1;
+    if name.eq_ignore_ascii_case("bearer") {
+        return Some(value_at(text, value)).filter(|span| span.len() >= 8);
+    }
+    let before = &text.as_bytes()[..word.end];
+    let is_spaced_name = SPACED_NAMES.iter().any(|spaced| {
+        let start = before.len().saturating_sub(spaced.len());
+        before[start..].eq_ignore_ascii_case(spaced.as_bytes())
+    });
+    // SQL quotes its passwords; `.netrc` and `config set` have other words that give them away.
+    let is_secret = (is_spaced_name
+        && (rest.starts_with(" '") || has_word(text, &word, &["login"])))
+        || (text[..word.start].ends_with("set ") && names_a_secret(name))
+        || name == "_authToken";
+    is_secret.then(|| value_at(text, value))
+}
+
+/// Where the value starts, if `=`, `:`, `:=` or `=>` follows a name that may be quoted.
+fn assigned_value(text: &str, name_end: usize) -> Option<usize> {
+    let bytes = text.as_bytes();
+    let skip = |from: usize, set: &[u8]| {
+        from + bytes[from..].iter().take(32).take_while(|byte| set.contains(byte)).count()
+    };
+    let operator = skip(skip(name_end, b"\\\"']"), b" \t");
+    let length = match bytes[operator..] {
+        [b'=', b'=', ..] | [b':', b':', ..] => return None,
+        [b':', b'=', ..] | [b'=', b'>', ..] => 2,
+        [b'=' | b':', ..] => 1,
+        _ => return None,
+    };
+    Some(skip(operator + length, b" \t"))
+}
+
+fn named_value(text: &str, name: &Range<usize>, start: usize) -> Range<usize> {
+    let rest = &text[start..];
+    let is_header = text[name.end..].starts_with(':') && !rest.starts_with(['"', '\'', '\\']);
+    if !is_header {
+        return value_at(text, start);
+    }
+    if rest.starts_with(['|', '>']) {
+        return yaml_block(text, name.start, start);
+    }
+    // A header or a YAML value may hold spaces, so it runs to the end of its line or string.
+    let scheme = ["Bearer ", "Basic ", "Token ", "token "].iter().find(|s| rest.starts_with(**s));
+    let end = rest.find(['\n', '\r', '"', '\'']).unwrap_or(rest.len());
+    start + scheme.map_or(0, |scheme| scheme.len())..start + end
+}
+
+/// The lines after `start` that are indented more deeply than the name at `name_start`.
+fn yaml_block(text: &str, name_start: usize, start: usize) -> Range<usize> {
+    let depth = text[..name_start].bytes().rev().take_while(|byte| *byte == b' ').count();
+    let mut lines = text[start..].split('\n');
+    let first = lines.next().map_or(0, str::len);
+    let deeper = lines.take_while(|line| line.len() - line.trim_start().len() > depth);
+    start..start + first + deeper.map(|line| line.len() + 1).sum::<usize>()
+}
+
+/// The word at `start`, or the inside of the string there.
+fn value_at(text: &str, start: usize) -> Range<usize> {
+    let rest = &text[start..];
+    let Some(quote) = ["\\\"", "\"", "'"].into_iter().find(|quote| rest.starts_with(quote)) else {
+        let end = rest.find(|c: char| c.is_whitespace() || "\"'`".contains(c));
+        return start..start + rest[..end.unwrap_or(rest.len())].trim_end_matches(';').len();
+    };
+    let inside = &rest[quote.len()..];
+    let close = inside.match_indices(quote).find(|(at, _)| !inside[..*at].ends_with('\\'));
+    let end = close.map_or_else(|| inside.find('\n').unwrap_or(inside.len()), |(at, _)| at);
+    start + quote.len()..start + quote.len() + end
+}
+
+fn option_value(text: &str, option: Range<usize>) -> Option<Range<usize>> {
+    let name = &text[option.clone()];
+    let is_spaced = text[option.end..].starts_with([' ', '=']);
+    let next = |text: &str| {
+        let rest = text[option.end + 1..].trim_start_matches(' ');
+        let is_value = !rest.starts_with(['-', '<', '|', '&', '>']);
+        is_value.then(|| value_at(text, text.len() - rest.len()))
+    };
+    let attached = |text: &str| value_at(text, option.start + 2);
+
+    if is_spaced && (names_a_secret(name) || matches!(name, "-passin" | "-passout")) {
+        return next(text);
+    }
+    let takes_login = matches!(name, "--user" | "--proxy-user")
+        || (!name.starts_with("--") && (name.ends_with(['u', 'U']) || name.starts_with("-u")));
+    if takes_login && has_word(text, &option, &["curl", "wget", "http"]) {
+        let is_attached = name.starts_with("-u") && (name.len() > 2 || !is_spaced);
+        let near = &text[..text.floor_char_boundary(option.end + COMMAND_REACH)];
+        let login = if is_attached { attached(near) } else { is_spaced.then(|| next(near))?? };
+        let colon = login.start + text[login.clone()].find(':')?;
+        // With no password, the user's name is the key.
+        return Some(if colon + 1 == login.end {
+            login.start..colon
+        } else {
+            colon + 1..login.end
+        });
+    }
+    if name.starts_with("-p") && has_word(text, &option, ATTACHED_PASSWORD) {
+        return Some(attached(text));
+    }
+    let (short, programs) = PASSWORD_OPTIONS.iter().find(|(short, _)| name.starts_with(short))?;
+    if !has_word(text, &option, programs) {
+        None
+    } else if name == *short && is_spaced {
+        next(text)
+    } else {
+        Some(value_at(text, option.start + short.len()))
+    }
+}
+
+/// Whether a word of the same command, before `place`, starts with one of `words`.
+fn has_word(text: &str, place: &Range<usize>, words: &[&str]) -> bool {
+    let reach = text.ceil_char_boundary(place.start.saturating_sub(COMMAND_REACH));
+    let command = text[reach..place.start].rsplit([';', '|', '&']).next().unwrap_or_default();
+    command
+        .split([' ', '\t', '\n', '/', '(', '"', '\''])
+        .any(|word| words.iter().any(|known| word.starts_with(known)))
+}
+
+/// The password in the `user:password@host` that starts at `start`.
+fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
+    let rest = &text[start..];
+    let end = rest.find(|c: char| c.is_whitespace() || "/\"'".contains(c)).unwrap_or(rest.len());
+    let login = &rest[..rest[..end].rfind('@')?];
+    match login.find(':') {
+        Some(colon) => Some(start + colon + 1..start + login.len()),
+        // A long user name with no password is a token.
+        None => (login.len() >= 20).then_some(start..start + login.len()),
+    }
+}
+
+/// Whether a value only points at a secret, or is too plain to be one.
+fn is_reference(value: &str) -> bool {
+    let is_variable = value.strip_prefix('$').is_some_and(|name| {
+        let name = name.trim_start_matches('{').trim_end_matches('}');
+        name.starts_with("(cat") || name.bytes().all(|b| b.is_ascii_uppercase() || b == b'_')
+    });
+    is_variable || matches!(value, "" | "true" | "false" | "null" | "None" | "{" | "[")
+}

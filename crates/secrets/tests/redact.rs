@@ -1,0 +1,120 @@
+//! Fake tokens are assembled from pieces so that secret scanners stay quiet.
+
+use jackstay_secrets::{holds_token, redact, redact_arguments};
+
+const BODY: &str = "q7Zp2Lm9Xc4Vb8Nn1Kd5Rt3Yw6Hs0JfGa2Ue";
+
+fn private_key(body: &str) -> String {
+    let label = ["RSA PRIVATE", "KEY"].join(" ");
+    format!("-----BEGIN {label}-----\n{body}\n-----END {label}-----")
+}
+
+fn tokens() -> Vec<String> {
+    let by_prefix = ["ghp_", "sk-ant-api03-", "sk_live_", "xoxb-", "npm_", "AIza", "glpat-"];
+    let mut tokens: Vec<_> = by_prefix.iter().map(|prefix| format!("{prefix}{BODY}")).collect();
+    tokens.push(["AKIA", "Q7ZP2LM9XC4VB8NN"].concat());
+    tokens.push(["eyJ", "hbGciOiJIUzI1NiJ9.", "eyJ", "zdWIiOiJhbm4ifQ.", BODY].concat());
+    tokens.push(private_key(&BODY.repeat(2)));
+    tokens
+}
+
+#[test]
+fn tokens_are_found_wherever_they_stand() {
+    for token in tokens() {
+        for (before, after) in [("", ""), ("é '", "'."), ("a\\n", " b"), ("?q=1%3D", "&r")] {
+            let text = format!("{before}{token}{after}");
+            assert!(holds_token(&text), "{text}");
+            assert_eq!(redact(&text), format!("{before}[redacted]{after}"));
+        }
+    }
+}
+
+#[test]
+fn placeholders_and_identifiers_are_not_tokens() {
+    for text in [
+        ["AKIA", "IOSFODNN7EXAMPLE"].concat(),
+        format!("ghp_{}", "x".repeat(36)),
+        "sk-your-api-key-goes-here-0123456789".to_owned(),
+        "npm_package_config_server_port_number_value".to_owned(),
+        "task-runner-for-continuous-delivery".to_owned(),
+        private_key("..."),
+    ] {
+        assert!(!holds_token(&text), "{text}");
+    }
+}
+
+/// `<` and `>` mark what must go.
+#[test]
+fn values_are_redacted_by_their_context() {
+    for case in [
+        "DB_PASSWORD=<hunter2> npm start",
+        "export STRIPE_KEY='<two words>'; ls",
+        "PGPASSWORD=<a&b,c>; ls",
+        r#"{"password": "<a\"b>", "user": "ann"}"#,
+        r#"curl -d "{\"apiKey\":\"<abc>\"}" host"#,
+        "db:\n  password: <two words>\n  port: 1",
+        "secret: <|\n  line one\n  line two>\nnext: 1",
+        "os.environ['API_TOKEN'] = '<abc>'",
+        "tool --password <abc> --verbose",
+        "tool --client-secret=<abc>",
+        "curl -u ann:<abc> host",
+        "curl -su 'ann:<a b>' host",
+        "curl -uann:<abc> host",
+        "curl --user <abc>: host",
+        "curl -H 'Authorization: Bearer <abc>' host",
+        "curl -H \"Authorization: Basic <YW5uOmFiYw==>\" host",
+        "curl -H 'X-Api-Key: <abc>' host",
+        "curl 'host/?a=1&access_token=<abc>'",
+        "psql postgres://ann:<p@ss>@db/app",
+        "mysql -uroot -p<abc> app",
+        "sshpass -p <abc> ssh host",
+        "docker login -u ann -p <abc>",
+        "redis-cli -a <abc> ping",
+        "aws configure set aws_secret_access_key <abc>",
+        "ALTER USER ann WITH PASSWORD '<abc>';",
+        "machine host login ann password <abc>",
+    ] {
+        let (before, rest) = case.split_once('<').unwrap();
+        let (secret, after) = rest.split_once('>').unwrap();
+        let expected = format!("{before}[redacted]{after}");
+        assert_eq!(redact(&format!("{before}{secret}{after}")), expected);
+        assert_eq!(redact(&expected), expected, "redacting twice changes nothing");
+    }
+}
+
+#[test]
+fn ordinary_text_is_left_alone() {
+    for text in [
+        "mkdir -p src && git push -u origin main",
+        "docker run -u 1000:1000 -p 80:80 app",
+        "mysql -p app",
+        "git commit -m 'Fix the password reset'",
+        "TOKEN=$GITHUB_TOKEN max_tokens=100 tokenizer=bpe",
+        "if password == other: sorted(items, key=len)",
+        "docker login --password-stdin",
+        "git clone ssh://git@host:22/app",
+    ] {
+        assert_eq!(redact(text), text);
+    }
+}
+
+#[test]
+fn a_secret_that_is_its_own_argument_goes_whole() {
+    let argv = ["tool", "--password", "two words", "TOKEN=a b", "file"].map(String::from);
+    let expected = ["tool", "--password", "[redacted]", "TOKEN=[redacted]", "file"];
+    assert_eq!(redact_arguments(&argv), expected);
+}
+
+#[test]
+fn no_text_panics() {
+    let pieces = "password|-p|-u|--user|curl|mysql|login|=|:| |\n|'|\"|\\|é|://|@|Bearer |>|%|\
+                  -----BEGIN |PRIVATE KEY|-----|eyJ|.|ghp_|q7Zp2Lm9Xc4Vb8Nn1Kd5|set ";
+    let pieces: Vec<_> = pieces.split('|').collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..30_000 {
+        let words: Vec<_> = (0..10).map(|_| pieces[random.usize(..pieces.len())].into()).collect();
+        assert_eq!(redact_arguments(&words).len(), words.len());
+        let text = words.concat();
+        assert!(!holds_token(&text) || redact(&text) != text, "{text}");
+    }
+}
