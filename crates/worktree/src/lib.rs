@@ -8,12 +8,31 @@
 //! repository state pays for none. The process environment is read only by
 //! [`Environment::of_process`].
 
+mod attributes;
+mod config;
+mod content;
 mod environment;
+mod error;
+mod find;
+mod folder;
+mod history;
+mod ignore;
+mod index;
+mod jobs;
 mod layout;
+mod objects;
+mod refs;
 mod repo;
+mod revision;
 mod site;
+mod stash;
 mod state;
+mod sweep;
 
 pub use environment::Environment;
+pub use error::Error;
+pub use find::{Found, find_files};
+pub use history::MAX_ORPHANED_COMMITS;
 pub use repo::Repo;
 pub use site::Site;
+pub use sweep::{Change, Look, State};

@@ -1,10 +1,11 @@
 //! Where a call happens: home, project, temp folders and our own state.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::{fmt, io};
 
+use crate::config::Config;
 use crate::layout::{Layout, real_path};
 use crate::{Environment, Repo, state};
 
@@ -12,13 +13,13 @@ const SYSTEM_TEMP_DIRS: [&str; 5] =
     ["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp"];
 
 /// Where a call happens. Answers are cached, so make a new one for each call.
-#[derive(Debug)]
 pub struct Site {
     env: Environment,
     home: PathBuf,
     project: PathBuf,
     repo: Option<Arc<Repo>>,
     temp_dirs: OnceLock<Vec<PathBuf>>,
+    git_config: OnceLock<Option<Config>>,
     /// The innermost repository around each folder that has been asked about.
     repos: Mutex<BTreeMap<PathBuf, Option<Arc<Repo>>>>,
 }
@@ -32,7 +33,15 @@ impl Site {
         let repo = layout.map(|layout| Arc::new(Repo::new(layout, env.clone())));
         let project = repo.as_ref().map_or(start_dir, |repo| repo.root().to_owned());
         let repos = Mutex::new(BTreeMap::from([(project.clone(), repo.clone())]));
-        Self { env, home, project, repo, temp_dirs: OnceLock::new(), repos }
+        Self {
+            env,
+            home,
+            project,
+            repo,
+            temp_dirs: OnceLock::new(),
+            git_config: OnceLock::new(),
+            repos,
+        }
     }
 
     pub fn env(&self) -> &Environment {
@@ -81,6 +90,11 @@ impl Site {
         }
         repos.extend(visited.into_iter().map(|dir| (dir.to_owned(), repo.clone())));
         repo
+    }
+
+    /// A value from git's system and global config, as seen outside any repository.
+    pub fn git_config(&self, key: &str) -> Option<String> {
+        self.git_config.get_or_init(|| Config::load(&self.env, None).ok()).as_ref()?.string(key)
     }
 
     /// The system's temp folders, and `$TMPDIR` unless it would make home count as one.
@@ -132,5 +146,11 @@ impl Site {
     fn user_dir(&self, variable: &str, default: &str) -> PathBuf {
         let base = self.env.absolute_path(variable);
         base.map_or_else(|| self.home.join(default), Path::to_owned).join("jackstay")
+    }
+}
+
+impl fmt::Debug for Site {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Site").field(&self.project).finish()
     }
 }
