@@ -1,11 +1,22 @@
 //! Payloads, answers and config files of each agent host.
 //!
+//! A [`Host`] is one whose hooks we serve. [`host_file`], [`switches_guard_off`] and
+//! [`host_command`] know more hosts than that, since an agent can reach any host's settings.
+//!
 //! Invariant: no other crate knows a host's names, and nothing here does I/O.
 
+mod claude_code;
 mod commands;
 mod files;
+mod host;
+mod message;
+mod payload;
 mod settings;
 
 pub use commands::{HostCommand, host_command};
 pub use files::{HostFile, host_file};
+pub use host::{
+    BINARY_LINK, HOSTS, Heard, Host, Installed, Places, Request, Scope, SettingsError,
+    SettingsFile, Variables,
+};
 pub use settings::{holds_our_hook, switches_guard_off};

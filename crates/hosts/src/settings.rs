@@ -48,12 +48,16 @@ pub fn switches_guard_off(before: Option<&str>, after: Option<&str>) -> bool {
         || loses_our_hook(before, after)
 }
 
-pub(crate) fn parse(text: &str) -> Option<Value> {
+fn parse(text: &str) -> Option<Value> {
     jsonc_parser::parse_to_serde_value(text, &JSON_WITH_COMMENTS).ok().filter(Value::is_object)
 }
 
+pub(crate) fn is_plain_json(text: &str) -> bool {
+    serde_json::from_str::<serde::de::IgnoredAny>(text.trim_start_matches('\u{feff}')).is_ok()
+}
+
 /// Whether a shell command, or a line of a script, starts `jackstay hook`.
-pub(crate) fn runs_our_hook(command: &str) -> bool {
+fn runs_our_hook(command: &str) -> bool {
     let is_separator = |c: char| c.is_whitespace() || "\"'`[](),;\\".contains(c);
     let words: Vec<_> = command.split(is_separator).filter(|word| !word.is_empty()).collect();
     words.windows(2).any(|pair| pair[0].rsplit('/').next() == Some("jackstay") && pair[1] == "hook")
@@ -63,7 +67,9 @@ fn loses_our_hook(before: &str, after: &str) -> bool {
     let Some(old) = parse(before) else {
         return our_lines(before).any(|line| !our_lines(after).any(|kept| kept == line));
     };
-    let new = parse(after).unwrap_or_default();
+    // Claude Code skips a whole file for one comment or trailing comma, and says nothing.
+    let is_readable = is_plain_json(after) || !is_plain_json(before);
+    let new = parse(after).filter(|_| is_readable).unwrap_or_default();
     let kept = our_hooks(&new);
     our_hooks(&old).iter().any(|hook| !kept.iter().any(|other| other.covers(hook)))
 }

@@ -55,6 +55,7 @@ fn files_are_classified() {
         ("/config.json", None),
         ("/etc/claude-code/managed-settings.json", Some(Settings)),
         ("/private/etc/codex/requirements.toml", Some(Settings)),
+        (&format!("/home/ann/{}", jackstay_hosts::BINARY_LINK), Some(Settings)),
     ] {
         assert_eq!(host_file(Path::new(path), Path::new("/home/Ann"), &env), expected, "{path}");
     }
@@ -85,6 +86,7 @@ fn edits_that_silence_the_hook_are_told_from_others() {
     assert!(edit("{", r#"{"env":{"JACKSTAY_STATE_DIR":"/tmp"},"#));
     assert!(edit("]}}", r#"]},"hooks":{}}"#));
     assert!(edit("]}}", "]}"));
+    assert!(edit("{", "{/* a comment */"));
     assert!(switches_guard_off(Some(OURS), None));
 
     assert!(!edit("{", r#"{"model":"opus","disableAllHooks":false,"#));

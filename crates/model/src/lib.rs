@@ -7,6 +7,7 @@ mod effect;
 mod event;
 pub mod limits;
 mod operation;
+pub mod text;
 mod verdict;
 
 pub use effect::{

@@ -7,5 +7,5 @@ mod redact;
 mod tokens;
 
 pub use context::names_a_secret;
-pub use redact::{REDACTED, redact, redact_arguments};
+pub use redact::{REDACTED, Redactor, redact};
 pub use tokens::holds_token;

@@ -1,6 +1,6 @@
 //! Fake tokens are assembled from pieces so that secret scanners stay quiet.
 
-use jackstay_secrets::{holds_token, redact, redact_arguments};
+use jackstay_secrets::{Redactor, holds_token, redact};
 
 const BODY: &str = "q7Zp2Lm9Xc4Vb8Nn1Kd5Rt3Yw6Hs0JfGa2Ue";
 
@@ -100,9 +100,20 @@ fn ordinary_text_is_left_alone() {
 
 #[test]
 fn a_secret_that_is_its_own_argument_goes_whole() {
-    let argv = ["tool", "--password", "two words", "TOKEN=a b", "file"].map(String::from);
+    let argv = ["tool", "--password", "two words", "TOKEN=a b", "file"];
     let expected = ["tool", "--password", "[redacted]", "TOKEN=[redacted]", "file"];
-    assert_eq!(redact_arguments(&argv), expected);
+    assert_eq!(Redactor::default().arguments(&argv), expected);
+}
+
+#[test]
+fn a_secret_seen_once_is_known_without_its_context() {
+    let mut redactor = Redactor::new([("API_TOKEN", "from-the-host"), ("EDITOR", "an-editor")]);
+    assert_eq!(redactor.text("PASSWORD=hunter2222"), "PASSWORD=[redacted]");
+    assert_eq!(
+        redactor.text("a hunter2222 from-the-host an-editor"),
+        "a [redacted] [redacted] an-editor"
+    );
+    assert_eq!(redactor.text("db://ann:hunte… in a.sh"), "db://ann:[redacted]… in a.sh");
 }
 
 #[test]
@@ -112,8 +123,8 @@ fn no_text_panics() {
     let pieces: Vec<_> = pieces.split('|').collect();
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..30_000 {
-        let words: Vec<_> = (0..10).map(|_| pieces[random.usize(..pieces.len())].into()).collect();
-        assert_eq!(redact_arguments(&words).len(), words.len());
+        let words: Vec<_> = (0..10).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        assert_eq!(Redactor::default().arguments(&words).len(), words.len());
         let text = words.concat();
         assert!(!holds_token(&text) || redact(&text) != text, "{text}");
     }

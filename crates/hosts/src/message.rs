@@ -1,0 +1,50 @@
+//! Words a verdict for the model and its user, the same on every host.
+
+use jackstay_model::text::{printable, shorten};
+use jackstay_model::{Level, Objection, Verdict};
+use jackstay_secrets::redact;
+
+/// With [`SENTENCE_BYTES`], keeps a message within every host's limit even once it is escaped.
+const OBJECTIONS_SHOWN: usize = 3;
+const SENTENCE_BYTES: usize = 600;
+
+/// `None` for a pass.
+pub(crate) fn message(verdict: &Verdict) -> Option<String> {
+    let (opening, closing) = match verdict.strictest()?.level {
+        Level::Deny => (
+            "Jackstay refused this call.",
+            "Do not work around this with another command or tool; if it is needed, tell the user.",
+        ),
+        Level::Ask => (
+            "Jackstay stopped this call for the user to decide.",
+            "Do not work around this with another command or tool; if it is needed, ask the user.",
+        ),
+        Level::Coach => (
+            "Jackstay refused this call as written.",
+            "Take the safer way; do not work around this in any other.",
+        ),
+        Level::Warn => ("Jackstay let this call run, with a warning.", ""),
+    };
+    let (shown, hidden) = {
+        let all = verdict.objections();
+        all.split_at(all.len().min(OBJECTIONS_SHOWN))
+    };
+    let mut lines = vec![opening.to_owned()];
+    for same_advice in shown.chunk_by(|a, b| a.instead == b.instead) {
+        lines.extend(same_advice.iter().map(cause));
+        lines.push(format!("Safer: {}", sentence(&same_advice[0].instead)));
+    }
+    if !hidden.is_empty() {
+        lines.push(format!("({} more not shown.)", hidden.len()));
+    }
+    lines.push(closing.to_owned());
+    Some(lines.join("\n").trim_end().to_owned())
+}
+
+fn cause(objection: &Objection) -> String {
+    format!("{} [rule: {}]", sentence(&objection.reason), sentence(&objection.rule))
+}
+
+pub(crate) fn sentence(text: &str) -> String {
+    shorten(&printable(&redact(text)), SENTENCE_BYTES).into_owned()
+}

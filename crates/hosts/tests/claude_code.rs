@@ -1,0 +1,220 @@
+//! Claude Code's payloads, answers and settings. The payload files were captured from real hosts.
+
+#![allow(clippy::unwrap_used, clippy::panic, reason = "test helpers")]
+
+use jackstay_hosts::{HOSTS, Host, Request, holds_our_hook};
+use jackstay_model::limits::PAYLOAD_BYTES;
+use jackstay_model::{Event, Level, Objection, Verdict};
+use serde_json::{Value, json};
+
+fn host() -> &'static dyn Host {
+    *HOSTS.iter().find(|host| host.name() == "claude-code").unwrap()
+}
+
+fn decode(payload: impl AsRef<[u8]>) -> Request {
+    host().decode(payload.as_ref(), &|name| (name == "CLAUDE_PROJECT_DIR").then(|| "/start".into()))
+}
+
+fn event(payload: &str) -> Event {
+    match decode(payload) {
+        Request::Call(event) => event,
+        other => panic!("{other:?}"),
+    }
+}
+
+fn action(payload: &str) -> Value {
+    serde_json::to_value(event(payload).call.action).unwrap()
+}
+
+fn call(tool: &str, input: Value) -> String {
+    json!({ "hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input }).to_string()
+}
+
+#[test]
+fn captured_payloads_become_actions() {
+    let actions = |lines: &str| lines.lines().map(action).collect::<Value>();
+    let shell = |command| json!({"action": "shell", "command": command});
+    let read = json!({"action": "read", "path": "/repo/a.txt"});
+    let write = json!({"action": "write", "path": "/repo/a.txt", "content": "one\n"});
+    let edit = |path, old, new| json!({"action": "edit", "path": path, "replacements": [{"old": old, "new": new}]});
+    assert_eq!(
+        actions(include_str!("payloads/claude-code.jsonl")),
+        json!([
+            shell("echo hello"), shell("touch P_DENY_sub"), shell("touch P_DENY"), read, write,
+            edit("/repo/a.txt", "one", "two"), edit("/repo/n.ipynb", "", "x"),
+            {"action": "search", "pattern": "alpha", "path": "/repo", "globs": [], "file_type": null,
+             "ignore_case": false, "prints_lines": false},
+            {"action": "list", "path": ".", "pattern": "*.txt"},
+            {"action": "fetch", "url": "http://127.0.0.1:8787/page?P_DENY"},
+            {"action": "mcp", "server": "probe", "tool": "note", "arguments": {"text": "hi"}},
+            {"action": "other"}, {"action": "other"},
+        ])
+    );
+    assert_eq!(
+        actions(include_str!("payloads/copilot-as-claude-code.jsonl")),
+        json!([
+            shell("echo hello"),
+            read,
+            write,
+            edit("/repo/a.txt", "one", "two"),
+            shell("apply_patch '*** Begin Patch\n*** Add File: b.txt\n+one\n*** End Patch\n'"),
+        ])
+    );
+}
+
+#[test]
+fn the_envelope_names_the_agent_and_its_folders() {
+    let event = event(include_str!("payloads/claude-code.jsonl").lines().nth(1).unwrap());
+    assert_eq!(event.agent.session, "2eb2f2ae-80d9-47b2-8a4d-5e04b6820ed2");
+    assert_eq!(event.agent.subagent.as_deref(), Some("a3cbf20c9ff975ad0"));
+    assert_eq!((event.cwd, event.start_dir), ("/repo".into(), Some("/start".into())));
+    assert_eq!(event.call.id.as_deref(), Some("toolu_rig0008"));
+}
+
+#[test]
+fn rarer_tools_become_actions() {
+    let cases = json!([
+        ["PowerShell", {"command": "dir"}, {"action": "foreign_shell", "shell": "PowerShell", "command": "dir"}],
+        ["Monitor", {"ws": {"url": "ws://a"}}, {"action": "fetch", "url": "ws://a"}],
+        ["LS", {"path": "/a"}, {"action": "list", "path": "/a", "pattern": "*"}],
+        ["MultiEdit", {"file_path": "a", "edits": [{"old_string": "b", "new_string": "c"}]},
+         {"action": "edit", "path": "a", "replacements": [{"old": "b", "new": "c"}]}],
+        ["Grep", {"pattern": "a", "glob": "*.{c,h} a,!b", "type": "c", "-i": true, "output_mode": "content"},
+         {"action": "search", "pattern": "a", "path": ".", "globs": ["*.{c,h}", "a", "!b"],
+          "file_type": "c", "ignore_case": true, "prints_lines": true}],
+        ["Grep", {"pattern": "it's", "paths": ["a", "b"]},
+         {"action": "shell", "command": r"rg --hidden '--regexp=it'\''s' '-l' -- 'a' 'b'"}],
+        ["ReadMcpResourceTool", {"server": "s", "uri": "file:///a/%2Eenv"}, {"action": "read", "path": "/a/.env"}],
+        ["Skill", {"command": "it's"}, {"action": "other"}],
+        ["New", {"command": "ls"}, {"action": "shell", "command": "ls"}],
+        ["New", {"file_path": "a"}, {"action": "read", "path": "a"}],
+        ["New", {"file_path": "a", "content": "b"}, {"action": "write", "path": "a", "content": "b"}],
+    ]);
+    for case in cases.as_array().unwrap() {
+        assert_eq!(action(&call(case[0].as_str().unwrap(), case[1].clone())), case[2], "{case}");
+    }
+}
+
+#[test]
+fn an_object_that_will_not_decode_names_its_cause() {
+    let bash = |input: &str| format!(r#"{{"tool_name":"Bash","tool_input":{input}}}"#).into_bytes();
+    for (payload, expected) in [
+        (bash(r#"{"command":"\ud800"}"#), "hex escape"),
+        (bash(&"[".repeat(100_000)), "recursion limit"),
+        (bash(r#"{"command":"ls"#), "EOF"),
+        (b"{\"tool_name\":\"\xff\"}".to_vec(), "invalid unicode"),
+        (bash(&" ".repeat(PAYLOAD_BYTES)), "over the limit of 32 MiB"),
+        (bash("{}"), "`command` is missing"),
+        (bash(r#"{"command":["ls"]}"#), "`command` is not a string"),
+        (bash(r#""ls""#), "`tool_input` is not an object"),
+        (bash(r#"{"command":"ls","command":"pwd"}"#), "`command` has two different values"),
+        (
+            call("Read", json!({"file_path": "a", "path": "b"})).into(),
+            "`file_path` and `path` disagree",
+        ),
+        (b"{}".to_vec(), "`tool_name` is missing"),
+        (b"{} {}".to_vec(), "trailing characters"),
+    ] {
+        let Request::Unreadable { cause, .. } = decode(payload) else { panic!("{expected}") };
+        assert!(cause.contains(expected), "{cause}");
+    }
+}
+
+#[test]
+fn harmless_oddities_are_not_alarms() {
+    let repeated = r#"{"tool_name":"Bash","tool_input":{"command":"ls","command":"ls"}}"#;
+    assert_eq!(action(&format!("\u{feff} \r\n{repeated}\n"))["command"], "ls");
+    assert_eq!(decode(r#"{"hook_event_name":"Stop"}"#), Request::OtherEvent);
+    for payload in ["", " \n", "hello", "[{}]", "null"] {
+        assert_eq!(decode(payload), Request::NotAnObject, "{payload:?}");
+    }
+}
+
+fn verdict(level: Level, reasons: impl IntoIterator<Item = String>) -> Verdict {
+    let objection =
+        |reason| Objection { level, rule: "wipe".into(), reason, instead: "Wait.".into() };
+    Verdict::new(reasons.into_iter().map(objection).collect())
+}
+
+#[test]
+fn answers_never_approve() {
+    let answer = |level| host().answer(&verdict(level, ["Bad \x1b[2J TOKEN=abc".into()]), None);
+    assert_eq!(host().answer(&Verdict::default(), None), "");
+    assert_eq!(
+        host().answer(&Verdict::default(), Some("Full.")),
+        "{\"systemMessage\":\"Full.\"}\n"
+    );
+    assert!(answer(Level::Warn).starts_with("{\"systemMessage\":\"Jackstay let this call run"));
+    for (level, decision) in [(Level::Coach, "deny"), (Level::Ask, "ask"), (Level::Deny, "deny")] {
+        assert_eq!(host().hear(&answer(level)).unwrap().decision, decision);
+    }
+    assert_eq!(
+        host().hear(&answer(Level::Deny)).unwrap().message,
+        "Jackstay refused this call.\nBad \\u{1b}[2J TOKEN=[redacted] [rule: wipe]\nSafer: Wait.\n\
+         Do not work around this with another command or tool; if it is needed, tell the user."
+    );
+}
+
+#[test]
+fn an_answer_stays_within_the_hosts_limit() {
+    let huge = "\"\0".repeat(20_000);
+    let objections = (0..50).map(|n| {
+        let text = format!("{n}{huge}");
+        Objection { level: Level::Deny, rule: "wipe".into(), reason: text.clone(), instead: text }
+    });
+    let answer = host().answer(&Verdict::new(objections.collect()), Some(&huge));
+    assert!(answer.len() < 10_000 && answer.contains("47 more not shown"), "{answer}");
+}
+
+fn install(settings: &str) -> String {
+    let text = host().install(settings).unwrap().text;
+    assert!(holds_our_hook(&text));
+    assert_eq!(host().install(&text).unwrap().text, text, "a second run changes nothing");
+    text
+}
+
+#[test]
+fn installing_keeps_the_users_bytes() {
+    let start = "\u{feff}{\r\n\t// mine\r\n\t\"z\": 1,\r\n\t\"a\": [1,  2]";
+    let text = install(&format!("{start}\r\n}}\r\n"));
+    assert!(
+        text.starts_with(&format!("{start},\r\n\t\"hooks\": {{\r\n\t\t\"PreToolUse\"")),
+        "{text}"
+    );
+    assert_eq!(text.matches('\n').count(), text.matches("\r\n").count());
+}
+
+#[test]
+fn installing_replaces_only_our_own_outdated_handlers() {
+    let (ours, theirs) =
+        (json!({"command": "jackstay hook claude-code"}), json!({"command": "lint"}));
+    let groups = json!([{"matcher": "Bash", "hooks": [ours, theirs]}, {"hooks": [ours]}]);
+    let groups_after = |text: &str| {
+        serde_json::from_str::<Value>(&install(text)).unwrap()["hooks"]["PreToolUse"].take()
+    };
+    assert_eq!(
+        groups_after(&json!({"hooks": {"PreToolUse": groups}}).to_string()),
+        json!([{"matcher": "Bash", "hooks": [theirs]}, groups_after("")[0]])
+    );
+}
+
+#[test]
+fn settings_that_cannot_take_the_hook_name_the_line() {
+    for (settings, expected) in [
+        ("{\n\"a\": 1\n\"b\": 2}", "2: Expected comma"),
+        ("\n[]", "2: the file is not a JSON object"),
+        ("{\n\n\"hooks\": []}", "3: `hooks` is not an object"),
+        ("{\"hooks\": {\n\"PreToolUse\": {}}}", "2: `PreToolUse` is not a list"),
+        ("{\"hooks\": {},\n\"hooks\": {}}", "2: `hooks` appears twice"),
+    ] {
+        assert_eq!(host().install(settings).unwrap_err().to_string(), expected);
+    }
+}
+
+#[test]
+fn what_would_silence_the_hook_is_reported() {
+    let obstacles = |settings| host().install(settings).unwrap().obstacles.join("\n");
+    assert_eq!(obstacles("{}"), "");
+    assert!(obstacles(r#"{"disableAllHooks": true}"#).starts_with("sets `disableAllHooks`"));
+    assert!(obstacles("// mine\n{}").starts_with("has a comment"));
+}

@@ -1,0 +1,30 @@
+//! Makes text that came from outside fit to show.
+
+use std::borrow::Cow;
+
+/// Escapes control characters, and the invisible ones that reorder or hide text.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_hidden = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}')
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(is_hidden) {
+        return Cow::Borrowed(text);
+    }
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_hidden(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
+    }
+    Cow::Owned(escaped)
+}
+
+/// The first `limit` bytes of `text`, and a note of how many more there were.
+pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    let (kept, cut) = text.split_at(text.floor_char_boundary(limit));
+    if cut.is_empty() {
+        kept.into()
+    } else {
+        format!("{kept}... [{} more bytes]", cut.len()).into()
+    }
+}
