@@ -22,9 +22,9 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// The first `limit` bytes of `text`, and a note of how many more there were.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     let (kept, cut) = text.split_at(text.floor_char_boundary(limit));
-    if cut.is_empty() {
-        kept.into()
-    } else {
-        format!("{kept}... [{} more bytes]", cut.len()).into()
-    }
+    with_cut_note(kept, cut.len())
+}
+
+pub fn with_cut_note(kept: &str, bytes_cut: usize) -> Cow<'_, str> {
+    if bytes_cut == 0 { kept.into() } else { format!("{kept}... [{bytes_cut} more bytes]").into() }
 }

@@ -1,0 +1,140 @@
+//! One call as it is recorded.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use jackstay_model::text::shorten;
+use jackstay_model::{
+    Action, AgentId, Call, Effect, EffectKind, Event, Objection, Unknown, Verdict,
+};
+use jackstay_secrets::{Redactor, redact};
+use jackstay_worktree::Environment;
+use serde::{Deserialize, Serialize};
+
+use crate::limits::{CALL_TEXT_BYTES, DETAIL_TEXT_BYTES, EFFECTS, OBJECTIONS};
+use crate::scrub::Scrubber;
+
+/// The format of a stored step. Readers skip the versions that they do not know.
+pub const VERSION: u32 = 1;
+
+const WITHHELD: &str = "[withheld: written to a credential file]";
+
+/// Outside this crate a step can be made only by [`Step::new`], which redacts it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Step {
+    pub version: u32,
+    /// Milliseconds since the Unix epoch.
+    pub time: u64,
+    pub agent: AgentId,
+    pub cwd: String,
+    pub call: Call,
+    pub effects: Vec<Effect>,
+    /// How many effects the limits left out.
+    pub effects_omitted: usize,
+    pub verdict: Verdict,
+}
+
+impl Step {
+    /// `env` is the agent's: the secrets in it may have been expanded into the effects.
+    pub fn new(event: &Event, effects: &[Effect], verdict: &Verdict, env: &Environment) -> Self {
+        let mut scrubber = Scrubber::new(Redactor::new(env.iter()));
+        let withholds = writes_credentials(effects, verdict);
+
+        // The call goes first: it shows in context the secrets that its effects hold bare.
+        scrubber.start_part(CALL_TEXT_BYTES);
+        let mut action = scrubber.copy(&event.call.action).unwrap_or(Action::Other);
+        if withholds {
+            withhold_contents(&mut action);
+        }
+
+        scrubber.start_part(DETAIL_TEXT_BYTES);
+        let kept = keep_effects(effects, withholds, &mut scrubber);
+
+        let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        Self {
+            version: VERSION,
+            time: since_epoch.as_millis().try_into().unwrap_or(u64::MAX),
+            agent: AgentId {
+                host: label(&event.agent.host),
+                session: label(&event.agent.session),
+                subagent: event.agent.subagent.as_deref().map(label),
+            },
+            cwd: label(&event.cwd.to_string_lossy()),
+            call: Call {
+                id: event.call.id.as_deref().map(label),
+                tool: label(&event.call.tool),
+                action,
+            },
+            effects_omitted: effects.len() - kept.len(),
+            effects: kept,
+            verdict: keep_objections(verdict, &mut scrubber),
+        }
+    }
+}
+
+fn label(text: &str) -> String {
+    shorten(&redact(text), DETAIL_TEXT_BYTES).into_owned()
+}
+
+fn writes_credentials(effects: &[Effect], verdict: &Verdict) -> bool {
+    verdict.objections().iter().any(|objection| objection.rule == "credentials")
+        && effects.iter().any(|effect| matches!(effect.kind, EffectKind::Write { .. }))
+}
+
+/// What goes into a credential file is secret whatever it looks like.
+fn withhold_contents(action: &mut Action) {
+    match action {
+        Action::Write { content: text, .. } | Action::Shell { command: text } => {
+            *text = WITHHELD.to_owned();
+        }
+        Action::Edit { replacements, .. } => replacements.clear(),
+        Action::Mcp { arguments, .. } => *arguments = WITHHELD.into(),
+        _ => {}
+    }
+}
+
+/// The strictest come first, so the verdict's level always survives.
+fn keep_objections(verdict: &Verdict, scrubber: &mut Scrubber) -> Verdict {
+    let keep = |objection: &Objection| Objection {
+        level: objection.level,
+        rule: label(&objection.rule),
+        reason: scrubber.text(&objection.reason),
+        instead: scrubber.text(&objection.instead),
+    };
+    Verdict::new(verdict.objections().iter().take(OBJECTIONS).map(keep).collect())
+}
+
+/// The effects that fit the limits, in their own order.
+fn keep_effects(effects: &[Effect], withholds: bool, scrubber: &mut Scrubber) -> Vec<Effect> {
+    let mut by_worth: Vec<_> = effects.iter().enumerate().collect();
+    by_worth.sort_by_key(|(_, effect)| expendability(&effect.kind));
+    let mut kept = Vec::new();
+    for (position, effect) in by_worth.into_iter().take(EFFECTS) {
+        if scrubber.is_spent() {
+            break;
+        }
+        let mut copy = scrubber.copy(effect).unwrap_or_else(|| {
+            let what = scrubber.text(&effect.kind.to_string());
+            let origin = scrubber.text(&effect.origin).into();
+            Effect { kind: EffectKind::Unknown { cause: Unknown::Limit, what }, origin }
+        });
+        if withholds {
+            copy.origin = WITHHELD.into();
+            if let EffectKind::Run { argv } = &mut copy.kind {
+                argv.truncate(1);
+            }
+        }
+        kept.push((position, copy));
+    }
+    kept.sort_by_key(|(position, _)| *position);
+    kept.into_iter().map(|(_, effect)| effect).collect()
+}
+
+/// Changes are dropped last, because later verdicts use them to tell which files the agent made.
+fn expendability(kind: &EffectKind) -> u8 {
+    match kind {
+        EffectKind::Write { .. } | EffectKind::Move { .. } | EffectKind::Git { .. } => 0,
+        EffectKind::Run { .. } | EffectKind::Read { .. } | EffectKind::List { .. } => 2,
+        _ => 1,
+    }
+}
