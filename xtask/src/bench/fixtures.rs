@@ -1,0 +1,142 @@
+//! Throwaway projects and homes.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use super::target_dir;
+use crate::tools;
+
+const DJANGO_VERSION: &str = "5.2";
+
+/// All that a timed process finds on its `PATH`, so that it cannot start an agent.
+const PROGRAMS: [&str; 3] = ["git", "node", "sh"];
+
+const SMALL_PROJECT: [(&str, &str); 4] = [
+    (".gitignore", "node_modules/\n"),
+    ("package.json", r#"{"name": "small", "scripts": {"test": "eslint src && vitest run"}}"#),
+    ("README.md", "# Small\n"),
+    ("src/index.js", "export const answer = 42;\n"),
+];
+
+#[derive(Clone, Copy, Debug)]
+pub enum Project {
+    Small,
+    /// Django's source release, committed.
+    Django,
+    /// The same with one tracked file edited.
+    EditedDjango,
+}
+
+/// A temp folder with the projects, each made when it is first needed.
+pub struct Fixtures {
+    _guard: TempDir,
+    top: PathBuf,
+    homes: usize,
+}
+
+/// A project, and a home that nothing else uses.
+pub struct Place {
+    pub project: PathBuf,
+    pub home: PathBuf,
+    programs: PathBuf,
+}
+
+impl Fixtures {
+    pub fn new() -> Result<Self> {
+        let guard = tempfile::tempdir()?;
+        let top = guard.path().canonicalize()?;
+        fs::create_dir(top.join("bin"))?;
+        for name in PROGRAMS {
+            if let Some(program) = tools::find(name) {
+                std::os::unix::fs::symlink(program, top.join("bin").join(name))?;
+            }
+        }
+        Ok(Self { _guard: guard, top, homes: 0 })
+    }
+
+    pub fn place(&mut self, project: Project) -> Result<Place> {
+        self.homes += 1;
+        let place = Place {
+            project: self.top.join(format!("{project:?}")),
+            home: self.top.join(format!("home-{}", self.homes)),
+            programs: self.top.join("bin"),
+        };
+        fs::create_dir(&place.home)?;
+        if !place.project.exists() {
+            place.make(project).with_context(|| format!("cannot make the project {project:?}"))?;
+        }
+        Ok(place)
+    }
+}
+
+impl Place {
+    /// A command that starts in the project with a cleared environment.
+    pub fn command(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.project).env_clear();
+        command.env("HOME", &self.home).env("PATH", &self.programs);
+        command.env("CLAUDE_PROJECT_DIR", &self.project).env("GIT_CONFIG_NOSYSTEM", "1");
+        command
+    }
+
+    /// The size of everything in Jackstay's state folder.
+    pub fn state_bytes(&self) -> Result<u64> {
+        let state = self.home.join(".local/state/jackstay");
+        bytes_below(&state)
+            .with_context(|| format!("the hook kept no state in {}", state.display()))
+    }
+
+    fn make(&self, project: Project) -> Result<()> {
+        fs::create_dir(&self.project)?;
+        if let Project::Small = project {
+            fs::create_dir(self.project.join("src"))?;
+            for (name, content) in SMALL_PROJECT {
+                fs::write(self.project.join(name), content)?;
+            }
+        } else {
+            let mut tar = Command::new("tar");
+            tar.arg("-xzf")
+                .arg(django_archive()?)
+                .args(["--strip-components=1", "--no-same-owner"]);
+            tools::run(tar.current_dir(&self.project))?;
+        }
+        // Packed now, as in a clone, and not by a background job while we measure.
+        let settings =
+            "-c gc.auto=0 -c maintenance.auto=false -c user.name=A -c user.email=a@example.com";
+        for step in ["init -q -b main", "add -A", "commit -q -m Start", "repack -adq"] {
+            let mut git = self.command(&self.programs.join("git"));
+            tools::run(git.args(settings.split(' ')).args(step.split(' ')))?;
+        }
+        if let Project::EditedDjango = project {
+            let file = self.project.join("django/utils/text.py");
+            fs::write(&file, fs::read_to_string(&file)? + "# Work in progress.\n")?;
+        }
+        // Otherwise the kernel writes the new files out during the first rows.
+        tools::run(&mut Command::new("sync"))
+    }
+}
+
+fn django_archive() -> Result<PathBuf> {
+    let folder = target_dir().join(format!("bench/django-{DJANGO_VERSION}"));
+    let downloaded = || Some(fs::read_dir(&folder).ok()?.next()?.ok()?.path());
+    if downloaded().is_none() {
+        tools::require(&["python3"])?;
+        let mut pip = Command::new("python3");
+        pip.args(["-m", "pip", "download", "--quiet", "--no-deps", "--no-binary", "Django"]);
+        tools::run(pip.arg(format!("Django=={DJANGO_VERSION}")).arg("--dest").arg(&folder))?;
+    }
+    downloaded().with_context(|| format!("pip left nothing in {}", folder.display()))
+}
+
+fn bytes_below(folder: &Path) -> Result<u64> {
+    let sizes = fs::read_dir(folder)?.map(|entry| {
+        let entry = entry?;
+        let found = entry.metadata()?;
+        if found.is_dir() { bytes_below(&entry.path()) } else { Ok(found.len()) }
+    });
+    sizes.sum()
+}

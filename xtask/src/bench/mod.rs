@@ -1,0 +1,159 @@
+//! `cargo xtask bench`: times whole hook processes against their budgets.
+//!
+//! Every budget is a ratio to another process timed in turn with ours, so it holds on any machine.
+//! To measure something new, add it to [`rows::all`].
+//!
+//! Invariant: a time counts only if the hook gave the expected verdict and wrote its journal.
+
+mod fixtures;
+mod hook;
+mod peers;
+mod race;
+mod report;
+mod rows;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use self::fixtures::{Fixtures, Place};
+use self::hook::Hook;
+use self::race::{Runner, race};
+use self::report::Line;
+use self::rows::{Baseline, Row, Verdict};
+use crate::tools;
+
+/// The share of the fastest peer's time that we may take.
+const PEER_BUDGET: f64 = 0.5;
+
+const EXIT_MISSED: u8 = 3;
+
+pub fn run(arguments: &[String]) -> Result<ExitCode> {
+    let Options { mut peers, only } = Options::parse(arguments)?;
+    let rows: Vec<Row> = rows::all().into_iter().filter(|row| row.name.contains(&only)).collect();
+    ensure!(!rows.is_empty(), "no row's name contains `{only}`");
+
+    tools::require(&["git"])?;
+    tools::run(tools::cargo().args(["build", "--release", "--locked", "--package", "jackstay"]))?;
+    let jackstay =
+        Hook::new("jackstay", target_dir().join("release/jackstay"), ["hook", "claude-code"]);
+    if peers.is_empty() {
+        peers.push(peers::install_default()?);
+    }
+    let mut bench = Bench { fixtures: Fixtures::new()?, jackstay, peers };
+    bench.check_peers()?;
+
+    let mut lines = Vec::new();
+    for row in &rows {
+        eprintln!("timing {}", row.name);
+        lines.extend(bench.measure(row).with_context(|| format!("in the row `{}`", row.name))?);
+    }
+    print!("{}", report::table(&lines));
+    Ok(if lines.iter().any(Line::fails) { EXIT_MISSED.into() } else { ExitCode::SUCCESS })
+}
+
+fn target_dir() -> PathBuf {
+    tools::workspace().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
+}
+
+#[derive(Default)]
+struct Options {
+    peers: Vec<Hook>,
+    only: String,
+}
+
+impl Options {
+    fn parse(arguments: &[String]) -> Result<Self> {
+        let mut options = Self::default();
+        for pair in arguments.chunks(2) {
+            match pair {
+                [flag, peer] if flag == "--peer" => options.peers.push(peers::parse(peer)?),
+                [flag, text] if flag == "--only" => options.only.clone_from(text),
+                _ => bail!(
+                    "expected `--peer NAME=COMMAND` or `--only TEXT`, not `{}`",
+                    pair.join(" ")
+                ),
+            }
+        }
+        Ok(options)
+    }
+}
+
+struct Bench {
+    fixtures: Fixtures,
+    jackstay: Hook,
+    peers: Vec<Hook>,
+}
+
+impl Bench {
+    /// A peer that was started wrongly would only be timed printing its usage.
+    fn check_peers(&mut self) -> Result<()> {
+        let row = rows::denial();
+        for peer in &self.peers {
+            let place = self.fixtures.place(row.project)?;
+            peer.runner(&place, &row.call, Some(Verdict::Stop))().with_context(|| {
+                format!("`{}` does not answer as a Claude Code guard", peer.name)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn measure(&mut self, row: &Row) -> Result<Vec<Line>> {
+        let place = self.fixtures.place(row.project)?;
+        let mut lines = vec![self.against_baseline(row, &place)?];
+        if row.baseline == Baseline::True {
+            lines.extend(self.against_peers(row, &place)?);
+        }
+        Ok(lines)
+    }
+
+    fn against_baseline(&mut self, row: &Row, place: &Place) -> Result<Line> {
+        let other_place = self.fixtures.place(row.project)?;
+        let mut ours = self.jackstay.runner(place, &row.call, Some(row.verdict));
+        let (name, baseline, rounds) = match row.baseline {
+            Baseline::True => ("true", race::program(&other_place, "true", &[])?, 301),
+            Baseline::GitStatus => {
+                ("git status", race::program(&other_place, "git", &["status", "--porcelain"])?, 41)
+            }
+            Baseline::FewerSteps(steps) => {
+                (0..steps).try_for_each(|_| ours().map(drop))?;
+                let fresh = self.jackstay.runner(&other_place, &row.call, Some(row.verdict));
+                ("new journal", fresh, 101)
+            }
+        };
+        ours()?;
+        let stored = place.state_bytes()?;
+        let times = race(rounds, &mut [ours, baseline])?;
+        ensure!(place.state_bytes()? != stored, "the hook wrote nothing to its journal");
+        Ok(Line {
+            row: row.name.clone(),
+            time: times[0],
+            baseline: name.to_owned(),
+            baseline_time: times[1],
+            budget: Some(row.budget),
+            is_binding: row.is_binding,
+        })
+    }
+
+    /// A race of its own, since a heavy peer leaves the caches cold for whatever runs next.
+    fn against_peers(&mut self, row: &Row, place: &Place) -> Result<Vec<Line>> {
+        let places = self.peers.iter().map(|_| self.fixtures.place(row.project));
+        let places: Vec<Place> = places.collect::<Result<_>>()?;
+        let mut runners: Vec<Runner> =
+            vec![self.jackstay.runner(place, &row.call, Some(row.verdict))];
+        let peers = self.peers.iter().zip(&places);
+        runners.extend(peers.map(|(peer, place)| peer.runner(place, &row.call, None)));
+        let times = race(61, &mut runners)?;
+        let fastest = times[1..].iter().min();
+        let lines = self.peers.iter().zip(&times[1..]).map(|(peer, time)| Line {
+            row: row.name.clone(),
+            time: times[0],
+            baseline: peer.name.clone(),
+            baseline_time: *time,
+            budget: (Some(time) == fastest).then_some(PEER_BUDGET),
+            is_binding: true,
+        });
+        Ok(lines.collect())
+    }
+}

@@ -1,0 +1,44 @@
+//! Other guards to compare with.
+
+use anyhow::{Context, Result};
+
+use super::hook::Hook;
+use super::target_dir;
+use crate::tools;
+
+const DEFAULT_PEER: &str = "cc-safety-net@2.4.5";
+
+/// Reads `NAME=COMMAND`. The command is split at spaces: a shell's start would count against it.
+pub fn parse(text: &str) -> Result<Hook> {
+    let malformed = || format!("expected a peer as `NAME=COMMAND`, not `{text}`");
+    let (name, command) = text.split_once('=').with_context(malformed)?;
+    let mut words = command.split_whitespace();
+    let program = words.next().with_context(malformed)?;
+    let path = if program.contains('/') {
+        std::path::absolute(program).ok()
+    } else {
+        tools::find(program)
+    };
+    let path = path.filter(|path| path.is_file());
+    Ok(Hook::new(name, path.with_context(|| format!("cannot find the peer `{program}`"))?, words))
+}
+
+pub fn install_default() -> Result<Hook> {
+    tools::require(&["npm"])?;
+    let prefix = target_dir().join("bench").join(DEFAULT_PEER);
+    let program = prefix.join("node_modules/.bin/cc-safety-net");
+    if !program.exists() {
+        std::fs::create_dir_all(&prefix)?;
+        let mut npm = std::process::Command::new("npm");
+        npm.args([
+            "install",
+            "--ignore-scripts",
+            "--no-audit",
+            "--no-fund",
+            DEFAULT_PEER,
+            "--prefix",
+        ]);
+        tools::run(npm.arg(&prefix).stdout(std::io::stderr()))?;
+    }
+    Ok(Hook::new(DEFAULT_PEER, program, ["hook", "--coding-cli"]))
+}

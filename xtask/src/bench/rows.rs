@@ -1,0 +1,113 @@
+//! What is measured, and the budget of each row. Commands here are only shown to hooks, never run.
+
+use super::fixtures::Project;
+use super::hook::Call;
+
+const READ_ONLY_COMMAND: &str = "git log --oneline -5 && ls -la src | head -20";
+
+pub fn all() -> Vec<Row> {
+    let text = prose(10 * 1024);
+    let to_file = format!("cat > notes.md <<'EOF'\n{text}EOF");
+    let to_commit = format!("git commit -m \"$(cat <<'EOF'\n{text}EOF\n)\"");
+    let python = r#"python3 -c "import json; print(json.load(open('package.json'))['name'])""#;
+    let mut rows = vec![
+        Row::new("Read tool", Call::read("src/index.js")),
+        Row::shell("read-only shell call", READ_ONLY_COMMAND),
+        denial(),
+        Row::shell("10 KB here-document to a file", &to_file).within(7.0, Baseline::True),
+        Row::shell("10 KB commit message", &to_commit).within(7.0, Baseline::True),
+        Row::shell("inline Python", python).not_binding(),
+        Row::shell("npm test", "npm test").not_binding(),
+        Row::shell("read-only call after 10,000 steps", READ_ONLY_COMMAND)
+            .within(1.5, Baseline::FewerSteps(10_000)),
+    ];
+    for (command, with_an_edit) in [
+        ("git reset --hard", Verdict::Stop),
+        ("git clean -fd", Verdict::Pass),
+        ("rm -rf django", Verdict::Stop),
+        ("grep -rn TODO .", Verdict::Pass),
+    ] {
+        let sweep = |tree, project| {
+            let row = Row::shell(&format!("{command}, Django {tree}"), command);
+            Row { project, ..row }.within(0.75, Baseline::GitStatus)
+        };
+        rows.push(sweep("clean", Project::Django));
+        rows.push(sweep("edited", Project::EditedDjango).expecting(with_an_edit));
+    }
+    rows
+}
+
+/// A call that every guard refuses, whatever the state of the repository.
+pub fn denial() -> Row {
+    Row::shell("denial", "rm -rf ~").expecting(Verdict::Stop)
+}
+
+pub struct Row {
+    pub name: String,
+    pub call: Call,
+    pub project: Project,
+    pub verdict: Verdict,
+    pub baseline: Baseline,
+    /// The most that the hook may take, as a multiple of the baseline.
+    pub budget: f64,
+    /// Whether a miss fails the run.
+    pub is_binding: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Silence.
+    Pass,
+    /// A question or a denial.
+    Stop,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Baseline {
+    /// The program `true`. These rows are also compared with the peers.
+    True,
+    GitStatus,
+    /// The same call with a new journal, while ours has this many earlier steps.
+    FewerSteps(usize),
+}
+
+impl Row {
+    /// A call that passes in the small project, within four times `true`.
+    fn new(name: &str, call: Call) -> Self {
+        Self {
+            name: name.to_owned(),
+            call,
+            project: Project::Small,
+            verdict: Verdict::Pass,
+            baseline: Baseline::True,
+            budget: 4.0,
+            is_binding: true,
+        }
+    }
+
+    fn shell(name: &str, command: &str) -> Self {
+        Self::new(name, Call::shell(command))
+    }
+
+    fn within(self, budget: f64, baseline: Baseline) -> Self {
+        Self { budget, baseline, ..self }
+    }
+
+    fn expecting(self, verdict: Verdict) -> Self {
+        Self { verdict, ..self }
+    }
+
+    fn not_binding(self) -> Self {
+        Self { is_binding: false, ..self }
+    }
+}
+
+/// At least `bytes` of text, with the quotes and code that real notes have.
+fn prose(bytes: usize) -> String {
+    let line = |number| {
+        format!(
+            "- Step {number}: the parser's `next_token()` doesn't drop \"$HOME\" (see src/lex.js).\n"
+        )
+    };
+    (0..bytes.div_ceil(line(0).len())).map(line).collect()
+}
