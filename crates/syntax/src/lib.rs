@@ -1,4 +1,18 @@
 //! Parses source text, one module per language.
+//!
+//! [`parse`] lowers every language into the one small [`tree`], which keeps what a program does and
+//! drops how it was spelled.
+//!
+//! Invariant: no input panics or overflows the stack, and no tree is deeper than [`MAX_DEPTH`].
+
+mod holes;
+mod javascript;
+mod nesting;
+mod python;
+mod tolerant;
+pub mod tree;
+
+pub use nesting::{MAX_DEPTH, with_stack};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -8,4 +22,51 @@ pub enum Language {
     Perl,
     Ruby,
     Php,
+}
+
+impl Language {
+    pub fn name(self) -> &'static str {
+        match self {
+            Language::Python => "Python",
+            Language::JavaScript => "JavaScript",
+            Language::TypeScript => "TypeScript",
+            Language::Perl => "Perl",
+            Language::Ruby => "Ruby",
+            Language::Php => "PHP",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum ParseError {
+    Syntax {
+        line: usize,
+        message: String,
+    },
+    /// The source nests deeper than [`MAX_DEPTH`].
+    TooDeep,
+}
+
+impl ParseError {
+    fn at(source: &str, offset: usize, message: String) -> Self {
+        ParseError::Syntax { line: line_at(source, offset), message }
+    }
+}
+
+/// Parses a whole program.
+///
+/// Perl, Ruby and PHP have no syntax errors: a statement that we cannot read becomes
+/// [`tree::Node::Unread`]. The noncharacters U+FDD0 to U+FDEF stand for text that is not known, and
+/// are accepted wherever a name or a part of a string is.
+pub fn parse(language: Language, source: &str) -> Result<tree::Node, ParseError> {
+    let source = holes::disguise(source);
+    nesting::bounded(language, &source, || match language {
+        Language::Python => python::parse(&source),
+        Language::JavaScript | Language::TypeScript => javascript::parse(language, &source),
+        Language::Perl | Language::Ruby | Language::Php => tolerant::parse(language, &source),
+    })
+}
+
+fn line_at(source: &str, offset: usize) -> usize {
+    1 + source.bytes().take(offset).filter(|byte| *byte == b'\n').count()
 }
