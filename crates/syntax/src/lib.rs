@@ -3,7 +3,8 @@
 //! [`parse`] lowers every language into the one small [`tree`], which keeps what a program does and
 //! drops how it was spelled.
 //!
-//! Invariant: no input panics or overflows the stack, and no tree is deeper than [`MAX_DEPTH`].
+//! Invariant: no input panics or overflows the stack, and source that nests deeper than
+//! [`MAX_DEPTH`] gives an error rather than a tree.
 
 mod holes;
 mod javascript;

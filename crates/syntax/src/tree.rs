@@ -71,6 +71,7 @@ pub enum Node {
         body: Box<Node>,
         step: Box<Node>,
     },
+    /// A lone `Null` handler only swallows what the body is sure to throw, as Python's `with` may.
     Try {
         body: Box<Node>,
         handlers: Vec<Node>,

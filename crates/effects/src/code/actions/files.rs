@@ -102,6 +102,14 @@ pub fn copy_tree(m: &mut Machine, call: &Call) -> Value {
     })
 }
 
+/// Puts files in an archive, which counts as copying them to a place of no importance.
+pub fn pack(m: &mut Machine, call: &Call) -> Value {
+    on_paths(m, call, |world, path| {
+        let archive = world.make_temp(true);
+        world.copy(path, &archive);
+    })
+}
+
 pub fn symlink(m: &mut Machine, call: &Call) -> Value {
     on_pairs(m, call, |world, target, link| world.symlink(target, link))
 }

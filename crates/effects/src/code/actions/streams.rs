@@ -83,11 +83,11 @@ pub fn create(m: &mut Machine, call: &Call) -> Value {
     open(m, &Call::with([call.arg(0), mode]))
 }
 
-/// Opens a file that a library goes on to fill, such as an archive.
-pub fn open_filled(m: &mut Machine, call: &Call) -> Value {
+/// An archive is never empty, even with nothing in it.
+pub fn open_archive(m: &mut Machine, call: &Call) -> Value {
     let file = open(m, call);
     write_text(m, &file, &marks::UNKNOWN.to_string());
-    Value::unknown()
+    Value::handle("<archive>", "", Value::Null)
 }
 
 /// `os.open`, whose flags are constants that the tables turn into mode letters.
@@ -269,13 +269,7 @@ pub fn read_each(m: &mut Machine, call: &Call) -> Value {
 
 /// Prints the arguments on one line.
 pub fn print_line(m: &mut Machine, call: &Call) -> Value {
-    let default = if m.is(Language::Ruby) {
-        "\n"
-    } else if m.is(Language::Perl) {
-        ""
-    } else {
-        " "
-    };
+    let default = if m.is(Language::Ruby) { "\n" } else { " " };
     let mut option = |name, default: &str| {
         call.by_name(name).and_then(|it| m.given(&it)).unwrap_or(default.into())
     };

@@ -156,6 +156,13 @@ impl Machine<'_> {
     }
 
     fn bind_parameters(&mut self, parameters: &[Node], mut call: Call) {
+        if self.is(Language::Ruby) && parameters.last() == Some(&Node::Variable("yield".into())) {
+            let block = call.args.pop_if(|last| matches!(last, Value::Function(_)));
+            call.named.extend(block.map(|block| ("yield".into(), block)));
+        }
+        // Python lets no argument be missing, so a decorator must have supplied it.
+        let missing = if self.is(Language::Python) { Value::unknown() } else { Value::Null };
+        let missing = call.filler.clone().unwrap_or(missing);
         let mut args = std::mem::take(&mut call.args).into_iter();
         if self.is(Language::JavaScript) {
             let all = self.heap.list(args.clone().collect(), call.filler.is_none());
@@ -187,7 +194,7 @@ impl Machine<'_> {
                         Value::any_of([self.eval(default)].into_iter().chain(call.filler.clone()));
                     self.assign(target, value, Binding::Block);
                 }
-                (None, None) => self.assign(target, call.arg(0), Binding::Block),
+                (None, None) => self.assign(target, missing.clone(), Binding::Block),
             }
         }
     }

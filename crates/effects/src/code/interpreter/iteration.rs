@@ -90,7 +90,8 @@ impl Machine<'_> {
         match self.loops {
             _ if !self.is_hurried() => false,
             0..=2 => items_left > HURRIED_ITEMS && self.steps > SUMMARY_STEPS,
-            _ => items_left > HURRIED_ITEMS || (items_left > 1 && self.steps > SUMMARY_STEPS),
+            3 => items_left > HURRIED_ITEMS || (items_left > 1 && self.steps > SUMMARY_STEPS),
+            _ => items_left > 1,
         }
     }
 

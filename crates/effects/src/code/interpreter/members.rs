@@ -35,7 +35,7 @@ impl Machine<'_> {
                 Value::any_of(present.map(|choice| self.member(choice, name)))
             }
             Value::Library(owner) if owner.is_empty() => self.library_value(name),
-            Value::Library(_) if &**name == "default" => object.clone(),
+            Value::Library(_) if matches!(&**name, "default" | "__dict__") => object.clone(),
             Value::Library(owner) => self.library_value(&format!("{owner}.{name}")),
             Value::Map(id) => self.map_member(*id, name),
             // Asking a connection for a part of it, as in `client.shop.users`, keeps its kind.
@@ -62,10 +62,19 @@ impl Machine<'_> {
 
     fn map_member(&mut self, id: Id, name: &Name) -> Value {
         let shape = self.heap[id].shape;
+        if shape == Shape::Class && &**name == "new" && self.is(Language::Ruby) {
+            return Value::Map(id);
+        }
         let is_javascript = self.is(Language::JavaScript);
         if shape != Shape::Data || is_javascript || self.is(Language::Php) {
             if let Some(value) = self.defined_member(id, name) {
                 return value;
+            }
+            // A subclass of a library's thread or process.
+            if let Some(run) =
+                (&**name == "start").then(|| self.defined_member(id, "run")).flatten()
+            {
+                return run;
             }
             let is_method = self.library.method("<map>", name).is_some();
             if shape == Shape::Data && !is_method && &**name != "size" {

@@ -19,6 +19,8 @@ pub const TABLES: Tables = Tables {
             "execa.execa execa.execaSync execa.sync execa.$ Bun.$ $.sync cross-spawn cross-spawn.sync",
             "$",
         ),
+        ("rimraf.rimraf", "rimraf"),
+        ("glob.glob", "glob"),
         ("@dotenvx/dotenvx", "dotenv"),
         ("mysql2 mysql2/promise", "mysql"),
         ("buffer.Buffer", "Buffer"),

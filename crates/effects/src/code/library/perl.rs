@@ -12,6 +12,8 @@ pub const TABLES: Tables =
 
 const CALLS: &[Row] = rows! {
     "_": "<bare>" => runtime::bare, "sub f { unlink 'a' } f;" => "delete a";
+    "_": "<own_arguments>" => |m, c| m.find_variable("@_").unwrap_or_else(|| runtime::arguments(m, c)),
+        "sub f { unlink shift } f('a')" => "delete a";
     "_": "<regex>" => patterns::regex, "for ('a.o', 'b') { unlink if /\\.o$/ }" => "delete a.o";
     "_": "<range>" => collections::range, "print $_ for 1..2" => "print 1; print 2";
     "_": "eval" => runtime::execute, "eval 'unlink q(a)'" => "delete a";
@@ -19,7 +21,6 @@ const CALLS: &[Row] = rows! {
     "_": "exit" => runtime::exit, "exit; unlink 'a'" => "";
     "_": "die croak" => runtime::throw, "work() or die; unlink 'a'" => "delete a";
     "_": "print warn" => streams::print, "print 'a', 'b'" => "print ab";
-    "_": "say" => streams::print_line, "say 'a'" => "print a";
     "_": "<print_to> syswrite" => streams::write, "open F, '>a'; print F 'b'" => "write a b";
     "_": "sprintf" => formatting::percent, "printf '%s/b', 'a'" => "print a/b";
     "_": "join" => text::join, "print join('/', 'a', 'b')" => "print a/b";

@@ -11,6 +11,7 @@ pub const TABLES: Tables = Tables { aliases: &[], calls: &[CALLS], properties: P
 
 const CALLS: &[Row] = rows! {
     "_": "<new>" => runtime::construct, "class A { function f() { unlink('a'); } } (new A)->f();" => "delete a";
+    "_": "<foreach>" => collections::entries, "foreach (['a' => 'b'] as $k => $v) echo $k, $v;" => "print ab";
     "_": "eval assert" => runtime::execute, "eval('unlink(\"a\");');" => "delete a";
     "_": "require require_once include include_once" => imports::include, "require __DIR__ . '/lib.php';" => "delete from-lib";
     "_": "exit die" => runtime::exit, "exit; unlink('a');" => "";
@@ -70,7 +71,7 @@ const CALLS: &[Row] = rows! {
             _ => Value::word(),
         }, "curl_setopt(curl_init('u://a'), CURLOPT_POSTFIELDS, getenv());" => "POST u://a <env>?";
     "_": "curl_exec" => network::response, "eval(curl_exec(curl_init()));" => "admit <net>?";
-    "_": "PDO mysqli mysqli_connect pg_connect" => databases::connect, "(new PDO('sqlite:a.db'))->exec('drop table t');" => "sql drop table t in a.db";
+    "_": "pdo mysqli mysqli_connect pg_connect" => databases::connect, "(new PDO('sqlite:a.db'))->exec('drop table t');" => "sql drop table t in a.db";
     "_": "mysqli_query pg_query" => databases::execute, "pg_query($c, 'truncate t');" => "sql truncate t";
 };
 

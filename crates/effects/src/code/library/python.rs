@@ -7,7 +7,7 @@ use crate::code::actions::{
     self, collections, databases, files, formatting, imports, listing, network, options, paths,
     patterns, processes, runtime, streams, text,
 };
-use crate::code::interpreter::Value;
+use crate::code::interpreter::{Call, Value};
 
 pub const TABLES: Tables = Tables {
     aliases: &[
@@ -33,6 +33,8 @@ const LANGUAGE: &[Row] = rows! {
     "sqlalchemy sqlalchemy.sql psycopg.sql psycopg2.sql": "text SQL" => actions::same,
         "db.execute(sqlalchemy.text('drop table t'))" => "sql drop table t";
     "_": "getattr" => runtime::get_member, "getattr(os, 'rem' + 'ove')('a')" => "delete a";
+    "_": "vars" => actions::same, "vars(os)['remove']('a')" => "delete a";
+    "_": "globals" => |m, _| Value::Map(m.module_scope()), "def f(): os.remove('a')\nglobals()['f']()" => "delete a";
     "_": "setattr" => collections::set, "class A: pass\nsetattr(A, 'b', 1); print(A.b)" => "print 1";
     "_ sys os": "exit quit _exit abort" => runtime::exit, "sys.exit(); os.remove('a')" => "";
     "functools": "partial" => runtime::partial, "functools.partial(print, 1)(2)" => "print 1 2";
@@ -108,7 +110,13 @@ const FILES: &[Row] = rows! {
     "_ io codecs aiofiles gzip bz2 lzma <path> pathlib.Path": "open" => streams::open, "open('a.txt', 'w')" => "write a.txt";
     "os": "open" => streams::open_with_flags, "os.open('a.txt', os.O_WRONLY | os.O_TRUNC)" => "write a.txt";
     "os": "write" => streams::write, "os.write(os.open('n', os.O_RDWR), 'x')" => "edit n x";
-    "zipfile tarfile": "ZipFile open" => streams::open_filled, "zipfile.ZipFile('n', 'w')" => "write n ?";
+    "zipfile tarfile": "ZipFile open" => streams::open_archive, "zipfile.ZipFile('n', 'w')" => "write n ?";
+    "<archive>": "write add" => |m, c| files::pack(m, &c.skip(1)), "tarfile.open('n', 'w:gz').add('.env')" => "write n ?; copy .env /tmp/new";
+    "shutil": "make_archive" => |m, c| files::pack(m, &Call::with([c.get(2, "root_dir")])),
+        "shutil.make_archive('n', 'zip', 'src')" => "copy src /tmp/new";
+    "configparser": "ConfigParser RawConfigParser" => |_, _| Value::handle("<settings>", "", Value::Null),
+        "print(configparser.ConfigParser().get('a', 'b'))" => "print ?";
+    "<settings>": "read" => |m, c| streams::read_some(m, &c.skip(1)), "configparser.ConfigParser().read('.env')" => "read .env";
     "<path> pathlib.Path <unknown>": "read_text read_bytes" => streams::read,
         "pathlib.Path('.env').read_text()" => "read .env";
     "<path> pathlib.Path <unknown>": "write_text write_bytes" => streams::save,
@@ -210,6 +218,8 @@ const OUTSIDE: &[Row] = rows! {
     "pymongo motor.motor_asyncio": "MongoClient AsyncIOMotorClient" => databases::document_store,
         "pymongo.MongoClient().get_database('a').users.drop()" => "DataLoss";
     "django.core.management": "call_command" => databases::manage, "django.core.management.call_command('flush')" => "DataLoss";
+    "kubernetes.client": "CoreV1Api AppsV1Api BatchV1Api CustomObjectsApi" => databases::cloud,
+        "kubernetes.client.CoreV1Api().delete_namespace('a')" => "Infrastructure";
     "boto3 boto3.session google.cloud.storage": "client resource Session Client" => databases::cloud,
         "boto3.resource('s3').Bucket('b').objects.all().delete()" => "Infrastructure";
 };

@@ -22,6 +22,8 @@ const LANGUAGE: &[Row] = rows! {
     "_ Proc": "lambda proc new" => actions::same, "lambda { File.delete 'a' }" => "";
     "<function>": "call" => runtime::call_first, "f = ->(p) { File.delete p }; f.call('a')" => "delete a";
     "*": "send public_send __send__" => runtime::call_member, "FileUtils.send(:rm_rf, 'a')" => "delete -r a";
+    "<file> <stdout>": "<<" => streams::write, "File.open('a', 'a') { |f| f << 'b' }" => "edit a b";
+    "<list>": "<<" => collections::push, "a = []; a << 'b'; puts a" => "print b";
     "_": "puts p pp warn" => streams::print_line, "puts 'a'" => "print a";
     "_": "print" => streams::print, "print 'a', 'b'" => "print ab";
     "<file> <stdout>": "puts" => streams::write_line, "File.open('a', 'w') { |f| f.puts 'b' }" => "write a b";

@@ -1,5 +1,9 @@
 //! Runs code against a recording world. A case is the code and what it does, in order.
 
+mod javascript;
+mod limits;
+mod others;
+mod python;
 mod recorder;
 
 use recorder::Recorder;
@@ -43,4 +47,19 @@ fn python_examples_hold() {
 #[test]
 fn javascript_examples_hold() {
     check(Language::JavaScript, &examples(Language::JavaScript));
+}
+
+#[test]
+fn perl_examples_hold() {
+    check(Language::Perl, &examples(Language::Perl));
+}
+
+#[test]
+fn ruby_examples_hold() {
+    check(Language::Ruby, &examples(Language::Ruby));
+}
+
+#[test]
+fn php_examples_hold() {
+    check(Language::Php, &examples(Language::Php));
 }
