@@ -179,6 +179,11 @@ impl Reader {
             ("*" | "**" | "...", operand) if !self.is(Language::Perl) => operand.spread(),
             ("++" | "--", target) => self.count(target, &operator),
             ("\\", Node::Spread(list)) => *list,
+            ("\\", Node::Variable(name)) if name.starts_with('$') => {
+                let variable = Node::Variable(name);
+                let lent = Node::library("<lend>", vec![variable.clone()]);
+                variable.assign(lent, Binding::Nearest)
+            }
             ("\\", operand) => as_target(operand),
             (_, operand) => operand,
         })

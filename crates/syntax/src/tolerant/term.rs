@@ -7,8 +7,10 @@ use crate::Language;
 use crate::tree::Node;
 
 /// Words that cannot start the arguments of a call without brackets.
-const NOT_VALUES: &str = "if unless while until for foreach or and xor eq ne lt gt le ge cmp x do \
-    then end else elsif when in rescue ensure as instanceof";
+const NOT_VALUES: &str = "if unless while until for foreach or and xor do then end else elsif when \
+    in rescue ensure as instanceof";
+
+const PERL_OPERATORS: &str = "eq ne lt gt le ge cmp x";
 
 /// PHP's keywords that are calls, with or without brackets.
 const PHP_COMMANDS: &str = "echo print exit die include include_once require require_once";
@@ -84,6 +86,7 @@ impl Reader {
         let Some(token) = self.peek(0) else { return false };
         let hugs_next = token.follows_space && self.peek(1).is_some_and(|next| !next.follows_space);
         match (token.kind, self.language) {
+            (Kind::Word, Language::Perl) if self.at(PERL_OPERATORS) => false,
             (Kind::Word, _) => !self.at(NOT_VALUES),
             (Kind::Punctuation, Language::Ruby) => hugs_next && self.at("[ * ** & -> ! ::"),
             (Kind::Punctuation, _) => self.at("\\ @ $ % [ !") || (hugs_next && self.at("- &")),

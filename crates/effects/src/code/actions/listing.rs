@@ -98,7 +98,12 @@ pub fn walk<'a>(m: &mut Machine<'a>, top: &str, visit: &mut dyn FnMut(&mut Machi
 /// Perl's `File::Find`, which calls its function with each path in `$_`.
 pub fn find_like_perl(m: &mut Machine, call: &Call) -> Value {
     let wanted = m.option(call, "wanted").unwrap_or_else(|| call.arg(0));
-    let patterns: Vec<_> = m.texts(call.rest(1)).iter().map(|dir| join_two(dir, "**/*")).collect();
+    let patterns: Vec<_> = m
+        .texts(call.rest(1))
+        .iter()
+        .filter(|dir| !dir.is_empty())
+        .map(|dir| join_two(dir, "**/*"))
+        .collect();
     let paths = list(m, &patterns, true, |path| Value::text(path));
     m.each(&paths, &mut |m, path| {
         for name in ["$_", "$File.Find.name"] {

@@ -91,6 +91,12 @@ pub fn load_variables(m: &mut Machine, call: &Call) -> Value {
     }
 }
 
+/// A Perl variable to which a reference is taken. That is nearly always for an option to set it.
+pub fn lend(m: &mut Machine, call: &Call) -> Value {
+    let has_options = m.script.args.iter().any(|word| word.starts_with(['-', marks::UNKNOWN]));
+    Value::any_of([call.arg(0)].into_iter().chain(has_options.then(Value::unknown)))
+}
+
 pub fn exit(m: &mut Machine, _: &Call) -> Value {
     m.jump(Flow::Exit)
 }

@@ -69,6 +69,7 @@ pub fn open_as(m: &mut Machine, path: &str, mode: &str) -> Value {
     m.world();
     let mode = mode.split(':').next().unwrap_or(mode);
     let mode = match mode {
+        _ if path.is_empty() => return Value::unknown(),
         _ if mode.contains('w') && !mode.contains('x') => WriteMode::Replace,
         _ if mode.contains(['a', 'x', 'c', '+']) || !marks::is_known(mode) => WriteMode::Edit,
         _ => return Value::handle("<file>", path, Value::Null),
@@ -110,6 +111,9 @@ pub fn open_like_perl(m: &mut Machine, call: &Call) -> Value {
     };
     if let Some(command) = command {
         return super::processes::start_line_or_words(m, &Call::with(command));
+    }
+    if first.contains(">&") {
+        return stdout(m, call);
     }
     let path = rest.first().map_or(first.trim_start_matches(['<', '>', '+', ' ']), |path| path);
     let mode = [(">>", "a"), (">", "w"), ("+>", "w"), ("+<", "r+")]
@@ -175,7 +179,10 @@ pub fn write(m: &mut Machine, call: &Call) -> Value {
 pub fn write_text(m: &mut Machine, stream: &Value, text: &str) {
     m.spend_on(text.len());
     if let Some(position) = m.position_of(stream) {
-        m.files[position].text.push_str(text);
+        let written = &mut m.files[position].text;
+        if !(written.ends_with(text) && text.chars().all(marks::is_mark)) {
+            written.push_str(text);
+        }
         if !text.is_empty() && m.unflushed.last() != Some(&position) {
             m.unflushed.push(position);
         }

@@ -49,7 +49,7 @@ impl Machine<'_> {
                 self.call_method(&method.0, method.0.kind(), call)
             }
             Value::Handle(handle) if handle.kind == "<computed>" => {
-                if library::is_powerful(&handle.text) {
+                if self.library.is_powerful(&handle.text) {
                     let what =
                         format!("a call to `{}` whose name is worked out as it runs", handle.text);
                     self.world.unknown(Unknown::Code, &what);

@@ -108,8 +108,10 @@ impl Machine<'_> {
         }
         let (results, yielded) = (Vec::new(), Vec::new());
         self.frames.push(Frame { code: Rc::clone(code), signature, is_widened, results, yielded });
+        let actions = self.actions;
         let result = self.run_function(closure, call);
-        if self.is_hurried() && self.flow == Flow::Normal {
+        // A call that acted may act on something else next time, so it is never skipped.
+        if self.is_hurried() && self.flow == Flow::Normal && self.actions == actions {
             self.summaries.results.insert(signature, (Rc::clone(code), result.clone()));
         }
         result

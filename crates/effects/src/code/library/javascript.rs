@@ -26,6 +26,7 @@ pub const TABLES: Tables = Tables {
         ("buffer.Buffer", "Buffer"),
         ("url.URL", "URL"),
     ],
+    powerful: "fs child_process",
     calls: &[LANGUAGE, FILES, OUTSIDE],
     properties: PROPERTIES,
 };

@@ -46,6 +46,8 @@ pub struct Row {
 pub struct Tables {
     /// Other names for a module, and the one that the rows use.
     aliases: &'static [(&'static str, &'static str)],
+    /// Modules in which a call whose name we cannot tell may be a destructive one.
+    powerful: &'static str,
     pub calls: &'static [&'static [Row]],
     pub properties: &'static [Row],
 }
@@ -54,9 +56,6 @@ pub struct Tables {
 const DESTRUCTIVE_NAMES: &str = "unlink rmdir rmtree remove_tree rm rm_r rm_f rm_rf remove_dir \
     remove_entry remove_entry_secure truncate system exec spawn qx popen shell_exec passthru \
     proc_open eval syscall";
-
-/// Libraries in which a call whose name we cannot tell may be a destructive one.
-const POWERFUL_LIBRARIES: &str = "os shutil subprocess fs child_process FileUtils File Dir";
 
 /// Kinds of handle whose unknown methods lead to more of the same, as `connection.cursor()` does.
 const CONNECTIONS: &str = "<database> <documents> <request> <parser> <process>";
@@ -72,10 +71,6 @@ fn has(words: &str, word: &str) -> bool {
 
 pub fn is_destructive(name: &str) -> bool {
     has(DESTRUCTIVE_NAMES, name)
-}
-
-pub fn is_powerful(library: &str) -> bool {
-    has(POWERFUL_LIBRARIES, library)
 }
 
 pub fn is_connection(kind: &str) -> bool {
@@ -128,6 +123,10 @@ impl Library {
             calls: calls.filter(is_owned).collect(),
             properties: self.tables.properties.iter().filter(is_owned).collect(),
         }))
+    }
+
+    pub fn is_powerful(&self, module: &str) -> bool {
+        has(self.tables.powerful, module)
     }
 
     pub fn canonical<'a>(&self, name: &'a str) -> &'a str {

@@ -8,12 +8,13 @@ use crate::code::actions::{
 use crate::code::interpreter::Value;
 
 pub const TABLES: Tables =
-    Tables { aliases: &[("CORE main", "")], calls: &[CALLS], properties: PROPERTIES };
+    Tables { aliases: &[("CORE main", "")], powerful: "", calls: &[CALLS], properties: PROPERTIES };
 
 const CALLS: &[Row] = rows! {
     "_": "<bare>" => runtime::bare, "sub f { unlink 'a' } f;" => "delete a";
     "_": "<own_arguments>" => |m, c| m.find_variable("@_").unwrap_or_else(|| runtime::arguments(m, c)),
         "sub f { unlink shift } f('a')" => "delete a";
+    "_": "<lend>" => runtime::lend, "my $p = 'a'; GetOptions('p=s' => \\$p); unlink $p" => "delete a";
     "_": "<regex>" => patterns::regex, "for ('a.o', 'b') { unlink if /\\.o$/ }" => "delete a.o";
     "_": "<range>" => collections::range, "print $_ for 1..2" => "print 1; print 2";
     "_": "eval" => runtime::execute, "eval 'unlink q(a)'" => "delete a";

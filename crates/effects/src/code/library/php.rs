@@ -7,7 +7,8 @@ use crate::code::actions::{
 };
 use crate::code::interpreter::Value;
 
-pub const TABLES: Tables = Tables { aliases: &[], calls: &[CALLS], properties: PROPERTIES };
+pub const TABLES: Tables =
+    Tables { aliases: &[], powerful: "", calls: &[CALLS], properties: PROPERTIES };
 
 const CALLS: &[Row] = rows! {
     "_": "<new>" => runtime::construct, "class A { function f() { unlink('a'); } } (new A)->f();" => "delete a";

@@ -16,6 +16,7 @@ pub const TABLES: Tables = Tables {
         ("posixpath", "os.path"),
         ("pathlib.PosixPath pathlib.PurePath pathlib.PurePosixPath anyio.Path", "pathlib.Path"),
     ],
+    powerful: "os shutil subprocess",
     calls: &[LANGUAGE, FILES, PATHS, OUTSIDE],
     properties: PROPERTIES,
 };

@@ -7,8 +7,12 @@ use crate::code::actions::{
 };
 use crate::code::interpreter::{Call, Value};
 
-pub const TABLES: Tables =
-    Tables { aliases: &[("Kernel", "")], calls: &[LANGUAGE, OUTSIDE], properties: PROPERTIES };
+pub const TABLES: Tables = Tables {
+    aliases: &[("Kernel", "")],
+    powerful: "FileUtils File Dir",
+    calls: &[LANGUAGE, OUTSIDE],
+    properties: PROPERTIES,
+};
 
 const LANGUAGE: &[Row] = rows! {
     "_": "<bare>" => runtime::bare, "def f; File.delete 'a'; end; f" => "delete a";

@@ -88,6 +88,13 @@ fn heavy_work_is_summarised() {
 }
 
 #[test]
+fn hurry_hides_nothing() {
+    let burn = format!("[0 {}]", "for c in 'abcdefghij' ".repeat(6));
+    let source = format!("{burn}\ndef f(): os.remove(p)\np = 'a'; f(); p = 'b'; f()");
+    assert_eq!(record(Language::Python, &source, &[]).events, ["delete a", "delete b"]);
+}
+
+#[test]
 fn mutated_sources_never_panic() {
     let mut random = fastrand::Rng::with_seed(1);
     let rounds = std::env::var("JACKSTAY_FUZZ_ROUNDS").map_or(1_500, |it| it.parse().unwrap());
