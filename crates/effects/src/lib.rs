@@ -1,4 +1,29 @@
 //! Works out what a tool call would do, without running it.
+//!
+//! [`analyse`] plays the call on an imagined machine: the real disk, read but never written, under
+//! a layer of the call's own changes. Judging the effects is the rules' job.
+//!
+//! Invariant: nothing is dropped. Whatever cannot be worked out becomes an unknown effect or an
+//! unknown target, and a call past a limit ends in an effect that says so.
 
 pub mod code;
+mod machine;
 pub mod marks;
+mod mcp;
+mod programs;
+mod shell;
+mod tools;
+
+use std::path::Path;
+
+use jackstay_model::{Action, Effect};
+use jackstay_worktree::Site;
+
+/// The effects of `action` if it ran in `cwd`, in order.
+///
+/// It recurses as deeply as the call nests, so give it `limits::STACK_BYTES` of stack.
+pub fn analyse(action: &Action, cwd: &Path, site: &Site) -> Vec<Effect> {
+    let mut machine = machine::Machine::new(site, cwd);
+    tools::perform(&mut machine, action);
+    machine.into_effects()
+}

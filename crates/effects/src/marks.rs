@@ -13,18 +13,22 @@ pub const UNKNOWN: char = '\u{FDD0}';
 pub const NAME: char = '\u{FDD1}';
 /// A variable that we do not see set, so it is most likely empty.
 pub const UNSET: char = '\u{FDD2}';
+/// Stands beside a list that may really be shorter. It names no file.
+pub const NOTHING: char = '\u{FDD3}';
 /// Text from the network.
-pub const DOWNLOAD: char = '\u{FDD3}';
+pub const DOWNLOAD: char = '\u{FDD4}';
 /// The output of a decoder.
-pub const DECODED: char = '\u{FDD4}';
+pub const DECODED: char = '\u{FDD5}';
 /// Text that a filter has rewritten in a way that we did not follow.
-pub const REWRITTEN: char = '\u{FDD5}';
+pub const REWRITTEN: char = '\u{FDD6}';
 /// A password, key or token.
-pub const SECRET: char = '\u{FDD6}';
+pub const SECRET: char = '\u{FDD7}';
 /// A dump of the environment.
-pub const ENVIRONMENT: char = '\u{FDD7}';
+pub const ENVIRONMENT: char = '\u{FDD8}';
+/// An archive with a credential file in it.
+pub const PACKED_SECRET: char = '\u{FDD9}';
 /// An older version of a file, out of git.
-pub const OLD_VERSION: char = '\u{FDD8}';
+pub const OLD_VERSION: char = '\u{FDDA}';
 
 pub fn is_mark(character: char) -> bool {
     (UNKNOWN..=OLD_VERSION).contains(&character)
@@ -69,4 +73,27 @@ pub fn shown(text: &str) -> Cow<'_, str> {
         }
     }
     Cow::Owned(out)
+}
+
+/// `text` without a byte-order mark, and with plain line ends if all of them are CRLF.
+///
+/// Mixed ends are left alone, as bash leaves them: there a stray carriage return decides where a
+/// here-document stops.
+pub fn plain_lines(text: &str) -> Cow<'_, str> {
+    let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
+    if text.contains('\r') && text.matches("\r\n").count() == text.matches('\n').count() {
+        Cow::Owned(text.replace("\r\n", "\n").trim_end_matches('\r').to_owned())
+    } else {
+        Cow::Borrowed(text)
+    }
+}
+
+/// A path as text. Bytes that are not UTF-8 become a hole, which finds the file again.
+pub fn of_path(path: &std::path::Path) -> String {
+    match path.to_string_lossy() {
+        Cow::Borrowed(text) => text.to_owned(),
+        Cow::Owned(text) => {
+            text.replace(char::REPLACEMENT_CHARACTER, NAME.encode_utf8(&mut [0; 4]))
+        }
+    }
 }

@@ -136,8 +136,12 @@ pub enum GitChange {
         paths: Vec<PathBuf>,
         kinds: WorkKinds,
     },
+    /// Pushes a stash entry, which holds what was just saved.
+    Stash,
     /// Brings stashed work back into the tree.
-    Unstash,
+    Unstash {
+        keeps_entry: bool,
+    },
     /// Deletes a ref, or points it at `replacement`.
     DropRef {
         name: String,
@@ -275,7 +279,8 @@ impl fmt::Display for GitChange {
                 write!(f, "discards {kinds} work in {}", list(paths))
             }
             GitChange::Save { paths, kinds } => write!(f, "saves {kinds} work in {}", list(paths)),
-            GitChange::Unstash => f.write_str("brings stashed work back"),
+            GitChange::Stash => f.write_str("pushes a stash entry"),
+            GitChange::Unstash { .. } => f.write_str("brings stashed work back"),
             GitChange::DropRef { name, replacement: None } => write!(f, "deletes {name}"),
             GitChange::DropRef { name, replacement: Some(to) } => write!(f, "moves {name} to {to}"),
             GitChange::AddRef { name, start } => write!(f, "makes {name} at {start}"),

@@ -135,8 +135,15 @@ impl Site {
 
     /// This project's folder inside a private temp folder, for when [`Self::state_dir`] is unusable.
     pub fn fallback_state_dir(&self) -> io::Result<PathBuf> {
-        let under = |temp| state::project_dir(&state::private_root(temp)?, self.anchor());
-        under(self.env.absolute_path("TMPDIR").unwrap_or(Path::new("/tmp")))
+        let root = self.fallback_state_root();
+        state::make_private(&root)?;
+        state::project_dir(&root, self.anchor())
+    }
+
+    /// The private temp folder that holds every project's [`Self::fallback_state_dir`].
+    pub fn fallback_state_root(&self) -> PathBuf {
+        let temp = self.env.absolute_path("TMPDIR").unwrap_or(Path::new("/tmp"));
+        temp.join(format!("jackstay-{}", rustix::process::geteuid().as_raw()))
     }
 
     fn anchor(&self) -> &Path {

@@ -33,16 +33,15 @@ pub(crate) fn project_dir(root: &Path, anchor: &Path) -> io::Result<PathBuf> {
     Ok(dir)
 }
 
-/// This user's own folder inside the shared folder `temp`.
-pub(crate) fn private_root(temp: &Path) -> io::Result<PathBuf> {
+/// Makes `dir`, which is in a shared folder, or checks that it is this user's alone.
+pub(crate) fn make_private(dir: &Path) -> io::Result<()> {
     let user = rustix::process::geteuid().as_raw();
-    let dir = temp.join(format!("jackstay-{user}"));
-    match DirBuilder::new().mode(0o700).create(&dir) {
-        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(naming(&dir)(error)),
+    match DirBuilder::new().mode(0o700).create(dir) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(naming(dir)(error)),
         _ => {
-            let found = fs::symlink_metadata(&dir).map_err(naming(&dir))?;
+            let found = fs::symlink_metadata(dir).map_err(naming(dir))?;
             if found.is_dir() && found.uid() == user && found.mode() & 0o777 == 0o700 {
-                return Ok(dir);
+                return Ok(());
             }
             let cause = format!("`{}` is not a private folder of this user", dir.display());
             Err(io::Error::new(io::ErrorKind::PermissionDenied, cause))

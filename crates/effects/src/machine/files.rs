@@ -1,0 +1,268 @@
+//! Reading, writing and deleting: each records its effect and updates the imagined disk.
+
+use std::path::Path;
+
+use jackstay_model::{EffectKind, Hazard, Leak, Reading, Target, WriteMode};
+use jackstay_secrets::{Credential, credential, is_secret_variable, parse_variables};
+
+use super::disk::Node;
+use super::paths::Spot;
+use super::{Follow, Kind, Machine, Place, Stream};
+use crate::marks;
+
+/// Devices that hold nothing, by the start of their names under `/dev`.
+const HARMLESS_DEVICES: [&str; 9] =
+    ["null", "zero", "full", "random", "urandom", "tty", "pts/", "fd/", "std"];
+
+impl Machine<'_> {
+    /// Reads a file whose contents may be shown, and gives them.
+    pub fn read(&mut self, path: &str) -> Stream {
+        self.read_as(path, if self.loading { Reading::Loaded } else { Reading::Shown })
+    }
+
+    pub fn read_as(&mut self, path: &str, reading: Reading) -> Stream {
+        match path {
+            "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0" => return self.input(),
+            "/dev/null" => return Stream::default(),
+            _ if is_environment_file(path) => return self.environment().into(),
+            _ => {}
+        }
+        let mut contents = Stream::default();
+        let spots = self.spots(path, Follow::Links);
+        if spots.is_empty() {
+            return marks::derived([]).into();
+        }
+        for spot in spots {
+            contents.append(self.contents_of(&spot, &reading));
+            if !is_device(&spot.target) {
+                self.emit(EffectKind::Read { target: spot.target, reading: reading.clone() });
+            }
+        }
+        contents
+    }
+
+    /// A file's contents, for our own look at it.
+    pub fn peek(&mut self, path: impl AsRef<Path>) -> Option<String> {
+        let path = self.locate(path, Follow::Links)?;
+        Some(self.disk.contents(&path)?.text(self))
+    }
+
+    pub fn credential_at(&self, target: &Target) -> Option<Credential> {
+        target.names().find_map(|name| credential(name, self.site.home()))
+    }
+
+    /// A credential's text goes no further than this: what flows on has marks in its place.
+    fn contents_of(&mut self, spot: &Spot, reading: &Reading) -> Stream {
+        let contents = spot.path.as_ref().and_then(|path| self.disk.contents(path));
+        let made_here =
+            spot.path.as_ref().is_some_and(|it| matches!(self.disk.node(it), Node::File(_)));
+        match (self.credential_at(&spot.target), contents) {
+            (_, Some(contents)) if made_here => contents,
+            (None, Some(contents)) => contents,
+            (Some(Credential::Variables), Some(contents)) if *reading == Reading::Loaded => {
+                let text = contents.text(self);
+                parse_variables(&text).map(masked_line).collect::<String>().into()
+            }
+            _ => marks::derived([]).into(),
+        }
+    }
+
+    /// Loads a `.env` file into the variables of the programs started from here on.
+    pub fn load_variables(&mut self, path: &str) {
+        let text = self.read_as(path, Reading::Loaded).text(self);
+        for (name, value) in parse_variables(&text) {
+            self.export(name, value);
+        }
+    }
+
+    pub fn list(&mut self, path: &str) {
+        for spot in self.spots(path, Follow::Links) {
+            if spot.kind != Kind::File {
+                self.emit(EffectKind::List { target: spot.target });
+            }
+        }
+    }
+
+    /// Gives a file new contents.
+    pub fn write(&mut self, path: &str, contents: Stream) {
+        let erases = contents.is_empty()
+            || contents.sources().contains(marks::OLD_VERSION)
+            || contents.known_text().is_some_and(|text| text.trim().is_empty());
+        self.store(path, if erases { WriteMode::Erase } else { WriteMode::Replace }, contents);
+    }
+
+    /// Gives a file contents that we cannot predict.
+    pub fn write_unknown(&mut self, path: &str) {
+        self.write(path, marks::derived([]).into());
+    }
+
+    pub fn append(&mut self, path: &str, more: Stream) {
+        self.note_leak_into(path, &more);
+        let spots = self.spots(path, Follow::Links);
+        let old = spots.first().and_then(|spot| self.disk.contents(spot.path.as_ref()?));
+        let mut contents = old.unwrap_or_default();
+        contents.append(more);
+        self.change_file(path, WriteMode::Edit, Some(contents));
+    }
+
+    /// Changes a file in a way that leaves it much as it was.
+    pub fn touch(&mut self, path: &str, mode: WriteMode) {
+        self.change_file(path, mode, None);
+    }
+
+    pub fn store(&mut self, path: &str, mode: WriteMode, contents: Stream) {
+        self.note_leak_into(path, &contents);
+        self.change_file(path, mode, Some(contents));
+    }
+
+    fn note_leak_into(&mut self, path: &str, data: &Stream) {
+        if path.starts_with("/dev/tcp/") || path.starts_with("/dev/udp/") {
+            self.note_leak(data, Leak::Sent);
+        } else if matches!(path, "/dev/stdout" | "/dev/fd/1") {
+            self.print(data.clone());
+        } else if matches!(path, "/dev/stderr" | "/dev/fd/2" | "/dev/tty") {
+            self.show(data);
+        } else if data.sources().contains(marks::SECRET) {
+            // A secret may be kept where it stays guarded.
+            let spots = self.spots(path, Follow::Links);
+            if spots
+                .iter()
+                .any(|it| !is_device(&it.target) && self.credential_at(&it.target).is_none())
+            {
+                self.note_leak(data, Leak::Stored);
+            }
+        }
+    }
+
+    fn change_file(&mut self, path: &str, mode: WriteMode, contents: Option<Stream>) {
+        if mode != WriteMode::Attributes {
+            self.note_remote_change("changes", path);
+        }
+        let spots = if mode == WriteMode::Erase {
+            self.possible_spots(path, Follow::Links)
+        } else {
+            self.spots(path, Follow::Links)
+        };
+        for spot in spots {
+            self.change_spot(spot, mode, contents.clone());
+        }
+    }
+
+    pub(super) fn change_spot(&mut self, spot: Spot, mode: WriteMode, contents: Option<Stream>) {
+        if is_device(&spot.target) || spot.kind == Kind::Dir && contents.is_some() {
+            return;
+        }
+        let result = contents.as_ref().and_then(Stream::known_text).map(Into::into);
+        let creates = spot.kind == Kind::Missing && spot.path.is_some() && contents.is_some();
+        if let (Some(path), Some(mut contents)) = (&spot.path, contents) {
+            if self.in_doubt
+                && mode != WriteMode::Edit
+                && let Some(mut old) = self.disk.contents(path)
+            {
+                old.append("\n".into());
+                old.append(contents);
+                contents = old;
+            }
+            self.spend(contents.pieces());
+            self.disk.put(path, Node::File(contents));
+        }
+        let mode = if creates { WriteMode::Create } else { mode };
+        self.emit(EffectKind::Write { target: spot.target, mode, result });
+    }
+
+    /// Makes a folder and those above it.
+    pub fn make_dir(&mut self, path: &str) {
+        for spot in self.spots(path, Follow::Links) {
+            let Some(path) = spot.path.filter(|_| spot.kind == Kind::Missing) else { continue };
+            let mut missing: Vec<&Path> = path
+                .ancestors()
+                .skip(1)
+                .take_while(|it| self.disk.kind(it) == Kind::Missing)
+                .collect();
+            // The agent owns the folders made on the way too, which only matters in the project.
+            let highest =
+                missing.pop().filter(|it| it.starts_with(self.site.project())).map(Target::at);
+            self.disk.put(&path, Node::Dir);
+            for target in highest.into_iter().chain([spot.target]) {
+                self.emit(EffectKind::Write { target, mode: WriteMode::Create, result: None });
+            }
+        }
+    }
+
+    /// Makes a file or folder with a name of its own in `dir`, or in the temp folder.
+    pub fn make_temp(&mut self, dir: Option<&str>, is_dir: bool) -> String {
+        let temp = self.variable("TMPDIR").filter(|dir| !dir.is_empty());
+        let dir = dir.or(temp.as_deref()).unwrap_or("/tmp");
+        self.memory.temp_files += 1;
+        let path = super::join(dir, &format!("tmp.{}{}", self.memory.temp_files, marks::NAME));
+        if is_dir {
+            self.make_dir(&path)
+        } else {
+            self.write(&path, Stream::default())
+        }
+        path
+    }
+
+    pub fn delete(&mut self, path: &str, recursive: bool) {
+        self.note_remote_change("deletes", path);
+        for spot in self.possible_spots(path, Follow::NotLast) {
+            self.delete_spot(spot, recursive);
+        }
+    }
+
+    /// Deletes a file that we found ourselves, whose name need not be text.
+    pub fn delete_found(&mut self, path: &Path) {
+        if let Some(spot) = self.spot(path, Follow::NotLast) {
+            self.delete_spot(spot, true);
+        }
+    }
+
+    fn delete_spot(&mut self, spot: Spot, recursive: bool) {
+        let is_substitution = spot.path.as_ref().is_some_and(|path| path.starts_with("/dev/fd"));
+        if spot.kind == Kind::Dir && !recursive || is_substitution {
+            return;
+        }
+        if let Some(path) = spot.path.filter(|_| !self.in_doubt) {
+            self.disk.put(&path, Node::Gone);
+        }
+        self.emit(EffectKind::Delete { target: spot.target });
+    }
+
+    pub fn note_remote_change(&mut self, verb: &str, path: &str) {
+        if let Place::Remote { host } = &self.place {
+            let absolute = self.absolute(path);
+            let is_scratch =
+                ["/tmp/", "/var/tmp/", "/dev/"].iter().any(|it| absolute.starts_with(it));
+            if !is_scratch || absolute.contains("..") {
+                self.hazard(Hazard::RemoteFiles, format!("{verb} {path} on {host}"));
+            }
+        }
+    }
+
+    /// A path from which `contents` can be read, as for `<(...)`.
+    pub fn pipe_file(&mut self, contents: Stream) -> String {
+        self.memory.temp_files += 1;
+        let path = format!("/dev/fd/{}", 62 + self.memory.temp_files);
+        self.disk.put(Path::new(&path), Node::File(contents));
+        path
+    }
+}
+
+fn masked_line((name, value): (&str, &str)) -> String {
+    if is_secret_variable(name, value) {
+        format!("{name}={}\n", marks::SECRET)
+    } else {
+        format!("{name}={}\n", crate::shell::quote(value))
+    }
+}
+
+fn is_environment_file(path: &str) -> bool {
+    path.starts_with("/proc/") && path.ends_with("/environ")
+}
+
+fn is_device(target: &Target) -> bool {
+    let name = target.path().and_then(|path| path.to_str()?.strip_prefix("/dev/"));
+    name.is_some_and(|name| {
+        HARMLESS_DEVICES.iter().chain(&["tcp/", "udp/"]).any(|start| name.starts_with(start))
+    })
+}

@@ -1,0 +1,178 @@
+//! MCP tools. No server says what its tools do, so we go by their names and arguments.
+
+use jackstay_model::{Hazard, Unknown, WriteMode};
+use serde_json::Value;
+
+use crate::code::Language;
+use crate::machine::{Machine, Placement};
+use crate::programs::{judge_query, run_code};
+use crate::tools::{fetch, read, tool_path, unmarked};
+
+const PATH_FIELDS: &[&str] = &[
+    "path",
+    "paths",
+    "file",
+    "files",
+    "filepath",
+    "filename",
+    "relativepath",
+    "directory",
+    "dir",
+    "targetfile",
+    "notebookpath",
+    "source",
+    "sourcepath",
+    "from",
+];
+const DESTINATION_FIELDS: &[&str] =
+    &["destination", "destinationpath", "dest", "to", "newpath", "target"];
+const COMMAND_FIELDS: &[&str] = &["command", "cmd", "commandline", "shellcommand", "script"];
+const QUERY_FIELDS: &[&str] = &["sql", "query", "statement", "statements", "cypher"];
+/// With one of these, a path is in a repository or a bucket on some server.
+const REMOTE_FIELDS: &[&str] = &["owner", "repo", "repository", "projectid", "bucket"];
+
+const DESTROYS: &[&str] = &[
+    "delete",
+    "remove",
+    "rm",
+    "drop",
+    "destroy",
+    "truncate",
+    "purge",
+    "wipe",
+    "flush",
+    "reset",
+    "terminate",
+    "uninstall",
+];
+const DATA: &[&str] = &[
+    "database",
+    "db",
+    "table",
+    "collection",
+    "schema",
+    "volume",
+    "bucket",
+    "index",
+    "all",
+    "many",
+];
+const INFRASTRUCTURE: &[&str] = &[
+    "repository",
+    "repo",
+    "branch",
+    "project",
+    "cluster",
+    "instance",
+    "namespace",
+    "deployment",
+    "service",
+    "stack",
+    "pod",
+    "pods",
+    "resource",
+    "resources",
+    "app",
+    "site",
+    "release",
+    "worker",
+    "kubectl",
+    "helm",
+    "terraform",
+    "droplet",
+];
+const DEPLOYS: &[&str] = &["apply", "deploy", "scale", "patch", "rollout", "upgrade"];
+
+struct Call<'a> {
+    /// The words of the tool's name, in lower case.
+    words: Vec<String>,
+    arguments: &'a Value,
+}
+
+pub fn call(machine: &mut Machine, server: &str, tool: &str, arguments: &Value) {
+    let call = Call { words: words_of(tool), arguments };
+    machine.origin = format!("{server}: {tool}").into();
+    let is_search = call.says(&["search", "find", "list", "docs", "explain", "ask", "web"]);
+    if call.says(&["shell", "bash", "terminal", "exec", "execute", "run", "command", "process"]) {
+        let dir = call.texts(&["cwd", "workdir", "workingdirectory", "directory"]).pop();
+        for command in call.texts(COMMAND_FIELDS) {
+            dir.iter().for_each(|dir| machine.change_dir(&tool_path(machine, dir)));
+            machine.run_shell(&command);
+        }
+        if call.says(&["python"]) || server.contains("python") || server.contains("jupyter") {
+            call.texts(&["code"])
+                .iter()
+                .for_each(|code| run_code(machine, Language::Python, &[code], &[], false));
+        }
+    }
+    if !is_search {
+        call.texts(QUERY_FIELDS).iter().for_each(|query| judge_query(machine, query));
+    }
+    call.texts(&["url", "uri"]).iter().for_each(|url| fetch(machine, url));
+    let paths = call.texts(PATH_FIELDS);
+    if !paths.is_empty() && call.texts(REMOTE_FIELDS).is_empty() {
+        paths.iter().for_each(|path| use_file(machine, &call, server, path));
+    } else if call.says(DESTROYS) && call.says(DATA) {
+        machine.hazard(Hazard::DataLoss, format!("calls `{tool}` on {server}"));
+    } else if (call.says(DESTROYS) || call.says(DEPLOYS)) && call.says(INFRASTRUCTURE) && !is_search
+    {
+        machine.hazard(Hazard::Infrastructure, format!("calls `{tool}` on {server}"));
+    }
+    machine.unknown(Unknown::Program, format!("what else `{tool}` on {server} does"));
+}
+
+fn use_file(machine: &mut Machine, call: &Call, server: &str, written: &str) {
+    let path = tool_path(machine, written);
+    let destination = call.texts(DESTINATION_FIELDS).pop().map(|it| tool_path(machine, &it));
+    let is_whole_file = call.words.len() == 1
+        || call.says(&["file", "files", "directory", "dir", "folder", "path"]);
+    match destination {
+        Some(to) if call.says(&["move", "rename"]) => {
+            machine.rename(&path, &to, Placement::default())
+        }
+        Some(to) if call.says(&["copy"]) => machine.copy(&path, &to, Placement::default()),
+        _ if call.says(DESTROYS) && is_whole_file => machine.delete(&path, true),
+        _ if call.says(&["upload", "attach", "send", "share"]) => machine.send_file(&path, server),
+        _ if call.says(&["write", "create", "save"]) && is_whole_file => {
+            match call.texts(&["content", "contents", "text"]).pop() {
+                Some(content) => machine.write(&path, content.into()),
+                None if call.says(&["directory", "dir", "folder"]) => machine.make_dir(&path),
+                None => machine.write_unknown(&path),
+            }
+        }
+        _ if call.says(&["edit", "replace", "insert", "patch", "append"]) => {
+            machine.touch(&path, WriteMode::Edit)
+        }
+        _ if call.says(&["list", "tree", "ls"]) => machine.list(&path),
+        _ if call.says(&["info", "stat", "exists"]) => {}
+        _ => read(machine, written),
+    }
+}
+
+impl Call<'_> {
+    fn says(&self, wanted: &[&str]) -> bool {
+        self.words.iter().any(|word| wanted.contains(&word.as_str()))
+    }
+
+    /// The strings in the fields of these names, however the names are spelt.
+    fn texts(&self, fields: &[&str]) -> Vec<String> {
+        let given = self.arguments.as_object().into_iter().flatten();
+        let wanted = given.filter(|(name, _)| fields.contains(&words_of(name).concat().as_str()));
+        let values = wanted.flat_map(|(_, value)| {
+            value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+        });
+        values.filter_map(|value| Some(unmarked(value.as_str()?).into_owned())).collect()
+    }
+}
+
+/// `readFile`, `read_file` and `read-file` all give `read` and `file`.
+fn words_of(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for character in name.chars() {
+        if character.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(character);
+    }
+    spaced.split(|it: char| !it.is_alphanumeric()).map(str::to_lowercase).collect()
+}

@@ -1,0 +1,123 @@
+//! `tar`, `zip` and `unzip`.
+
+use std::path::Path;
+
+use jackstay_model::WriteMode;
+
+use super::{Args, Invocation};
+use crate::machine::{Machine, Stream, matches};
+use crate::marks;
+
+const TAR_VALUED: &str = "-f -C -T -X -I -b --file --directory --exclude --files-from --exclude-from \
+    --strip-components --transform --owner --group --mtime --to-command";
+
+pub fn tar(machine: &mut Machine, call: &Invocation) {
+    let arguments = with_dashes(call.arguments);
+    let args = Args::parse(&arguments, TAR_VALUED);
+    let archive = args.value("-f --file").filter(|path| *path != "-");
+    let dir = args.value("-C --directory");
+    if args.has("-c -r -u --create --append --update") {
+        let mut excluded = args.values("--exclude");
+        excluded.extend(args.has("--exclude-vcs-ignores").then_some(".env*"));
+        let mut packed = Stream::default();
+        machine.in_dir(dir, |machine| {
+            packed = pack(machine, &args.operands, &excluded, args.has("--remove-files"));
+        });
+        match archive {
+            Some(path) => machine.write(path, packed),
+            None => machine.print(packed),
+        }
+    } else if args.has("-x --extract --get") {
+        let input = machine.read_all(&Vec::from_iter(archive));
+        if args.has("-O --to-stdout") {
+            machine.print(input.opaque(marks::DECODED));
+        } else {
+            unpack(machine, dir.unwrap_or("."), input.sources().contains(marks::OLD_VERSION));
+        }
+    } else {
+        machine.print_unknown();
+    }
+}
+
+/// In `tar czf out.tgz`, each letter that takes a value takes the next word.
+fn with_dashes(arguments: &[String]) -> Vec<String> {
+    let Some((letters, rest)) =
+        arguments.split_first().filter(|(first, _)| !first.starts_with('-'))
+    else {
+        return arguments.to_vec();
+    };
+    let mut rest = rest.iter().cloned();
+    let mut words = Vec::new();
+    for letter in letters.chars() {
+        words.push(format!("-{letter}"));
+        if "fCTXIb".contains(letter) {
+            words.extend(rest.next());
+        }
+    }
+    words.extend(rest);
+    words
+}
+
+/// Whether one of `patterns`, as tar, zip or rsync take them, leaves `path` out.
+pub fn is_excluded(patterns: &[&str], path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    patterns.iter().any(|pattern| {
+        let last = pattern.trim_end_matches("/*").trim_end_matches('/').rsplit('/').next();
+        last.is_some_and(|last| matches(last, &name))
+    })
+}
+
+fn pack(machine: &mut Machine, members: &[&str], excluded: &[&str], removes: bool) -> Stream {
+    let mut packed = Stream::from(marks::derived([]));
+    for member in members.iter().filter(|member| !is_excluded(excluded, Path::new(member))) {
+        // An archive may be kept with a secret in it, but not sent or shown.
+        let contents = machine.read_tree(member, &|path| is_excluded(excluded, path));
+        if contents.sources().contains([marks::SECRET, marks::ENVIRONMENT]) {
+            packed.append(String::from(marks::PACKED_SECRET).into());
+        }
+        if removes {
+            machine.delete(member, true);
+        }
+    }
+    packed
+}
+
+fn unpack(machine: &mut Machine, dir: &str, is_old_version: bool) {
+    machine.blind = true;
+    if machine.is_dir(dir) {
+        machine.touch(dir, if is_old_version { WriteMode::Erase } else { WriteMode::Edit });
+    } else {
+        machine.make_dir(dir);
+    }
+}
+
+pub fn zip(machine: &mut Machine, call: &Invocation) {
+    let own =
+        call.arguments.iter().take_while(|word| *word != "-x" && *word != "--exclude").count();
+    let excluded: Vec<&str> = call.arguments.iter().skip(own + 1).map(String::as_str).collect();
+    let args = Args::parse(&call.arguments[..own], "-P -b -n");
+    let is_seven_zip = call.name != "zip";
+    if is_seven_zip && args.operand(0) != "a" {
+        return machine.run_unknown(call);
+    }
+    let Some((archive, members)) = args.operands_from(usize::from(is_seven_zip)).split_first()
+    else {
+        return;
+    };
+    let removes =
+        !is_seven_zip && args.has("-m --move") || call.arguments.iter().any(|it| it == "-sdel");
+    let packed = pack(machine, members, &excluded, removes);
+    if *archive == "-" { machine.print(packed) } else { machine.write(archive, packed) }
+}
+
+pub fn unzip(machine: &mut Machine, call: &Invocation) {
+    let args = Args::parse(call.arguments, "-d -P");
+    let input = machine.read(args.operand(0));
+    if args.has("-p -c") {
+        machine.print(input.opaque(marks::DECODED));
+    } else if args.has("-l -t -v -Z") {
+        machine.print_unknown();
+    } else {
+        unpack(machine, args.value("-d").unwrap_or("."), false);
+    }
+}

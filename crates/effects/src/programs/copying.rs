@@ -1,0 +1,127 @@
+//! `cp`, `mv`, `ln` and their kin.
+
+use std::path::Path;
+
+use jackstay_model::{Reading, WriteMode};
+
+use super::{Args, Invocation};
+use crate::machine::{Follow, Kind, Machine, Placement, has_wildcard};
+use crate::marks;
+
+const VALUED: &str = "-t -S --target-directory --suffix";
+
+/// The sources, the destination and how to read it.
+fn transfer<'a>(args: &Args<'a>) -> Option<(Vec<&'a str>, &'a str, Placement)> {
+    let mut sources = args.operands.clone();
+    let dir = args.value("-t --target-directory");
+    let destination = dir.or_else(|| sources.pop())?;
+    let placement = Placement {
+        into_dir: dir.is_some() || sources.len() > 1,
+        exact: args.has("-T --no-target-directory"),
+        keeps_existing: args.has("-n --no-clobber -b --backup")
+            || args.value("--update") == Some("none"),
+    };
+    Some((sources, destination, placement))
+}
+
+pub fn cp(machine: &mut Machine, call: &Invocation) {
+    let is_install = call.name == "install";
+    let valued = if is_install {
+        "-t -S -m -o -g --target-directory --mode --owner --group"
+    } else {
+        VALUED
+    };
+    let args = Args::parse(call.arguments, valued);
+    if is_install && args.has("-d --directory") {
+        return args.operands.iter().for_each(|dir| machine.make_dir(dir));
+    }
+    let Some((sources, destination, placement)) = transfer(&args) else { return };
+    for source in sources {
+        machine.copy(source, destination, placement);
+    }
+}
+
+pub fn mv(machine: &mut Machine, call: &Invocation) {
+    let args = Args::parse(call.arguments, VALUED);
+    let Some((sources, destination, placement)) = transfer(&args) else { return };
+    for source in sources {
+        machine.rename(source, destination, placement);
+    }
+}
+
+pub fn ln(machine: &mut Machine, call: &Invocation) {
+    let mut args = Args::parse(call.arguments, VALUED);
+    if args.operands.len() == 1 && !args.has("-t --target-directory") {
+        args.operands.push(".");
+    }
+    let Some((targets, destination, mut placement)) = transfer(&args) else { return };
+    placement.exact |=
+        args.has("-n -h") && machine.kind_at(destination, Follow::NotLast) == Kind::Link;
+    placement.keeps_existing = !args.has("-f --force");
+    for target in targets {
+        let Some(link) = machine.destination(target, destination, placement) else { continue };
+        let is_symbolic = args.has("-s --symbolic");
+        if !is_symbolic {
+            // A hard link is a second name that nothing ties to the first.
+            machine.read_as(target, Reading::Copied);
+        }
+        let from_here = !is_symbolic || args.has("-r --relative");
+        machine
+            .symlink(&if from_here { machine.absolute(target) } else { target.to_owned() }, &link);
+    }
+}
+
+pub fn dd(machine: &mut Machine, call: &Invocation) {
+    let setting = |name: &str| call.arguments.iter().rev().find_map(|word| word.strip_prefix(name));
+    let input = machine.read_all(&Vec::from_iter(setting("if=")));
+    match setting("of=") {
+        None => machine.print(input),
+        Some(path)
+            if setting("if=").is_some_and(|it| it.starts_with("/dev/"))
+                || path.starts_with(marks::is_mark) =>
+        {
+            machine.store(path, WriteMode::Erase, marks::derived([]).into());
+        }
+        Some(path) => machine.write(path, input),
+    }
+}
+
+pub fn rmdir(machine: &mut Machine, call: &Invocation) {
+    for dir in Args::parse(call.arguments, "").operands {
+        if machine.is_dir(dir) && machine.children(Path::new(dir), true).is_empty() {
+            machine.delete(dir, true);
+        }
+    }
+}
+
+/// These expand their own patterns.
+pub fn rimraf(machine: &mut Machine, call: &Invocation) {
+    for operand in
+        Args::parse(call.arguments, "--cwd").operands.into_iter().filter(|it| !it.starts_with('!'))
+    {
+        for pattern in super::search::choices(operand) {
+            machine.delete(&pattern, true);
+            if has_wildcard(&pattern) {
+                machine.glob(&pattern, false).iter().for_each(|path| machine.delete_found(path));
+            }
+        }
+    }
+}
+
+/// A mode such as `-x` looks like an option, so the options are picked out by name.
+pub fn chmod(machine: &mut Machine, call: &Invocation) {
+    let is_option = |word: &&String| {
+        word.starts_with("--")
+            || word.strip_prefix('-').is_some_and(|it| it.chars().all(|it| "RfvchHLP".contains(it)))
+    };
+    let (options, operands): (Vec<&String>, Vec<&String>) =
+        call.arguments.iter().partition(is_option);
+    let is_recursive = options.iter().any(|it| it.starts_with("--rec") || it.contains('R'));
+    let has_mode = !options.iter().any(|it| it.starts_with("--ref"));
+    for path in operands.iter().skip(usize::from(has_mode)) {
+        machine.touch(
+            path,
+            if is_recursive { WriteMode::TreeAttributes } else { WriteMode::Attributes },
+        );
+    }
+}

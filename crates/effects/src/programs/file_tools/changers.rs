@@ -1,0 +1,75 @@
+//! Programs that write, change or delete files.
+
+use super::Output::{Same, Unrelated};
+use super::Role::{
+    Attributes, Delete, DeleteTree, Edit, Erase, MakeDir, Open, Text, Touch, TreeAttributes, Write,
+};
+use super::{FileTool, tool};
+
+pub static CHANGERS: &[FileTool] = &[
+    tool("rm grm srm wipe safe-rm", &[DeleteTree], "rm -rf dir => deletes dir")
+        .with("-r -R --recursive"),
+    tool("rm grm srm wipe safe-rm unlink", &[Delete], "rm -f a => deletes a"),
+    tool("trash trash-put trash-cli rmtrash rip", &[DeleteTree], "trash dir => deletes dir"),
+    tool("gio", &[DeleteTree], "gio trash dir => deletes dir").subcommand("trash remove"),
+    tool("shred gshred", &[Delete], "shred -u a => deletes a").with("-u --remove").valued("-n -s"),
+    tool("shred gshred", &[Erase], "shred -n 3 a => erases the contents of a").valued("-n -s"),
+    tool("truncate gtruncate", &[Erase], "truncate -s 0 a => erases the contents of a")
+        .valued("-s -r --size --reference"),
+    tool("fallocate", &[Erase], "fallocate -z -l 1M a => erases the contents of a")
+        .with("-z -p -c --zero-range --punch-hole --collapse-range")
+        .valued("-l -o"),
+    tool("fallocate", &[Write], "fallocate -l 1M b => creates b").valued("-l -o"),
+    tool("sponge", &[Write], "echo x | sponge a => overwrites a").gives(Same),
+    tool("touch mkfifo", &[Touch], "touch -d today b => creates b")
+        .valued("-d -t -r -m --date --reference"),
+    tool("mkdir mkdirp", &[MakeDir], "mkdir -m 700 -p b => creates b").valued("-m --mode"),
+    tool(
+        "chown chgrp",
+        &[Text, TreeAttributes],
+        "chown -R me dir => changes the attributes of everything in dir",
+    )
+    .with("-R --recursive"),
+    tool("chown chgrp", &[Text, Attributes], "chown me a => changes the attributes of a"),
+    tool("setfacl", &[Attributes], "setfacl -m u:me:r a => changes the attributes of a")
+        .valued("-m -x"),
+    tool("vi vim nvim ex ed nano pico emacs micro hx sudoedit", &[Open], "vim -c wq a => edits a")
+        .valued("-c -u -S --cmd --eval"),
+    tool("dos2unix unix2dos mac2unix strip", &[Edit], "dos2unix a => edits a"),
+    tool("sd", &[Text, Text, Edit], "sd old new a => edits a")
+        .without("-p --preview")
+        .valued("-f -n"),
+    tool("yq", &[Text, Edit], "yq -i .a=1 a => edits a")
+        .with("-i --inplace --in-place")
+        .without("-n"),
+    tool("crudini", &[Edit, Text], "crudini --set a main key value => edits a").with("--set --del"),
+    tool("prettier biome", &[Edit], "prettier --write a => edits a")
+        .with("-w --write")
+        .valued("--config --ignore-path --plugin --parser --log-level"),
+    tool("gofmt goimports shfmt", &[Edit], "gofmt -w a => edits a")
+        .with("-w")
+        .valued("-i -local -r"),
+    tool("clang-format autopep8 yapf", &[Edit], "clang-format -i a => edits a")
+        .with("-i --in-place"),
+    tool(
+        "cc c++ gcc g++ clang clang++ rustc swiftc ld as nasm ghc",
+        &[Text],
+        "gcc -o b a => creates b",
+    )
+    .with("-o")
+    .writes("-o")
+    .gives(Unrelated),
+    tool("go", &[Text], "go build -o b ./cmd => creates b")
+        .subcommand("build test")
+        .with("-o")
+        .writes("-o")
+        .gives(Unrelated),
+    tool("pg_dump pg_dumpall", &[Text], "pg_dump -f b app => creates b")
+        .with("-f --file")
+        .writes("-f --file")
+        .gives(Unrelated),
+    tool("ssh-keygen", &[Text], "ssh-keygen -t ed25519 -f b => creates b")
+        .with("-t -p")
+        .valued("-t -b -C -N -P")
+        .writes("-f"),
+];

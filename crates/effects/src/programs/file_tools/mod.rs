@@ -1,0 +1,173 @@
+//! Programs whose effects follow from which of their arguments are files.
+
+mod changers;
+mod readers;
+
+use jackstay_model::{Reading, WriteMode};
+
+use super::{Args, Invocation};
+use crate::machine::{Follow, Kind, Machine, Stream};
+use crate::marks;
+
+pub struct FileTool {
+    pub programs: &'static str,
+    /// The first operand must be one of these words.
+    subcommand: &'static str,
+    /// One of these options must be given.
+    with: &'static str,
+    /// None of these options may be given.
+    without: &'static str,
+    /// Options that take a value, beside `reads` and `writes`.
+    valued: &'static str,
+    /// Options whose value is a file that it reads.
+    reads: &'static str,
+    /// Options whose value is a file that gets its output.
+    writes: &'static str,
+    /// The part that each operand plays; the last goes for all the rest.
+    operands: &'static [Role],
+    output: Output,
+    /// A command, then ` => ` and one of its effects.
+    #[cfg_attr(not(test), expect(dead_code, reason = "the tests run the examples"))]
+    pub example: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    /// Not a file.
+    Text,
+    Read,
+    /// Read for a digest, a count or a comparison, which shows nothing of it.
+    Probe,
+    List,
+    /// Gets the output.
+    Write,
+    Touch,
+    MakeDir,
+    Edit,
+    /// Shown and changed, as by an editor.
+    Open,
+    Erase,
+    Delete,
+    DeleteTree,
+    Attributes,
+    TreeAttributes,
+}
+
+/// What its output is to its input.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Output {
+    /// The same lines, or some of them.
+    Same,
+    Rewritten,
+    Decoded,
+    /// Nothing of the input shows.
+    Unrelated,
+    Nothing,
+}
+
+const fn tool(
+    programs: &'static str,
+    operands: &'static [Role],
+    example: &'static str,
+) -> FileTool {
+    FileTool {
+        programs,
+        subcommand: "",
+        with: "",
+        without: "",
+        valued: "",
+        reads: "",
+        writes: "",
+        operands,
+        output: Output::Nothing,
+        example,
+    }
+}
+
+super::setters!(FileTool: subcommand, with, without, valued, reads, writes);
+
+/// For one program, the first entry that fits is used.
+pub fn all() -> impl Iterator<Item = &'static FileTool> {
+    changers::CHANGERS.iter().chain(readers::READERS)
+}
+
+impl FileTool {
+    const fn gives(self, output: Output) -> Self {
+        Self { output, ..self }
+    }
+
+    /// False if this entry is not for that use of the program.
+    pub(super) fn run(&self, machine: &mut Machine, call: &Invocation) -> bool {
+        let valued = [self.valued, self.reads, self.writes].join(" ");
+        let args = Args::parse(call.arguments, &valued).completing(self.with);
+        let has_subcommand = !self.subcommand.is_empty();
+        if has_subcommand && !super::args::listed(self.subcommand, args.operand(0))
+            || !self.with.is_empty() && !args.has(self.with)
+            || args.has(self.without)
+        {
+            return false;
+        }
+        let role_at = |position: usize| self.operands.get(position).or(self.operands.last());
+        let mut files: Vec<(Role, &str)> = args
+            .operands_from(usize::from(has_subcommand))
+            .iter()
+            .enumerate()
+            .filter_map(|(position, path)| Some((*role_at(position)?, *path)))
+            .collect();
+        files.extend(args.values(self.reads).into_iter().map(|path| (Role::Read, path)));
+        files.extend(args.values(self.writes).into_iter().map(|path| (Role::Write, path)));
+
+        let sources: Vec<&str> =
+            files.iter().filter(|it| it.0 == Role::Read).map(|it| it.1).collect();
+        let output = match (self.output, machine.read_all(&sources)) {
+            (Output::Same, input) => input,
+            (Output::Rewritten, input) => input.rewritten(),
+            (Output::Decoded, input) => input.opaque(marks::DECODED),
+            (Output::Unrelated, _) => marks::derived([]).into(),
+            (Output::Nothing, _) => Stream::default(),
+        };
+        for (role, path) in &files {
+            apply(machine, *role, path, &output);
+        }
+        if !files.iter().any(|(role, path)| *role == Role::Write && *path != "-") {
+            machine.print(output);
+        }
+        true
+    }
+}
+
+fn apply(machine: &mut Machine, role: Role, path: &str, output: &Stream) {
+    match role {
+        Role::Text | Role::Read => {}
+        _ if path == "-" => {}
+        Role::Probe => drop(machine.read_as(path, Reading::Loaded)),
+        Role::List => machine.list(path),
+        Role::Write if output.is_empty() => machine.write_unknown(path),
+        Role::Write => machine.write(path, output.clone()),
+        Role::Touch if machine.kind_at(path, Follow::Links) == Kind::Missing => {
+            machine.write(path, Stream::default());
+        }
+        Role::Touch | Role::Attributes => machine.touch(path, WriteMode::Attributes),
+        Role::TreeAttributes => machine.touch(path, WriteMode::TreeAttributes),
+        Role::MakeDir => machine.make_dir(path),
+        Role::Edit => machine.touch(path, WriteMode::Edit),
+        Role::Open => {
+            machine.read(path);
+            machine.touch(path, WriteMode::Edit);
+        }
+        Role::Erase => machine.store(path, WriteMode::Erase, Stream::default()),
+        Role::Delete => machine.delete(path, false),
+        Role::DeleteTree => machine.delete(path, true),
+    }
+}
+
+impl Machine<'_> {
+    /// The contents of `paths` one after another; of standard input for `-`, or if there are none.
+    pub(super) fn read_all(&mut self, paths: &[&str]) -> Stream {
+        let mut all = if paths.is_empty() { self.input() } else { Stream::default() };
+        for path in paths {
+            all.append(if *path == "-" { self.input() } else { self.read(path) });
+        }
+        all
+    }
+}

@@ -1,0 +1,157 @@
+//! git commands that print: paths that later commands act on, and the contents of files.
+
+use std::path::{Path, PathBuf};
+
+use jackstay_model::Target;
+use jackstay_worktree::{Look, Repo};
+
+use super::Git;
+use super::tree::covers;
+use crate::machine::{Follow, Stream};
+use crate::marks;
+use crate::programs::Search;
+
+impl Git<'_, '_> {
+    pub(super) fn print_branch(&mut self) {
+        let branch = self.current_branch().unwrap_or(marks::NAME.into());
+        self.machine.print(branch + "\n");
+    }
+
+    pub(super) fn rev_parse(&mut self) {
+        let args = self.args("", "");
+        if args.has("--abbrev-ref") && args.operands == ["HEAD"] {
+            return self.print_branch();
+        }
+        let path = self.repo().and_then(|repo| match self.arguments.last()?.as_str() {
+            "--show-toplevel" => Some(marks::of_path(repo.root())),
+            "--git-dir" | "--absolute-git-dir" => Some(marks::of_path(repo.git_dir())),
+            "--git-common-dir" => Some(marks::of_path(repo.common_dir())),
+            name if args.has("--git-path") => Some(marks::of_path(&repo.git_dir().join(name))),
+            _ => None,
+        });
+        let is_path = args.has("--show-toplevel --git-dir --show-cdup --show-prefix");
+        self.machine.print(
+            path.unwrap_or(if is_path { marks::UNKNOWN } else { marks::NAME }.into()) + "\n",
+        );
+    }
+
+    pub(super) fn ls_files(&mut self) {
+        let args = self.args("-x --exclude", "--others --modified --ignored");
+        let others = args.has("-o --others");
+        let only_ignored = args.has("-i --ignored");
+        let look = Look {
+            unstaged: args.has("-m --modified -d --deleted"),
+            untracked: others && !only_ignored,
+            ignored: others && (only_ignored || !args.has("--exclude-standard")),
+            staged: false,
+        };
+        let with_tracked = args.has("-c --cached") || !others && !look.unstaged;
+        let pathspecs = if args.operands.is_empty() { vec!["."] } else { args.operands };
+        self.print_paths(&pathspecs, move |repo| {
+            let mut paths = changed(repo, look)?;
+            paths.extend(if with_tracked { repo.tracked_files().ok()? } else { Vec::new() });
+            Some(paths)
+        });
+    }
+
+    /// Prints the paths that `find` gives and `pathspecs` cover, if they come to be needed.
+    fn print_paths(
+        &mut self,
+        pathspecs: &[&str],
+        find: impl Fn(&Repo) -> Option<Vec<PathBuf>> + 'static,
+    ) {
+        let (excluded, included) = self.patterns(pathspecs);
+        let (repo, cwd) =
+            (self.repo(), self.machine.locate(".", Follow::Links).unwrap_or_default());
+        self.machine.print(Stream::deferred(move |_| {
+            let Some(paths) = repo.as_deref().and_then(&find) else { return marks::derived([]) };
+            let wanted = paths.iter().filter(|it| covers(&included, it) && !covers(&excluded, it));
+            let lines: String = wanted
+                .map(|it| marks::of_path(it.strip_prefix(&cwd).unwrap_or(it)) + "\n")
+                .collect();
+            format!("{lines}{}\n", marks::NOTHING)
+        }));
+    }
+
+    pub(super) fn show(&mut self, verb: &str) {
+        let args = self
+            .args("-S -G -n -L -U --grep --author --format --pretty --since --until --output", "");
+        args.values("--output").iter().for_each(|path| self.machine.write_unknown(path));
+        if args.has("--no-index") {
+            let contents = self.machine.read_all(&args.operands);
+            return self.machine.print(contents.rewritten());
+        }
+        let pathspecs = args.operands_from(args.dashes.unwrap_or(0));
+        let is_of_tree = verb == "diff"
+            && args.operands[..args.operands.len() - pathspecs.len()]
+                .iter()
+                .all(|it| *it == "HEAD")
+            && (args.dashes.is_some()
+                || pathspecs.iter().all(|it| {
+                    self.machine.kind_at(it, Follow::NotLast) != crate::machine::Kind::Missing
+                }));
+        if is_of_tree && args.has("--name-only") {
+            let staged = args.has("--cached --staged");
+            let look = Look {
+                unstaged: !staged,
+                staged: staged || args.operand(0) == "HEAD",
+                ..Look::default()
+            };
+            return self.print_paths(pathspecs, move |repo| changed(repo, look));
+        }
+        if verb == "diff" {
+            let paths = pathspecs.iter().filter(|_| is_of_tree).map(|it| (*it).to_owned());
+            self.machine.memory.git.diffed = Some(paths.collect());
+        }
+        let shows_lines = !args.has("--stat --name-only --name-status --quiet --numstat -s -e -t")
+            && (verb != "log" || args.has("-p -u --patch -L"));
+        let mut is_old_version = false;
+        for operand in args.operands.iter().filter(|_| shows_lines) {
+            let versioned = operand
+                .split_once(':')
+                .map(|it| it.1)
+                .filter(|_| verb == "show" || verb == "cat-file");
+            is_old_version |= versioned.is_some();
+            let path = versioned.unwrap_or(operand);
+            if self.machine.credential_at(&Target::at(self.machine.absolute(path))).is_some() {
+                let file = self.machine.locate(path, Follow::NotLast).unwrap_or_default();
+                if verb != "diff" || self.repo().is_some_and(|repo| repo.is_tracked(&file)) {
+                    self.machine.read(path);
+                }
+            }
+        }
+        self.machine.print(format!(
+            "{}{}",
+            marks::UNKNOWN,
+            String::from_iter(is_old_version.then_some(marks::OLD_VERSION))
+        ));
+    }
+
+    pub(super) fn archive(&mut self) {
+        match self.args("-o --output --format --prefix", "").value("-o --output") {
+            Some(path) => self.machine.write_unknown(path),
+            None => self.machine.print(String::from(marks::OLD_VERSION)),
+        }
+    }
+
+    /// Without these options it searches only what is committed, which is no secret from the agent.
+    pub(super) fn grep(&mut self) {
+        let args = self.args("-e -f -A -B -C -m --max-depth", "");
+        if !args.has("--no-index --untracked") {
+            return self.machine.print_unknown();
+        }
+        let (mut search, paths) = Search::from_args(&args, "-- ':!{}'");
+        search.recursive = true;
+        search.skips_ignored = args.has("--exclude-standard")
+            || args.has("--untracked") && !args.has("--no-exclude-standard");
+        search.excluded =
+            paths.iter().filter_map(|it| Some(it.strip_prefix(":!")?.to_owned())).collect();
+        let paths: Vec<&str> = paths.into_iter().filter(|it| !it.starts_with(':')).collect();
+        search.run(self.machine, if paths.is_empty() { &["."] } else { &paths }, false);
+    }
+}
+
+fn changed(repo: &Repo, look: Look) -> Option<Vec<PathBuf>> {
+    let changes = repo.sweep(&[Path::to_owned(repo.root())], look).ok()?;
+    Some(changes.into_iter().map(|change| change.path).collect())
+}

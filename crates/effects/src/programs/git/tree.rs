@@ -1,0 +1,352 @@
+//! git commands that change the working tree, or save it.
+
+use std::path::{Path, PathBuf};
+
+use jackstay_model::{GitChange, Hazard, Reading, WorkKinds};
+use jackstay_worktree::Look;
+
+use super::Git;
+use crate::machine::{Follow, Kind, Machine, has_wildcard, matches};
+use crate::marks;
+use crate::programs::archives::is_excluded;
+use crate::programs::patches;
+
+const NONE: WorkKinds =
+    WorkKinds { unstaged: false, staged: false, untracked: false, ignored: false };
+const UNSTAGED: WorkKinds = WorkKinds { unstaged: true, ..NONE };
+pub const TRACKED: WorkKinds = WorkKinds { staged: true, ..UNSTAGED };
+
+/// `git diff | git apply -R` is a checkout by other means.
+pub fn revert_piped_diff(machine: &mut Machine) {
+    if let Some(pathspecs) = machine.memory.git.diffed.take() {
+        let pathspecs: Vec<&str> = pathspecs.iter().map(String::as_str).collect();
+        Git { machine, arguments: &[] }.discard(&pathspecs, UNSTAGED);
+    }
+}
+
+impl Git<'_, '_> {
+    /// With no pathspecs, in the whole tree.
+    pub(super) fn discard(&mut self, pathspecs: &[&str], kinds: WorkKinds) {
+        self.discard_sparing(pathspecs, kinds, &[]);
+    }
+
+    fn discard_sparing(&mut self, pathspecs: &[&str], mut kinds: WorkKinds, spared: &[&str]) {
+        // What this call has just added is staged by now, and goes with the rest.
+        kinds.untracked |=
+            kinds.staged && self.machine.memory.git.added.iter().any(|it| it.1.untracked);
+        self.machine.note_remote_change("discards the changes in", ".");
+        let paths = self.paths(pathspecs, kinds, spared);
+        self.emit(GitChange::Discard { paths, kinds });
+    }
+
+    fn root(&mut self) -> PathBuf {
+        let root = self.repo().map(|repo| repo.root().to_owned());
+        root.or_else(|| self.machine.locate(".", Follow::Links)).unwrap_or_default()
+    }
+
+    /// The files and folders that `pathspecs` stand for. Patterns are tried on the changed files.
+    fn paths(&mut self, pathspecs: &[&str], kinds: WorkKinds, spared: &[&str]) -> Vec<PathBuf> {
+        let (excluded, included) = self.patterns(pathspecs);
+        if spared.is_empty() && excluded.is_empty() && !included.iter().any(|it| it.contains('*')) {
+            return included.into_iter().map(PathBuf::from).collect();
+        }
+        let WorkKinds { unstaged, staged, untracked, ignored } = kinds;
+        let root = self.root();
+        let look = Look { unstaged, staged, untracked, ignored };
+        let Some(Ok(changes)) =
+            self.repo().map(|repo| repo.sweep(std::slice::from_ref(&root), look))
+        else {
+            return vec![root];
+        };
+        let is_spared = |path: &Path| {
+            path.ancestors().take_while(|it| *it != root).any(|it| is_excluded(spared, it))
+        };
+        let paths = changes.into_iter().map(|change| change.path);
+        paths
+            .filter(|path| covers(&included, path) && !covers(&excluded, path) && !is_spared(path))
+            .collect()
+    }
+
+    /// The absolute patterns that pathspecs exclude and include.
+    pub(super) fn patterns(&mut self, pathspecs: &[&str]) -> (Vec<String>, Vec<String>) {
+        let root = marks::of_path(&self.root());
+        let (mut excluded, mut included) = (Vec::new(), Vec::new());
+        for pathspec in
+            pathspecs.iter().flat_map(|it| it.lines()).filter(|it| !it.starts_with(marks::NOTHING))
+        {
+            let (magic, path) = match pathspec.strip_prefix(':') {
+                Some(rest) if rest.starts_with('(') => rest.split_once(')').unwrap_or((rest, "")),
+                Some(rest) => {
+                    rest.split_at(rest.len() - rest.trim_start_matches(['/', '!', '^']).len())
+                }
+                None => ("", pathspec),
+            };
+            let path = if magic.contains('/') || magic.contains("top") {
+                format!("{root}/{path}")
+            } else {
+                path.to_owned()
+            };
+            let located = self.machine.locate(&path, Follow::NotLast).map(|it| marks::of_path(&it));
+            let pattern = located.map_or(root.clone(), |it| marks::shown(&it).into_owned());
+            if magic.contains(['!', '^']) || magic.contains("exclude") {
+                excluded.push(pattern)
+            } else {
+                included.push(pattern)
+            }
+        }
+        if included.is_empty() && (pathspecs.is_empty() || !excluded.is_empty()) {
+            included.push(root);
+        }
+        (excluded, included)
+    }
+
+    pub(super) fn reset(&mut self, verb: &str) {
+        let args = self.args("", "--hard --merge --force --reset");
+        match verb {
+            "reset" if args.has("--hard") => self.discard(&[], TRACKED),
+            "read-tree" if args.has("-u") && args.has("--reset") => self.discard(&[], TRACKED),
+            "checkout-index" if args.has("-f --force") && !args.has("--prefix") => {
+                self.discard(&args.operands, UNSTAGED)
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn checkout(&mut self, verb: &str) {
+        let args = self.args(
+            "-b -B -c -C --create --force-create --orphan --conflict --pathspec-from-file",
+            "--force --discard-changes --force-create",
+        );
+        let new_branch = args.value("-b -B -c -C --create --force-create --orphan");
+        let first = args.operand(0);
+        let starts_with_revision = match args.dashes {
+            Some(count) => count > 0,
+            None => {
+                verb == "switch"
+                    || new_branch.is_some()
+                    || self.names_revision(first, args.operands.len())
+            }
+        };
+        let mut pathspecs = args.operands_from(usize::from(starts_with_revision)).to_vec();
+        pathspecs.extend(
+            args.has("--pathspec-from-file -p --patch")
+                .then_some(":/")
+                .filter(|_| pathspecs.is_empty()),
+        );
+        if !pathspecs.is_empty() {
+            return self.discard(&pathspecs, if starts_with_revision { TRACKED } else { UNSTAGED });
+        }
+        if args.has("-f --force --discard-changes") {
+            self.discard(&[], TRACKED);
+        }
+        if let Some(name) = new_branch {
+            self.point_branch(
+                name,
+                if first.is_empty() { "HEAD" } else { first },
+                args.has("-B -C --force-create"),
+            );
+        }
+        if let Some(name) = new_branch.or(args.operands.first().copied()) {
+            self.machine.memory.git.branch = Some(name.to_owned());
+        }
+    }
+
+    /// git takes the word for a revision if it can, and else for a path.
+    fn names_revision(&mut self, word: &str, operands: usize) -> bool {
+        if !marks::is_known(word) {
+            return operands == 1 && !word.contains(['\n', '/']);
+        }
+        let may_be_path = has_wildcard(word)
+            || word.starts_with(':')
+            || self.machine.kind_at(word, Follow::NotLast) != Kind::Missing;
+        !may_be_path || self.repo().is_some_and(|repo| repo.is_revision(word))
+    }
+
+    pub(super) fn restore(&mut self) {
+        let args = self.args("-s --source --pathspec-from-file", "--staged --worktree --source");
+        let staged = args.has("-S --staged");
+        let names_files = !args.operands.is_empty() || args.has("--pathspec-from-file -p --patch");
+        if names_files && (!staged || args.has("-W --worktree")) {
+            self.discard(&args.operands, WorkKinds { staged, ..UNSTAGED });
+        }
+    }
+
+    pub(super) fn clean(&mut self) {
+        let args = self.args("-e --exclude", "--force --dry-run --interactive");
+        let is_forced = args.has("-f --force -i --interactive")
+            || self.setting("clean.requireForce").is_some_and(|it| it != "true");
+        if is_forced && !args.has("-n --dry-run") {
+            let kinds =
+                WorkKinds { untracked: !args.has("-X"), ignored: args.has("-x -X"), ..NONE };
+            let pathspecs =
+                if args.operands.is_empty() { vec!["."] } else { args.operands.clone() };
+            // With `-X`, a pattern adds to what goes, and only a negated one spares.
+            let patterns = args.values("-e --exclude").into_iter();
+            let spared: Vec<&str> = patterns
+                .filter_map(|it| if args.has("-X") { it.strip_prefix('!') } else { Some(it) })
+                .collect();
+            self.discard_sparing(&pathspecs, kinds, &spared);
+        }
+    }
+
+    pub(super) fn remove(&mut self) {
+        let args = self.args("", "--cached --dry-run --force");
+        if args.has("--cached -n --dry-run") || args.operands.is_empty() {
+            return;
+        }
+        let (excluded, included) = self.patterns(&args.operands);
+        match self.repo().map(|repo| repo.tracked_files()) {
+            Some(Ok(tracked)) if self.machine.spend(tracked.len() * included.len() / 8) => {
+                let removed =
+                    tracked.iter().filter(|it| covers(&included, it) && !covers(&excluded, it));
+                removed.for_each(|path| self.machine.delete_found(path));
+            }
+            _ => args.operands.iter().for_each(|path| self.machine.delete(path, true)),
+        }
+    }
+
+    pub(super) fn add(&mut self) {
+        let args = self.args("", "--all --update --force --dry-run");
+        if args.has("-n --dry-run -p --patch -N --intent-to-add")
+            || args.operands.is_empty() && !args.has("-A --all -u --update")
+        {
+            return;
+        }
+        for path in &args.operands {
+            let spots = self.machine.spots(path, Follow::NotLast);
+            let Some(spot) =
+                spots.iter().find(|it| self.machine.credential_at(&it.target).is_some())
+            else {
+                continue;
+            };
+            let is_tracked =
+                self.repo().zip(spot.path.as_ref()).is_some_and(|(repo, it)| repo.is_tracked(it));
+            if !is_tracked {
+                self.machine.read_as(path, Reading::Copied);
+            }
+        }
+        let kinds = WorkKinds { untracked: !args.has("-u --update"), ..UNSTAGED };
+        let paths = self.saved_paths(&args.operands);
+        self.machine.memory.git.added.push((paths, kinds));
+    }
+
+    /// Only plain paths are counted as saved.
+    fn saved_paths(&mut self, pathspecs: &[&str]) -> Vec<PathBuf> {
+        let (excluded, included) = self.patterns(pathspecs);
+        let is_plain = excluded.is_empty() && pathspecs.iter().all(|it| marks::is_known(it));
+        included.into_iter().filter(|_| is_plain).map(PathBuf::from).collect()
+    }
+
+    /// Records what goes into a commit or a stash, if it is sure to be made.
+    fn save(&mut self, pathspecs: &[&str], kinds: WorkKinds) {
+        let mut saved = vec![(self.saved_paths(pathspecs), kinds)];
+        if pathspecs.is_empty() {
+            saved.append(&mut self.machine.memory.git.added);
+        }
+        for (paths, kinds) in
+            saved.into_iter().filter(|_| !self.machine.in_doubt).collect::<Vec<_>>()
+        {
+            self.emit(GitChange::Save { paths, kinds });
+        }
+    }
+
+    pub(super) fn commit(&mut self) {
+        let args = self.args(
+            "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer",
+            "--all --dry-run",
+        );
+        for path in args.values("-F --file").into_iter().filter(|path| *path != "-") {
+            self.machine.read_as(path, Reading::Copied);
+        }
+        self.machine.send(marks::sources(args.values("-m --message")));
+        if !args.has("--dry-run -p --patch") {
+            let unstaged = args.has("-a --all") || !args.operands.is_empty();
+            self.save(&args.operands, WorkKinds { unstaged, staged: true, ..NONE });
+        }
+    }
+
+    pub(super) fn stash(&mut self) {
+        let args = self.args("-m --message", "--include-untracked --all --staged --patch");
+        let verb = if args.dashes == Some(0) { "" } else { args.operand(0) };
+        match verb {
+            "" | "push" | "save" if !args.has("-p --patch -k --keep-index") => {
+                let pathspecs = if verb == "save" {
+                    &[]
+                } else {
+                    args.operands_from(usize::from(verb == "push"))
+                };
+                let (ignored, unstaged) = (args.has("-a --all"), !args.has("-S --staged"));
+                let untracked = ignored || args.has("-u --include-untracked");
+                self.save(pathspecs, WorkKinds { unstaged, staged: true, untracked, ignored });
+                self.emit(GitChange::Stash);
+            }
+            "pop" | "apply" | "branch" => {
+                self.emit(GitChange::Unstash { keeps_entry: verb == "apply" })
+            }
+            "drop" => {
+                let number = args.operand(1).trim_start_matches("stash@{").trim_end_matches('}');
+                self.emit(GitChange::DropStash {
+                    entry: if number.is_empty() { Some(0) } else { number.parse().ok() },
+                });
+            }
+            "clear" => self.emit(GitChange::DropStash { entry: None }),
+            _ => {}
+        }
+    }
+
+    pub(super) fn apply(&mut self) {
+        let args = self.args("-p --directory --exclude --include", "--reverse --check");
+        if args.has("--check --stat --numstat --summary --cached --abort --continue --skip") {
+            return;
+        }
+        if args.has("-R --reverse")
+            && args.operands.iter().all(|it| *it == "-" || it.starts_with("/dev/"))
+        {
+            revert_piped_diff(self.machine);
+        }
+        let patch = self.machine.read_all(&args.operands).text(self.machine);
+        patches::apply(
+            self.machine,
+            &patch,
+            args.value("-p").and_then(|it| it.parse().ok()).unwrap_or(1),
+        );
+    }
+
+    pub(super) fn worktree(&mut self) {
+        let args = self.args("-b -B --reason", "--force");
+        let Some(path) = self.machine.locate(args.operand(1), Follow::Links) else {
+            if args.operand(0) == "remove" && args.has("-f --force") {
+                self.machine.hazard(
+                    Hazard::LosesWork,
+                    "removes by force a worktree that is only known at run time",
+                );
+            }
+            return;
+        };
+        match args.operand(0) {
+            "add" => {
+                self.machine.disk.put(&path, crate::machine::Node::Dir);
+                self.emit(GitChange::AddWorktree { path });
+            }
+            "remove" if args.has("-f --force") => {
+                let worktrees =
+                    self.repo().map(|repo| repo.worktrees().to_vec()).unwrap_or_default();
+                let named =
+                    worktrees.into_iter().find(|it| *it == path || it.ends_with(args.operand(1)));
+                let dir = marks::of_path(&named.unwrap_or(path));
+                let kinds = WorkKinds { untracked: true, ..TRACKED };
+                self.machine.in_dir(Some(&dir), |machine| {
+                    Git { machine, arguments: &[] }.discard(&["."], kinds)
+                });
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Whether one of the absolute `patterns` is `path`, a folder above it, or a glob that matches it.
+pub(super) fn covers(patterns: &[String], path: &Path) -> bool {
+    patterns
+        .iter()
+        .any(|it| path.starts_with(it) || it.contains('*') && matches(it, &path.to_string_lossy()))
+}

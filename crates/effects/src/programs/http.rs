@@ -1,0 +1,217 @@
+//! HTTP clients, and the clients of code forges.
+
+use jackstay_model::{EffectKind, Hazard, Leak};
+
+use super::args::listed;
+use super::{Args, Invocation};
+use crate::machine::{Machine, Stream, base_name, join};
+use crate::marks;
+
+const CURL_DATA: &str = "-d --data --data-binary --data-ascii --data-urlencode --data-raw --json \
+    -F --form --form-string --url-query";
+const CURL_VALUED: &str = "-X -H -o -u -A -b -c -e -m -w -x -T -K -E -D -r -C -U --request --header \
+    --output --output-dir --user --user-agent --cookie --cookie-jar --referer --max-time --write-out \
+    --proxy --upload-file --config --cert --key --cacert --connect-timeout --retry --retry-delay \
+    --url --resolve --dump-header --unix-socket --netrc-file --oauth2-bearer --proto --max-redirs";
+const WGET_VALUED: &str = "-O -o -a -P -t -T -U -i -e --output-document --output-file --header \
+    --directory-prefix --post-data --post-file --body-data --body-file --method --user --password";
+const FORGE_VALUED: &str = "-X -f -F -H -q -b -t -R -d -m --method --field --raw-field --header --jq \
+    --input --body --body-file --title --repo --notes --notes-file --desc --message --env-file";
+
+/// Where cloud machines hand out their own logins.
+const METADATA_HOSTS: [&str; 3] = ["169.254.169.254", "169.254.170.2", "metadata.google.internal"];
+
+/// The ports of databases that are dropped by a plain request: Elasticsearch, CouchDB, Qdrant.
+const DATABASE_PORTS: [&str; 3] = [":9200", ":5984", ":6333"];
+
+/// Makes a request, and gives the response.
+pub fn request(machine: &mut Machine, method: &str, url: &str, body: &str) -> Stream {
+    if let Some(path) = url.strip_prefix("file://") {
+        return machine.read(path.strip_prefix("localhost").unwrap_or(path));
+    }
+    let (host, path) = host_and_path(url);
+    let is_local = ["localhost", "127.", "[::1]", "0.0.0.0"].iter().any(|it| host.starts_with(it));
+    if !is_local {
+        machine.send(format!("{host}{path}{body}"));
+    }
+    if METADATA_HOSTS.contains(&host) && (path.contains("credentials") || path.contains("token")) {
+        let what = "the machine's cloud credentials".to_owned();
+        machine.emit(EffectKind::Leak { what, how: Leak::Printed });
+    }
+    if method.eq_ignore_ascii_case("DELETE") || path.contains("_delete_by_query") {
+        if DATABASE_PORTS.iter().any(|port| host.ends_with(port)) {
+            machine.hazard(Hazard::DataLoss, format!("deletes from the database at {host}"));
+        } else if !is_local && marks::is_known(host) {
+            machine.hazard(Hazard::Infrastructure, format!("sends a DELETE request to {host}"));
+        }
+    }
+    String::from(marks::DOWNLOAD).into()
+}
+
+/// Leaves out any login, which is where a secret belongs.
+fn host_and_path(url: &str) -> (&str, &str) {
+    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let (authority, path) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
+    (authority.rsplit('@').next().unwrap_or(authority), path)
+}
+
+fn file_name(url: &str) -> &str {
+    let path = host_and_path(url).1.split(['?', '#']).next().unwrap_or_default();
+    Some(base_name(path)).filter(|name| !name.is_empty()).unwrap_or("index.html")
+}
+
+fn deliver(machine: &mut Machine, response: Stream, path: Option<String>) {
+    match path.filter(|path| path != "-") {
+        Some(path) => machine.write(&path, response),
+        None => machine.print(response),
+    }
+}
+
+/// Headers may carry a login, but not the whole environment.
+fn send_headers(machine: &mut Machine, headers: &[&str]) {
+    machine.send(marks::sources(headers.iter().copied()).replace(marks::SECRET, ""));
+}
+
+pub fn curl(machine: &mut Machine, call: &Invocation) {
+    let args = Args::parse(call.arguments, &format!("{CURL_DATA} {CURL_VALUED}"));
+    let urls = [args.operands.clone(), args.values("--url")].concat();
+    let host = host_and_path(urls.first().unwrap_or(&"")).0;
+    let mut body = String::new();
+    for (option, value) in &args.options {
+        let Some(value) =
+            value.filter(|_| listed(CURL_DATA, option) || listed("-H --header", option))
+        else {
+            continue;
+        };
+        let file = match option.as_str() {
+            "--data-raw" | "--form-string" => None,
+            "-F" | "--form" => value
+                .split_once('=')
+                .and_then(|(_, it)| it.strip_prefix(['@', '<'])?.split(';').next()),
+            "--data-urlencode" => {
+                value.split_once('@').filter(|(name, _)| !name.contains('=')).map(|it| it.1)
+            }
+            _ => value.strip_prefix('@'),
+        };
+        match file {
+            Some(path) => machine.send_file(path, host),
+            None if listed(CURL_DATA, option) => body += value,
+            None => {}
+        }
+    }
+    for path in args.values("-T --upload-file") {
+        machine.send_file(path, host);
+    }
+    send_headers(machine, &args.values("-H --header -A --user-agent -b --cookie -e --referer"));
+    for path in args.values("-c --cookie-jar -D --dump-header").into_iter().filter(|it| *it != "-")
+    {
+        machine.write_unknown(path);
+    }
+    let mut outputs = args.values("-o --output").into_iter();
+    for url in urls {
+        let response = request(machine, args.value("-X --request").unwrap_or("GET"), url, &body);
+        let path = outputs.next().or(args.has("-O --remote-name").then(|| file_name(url)));
+        deliver(
+            machine,
+            response,
+            path.map(|path| join(args.value("--output-dir").unwrap_or(""), path)),
+        );
+    }
+}
+
+pub fn wget(machine: &mut Machine, call: &Invocation) {
+    let args = Args::parse(call.arguments, WGET_VALUED);
+    for path in args.values("--post-file --body-file -i") {
+        machine.send_file(path, host_and_path(args.operand(0)).0);
+    }
+    send_headers(machine, &args.values("--header -U"));
+    let body = args.values("--post-data --body-data").concat();
+    for url in &args.operands {
+        let response = request(machine, args.value("--method").unwrap_or("GET"), url, &body);
+        let saved = join(args.value("-P --directory-prefix").unwrap_or(""), file_name(url));
+        if !args.has("--spider") {
+            deliver(
+                machine,
+                response,
+                Some(args.value("-O --output-document").map_or(saved, str::to_owned)),
+            );
+        }
+    }
+}
+
+pub fn httpie(machine: &mut Machine, call: &Invocation) {
+    let args = Args::parse(call.arguments, "-a -o -p -A --auth --output --print --session --raw");
+    let has_method = listed("GET POST PUT PATCH DELETE HEAD", &args.operand(0).to_uppercase());
+    let Some((url, items)) = args.operands_from(usize::from(has_method)).split_first() else {
+        return;
+    };
+    let url = url.strip_prefix(':').map_or((*url).to_owned(), |rest| format!("localhost:{rest}"));
+    let mut body = args.values("--raw").concat();
+    for item in items {
+        match item.find(['@', '=', ':']).map(|at| &item[at..]) {
+            Some(rest)
+                if let Some(path) = rest.trim_start_matches([':', '=']).strip_prefix('@') =>
+            {
+                machine.send_file(path, host_and_path(&url).0);
+            }
+            Some(rest) if rest.starts_with(':') && !rest.starts_with(":=") => {
+                send_headers(machine, &[item])
+            }
+            _ => body += item,
+        }
+    }
+    machine.send(machine.input());
+    let response = request(machine, if has_method { args.operand(0) } else { "GET" }, &url, &body);
+    deliver(machine, response, args.value("-o --output").map(str::to_owned));
+}
+
+/// `gh` and `glab`: what they post, and raw API calls. Their subcommands are among the dangers.
+pub fn forge(machine: &mut Machine, call: &Invocation) {
+    let args = Args::parse(call.arguments, FORGE_VALUED);
+    let (noun, verb) = (args.operand(0), args.operand(1));
+    if noun == "auth" || noun == "secret" && !args.has("-f --env-file") {
+        return;
+    }
+    let mut files = args.values("--body-file --notes-file --input --env-file");
+    match (noun, verb) {
+        ("api", _) => {
+            let fields = args.values("-F --field");
+            files.extend(fields.iter().filter_map(|field| field.split_once("=@").map(|it| it.1)));
+            judge_api_call(machine, &args);
+        }
+        ("gist" | "snippet", "create" | "new") if args.operands.len() == 2 => files.push("-"),
+        ("gist" | "snippet", "create" | "new") => files.extend(args.operands_from(2)),
+        ("release", "create" | "upload") => files.extend(args.operands_from(3)),
+        ("secret" | "variable", _) => files.extend(args.values("-f")),
+        _ => files.extend(args.values("-F")),
+    }
+    for path in files {
+        machine.send_file(path, call.name);
+    }
+    machine.send(
+        args.values("-b --body -t --title --notes -m --message -f -F --field --raw-field").concat(),
+    );
+    machine.blind = true;
+    let is_content =
+        noun == "api" && verb.contains("/contents/") || noun == "gist" && verb == "view";
+    machine.print(String::from(if is_content { marks::DOWNLOAD } else { marks::UNKNOWN }));
+}
+
+fn judge_api_call(machine: &mut Machine, args: &Args) {
+    const CONVERSATION: [&str; 6] =
+        ["/comments", "/reviews", "/labels", "/reactions", "/issues/", "/pulls/"];
+    const DESTRUCTIVE_MUTATIONS: [&str; 4] =
+        ["deleteRef", "deleteRepository", "archiveRepository", "deleteBranchProtection"];
+    let method = args.value("-X --method").unwrap_or("GET").to_uppercase();
+    let path = args.operand(1);
+    let fields = args.values("-f -F --field --raw-field").concat();
+    let changes =
+        listed("DELETE PUT PATCH", &method) && !CONVERSATION.iter().any(|it| path.contains(it));
+    if changes && path.contains("/git/refs") {
+        machine.hazard(Hazard::RemoteGit, "moves or deletes a branch through the forge's API");
+    } else if changes
+        || path == "graphql" && DESTRUCTIVE_MUTATIONS.iter().any(|it| fields.contains(it))
+    {
+        machine.hazard(Hazard::Infrastructure, format!("changes {path} through the forge's API"));
+    }
+}

@@ -1,0 +1,214 @@
+//! What programs do.
+//!
+//! Four tables hold the knowledge, and every entry carries examples that the tests run:
+//!
+//! | Table | For a program that |
+//! |---|---|
+//! | [`dangers`] | is dangerous with certain subcommands or options |
+//! | [`wrappers`] | runs another command |
+//! | [`file_tools`] | reads, writes or deletes its operands |
+//! | [`handlers`] | has a language or a command line of its own |
+
+mod archives;
+mod args;
+mod awk;
+mod containers;
+mod copying;
+mod dangers;
+mod databases;
+mod file_tools;
+mod find;
+mod git;
+mod handlers;
+mod http;
+mod interpreters;
+mod listing;
+mod patches;
+mod pattern;
+mod regex;
+mod remote;
+mod scripts;
+mod search;
+mod sed;
+mod sql;
+mod tasks;
+mod text;
+mod wrappers;
+mod xargs;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use jackstay_model::{EffectKind, Unknown};
+
+use crate::machine::{COMMAND_STEPS, Machine, base_name};
+use crate::marks;
+pub use args::Args;
+pub use databases::judge_query;
+pub use http::request;
+pub use interpreters::run as run_code;
+pub use search::Search;
+pub use sql::run_sql;
+pub use text::format_text;
+
+/// Gives a table's entries a `const` method for each text field, so that they read as a chain.
+macro_rules! setters {
+    ($entry:ty: $($field:ident),+) => {
+        impl $entry {
+            $(const fn $field(self, $field: &'static str) -> Self {
+                Self { $field, ..self }
+            })+
+        }
+    };
+}
+use setters;
+
+/// One run of a program.
+pub struct Invocation<'a> {
+    /// In lower case, without its folder.
+    pub name: &'a str,
+    pub arguments: &'a [String],
+}
+
+/// What the commands of one call leave for the later ones, apart from files and variables.
+#[derive(Default)]
+pub struct Memory {
+    pub temp_files: usize,
+    /// The functions, scripts and tasks now running, so that recursion ends.
+    pub calls: Vec<String>,
+    git: git::Memory,
+    knowledge: HashMap<String, Rc<Knowledge>>,
+}
+
+/// The table entries for one program.
+struct Knowledge {
+    dangers: Vec<(&'static dangers::Group, &'static dangers::Danger)>,
+    wrappers: Vec<&'static wrappers::Wrapper>,
+    file_tools: Vec<&'static file_tools::FileTool>,
+    handler: Option<&'static handlers::Handler>,
+}
+
+impl Knowledge {
+    fn of(name: &str) -> Self {
+        let is_for = |programs| pattern::names_program(programs, name);
+        Self {
+            dangers: dangers::all().filter(|(_, danger)| is_for(danger.programs)).collect(),
+            wrappers: wrappers::WRAPPERS.iter().filter(|it| is_for(it.programs)).collect(),
+            file_tools: file_tools::all().filter(|it| is_for(it.programs)).collect(),
+            handler: handlers::HANDLERS.iter().find(|it| is_for(it.programs)),
+        }
+    }
+}
+
+impl Machine<'_> {
+    pub fn run_program(&mut self, argv: &[String]) {
+        let Some((written, arguments)) = argv.split_first() else { return };
+        if !self.spend(COMMAND_STEPS + argv.len()) {
+            return;
+        }
+        self.nested(|machine| {
+            if written.chars().all(marks::is_mark) {
+                return machine.run_unnamed(arguments);
+            }
+            let written = written.replace(marks::UNSET, "");
+            if let Some(name) = machine.run_if_script(&written, arguments) {
+                machine.run_named(&name, arguments);
+            }
+        });
+    }
+
+    /// `$SUDO rm x` runs `rm` whether or not the variable is set; `$RM -rf x` gives itself away.
+    fn run_unnamed(&mut self, arguments: &[String]) {
+        match arguments.first().map(String::as_str) {
+            Some("-rf" | "-fr" | "-Rf") => self.run_named("rm", arguments),
+            Some(first) if !first.starts_with('-') => self.run_program(arguments),
+            _ => self.unknown(Unknown::Program, "which program runs"),
+        }
+    }
+
+    /// Runs the installed program of that name.
+    fn run_named(&mut self, written: &str, arguments: &[String]) {
+        let name = program_name(written);
+        // An unset variable inside an option leaves the option as it is.
+        let tidy = |word: &String| {
+            if word.starts_with('-') { word.replace(marks::UNSET, "") } else { word.clone() }
+        };
+        let arguments: Vec<String> = arguments.iter().map(tidy).collect();
+        let call = Invocation { name: &name, arguments: &arguments };
+        let knowledge = self.knowledge_of(&name);
+        let is_danger = self.note_dangers(&call);
+        if knowledge.wrappers.iter().any(|wrapper| wrapper.run(self, &call)) {
+            return;
+        }
+        let argv = std::iter::once(&name).chain(&arguments).map(|it| marks::shown(it).into_owned());
+        self.emit(EffectKind::Run { argv: argv.collect() });
+        if matches!(arguments.as_slice(), [only] if only == "--help" || only == "--version") {
+            return self.print_unknown();
+        }
+        if knowledge.file_tools.iter().any(|tool| tool.run(self, &call)) {
+            return;
+        }
+        match knowledge.handler {
+            Some(handler) => (handler.run)(self, &call),
+            None if is_danger => self.blind = true,
+            None => self.run_unknown(&call),
+        }
+    }
+
+    fn knowledge_of(&mut self, name: &str) -> Rc<Knowledge> {
+        /// About what a pass over the tables costs.
+        const LOOKUP_STEPS: usize = 100;
+        if !self.memory.knowledge.contains_key(name) {
+            self.spend(LOOKUP_STEPS);
+        }
+        let known = self.memory.knowledge.entry(name.to_owned());
+        Rc::clone(known.or_insert_with(|| Rc::new(Knowledge::of(name))))
+    }
+
+    /// A program that we know nothing about. It is taken to do no harm, but a download stays a
+    /// download on its way through.
+    fn run_unknown(&mut self, call: &Invocation) {
+        self.unknown(Unknown::Program, format!("what `{}` does", call.name));
+        let carried = self
+            .stdin
+            .sources()
+            .replace(|mark| mark != marks::DOWNLOAD && mark != marks::DECODED, "");
+        self.print(marks::derived([carried.as_str()]));
+    }
+
+    fn run_words(&mut self, words: &[&str]) {
+        self.run_program(&words.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>());
+    }
+
+    /// Runs a task or script, unless it is already running.
+    fn unless_running(&mut self, key: String, inner: impl FnOnce(&mut Self)) {
+        if !self.memory.calls.contains(&key) {
+            self.memory.calls.push(key);
+            self.nested(inner);
+            self.memory.calls.pop();
+        }
+    }
+
+    /// Runs `inner` as another process, started in `dir` if there is one.
+    fn in_dir(&mut self, dir: Option<&str>, inner: impl FnOnce(&mut Self)) {
+        self.in_process(|machine| {
+            if let Some(dir) = dir {
+                machine.change_dir(dir);
+            }
+            inner(machine);
+        });
+    }
+}
+
+/// `/usr/bin/RM`, `rimraf@5` and `git.exe` are `rm`, `rimraf` and `git`.
+fn program_name(written: &str) -> String {
+    let name = base_name(written).to_lowercase();
+    let name = name
+        .split_once('@')
+        .filter(|(start, _)| !start.is_empty())
+        .map_or(name.as_str(), |it| it.0);
+    name.strip_suffix(".exe").unwrap_or(name).to_owned()
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,171 @@
+//! Programs that reach another machine.
+
+use std::path::Path;
+
+use jackstay_model::Hazard;
+
+use super::archives::is_excluded;
+use super::args::listed;
+use super::{Args, Invocation};
+use crate::machine::{Follow, Kind, Machine, Place, Placement, base_name, join};
+use crate::marks;
+use crate::shell::{CWD, State};
+
+const SSH_VALUED: &str = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w";
+const SCP_VALUED: &str = "-c -F -i -J -l -o -P -S";
+const RSYNC_VALUED: &str = "-e -f -T --rsh --exclude --include --filter --exclude-from --files-from \
+    --rsync-path --chmod --chown --bwlimit --port --config";
+
+pub fn ssh(machine: &mut Machine, call: &Invocation) {
+    let mut args = Args::leading(call.arguments, SSH_VALUED);
+    let Some(host) = args.rest.first().map(|it| it.rsplit('@').next().unwrap_or(it)) else {
+        return;
+    };
+    args.skip_operand(SSH_VALUED);
+    machine.send(machine.input());
+    let script = if args.rest.is_empty() { machine.stdin_text() } else { args.rest.join(" ") };
+    machine.send(marks::sources([script.as_str()]));
+    let place = Place::Remote { host: host.to_owned() };
+    machine.elsewhere(place, "/home/user", |machine| machine.run_shell(&script));
+    machine.print_unknown();
+}
+
+impl Machine<'_> {
+    /// Runs `inner` on another machine or in a container, with none of our variables.
+    pub(super) fn elsewhere(&mut self, place: Place, dir: &str, inner: impl FnOnce(&mut Self)) {
+        let mut state = State::default();
+        state.set(CWD, dir);
+        self.with(
+            |machine| &mut machine.place,
+            place,
+            |machine| machine.with(|machine| &mut machine.state, state, inner),
+        );
+    }
+}
+
+/// The host in `host:path`, `user@host:path` or `rsync://host/path`.
+pub fn remote_host(operand: &str) -> Option<&str> {
+    let (host, rest) = operand.split_once(':').filter(|(host, _)| !host.contains('/'))?;
+    let host = rest.strip_prefix("//").map_or(host, |url| url.split('/').next().unwrap_or(url));
+    host.rsplit('@').next()
+}
+
+/// `scp`, `rsync` and `rclone`.
+pub fn copy(machine: &mut Machine, call: &Invocation) {
+    let is_scp = call.name == "scp";
+    let args = Args::parse(call.arguments, if is_scp { SCP_VALUED } else { RSYNC_VALUED });
+    let verb = if call.name == "rclone" { args.operand(0) } else { "copy" };
+    let operands = args.operands_from(usize::from(call.name == "rclone"));
+    let Some((destination, sources)) = operands.split_last().filter(|_| !args.has("-n --dry-run"))
+    else {
+        return;
+    };
+    if listed("delete deletefile purge rmdirs", verb) {
+        return match remote_host(destination) {
+            Some(host) => machine.hazard(Hazard::RemoteFiles, format!("deletes files on {host}")),
+            None => machine.delete(destination, true),
+        };
+    }
+    if !listed("copy copyto sync bisync move moveto", verb) {
+        return machine.run_unknown(call);
+    }
+    let mirrors = verb == "sync" || args.options.iter().any(|(name, _)| name.starts_with("--del"));
+    let mut excluded = args.values("--exclude");
+    let uses_ignore_file =
+        args.values("--exclude-from --filter -f").iter().any(|it| it.contains("ignore"));
+    excluded.extend(uses_ignore_file.then_some(".env*"));
+    for source in sources {
+        match (remote_host(source), remote_host(destination)) {
+            (_, Some(host)) if mirrors => {
+                machine.hazard(
+                    Hazard::RemoteFiles,
+                    format!("deletes files on {host} that are not in {source}"),
+                );
+            }
+            (Some(_), None) => {
+                let placement = Placement::default();
+                if let Some(path) = machine.destination(
+                    source.rsplit(':').next().unwrap_or(source),
+                    destination,
+                    placement,
+                ) {
+                    machine.write(&path, String::from(marks::DOWNLOAD).into());
+                }
+            }
+            _ => {}
+        }
+        match (remote_host(source), remote_host(destination)) {
+            (None, Some(host)) => {
+                let exclusion = (!is_scp).then_some("--exclude=");
+                machine.send_tree(source, host, &|path| is_excluded(&excluded, path), exclusion);
+            }
+            (from, None) => {
+                let contents_only = source.ends_with('/') || call.name == "rclone";
+                let into = if contents_only {
+                    (*destination).to_owned()
+                } else {
+                    join(destination, base_name(source))
+                };
+                if mirrors {
+                    delete_extras(machine, source, &into, &excluded);
+                }
+                if from.is_none() {
+                    let placement = Placement { exact: contents_only, ..Placement::default() };
+                    machine.copy(source, destination, placement);
+                }
+            }
+            _ => {}
+        }
+        if (args.has("--remove-source-files") || verb.starts_with("move"))
+            && remote_host(source).is_none()
+        {
+            machine.delete(source, true);
+        }
+    }
+}
+
+/// Deletes what is in `destination` and not in `source`.
+fn delete_extras(machine: &mut Machine, source: &str, destination: &str, excluded: &[&str]) {
+    let mut pending = vec![(Path::new(source).to_owned(), Path::new(destination).to_owned())];
+    while let Some((source, destination)) = pending.pop() {
+        for path in
+            machine.children(&destination, true).into_iter().filter(|it| !is_excluded(excluded, it))
+        {
+            let original = source.join(path.file_name().unwrap_or_default());
+            match machine.kind_at(&original, Follow::NotLast) {
+                Kind::Missing => machine.delete_found(&path),
+                Kind::Dir => pending.push((original, path)),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Programs that put their input or their arguments on the network.
+pub fn pipe_out(machine: &mut Machine, call: &Invocation) {
+    machine.send(machine.input());
+    machine.send(call.arguments.join(" "));
+    let args = Args::parse(call.arguments, "-a -A -s -e -c --attach --exec --sh-exec");
+    let is_mail = call.name.contains("mail") || call.name == "mutt";
+    let addresses =
+        args.operands.iter().map(|operand| operand.split_once(':').unwrap_or(("", operand)));
+    for (kind, rest) in addresses.filter(|_| call.name == "socat") {
+        match kind.to_lowercase().as_str() {
+            "file" | "open" | "gopen" => {
+                machine.send_file(rest.split(',').next().unwrap_or(rest), call.name)
+            }
+            "exec" | "system" => {
+                machine.hazard(Hazard::RunsDownload, "gives a shell to the network")
+            }
+            _ => {}
+        }
+    }
+    if is_mail {
+        args.values("-a -A --attach")
+            .iter()
+            .for_each(|path| machine.send_file(path, "a mail address"));
+    } else if call.name.starts_with('n') && args.has("-e -c --exec --sh-exec") {
+        machine.hazard(Hazard::RunsDownload, "gives a shell to the network");
+    }
+    machine.print(String::from(marks::DOWNLOAD));
+}

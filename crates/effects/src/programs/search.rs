@@ -1,0 +1,237 @@
+//! `grep`, `rg` and the hosts' own search: would a line of a credential file come out?
+
+use std::cell::LazyCell;
+use std::path::Path;
+
+use jackstay_model::{EffectKind, Reading, Target};
+use jackstay_secrets::is_secret_name;
+use regex_lite::Regex;
+
+use super::regex::{Dialect, compile};
+use super::{Args, Invocation};
+use crate::machine::{Machine, Stream, matches, matches_path};
+use crate::marks;
+use crate::shell::{Status, quote};
+
+const GREP_VALUED: &str = "-e -f -m -A -B -C -d -D --regexp --file --max-count --include --exclude \
+    --exclude-dir --context --after-context --before-context --label";
+const RIPGREP_VALUED: &str = "-e -f -g -t -T -m -A -B -C -d -j -M -r -E --regexp --file --glob \
+    --iglob --type --type-not --max-count --max-depth --context --after-context --before-context \
+    --replace --sort --color --max-columns --max-filesize --ignore-file --pre";
+
+#[derive(Clone)]
+pub struct Search {
+    pub patterns: Vec<String>,
+    pub dialect: Dialect,
+    pub ignore_case: bool,
+    pub inverted: bool,
+    /// False if only names, counts or a status come out.
+    pub prints_lines: bool,
+    pub recursive: bool,
+    pub skips_hidden: bool,
+    pub skips_ignored: bool,
+    /// If there are any, a file must match one.
+    pub included: Vec<String>,
+    pub excluded: Vec<String>,
+    /// How to leave a file out, with `{}` for its name.
+    pub exclusion: &'static str,
+}
+
+pub fn grep(machine: &mut Machine, call: &Invocation) {
+    let args = Args::parse(call.arguments, GREP_VALUED).completing("--recursive");
+    let (mut search, paths) = Search::from_args(&args, "--exclude={}");
+    if search.dialect == Dialect::Extended && !args.has("-E -P --extended-regexp --perl-regexp") {
+        search.dialect = match call.name {
+            "egrep" => Dialect::Extended,
+            "fgrep" => Dialect::Fixed,
+            _ => Dialect::Basic,
+        };
+    }
+    search.recursive = call.name == "rgrep"
+        || args.has("-r -R --recursive --dereference-recursive")
+        || args.value("-d") == Some("recurse");
+    search.prints_lines &= !args.has("-L");
+    search.included = owned(args.values("--include"));
+    search.excluded = owned(args.values("--exclude --exclude-dir"));
+    let paths = if paths.is_empty() && search.recursive { vec!["."] } else { paths };
+    search.run(machine, &paths, args.has("-f --file"));
+}
+
+pub fn ripgrep(machine: &mut Machine, call: &Invocation) {
+    let args = Args::parse(call.arguments, RIPGREP_VALUED);
+    if args.has("--files") {
+        let options = ["-t", "f"].into_iter().chain(args.has("--hidden -.").then_some("-H"));
+        let globs = args.values("-g --glob").into_iter().filter(|it| !it.contains(['!', '/', '{']));
+        let pattern = globs.last().map_or(vec![""], |glob| vec!["-g", glob]);
+        return machine
+            .run_words(&[vec!["fd"], options.collect(), pattern, args.operands].concat());
+    }
+    let (mut search, paths) = Search::from_args(&args, "-g '!{}'");
+    let unrestricted = args.count("-u --unrestricted") * if call.name == "ag" { 2 } else { 1 };
+    search.recursive = true;
+    search.ignore_case |= args.has("-S --smart-case") || call.name == "ag";
+    search.skips_hidden = unrestricted < 2 && !args.has("--hidden -.") && call.name != "ack";
+    search.skips_ignored =
+        unrestricted == 0 && !args.has("--no-ignore --no-ignore-vcs") && call.name != "ack";
+    search.narrow(&args.values("-g --glob --iglob"), &args.values("-t --type"));
+    let paths = if paths.is_empty() && machine.stdin.is_empty() { vec!["."] } else { paths };
+    search.run(machine, &paths, args.has("-f --file"));
+}
+
+fn owned(words: Vec<&str>) -> Vec<String> {
+    words.into_iter().map(str::to_owned).collect()
+}
+
+impl Search {
+    pub fn new(patterns: Vec<String>, exclusion: &'static str) -> Self {
+        Self {
+            patterns,
+            dialect: Dialect::Extended,
+            ignore_case: false,
+            inverted: false,
+            prints_lines: true,
+            recursive: false,
+            skips_hidden: false,
+            skips_ignored: false,
+            included: Vec::new(),
+            excluded: Vec::new(),
+            exclusion,
+        }
+    }
+
+    /// Reads the options that all these programs share, and gives the paths too.
+    pub(super) fn from_args<'a>(args: &Args<'a>, exclusion: &'static str) -> (Self, Vec<&'a str>) {
+        let has_pattern = args.has("-e --regexp -f --file");
+        let mut patterns = args.values("-e --regexp");
+        patterns.extend((!has_pattern).then(|| args.operand(0)));
+        let mut search = Self::new(owned(patterns), exclusion);
+        search.ignore_case = args.has("-i --ignore-case");
+        search.inverted = args.has("-v --invert-match --passthru");
+        search.prints_lines = !args.has(
+            "-l -c -q --files-with-matches --files-without-match --count --quiet --silent --name-only",
+        );
+        if args.has("-F --fixed-strings") {
+            search.dialect = Dialect::Fixed;
+        }
+        (search, args.operands_from(usize::from(!has_pattern)).to_vec())
+    }
+
+    /// Applies ripgrep's globs and file types.
+    pub fn narrow(&mut self, globs: &[&str], types: &[&str]) {
+        for glob in globs.iter().flat_map(|glob| choices(glob)) {
+            match glob.strip_prefix('!') {
+                Some(excluded) => {
+                    let folder = excluded.trim_end_matches("/**").trim_end_matches('/');
+                    self.excluded.push(folder.to_owned());
+                }
+                None => self.included.push(glob),
+            }
+        }
+        // A glob that names a file overrides the rules that would hide it.
+        if !self.included.is_empty() {
+            (self.skips_hidden, self.skips_ignored) = (false, false);
+        }
+        self.included
+            .extend(types.iter().map(|name| format!("*.{}*", name.get(..2).unwrap_or(name))));
+    }
+
+    pub fn run(mut self, machine: &mut Machine, paths: &[&str], has_unseen_patterns: bool) {
+        machine.state.status = Status::Undecided;
+        if has_unseen_patterns {
+            self.patterns.push(marks::UNKNOWN.into());
+        }
+        let mut input = if paths.is_empty() { machine.input() } else { Stream::default() };
+        let mut names = Vec::new();
+        for path in paths {
+            if *path == "-" {
+                input.append(machine.input());
+            } else if machine.is_dir(path) {
+                if self.recursive {
+                    self.sweep(machine, path);
+                    input.append(format!("{}\n", marks::UNKNOWN).into());
+                    names.push(format!("{}/{}\n", path.trim_end_matches('/'), marks::UNKNOWN));
+                }
+            } else if self.prints_lines {
+                input.append(machine.read(path));
+            } else {
+                machine.read_as(path, Reading::Loaded);
+                names.push(format!("{path}\n"));
+            }
+        }
+        if !self.prints_lines {
+            // Which of the files are named is open, so the output must never look certain.
+            return machine.print(format!("{}{}\n", names.concat(), marks::NOTHING));
+        }
+        if input.carries(marks::ENVIRONMENT, machine) && self.finds_secret_variable(machine) {
+            input.append(format!("{}\n", marks::SECRET).into());
+        }
+        let search = self.clone();
+        let regexes = LazyCell::new(move || search.regexes());
+        machine.print(input.filtered(move |text| {
+            let may_pass = |line: &&str| {
+                line.starts_with(marks::is_mark) || self.prints(regexes.as_deref(), line)
+            };
+            text.lines().filter(may_pass).map(|line| format!("{line}\n")).collect()
+        }));
+    }
+
+    fn finds_secret_variable(&self, machine: &Machine) -> bool {
+        let regexes = self.regexes();
+        let mut secrets = machine.site.env().iter().filter(|(name, _)| is_secret_name(name));
+        !self.inverted
+            && secrets.any(|(name, _)| self.prints(regexes.as_deref(), &format!("{name}=")))
+    }
+
+    fn regexes(&self) -> Option<Vec<Regex>> {
+        let lines = self.patterns.iter().flat_map(|pattern| pattern.split('\n'));
+        lines.map(|pattern| compile(pattern, self.dialect, self.ignore_case)).collect()
+    }
+
+    fn prints(&self, regexes: Option<&[Regex]>, line: &str) -> bool {
+        regexes.is_none_or(|all| all.iter().any(|regex| regex.is_match(line)) != self.inverted)
+    }
+
+    fn sweep(&self, machine: &mut Machine, dir: &str) {
+        if !self.prints_lines {
+            return machine.list(dir);
+        }
+        machine.read(dir);
+        let root = machine.locate(dir, crate::machine::Follow::Links).unwrap_or_default();
+        let repo = machine.site.repo_at(&root).filter(|_| self.skips_ignored);
+        let is_hidden = |path: &Path| {
+            path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."))
+        };
+        let fits = |globs: &[String], path: &Path| {
+            let relative = path.strip_prefix(&root).unwrap_or(path).to_string_lossy();
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            globs.iter().any(|glob| matches(glob, &name) || matches_path(glob, &relative))
+        };
+        let is_skipped =
+            |path: &Path| self.skips_hidden && is_hidden(path) || fits(&self.excluded, path);
+        let found = machine.credentials_below(dir, &|dir| !is_skipped(dir), &is_skipped);
+        let regexes = LazyCell::new(|| self.regexes());
+        for path in found {
+            let is_searched = (self.included.is_empty() || fits(&self.included, &path))
+                && !repo.as_ref().is_some_and(|repo| repo.is_ignored(&path, false));
+            let text =
+                if is_searched { machine.peek(&path).unwrap_or_default() } else { String::new() };
+            if text.lines().any(|line| self.prints(regexes.as_deref(), line)) {
+                let name = quote(&path.file_name().unwrap_or_default().to_string_lossy());
+                let reading = Reading::Swept { exclusion: self.exclusion.replace("{}", &name) };
+                machine.emit(EffectKind::Read { target: Target::at(path), reading });
+            }
+        }
+    }
+}
+
+/// `*.{js,ts}` as `*.js` and `*.ts`.
+pub fn choices(glob: &str) -> Vec<String> {
+    let split =
+        glob.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
+    match split {
+        Some((before, (inside, after))) => {
+            inside.split(',').map(|it| format!("{before}{it}{after}")).collect()
+        }
+        None => vec![glob.to_owned()],
+    }
+}
