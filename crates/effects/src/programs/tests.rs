@@ -70,7 +70,7 @@ fn assert_none(faults: impl Iterator<Item = String>) {
 }
 
 fn mentions(example: &str, programs: &str) -> bool {
-    let is_separator = |it: char| it.is_whitespace() || "(/".contains(it);
+    let is_separator = |it: char| it.is_whitespace() || "(/)".contains(it);
     example.split(is_separator).any(|word| names_program(programs, word))
 }
 
