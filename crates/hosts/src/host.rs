@@ -92,8 +92,10 @@ pub struct SettingsFile {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Installed {
     pub text: String,
-    /// Why the hook would still not fire, each as the end of a sentence about the file.
-    pub obstacles: Vec<String>,
+    /// The settings that silence hooks, each as the end of a sentence about the file.
+    pub switches: Vec<String>,
+    /// Why the host would skip this file, in the same form.
+    pub flaw: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -213,8 +213,9 @@ fn settings_that_cannot_take_the_hook_name_the_line() {
 
 #[test]
 fn what_would_silence_the_hook_is_reported() {
-    let obstacles = |settings| host().install(settings).unwrap().obstacles.join("\n");
-    assert_eq!(obstacles("{}"), "");
-    assert!(obstacles(r#"{"disableAllHooks": true}"#).starts_with("sets `disableAllHooks`"));
-    assert!(obstacles("// mine\n{}").starts_with("has a comment"));
+    let plain = host().install("{}").unwrap();
+    assert_eq!((plain.switches, plain.flaw), (vec![], None));
+    let silenced = host().install("// mine\n{\"disableAllHooks\": true}").unwrap();
+    assert!(silenced.switches[0].starts_with("sets `disableAllHooks`"));
+    assert!(silenced.flaw.unwrap().starts_with("has a comment"));
 }

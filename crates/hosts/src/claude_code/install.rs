@@ -70,17 +70,15 @@ pub(super) fn add_hook(settings: &str) -> Result<Installed, SettingsError> {
     }
 
     let text = format!("{byte_order_mark}{root}");
-    let mut obstacles: Vec<_> = off_switches(&text)
+    let switches = off_switches(&text)
         .iter()
         .filter(|switch| !switch.contains("JACKSTAY_STATE_DIR"))
         .map(|switch| format!("sets `{switch}`, so the hook will not guard until you remove that"))
         .collect();
-    if !is_plain_json(&text) {
-        let obstacle = "has a comment or a trailing comma, and Claude Code ignores such a file, \
-                        hook included, until you remove that";
-        obstacles.push(obstacle.to_owned());
-    }
-    Ok(Installed { text, obstacles })
+    let flaw = "has a comment or a trailing comma, and Claude Code ignores such a file, hook \
+                included, until you remove that";
+    let flaw = (!is_plain_json(&text)).then(|| flaw.to_owned());
+    Ok(Installed { text, switches, flaw })
 }
 
 /// The value of `key`, made if it is missing.
