@@ -1,1 +1,23 @@
-//! The hook pipeline and each operation.
+//! The hook pipeline, and each operation as one typed request and one typed result.
+//!
+//! [`hook`] turns a host's payload into its answer. [`assess`] is the heart of it: an action in,
+//! its effects and verdict out.
+//!
+//! Invariants: nothing here prints, exits or reads the process's environment, and no failure of
+//! ours, be it a panic or a stall, turns a call into a pass.
+
+mod assess;
+mod explain;
+mod hook;
+mod names;
+mod setup;
+mod worker;
+
+pub use assess::{Assessment, Trial, assess, describe_site, try_command};
+pub use explain::{explain, rules};
+pub use hook::hook;
+pub use jackstay_hosts::{HOSTS, Heard, Host, Scope};
+pub use jackstay_rules::Rule;
+pub use jackstay_worktree::Environment;
+pub use names::{UnknownName, host_named};
+pub use setup::{Change, FileReport, SetupError, SetupPlan, SetupReport, SetupRequest};

@@ -1,0 +1,35 @@
+//! Looks things up by a name that a person typed.
+
+use jackstay_hosts::{HOSTS, Host};
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("no {kind} is named `{name}`")]
+pub struct UnknownName {
+    pub kind: &'static str,
+    pub name: String,
+    /// Up to three known names, the likeliest first.
+    pub nearest: Vec<&'static str>,
+}
+
+pub fn host_named(name: &str) -> Result<&'static dyn Host, UnknownName> {
+    find("supported host", name, HOSTS, |host| host.name())
+}
+
+pub(crate) fn find<T: Copy>(
+    kind: &'static str,
+    name: &str,
+    known: &[T],
+    name_of: fn(T) -> &'static str,
+) -> Result<T, UnknownName> {
+    known.iter().copied().find(|item| name_of(*item) == name).ok_or_else(|| {
+        let typed = name.to_lowercase();
+        let likeness = |known: &str| {
+            strsim::jaro_winkler(known, &typed) + f64::from(u8::from(known.contains(&typed)))
+        };
+        let mut nearest: Vec<_> = known.iter().copied().map(name_of).collect();
+        nearest.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
+        let likely = nearest.iter().take(3).filter(|known| likeness(known) > 0.8).count();
+        nearest.truncate(if likely == 0 { 3 } else { likely });
+        UnknownName { kind, name: name.to_owned(), nearest }
+    })
+}
