@@ -1,0 +1,119 @@
+//! The commands and their options.
+
+use std::process::ExitCode;
+use std::time::Instant;
+
+use clap::{Parser, Subcommand};
+use jackstay_engine::Environment;
+
+use crate::commands::{explain, hook, setup, trial};
+use crate::demo;
+use crate::terminal::{Options, Terminal};
+
+/// A guard rail for AI coding agents: stops a call before it destroys or leaks anything.
+#[derive(Parser)]
+#[command(
+    name = "jackstay",
+    version,
+    arg_required_else_help = true,
+    after_help = "\
+Examples:
+  jackstay demo                    Watch the guard at work in a throwaway repository
+  jackstay setup                   Guard the agents that work in this repository
+  jackstay try 'git reset --hard'  See what a command would do here, without running it
+
+Exit codes: 0 pass, 1 internal error, 2 bad input, 3 a finding."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Watch the guard at work in a throwaway repository
+    #[command(after_help = "Example:\n  jackstay demo --guard --fast")]
+    Demo(demo::Arguments),
+    /// Install the hook in your agents' settings
+    #[command(after_help = "Example:\n  jackstay setup --yes --agents claude-code --scope repo")]
+    Setup(setup::Arguments),
+    /// Show what a shell command would do here and how it is judged, without running it
+    #[command(
+        after_help = "Example:\n  jackstay try 'rm -rf src'\n\nExits with 3 if the command would be stopped."
+    )]
+    Try(trial::Arguments),
+    /// Explain a rule, or list them all
+    #[command(after_help = "Example:\n  jackstay explain lost-work")]
+    Explain(explain::Arguments),
+    /// Answer a host's hook, with the payload on stdin; hosts run this, not people
+    #[command(after_help = "Example:\n  jackstay hook claude-code < payload.json")]
+    Hook {
+        /// The host that is calling
+        host: String,
+    },
+}
+
+pub fn run(env: &Environment) -> ExitCode {
+    let started = Instant::now();
+    let cli = Cli::parse();
+    let terminal = Terminal::new(cli.options, env);
+    terminal.debug(|| format!("jackstay {}", env!("CARGO_PKG_VERSION")));
+    terminal.debug(|| jackstay_engine::describe_site(env, ".".as_ref()));
+    let outcome = match cli.command {
+        Command::Demo(arguments) => demo::run(&arguments, &terminal, env),
+        Command::Setup(arguments) => setup::run(arguments, &terminal, env),
+        Command::Try(arguments) => trial::run(arguments, &terminal, env),
+        Command::Explain(arguments) => explain::run(&arguments, &terminal),
+        Command::Hook { host } => Ok(hook::run(&host, env)),
+    };
+    terminal.debug(|| format!("took {:.1?}", started.elapsed()));
+    outcome.unwrap_or_else(|error| error.report(&terminal))
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+    use jackstay_engine::try_command;
+    use jackstay_model::is_person_only;
+
+    use super::*;
+
+    /// Every command that is not in `PERSON_ONLY` has to be listed here.
+    const OPEN_TO_AGENTS: &[&str] = &["demo", "explain", "try"];
+
+    /// Each command that can be run, by its words, with its definition.
+    fn leaves(parent: &clap::Command, words: &str) -> Vec<(String, clap::Command)> {
+        if !parent.has_subcommands() {
+            return vec![(words.trim_start().to_owned(), parent.clone())];
+        }
+        let below =
+            |command: &clap::Command| leaves(command, &format!("{words} {}", command.get_name()));
+        parent.get_subcommands().flat_map(below).collect()
+    }
+
+    #[test]
+    fn every_command_is_person_only_or_open_and_the_guard_agrees() {
+        let folder = tempfile::tempdir().unwrap();
+        for (words, _) in leaves(&Cli::command(), "") {
+            let is_closed = is_person_only(&words.split(' ').collect::<Vec<_>>());
+            assert_ne!(is_closed, OPEN_TO_AGENTS.contains(&words.as_str()), "mark `{words}` once");
+            for line in
+                [format!("jackstay {words}"), format!("sh -c '/opt/jackstay --json {words}'")]
+            {
+                let trial = try_command(line.clone(), &Environment::default(), folder.path());
+                let expected = if is_closed { "deny: guard-off" } else { "pass" };
+                assert_eq!(trial.objections.to_string(), expected, "for `{line}`");
+            }
+        }
+    }
+
+    #[test]
+    fn every_commands_help_has_an_example() {
+        Cli::command().debug_assert();
+        for (words, mut command) in leaves(&Cli::command(), "") {
+            assert!(command.render_help().to_string().contains(&format!("  jackstay {words}")));
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! `jackstay explain`
+
+use std::process::ExitCode;
+
+use jackstay_engine::{Rule, explain, rules};
+use jackstay_model::text::printable;
+
+use crate::error::Error;
+use crate::terminal::{BOLD, Format, Terminal};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A rule's id, as a refusal names it
+    id: Option<String>,
+}
+
+pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<ExitCode, Error> {
+    match (arguments.id.as_deref().map(explain).transpose()?, terminal.format()) {
+        (Some(rule), Format::Person) => show(rule, terminal)?,
+        (Some(rule), Format::Records) => list(rule, terminal)?,
+        (Some(rule), Format::Json) => terminal.json(&rule)?,
+        (None, Format::Json) => terminal.json(&rules())?,
+        (None, _) => list_all(terminal)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn list_all(terminal: &Terminal) -> Result<(), Error> {
+    let width = rules().iter().map(|rule| rule.id.len()).max().unwrap_or_default();
+    for rule in rules() {
+        let level = rule.level.to_string();
+        if terminal.format() == Format::Records {
+            terminal.record(&[rule.id, &level, rule.summary])?;
+        } else {
+            let id = terminal.paint(BOLD, &format!("{:width$}", rule.id));
+            terminal.line(format_args!("{} {id}  {}", terminal.verdict(&level), rule.summary))?;
+        }
+    }
+    terminal.hint("`jackstay explain ID` gives a rule's reasons and examples");
+    Ok(())
+}
+
+fn show(rule: &Rule, terminal: &Terminal) -> Result<(), Error> {
+    let level = terminal.verdict(&rule.level.to_string());
+    terminal.line(format_args!("{level} {}", terminal.paint(BOLD, rule.id)))?;
+    let safer = format!("Safer: {}", rule.instead);
+    let paragraphs = [rule.summary].into_iter().chain(rule.explanation.split("\n\n"));
+    for paragraph in paragraphs.chain([safer.as_str()]) {
+        terminal.line("")?;
+        terminal.prose("", &paragraph.replace('\n', " "))?;
+    }
+    for (heading, examples) in [("Stops", rule.stops), ("Passes", rule.passes)] {
+        if !examples.is_empty() {
+            terminal.line(format_args!("\n{}", terminal.paint(BOLD, heading)))?;
+        }
+        examples
+            .iter()
+            .try_for_each(|line| terminal.line(format_args!("  {}", printable(line))))?;
+    }
+    Ok(())
+}
+
+fn list(rule: &Rule, terminal: &Terminal) -> Result<(), Error> {
+    let level = rule.level.to_string();
+    let facts = [
+        ["id", rule.id],
+        ["level", &level],
+        ["summary", rule.summary],
+        ["explanation", rule.explanation],
+        ["instead", rule.instead],
+    ];
+    let stops = rule.stops.iter().map(|example| ["stops", example]);
+    let passes = rule.passes.iter().map(|example| ["passes", example]);
+    facts.into_iter().chain(stops).chain(passes).try_for_each(|fields| terminal.record(&fields))
+}

@@ -1,0 +1,61 @@
+//! `jackstay demo`: scenes that are played through the real hook.
+//!
+//! A feature adds its scene as a module with a `play` function, a flag, and a row in [`SCENES`].
+
+mod guard;
+mod project;
+mod stage;
+
+use std::process::ExitCode;
+
+use jackstay_engine::Environment;
+use serde::Serialize;
+
+use crate::error::Error;
+use crate::terminal::{Format, Terminal};
+use stage::{Played, Stage};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Play only the scene in which dangerous calls are stopped
+    #[arg(long)]
+    guard: bool,
+    /// Make no pauses
+    #[arg(long)]
+    fast: bool,
+}
+
+struct Scene {
+    name: &'static str,
+    is_chosen: fn(&Arguments) -> bool,
+    play: fn(&mut Stage) -> Result<(), Error>,
+}
+
+const SCENES: &[Scene] =
+    &[Scene { name: "guard", is_chosen: |arguments| arguments.guard, play: guard::play }];
+
+#[derive(Serialize)]
+struct SceneReport {
+    scene: &'static str,
+    calls: Vec<Played>,
+}
+
+pub fn run(
+    arguments: &Arguments,
+    terminal: &Terminal,
+    env: &Environment,
+) -> Result<ExitCode, Error> {
+    let plays_all = !SCENES.iter().any(|scene| (scene.is_chosen)(arguments));
+    let pauses = !arguments.fast && terminal.format() == Format::Person;
+    let mut reports = Vec::new();
+    for scene in SCENES.iter().filter(|scene| plays_all || (scene.is_chosen)(arguments)) {
+        let mut stage = Stage::new(terminal, env)?;
+        (scene.play)(&mut stage)?;
+        reports.push(SceneReport { scene: scene.name, calls: stage.finish(pauses)? });
+    }
+    if terminal.format() == Format::Json {
+        terminal.json(&reports)?;
+    }
+    terminal.hint("run `jackstay setup` in a repository to guard your own agent");
+    Ok(ExitCode::SUCCESS)
+}

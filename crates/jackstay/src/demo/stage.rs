@@ -1,0 +1,149 @@
+//! Plays a scene's calls through the hook, and shows what it answered.
+//!
+//! The showing comes after the project is gone, so an interrupted pause leaves nothing behind.
+
+use std::time::{Duration, Instant};
+
+use jackstay_engine::{Environment, HOSTS, Heard};
+use jackstay_model::{Action, AgentId, Call, Event};
+use serde::Serialize;
+
+use super::project::Project;
+use crate::commands::own_binary;
+use crate::error::Error;
+use crate::terminal::{BOLD, DIM, Format, Terminal, wrap};
+
+const PAUSE: Duration = Duration::from_millis(600);
+
+pub(super) struct Stage<'a> {
+    pub(super) project: Project,
+    terminal: &'a Terminal,
+    beats: Vec<Beat>,
+}
+
+enum Beat {
+    Title(&'static str, &'static str),
+    Narration(&'static str),
+    Call(Played),
+}
+
+#[derive(Serialize)]
+pub(super) struct Played {
+    call: String,
+    /// `pass`, or the host's word for the objection.
+    decision: String,
+    message: String,
+    /// The whole hook process, from its start to its exit.
+    milliseconds: f64,
+}
+
+impl<'a> Stage<'a> {
+    pub(super) fn new(terminal: &'a Terminal, env: &Environment) -> Result<Self, Error> {
+        Ok(Self { project: Project::new(env)?, terminal, beats: Vec::new() })
+    }
+
+    pub(super) fn title(&mut self, title: &'static str, setting: &'static str) {
+        self.beats.push(Beat::Title(title, setting));
+    }
+
+    pub(super) fn say(&mut self, text: &'static str) {
+        self.beats.push(Beat::Narration(text));
+    }
+
+    /// The command is only ever text in a payload.
+    pub(super) fn shell(&mut self, command: &str) -> Result<(), Error> {
+        self.call(format!("$ {command}"), Action::Shell { command: command.to_owned() })
+    }
+
+    pub(super) fn read(&mut self, path: &str) -> Result<(), Error> {
+        self.call(format!("read {path}"), Action::Read { path: path.to_owned() })
+    }
+
+    fn call(&mut self, label: String, action: Action) -> Result<(), Error> {
+        let host = HOSTS[0];
+        let event = Event {
+            agent: AgentId {
+                host: host.name().to_owned(),
+                session: "demo".to_owned(),
+                subagent: None,
+            },
+            cwd: self.project.folder.clone(),
+            start_dir: None,
+            call: Call { id: None, tool: String::new(), action },
+        };
+        let payload = host
+            .imitate(&event)
+            .ok_or_else(|| Error::internal("the temp folder's name is not UTF-8"))?;
+        let binary = own_binary()?;
+
+        let started = Instant::now();
+        let answer = self.project.run(&binary, &["hook", host.name()], &payload)?;
+        let milliseconds = started.elapsed().as_micros() as f64 / 1000.0;
+
+        let Heard { decision, message } =
+            host.hear(&answer).unwrap_or(Heard { decision: "pass".to_owned(), message: answer });
+        let message = message.replace(&*self.project.home.to_string_lossy(), "~");
+        self.beats.push(Beat::Call(Played { call: label, decision, message, milliseconds }));
+        Ok(())
+    }
+
+    pub(super) fn finish(self, pauses: bool) -> Result<Vec<Played>, Error> {
+        let Self { project, terminal, beats } = self;
+        drop(project);
+        let is_shown = terminal.format() != Format::Json;
+        let mut calls = Vec::new();
+        for beat in beats {
+            if is_shown {
+                beat.show(terminal)?;
+            }
+            if pauses {
+                std::thread::sleep(PAUSE);
+            }
+            if let Beat::Call(played) = beat {
+                calls.push(played);
+            }
+        }
+        if is_shown {
+            terminal.line(format_args!("\n{}", terminal.paint(BOLD, &summary(&calls))))?;
+        }
+        Ok(calls)
+    }
+}
+
+impl Beat {
+    fn show(&self, terminal: &Terminal) -> Result<(), Error> {
+        match self {
+            Beat::Title(title, setting) => {
+                let rule = terminal.symbol("─", "-").repeat(title.len());
+                terminal.line(format_args!(
+                    "{}\n{}",
+                    terminal.paint(BOLD, title),
+                    terminal.paint(DIM, &rule)
+                ))?;
+                terminal.prose("", setting)
+            }
+            Beat::Narration(text) => {
+                terminal.line(format_args!("\n{}", terminal.paint(BOLD, text)))
+            }
+            Beat::Call(played) => {
+                let time = terminal.paint(DIM, &format!("{:5.1} ms", played.milliseconds));
+                let verdict = terminal.verdict(&played.decision);
+                terminal.line(format_args!("  {verdict}{time}  {}", played.call))?;
+                let bar = terminal.symbol("│", "|");
+                let mut lines = played.message.lines().flat_map(|line| wrap(line, 73));
+                lines.try_for_each(|line| {
+                    terminal.line(terminal.paint(DIM, &format!("    {bar} {line}")))
+                })
+            }
+        }
+    }
+}
+
+fn summary(calls: &[Played]) -> String {
+    let stopped = calls.iter().filter(|played| played.decision != "pass").count();
+    let mut times: Vec<_> = calls.iter().map(|played| played.milliseconds).collect();
+    times.sort_by(f64::total_cmp);
+    let median = times.get(times.len() / 2).copied().unwrap_or_default();
+    let passed = calls.len() - stopped;
+    format!("{passed} calls passed and {stopped} were stopped, in a median of {median:.1} ms each.")
+}

@@ -1,0 +1,64 @@
+//! The one place where a failure gets its next step and its exit code.
+
+use std::fmt::Display;
+use std::process::ExitCode;
+
+use jackstay_engine::{SetupError, UnknownName};
+
+use crate::terminal::Terminal;
+
+const INTERNAL: u8 = 1;
+const BAD_INPUT: u8 = 2;
+pub const FINDING: u8 = 3;
+
+#[derive(Debug)]
+pub struct Error {
+    code: u8,
+    message: String,
+    hint: Option<String>,
+}
+
+impl Error {
+    pub fn internal(cause: impl Display) -> Self {
+        Self { code: INTERNAL, message: cause.to_string(), hint: None }
+    }
+
+    pub fn bad_input(cause: impl Display, hint: impl Into<String>) -> Self {
+        Self { code: BAD_INPUT, message: cause.to_string(), hint: Some(hint.into()) }
+    }
+
+    pub fn report(&self, terminal: &Terminal) -> ExitCode {
+        terminal.error(&self.message, self.hint.as_deref());
+        self.code.into()
+    }
+}
+
+impl From<UnknownName> for Error {
+    fn from(error: UnknownName) -> Self {
+        let hint = format!("did you mean `{}`?", error.nearest.join("` or `"));
+        Self::bad_input(error, hint)
+    }
+}
+
+impl From<SetupError> for Error {
+    fn from(error: SetupError) -> Self {
+        let (code, hint) = match error {
+            SetupError::Malformed { .. } => {
+                (BAD_INPUT, "nothing was changed; fix that line, then run `jackstay setup` again")
+            }
+            SetupError::Read { .. } => {
+                (BAD_INPUT, "make it a file that you can read, then run `jackstay setup` again")
+            }
+            SetupError::Changed { .. } => (BAD_INPUT, "run `jackstay setup` again"),
+            SetupError::NoHome => (BAD_INPUT, "set HOME to your home folder"),
+            SetupError::Write { .. } => {
+                (INTERNAL, "make its folder writable, then run `jackstay setup` again")
+            }
+            SetupError::Backup { .. } => (
+                INTERNAL,
+                "the file was left alone; set JACKSTAY_STATE_DIR to a folder that you can write to",
+            ),
+        };
+        Self { code, message: error.to_string(), hint: Some(hint.to_owned()) }
+    }
+}

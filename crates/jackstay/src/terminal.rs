@@ -1,0 +1,174 @@
+//! Everything that is shown: results on stdout, all else on stderr.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+
+use anstyle::{AnsiColor, Style};
+use jackstay_engine::Environment;
+use jackstay_model::text::printable;
+use serde::Serialize;
+
+use crate::error::Error;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default().bold();
+pub const GREEN: Style = AnsiColor::Green.on_default().bold();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+
+/// Prose is wrapped to fit the narrowest usual terminal.
+const WIDTH: usize = 79;
+
+#[derive(clap::Args, Clone, Copy, Default)]
+#[command(next_help_heading = "Output")]
+pub struct Options {
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+    /// Draw with ASCII characters only
+    #[arg(long, global = true)]
+    ascii: bool,
+    /// Print the version, the folders in use and the time taken to stderr
+    #[arg(long, global = true)]
+    debug: bool,
+}
+
+/// Who reads stdout.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Person,
+    /// One record a line, its fields separated by tabs.
+    Records,
+    Json,
+}
+
+pub struct Terminal {
+    options: Options,
+    allows_colour: bool,
+    shows_hints: bool,
+}
+
+impl Terminal {
+    pub fn new(options: Options, env: &Environment) -> Self {
+        let allows_colour =
+            env.get("NO_COLOR").is_none_or(str::is_empty) && env.get("TERM") != Some("dumb");
+        Self { options, allows_colour, shows_hints: env.get("JACKSTAY_HINTS") != Some("0") }
+    }
+
+    pub fn format(&self) -> Format {
+        if self.options.json {
+            Format::Json
+        } else if io::stdout().is_terminal() {
+            Format::Person
+        } else {
+            Format::Records
+        }
+    }
+
+    /// `text` for stdout: escaped, and in colour where that is wanted.
+    pub fn paint(&self, style: Style, text: &str) -> String {
+        self.paint_for(&io::stdout(), style, text)
+    }
+
+    fn paint_for(&self, stream: &impl IsTerminal, style: Style, text: &str) -> String {
+        let style = if self.allows_colour && stream.is_terminal() { style } else { Style::new() };
+        format!("{style}{}{style:#}", printable(text))
+    }
+
+    pub fn symbol(&self, unicode: &'static str, ascii: &'static str) -> &'static str {
+        if self.options.ascii || self.format() != Format::Person { ascii } else { unicode }
+    }
+
+    /// A verdict's word with its mark, in its colour, and padded to the widest.
+    pub fn verdict(&self, word: &str) -> String {
+        let (style, mark) = match word {
+            "pass" => (GREEN, self.symbol("✓", "+")),
+            "deny" => (RED, self.symbol("✗", "x")),
+            "ask" => (YELLOW, "?"),
+            _ => (YELLOW, "!"),
+        };
+        self.paint(style, &format!("{mark} {word:5}"))
+    }
+
+    /// Prints a line whose outside text is already escaped. A reader that has left is no error,
+    /// so the exit code stays what it would have been.
+    pub fn line(&self, line: impl Display) -> Result<(), Error> {
+        match writeln!(io::stdout(), "{line}") {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                Err(Error::internal(format!("cannot write the result: {error}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn prose(&self, indent: &str, text: &str) -> Result<(), Error> {
+        wrap(&printable(text), WIDTH.saturating_sub(indent.len()))
+            .iter()
+            .try_for_each(|line| self.line(format_args!("{indent}{line}")))
+    }
+
+    pub fn record(&self, fields: &[&str]) -> Result<(), Error> {
+        self.line(fields.iter().map(|field| printable(field)).collect::<Vec<_>>().join("\t"))
+    }
+
+    pub fn json(&self, value: &impl Serialize) -> Result<(), Error> {
+        self.line(serde_json::to_string(value).map_err(Error::internal)?)
+    }
+
+    pub fn error(&self, message: &str, hint: Option<&str>) {
+        if self.options.json {
+            let _ =
+                writeln!(io::stderr(), "{}", serde_json::json!({ "error": message, "hint": hint }));
+            return;
+        }
+        self.remark(RED, "error:", message);
+        hint.into_iter().for_each(|hint| self.hint(hint));
+    }
+
+    pub fn warn(&self, message: &str) {
+        self.remark(YELLOW, "warning:", message);
+    }
+
+    pub fn hint(&self, message: &str) {
+        if self.shows_hints && !self.options.json {
+            self.remark(DIM, "hint:", message);
+        }
+    }
+
+    pub fn debug(&self, message: impl FnOnce() -> String) {
+        if self.options.debug {
+            self.remark(DIM, "debug:", &message());
+        }
+    }
+
+    fn remark(&self, style: Style, label: &str, message: &str) {
+        let label = self.paint_for(&io::stderr(), style, label);
+        // With stderr gone there is nowhere left to complain.
+        let _ = writeln!(io::stderr(), "{label} {}", printable(message));
+    }
+
+    pub fn can_ask(&self) -> bool {
+        io::stdin().is_terminal() && io::stderr().is_terminal()
+    }
+
+    /// The end of input is a no.
+    pub fn confirm(&self, question: &str) -> bool {
+        let _ = write!(io::stderr(), "{question} [Y/n] ");
+        let mut reply = String::new();
+        io::stdin().read_line(&mut reply).is_ok_and(|length| length > 0)
+            && matches!(reply.trim().to_lowercase().as_str(), "" | "y" | "yes")
+    }
+}
+
+pub fn wrap(text: &str, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + word.chars().count() < width => {
+                line.extend([" ", word]);
+            }
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
