@@ -14,6 +14,7 @@ use crate::terminal::{Options, Terminal};
 #[derive(Parser)]
 #[command(
     name = "jackstay",
+    bin_name = "jackstay",
     version,
     arg_required_else_help = true,
     after_help = "\
