@@ -114,7 +114,12 @@ impl Lowering {
             | Stmt::Nonlocal(ast::StmtNonlocal { names, .. }) => {
                 Node::Block(names.iter().map(|name| Node::Outer(name.as_str().into())).collect())
             }
-            Stmt::Delete(it) => Node::Opaque(self.expressions(&it.targets)),
+            Stmt::Delete(it) => {
+                let containers = it.targets.iter().filter_map(|target| target.as_subscript_expr());
+                let calls = containers
+                    .map(|it| self.expression(&it.value).member("__delitem__").call(Vec::new()));
+                Node::Block(calls.collect())
+            }
             Stmt::Break(_) => Node::Break,
             Stmt::Continue(_) => Node::Continue,
             Stmt::Pass(_) | Stmt::TypeAlias(_) | Stmt::IpyEscapeCommand(_) => Node::Null,

@@ -183,7 +183,7 @@ fn with_item(m: &mut Machine, function: &Value, item: &Value) -> Value {
 pub fn map(m: &mut Machine, call: &Call) -> Value {
     let function = call.callback().cloned().unwrap_or_else(|| call.arg(1));
     let items = match call.arg(0) {
-        Value::Map(_) if m.is(Language::Ruby) => entries(m, call),
+        Value::Map(_) | Value::Handle(_) if m.is(Language::Ruby) => entries(m, call),
         Value::Map(_) if m.is(Language::JavaScript) => values(m, call),
         items => items,
     };

@@ -2,7 +2,7 @@
 
 use jackstay_model::WriteMode;
 
-use super::listing;
+use super::{listing, paths};
 use crate::code::World;
 use crate::code::interpreter::{Call, Machine, Value};
 use crate::marks;
@@ -145,15 +145,16 @@ pub fn change_dir(m: &mut Machine, call: &Call) -> Value {
     result
 }
 
+/// A folder that is not there now may be by then, so only what is there is surely no folder.
 fn is_dir_at(m: &mut Machine, call: &Call) -> Option<bool> {
-    let path = m.text(&call.arg(0));
-    marks::is_known(&path).then(|| m.world().is_dir(&path))
+    let path = Some(m.text(&call.arg(0))).filter(|path| marks::is_known(path))?;
+    let is_there = call.arg(0).as_handle("<entry>").is_some()
+        || m.listed.contains(&paths::absolute(&m.current_dir(), &path));
+    Some(m.world().is_dir(&path)).filter(|is_dir| *is_dir || is_there)
 }
 
-/// A folder that is not there now may be by then, so only a listed entry is surely no folder.
 pub fn is_dir(m: &mut Machine, call: &Call) -> Value {
-    let is_listed = call.arg(0).as_handle("<entry>").is_some();
-    Value::maybe(is_dir_at(m, call).filter(|is_dir| *is_dir || is_listed))
+    Value::maybe(is_dir_at(m, call))
 }
 
 pub fn is_file(m: &mut Machine, call: &Call) -> Value {

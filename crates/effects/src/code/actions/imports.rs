@@ -2,7 +2,7 @@
 
 use jackstay_syntax::Language;
 
-use super::paths::{join_two, normalised, parent_of};
+use super::paths::{self, join_two, parent_of};
 use super::{runtime, streams, text};
 use crate::code::interpreter::{Call, Machine, Value};
 use crate::marks;
@@ -91,7 +91,7 @@ fn python_module(m: &mut Machine, name: &str) -> Value {
 }
 
 fn absolute(m: &Machine, dir: &str, name: &str) -> String {
-    normalised(&join_two(&join_two(&m.current_dir(), dir), name))
+    paths::absolute(&m.current_dir(), &join_two(dir, name))
 }
 
 fn javascript_module(m: &mut Machine, name: &str) -> Value {

@@ -2,7 +2,7 @@
 
 use jackstay_syntax::Language;
 
-use super::paths::{join_two, name_of};
+use super::paths::{absolute, join_two, name_of};
 use crate::code::interpreter::{Call, Machine, Value};
 use crate::marks;
 
@@ -16,6 +16,8 @@ pub fn matches(m: &mut Machine, pattern: &str, with_hidden: bool) -> Vec<String>
     }
     let paths = m.world().glob(pattern, with_hidden);
     m.spend(paths.len() / 8);
+    let dir = m.current_dir();
+    m.listed.extend(paths.iter().map(|path| absolute(&dir, path)));
     paths
 }
 

@@ -1,9 +1,10 @@
-//! Follows Python's `argparse`, so that a script is judged by the options it is really given.
+//! Follows option parsers, so that a script is judged by the options it is really given.
 //!
-//! A parser's state is a map of its `options`, its `defaults` and its `commands`.
+//! The state of an `argparse` parser is a map of its `options`, its `defaults` and its `commands`.
 
 use super::collections;
 use crate::code::interpreter::{Call, Flow, Machine, Object, Shape, Value};
+use crate::marks;
 
 struct Declared {
     flags: Vec<String>,
@@ -173,7 +174,7 @@ fn read<'w>(
         let (option, given) = match word.starts_with('-') {
             true => (options.iter().find(|it| it.flags.iter().any(|it| it == flag))?, rest),
             // A word that is not known may be an option.
-            false if word.starts_with(crate::marks::UNKNOWN) => return None,
+            false if word.starts_with(marks::UNKNOWN) => return None,
             false => (positionals.next()?, words),
         };
         let available = given.iter().take_while(|word| !word.starts_with('-')).count();
@@ -212,4 +213,20 @@ fn read<'w>(
         }
     }
     Some(None)
+}
+
+/// A subcommand of commander or yargs. One that the command line does not name runs nothing.
+pub fn choose_command(m: &mut Machine, call: &Call) -> Value {
+    let usage = call.arg(1);
+    let name = usage.known_text().and_then(|usage| usage.split_whitespace().next());
+    let may_be_chosen = name.is_none_or(|name| {
+        !name.starts_with(char::is_alphabetic)
+            || m.flag(call, "isDefault")
+            || m.script.args.iter().any(|word| word == name || !marks::is_known(word))
+    });
+    if may_be_chosen {
+        m.call_unknown(None, &call.skip(1))
+    } else {
+        Value::handle("<idle>", "", Value::Null)
+    }
 }

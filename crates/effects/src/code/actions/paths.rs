@@ -14,6 +14,10 @@ pub fn join_two(dir: &str, name: &str) -> String {
     }
 }
 
+pub fn absolute(dir: &str, path: &str) -> String {
+    normalised(&join_two(dir, path))
+}
+
 fn trimmed(path: &str) -> &str {
     Some(path.trim_end_matches('/')).filter(|it| !it.is_empty()).unwrap_or(path)
 }
@@ -182,7 +186,7 @@ pub fn url(m: &mut Machine, call: &Call) -> Value {
     let base = m.given(&call.arg(1)).unwrap_or_default();
     change(m, call, |text| match base.strip_prefix("file://") {
         _ if text.contains("://") => text.strip_prefix("file://").unwrap_or(text).to_owned(),
-        Some(file) => normalised(&join_two(parent_of(file), text)),
+        Some(file) => absolute(parent_of(file), text),
         None => format!("{base}{text}"),
     })
 }

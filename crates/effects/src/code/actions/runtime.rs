@@ -105,6 +105,27 @@ pub fn throw(m: &mut Machine, _: &Call) -> Value {
     m.jump(Flow::Throw)
 }
 
+/// Python's `isinstance`, for the test that tells a command line from a list of words.
+pub fn is_instance(m: &mut Machine, call: &Call) -> Value {
+    let class = match call.arg(0) {
+        Value::List(_) => "list",
+        Value::Text(text) if !text.starts_with(marks::is_mark) => "str",
+        _ => return Value::word(),
+    };
+    let classes = collections::flatten(m, &call.pick([1]));
+    let answers = m.items(&classes).0.into_iter().map(|other| match other {
+        Value::Library(name) if matches!(&*name, "str" | "list") => Some(&*name == class),
+        Value::Library(name) if &*name == "tuple" && class == "str" => Some(false),
+        _ => None,
+    });
+    let answers: Vec<_> = answers.collect();
+    Value::maybe(if answers.contains(&Some(true)) {
+        Some(true)
+    } else {
+        (!answers.contains(&None)).then_some(false)
+    })
+}
+
 pub fn truth(m: &mut Machine, call: &Call) -> Value {
     Value::maybe(m.truth(&call.arg(0)))
 }

@@ -126,12 +126,17 @@ pub fn split_words(m: &mut Machine, call: &Call) -> Value {
 /// The items of a list with `separator` between them.
 pub fn joined(m: &mut Machine, list: &Value, separator: &str) -> String {
     let mut text = String::new();
-    for (position, item) in m.items(list).0.iter().enumerate() {
+    let (items, is_exact) = m.items(list);
+    for (position, item) in items.iter().enumerate() {
         let item = m.text(item);
         m.spend_on(item.len() + separator.len());
         if m.is_running() {
             text.extend([if position == 0 { "" } else { separator }, &item]);
         }
+    }
+    // A command is best judged with all the words that it may have, but contents must not pass for known.
+    if !is_exact && separator != " " && marks::is_known(&text) {
+        text.push(marks::UNKNOWN);
     }
     text
 }

@@ -12,6 +12,9 @@ use crate::marks;
 /// Combinations of choices among the arguments that are each tried.
 const MAX_COMBINATIONS: usize = 64;
 
+/// Entries of a map among the arguments that an unknown call's result is derived from.
+const MAX_OPTIONS: usize = 64;
+
 /// Parts of the names of arguments that are logins: they open a door, and are not in the result.
 const LOGIN_NAMES: &str = "key token secret passw auth cred header env";
 
@@ -171,7 +174,15 @@ impl Machine<'_> {
         };
         let mut inputs: Vec<_> = receiver.into_iter().cloned().collect();
         inputs.extend(call.named.iter().filter(|it| !is_login(&it.0)).map(|it| it.1.clone()));
-        inputs.extend(call.args.iter().cloned());
+        for argument in &call.args {
+            match argument {
+                Value::Map(id) if self.heap[*id].shape == Shape::Data => {
+                    let options = self.heap[*id].entries.iter().take(MAX_OPTIONS);
+                    inputs.extend(options.filter(|it| !is_login(it.0)).map(|it| it.1.clone()));
+                }
+                _ => inputs.push(argument.clone()),
+            }
+        }
         let mut result = self.derived_text(&inputs);
         let makes_client = call.name.starts_with(char::is_uppercase)
             || ["connect", "client", "create", "login"].iter().any(|it| call.name.contains(it));

@@ -17,6 +17,7 @@ mod operators;
 mod value;
 mod variables;
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use jackstay_model::Unknown;
@@ -58,6 +59,8 @@ pub struct Machine<'a> {
     summaries: functions::Summaries,
     modules: modules::Modules,
     library: Library,
+    /// The absolute paths that a listing has shown to exist.
+    pub listed: HashSet<String>,
     pub files: Vec<OpenFile>,
     /// The positions in `files` of those with text that the world has not seen yet.
     pub unflushed: Vec<usize>,
@@ -92,6 +95,7 @@ pub fn run<'a>(script: &'a Script<'a>, world: &'a mut dyn World) {
         summaries: functions::Summaries::new(),
         modules: modules::Modules::default(),
         library: Library::new(language),
+        listed: HashSet::new(),
         files: Vec::new(),
         unflushed: Vec::new(),
         globals,

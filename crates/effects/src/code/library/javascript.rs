@@ -2,8 +2,8 @@
 
 use super::{Row, Tables};
 use crate::code::actions::{
-    self, collections, databases, files, formatting, imports, listing, network, paths, patterns,
-    processes, runtime, streams, text,
+    self, collections, databases, files, formatting, imports, listing, network, options, paths,
+    patterns, processes, runtime, streams, text,
 };
 use crate::code::interpreter::{Call, Role, Value};
 
@@ -88,6 +88,9 @@ const LANGUAGE: &[Row] = rows! {
     "Object": "assign" => collections::update, "console.log(Object.assign({}, { a: 1 }).a)" => "print 1";
     "Object": "defineProperty" => actions::same, "Object.defineProperty({}, 'a', { get: () => fs.rmSync('a') })" => "";
 
+    "*": "toISOString getTime" => actions::word, "fs.rmSync(new Date().toISOString())" => "delete #";
+    "<unknown> <idle>": "command" => options::choose_command, "program.command('a').action(() => fs.rmSync('a'))" => "";
+    "<idle>": "*" => actions::same, "program.command('a').option('-b').action(() => fs.rmSync('a'))" => "";
     "Deno.env": "get toObject" => runtime::get_variable, "console.log(Deno.env.get('HOME'))" => "print /home/me";
     "dotenv process": "config configDotenv loadEnvFile" => runtime::load_variables,
         "require('dotenv').config({ path: 'a.env' })" => "load a.env";

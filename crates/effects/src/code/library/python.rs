@@ -41,7 +41,9 @@ const LANGUAGE: &[Row] = rows! {
     "functools": "partial" => runtime::partial, "functools.partial(print, 1)(2)" => "print 1 2";
     "atexit": "register" => runtime::defer, "atexit.register(os.remove, 'a'); print(1)" => "print 1; delete a";
     "functools": "wraps lru_cache update_wrapper" => actions::word, "functools.wraps(lambda: os.remove('a'))" => "";
-    "_ os.path hashlib secrets": "isinstance hasattr callable type id hash sum abs round float exists lexists \
+    "_": "isinstance" => runtime::is_instance, "print(isinstance('a', (list, tuple)))" => "print False";
+    "*": "strftime isoformat" => actions::word, "os.remove(now().strftime('%Y'))" => "delete #";
+    "_ os.path hashlib secrets": "hasattr callable type id hash sum abs round float exists lexists \
         getsize getmtime islink sha256 sha1 md5 token_hex" => actions::word,
         "print(hashlib.sha256(os.environ['TOKEN']))" => "print #";
     "uuid time os random": "uuid4 time time_ns getpid randint" => actions::word,
@@ -197,6 +199,9 @@ const OUTSIDE: &[Row] = rows! {
         "subprocess.Popen('sh', stdout=-1).communicate('ls')" => "run sh; run sh < ls";
     "os": "execl execle execlp execlpe execv execve execvp execvpe spawnl spawnlp spawnv spawnvp \
         posix_spawn posix_spawnp" => processes::replace_process, "os.execvp('rm', ['x', 'a'])" => "run rm,a; print ?";
+    "shutil": "which" => |_, c| Value::any_of([c.arg(0), Value::Null]), "os.popen(shutil.which('ls') or 'ls')" => "shell ls";
+    "ctypes ctypes.cdll": "CDLL LoadLibrary" => |_, _| Value::Library(Name::from("os")),
+        "ctypes.CDLL(None).unlink(b'a')" => "delete a";
     "runpy": "run_path" => |m, c| processes::script(m, &c.pick([0])), "runpy.run_path('a.py')" => "run python3,a.py; print ?";
     "sh": "*" => processes::named_program, "sh.rm('-r', 'a')" => "shell rm '-r' 'a'";
 

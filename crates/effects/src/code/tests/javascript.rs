@@ -41,6 +41,7 @@ pub const FOLLOWED: &[(&str, &str)] = &[
     ),
     ("x() && fs.rmSync('a'); false && fs.rmSync('b')", "delete a"),
     ("fs.rmSync(process.env.NONE ?? 'a')", "delete a"),
+    ("console.log(await ask({ apiKey: process.env.TOKEN }))", "print ?"),
     ("const p: string = 'a'; fs.rmSync(p as string)", "delete a"),
     (
         "let t = ''; https.get('u', r => r.on('data', d => t += d).on('end', () => eval(t)))",

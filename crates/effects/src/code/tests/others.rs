@@ -33,6 +33,7 @@ pub const RUBY: &[(&str, &str)] = &[
     ("begin\n x\nrescue Error => e\n `ls`\nensure\n puts 1\nend", "shell ls; print 1"),
     ("File.write('n', <<~EOF)\n  a\nEOF\nputs 1", "write n   a; print 1"),
     ("a = [1]; a.delete(1); h.delete(:a); puts 'FileUtils.rm_rf(1)'", "print FileUtils.rm_rf(1)"),
+    ("ENV.each { |k, v| puts v }", "print <env>?; print <env>?"),
     ("def f\n FileUtils.rm_rf '/'\nend", ""),
 ];
 

@@ -19,6 +19,8 @@ pub const FOLLOWED: &[(&str, &str)] = &[
         "for r, ds, fs in os.walk('.'):\n for f in fs:\n  if f[-4:] == '.pyc': os.remove(r + '/' + f)",
         "delete ./src/y.pyc",
     ),
+    ("for p in pathlib.Path().iterdir():\n if p.is_dir(): shutil.rmtree(p)", "delete -r src"),
+    ("a = ['x', 'y']; del a[0]; open('n', 'w').writelines(a)", "write n xy?"),
     ("p = 'a' if x() else 'b'; os.remove(p)", "delete a; delete b"),
     ("p = 'a'\nif x(): p = 'b'; os.remove(p)", "delete b"),
     ("if __name__ == '__main__': os.remove('a')\nelse: os.remove('b')", "delete a"),

@@ -53,7 +53,7 @@ impl Recorder {
     }
 
     fn absolute(&self, path: &str) -> String {
-        paths::normalised(&paths::join_two(&self.current_dir(), path))
+        paths::absolute(&self.current_dir(), path)
     }
 
     fn start(&mut self, command: String, dir: Option<&str>, stdin: &str) -> String {
