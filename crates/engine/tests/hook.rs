@@ -93,6 +93,23 @@ fn an_agent_may_delete_only_what_it_made_itself() {
 }
 
 #[test]
+fn no_secret_reaches_the_journal_by_way_of_effects_or_reasons() {
+    let fixture = Fixture::new();
+    let cut_mid_password =
+        format!("echo {} db://ann:{}@db > /etc/a", "a".repeat(60), "hidden".repeat(20));
+    for command in [
+        "echo A=hidden > .env",
+        "printf hidden | tee -a ~/.aws/credentials",
+        "PASSWORD=hidden; psql -c 'drop table a' $PASSWORD",
+        &cut_mid_password,
+    ] {
+        assert_ne!(fixture.shell("one", command), "", "{command}");
+    }
+    let stored = format!("{:?}", fixture.steps("one"));
+    assert!(stored.contains(".aws/credentials") && !stored.contains("hidden"), "{stored}");
+}
+
+#[test]
 fn an_unreadable_object_asks_and_is_recorded() {
     let fixture = Fixture::new();
     let answer = fixture.send(r#"{"session_id":"one","tool_name":"Bash"}"#.as_bytes());

@@ -1,12 +1,14 @@
 //! One call as it is recorded.
 
+use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use jackstay_hosts::{HostFile, host_file};
 use jackstay_model::text::shorten;
 use jackstay_model::{
-    Action, AgentId, Call, Effect, EffectKind, Event, Objection, Unknown, Verdict,
+    Action, AgentId, Call, Effect, EffectKind, Event, Objection, Unknown, Verdict, WriteMode,
 };
-use jackstay_secrets::{Redactor, redact};
+use jackstay_secrets::{Redactor, credential, may_be_credential, redact};
 use jackstay_worktree::Environment;
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +40,7 @@ impl Step {
     /// `env` is the agent's: the secrets in it may have been expanded into the effects.
     pub fn new(event: &Event, effects: &[Effect], verdict: &Verdict, env: &Environment) -> Self {
         let mut scrubber = Scrubber::new(Redactor::new(env.iter()));
-        let withholds = writes_credentials(effects, verdict);
+        let withholds = writes_credentials(effects, env);
 
         // The call goes first: it shows in context the secrets that its effects hold bare.
         scrubber.start_part(CALL_TEXT_BYTES);
@@ -67,7 +69,7 @@ impl Step {
             },
             effects_omitted: effects.len() - kept.len(),
             effects: kept,
-            verdict: keep_objections(verdict, &mut scrubber),
+            verdict: keep_objections(verdict, if withholds { effects } else { &[] }, &mut scrubber),
         }
     }
 }
@@ -76,9 +78,22 @@ fn label(text: &str) -> String {
     shorten(&redact(text), DETAIL_TEXT_BYTES).into_owned()
 }
 
-fn writes_credentials(effects: &[Effect], verdict: &Verdict) -> bool {
-    verdict.objections().iter().any(|objection| objection.rule == "credentials")
-        && effects.iter().any(|effect| matches!(effect.kind, EffectKind::Write { .. }))
+fn writes_credentials(effects: &[Effect], env: &Environment) -> bool {
+    let home = Path::new(env.get("HOME").unwrap_or("/nonexistent"));
+    let is_credential = |path: &Path| {
+        may_be_credential(path)
+            || credential(path, home).is_some()
+            || host_file(path, home, &|name| env.get(name).map(str::to_owned))
+                == Some(HostFile::Login)
+    };
+    effects.iter().any(|effect| match &effect.kind {
+        EffectKind::Write {
+            target,
+            mode: WriteMode::Create | WriteMode::Replace | WriteMode::Edit,
+            ..
+        } => target.names().any(is_credential),
+        _ => false,
+    })
 }
 
 /// What goes into a credential file is secret whatever it looks like.
@@ -94,11 +109,19 @@ fn withhold_contents(action: &mut Action) {
 }
 
 /// The strictest come first, so the verdict's level always survives.
-fn keep_objections(verdict: &Verdict, scrubber: &mut Scrubber) -> Verdict {
+fn keep_objections(verdict: &Verdict, withheld: &[Effect], scrubber: &mut Scrubber) -> Verdict {
+    // A reason quotes the command that it objects to.
+    let unquoted = |reason: &str| {
+        let origins = withheld.iter().map(|effect| &*effect.origin);
+        let quoted = origins.filter(|origin| reason.contains(origin)).max_by_key(|it| it.len());
+        quoted
+            .filter(|it| !it.is_empty())
+            .map_or_else(|| reason.to_owned(), |it| reason.replace(it, WITHHELD))
+    };
     let keep = |objection: &Objection| Objection {
         level: objection.level,
         rule: label(&objection.rule),
-        reason: scrubber.text(&objection.reason),
+        reason: scrubber.text(&unquoted(&objection.reason)),
         instead: scrubber.text(&objection.instead),
     };
     Verdict::new(verdict.objections().iter().take(OBJECTIONS).map(keep).collect())

@@ -86,8 +86,11 @@ impl<'a> Journal<'a> {
     }
 
     fn read<T: DeserializeOwned>(&self, version_and_time: fn(&T) -> (u32, u64)) -> Vec<T> {
-        let states = [self.site.state_dir(), self.site.fallback_state_dir()];
-        let paths = states.into_iter().flatten().map(|state| self.file_in(&state));
+        // Asking for the fallback folder would make it.
+        let has_fallback = self.site.fallback_state_root().exists();
+        let fallback = has_fallback.then(|| self.site.fallback_state_dir());
+        let states = [self.site.state_dir()].into_iter().chain(fallback);
+        let paths = states.flatten().map(|state| self.file_in(&state));
         let files: Vec<_> = paths.filter(|path| path.is_file()).flat_map(fs::read).collect();
         let lines = files.iter().flat_map(|file| file.split(|byte| *byte == b'\n'));
         let records = lines.filter_map(|line| serde_json::from_slice(line).ok());

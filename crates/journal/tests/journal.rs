@@ -145,8 +145,7 @@ fn what_goes_into_a_credential_file_is_not_stored() {
     let write = Action::Write { path: ".env".into(), content: "A=plain".into() };
     for action in [write, shell("echo A=plain > .env")] {
         let kinds = vec![run(&["echo", "A=plain"]), create("/app/.env")];
-        let stored =
-            serde_json::to_string(&step(action, kinds, &denial("credentials", "No."))).unwrap();
+        let stored = serde_json::to_string(&passed(action, kinds)).unwrap();
         assert!(stored.contains("/app/.env") && !stored.contains("plain"), "{stored}");
     }
 }

@@ -220,7 +220,9 @@ fn has_word(text: &str, place: &Range<usize>, words: &[&str]) -> bool {
 fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
     let rest = &text[start..];
     let end = rest.find(|c: char| c.is_whitespace() || "/\"'".contains(c)).unwrap_or(rest.len());
-    let login = &rest[..rest[..end].rfind('@')?];
+    // A quoted command may have been cut short before the `@`.
+    let is_cut = rest[end..].starts_with(" ...") && rest[..end].contains(':');
+    let login = &rest[..rest[..end].rfind('@').or(is_cut.then_some(end))?];
     match login.find(':') {
         Some(colon) => Some(start + colon + 1..start + login.len()),
         // A long user name with no password is a token.

@@ -43,16 +43,21 @@ impl Redactor {
 
     /// Redacts a program's arguments, where an option and its secret value are separate words.
     pub fn arguments(&mut self, argv: &[&str]) -> Vec<String> {
-        let mut spans = self.spans(&argv.join(" ")).into_iter().peekable();
+        let spans = self.spans(&argv.join(" "));
         let mut start = 0;
         let redact_word = |word: &&str| {
             let end = start + word.len();
-            while spans.next_if(|span| span.end <= start).is_some() {}
-            // In the joined line a value stops at its first space, but here the word's end is known.
-            let secret = spans.peek().filter(|span| span.start < end);
-            let kept = secret.map(|span| &word[..span.start.saturating_sub(start)]);
+            let later = &spans[spans.partition_point(|span| span.end <= start)..];
+            let inside = later.iter().take_while(|span| span.start < end).map(|span| {
+                let (from, to) = (span.start.saturating_sub(start), span.end.min(end) - start);
+                // A bare value stopped at its first space, but it fills the rest of its word.
+                let is_enclosed =
+                    word[..from].ends_with(['"', '\'']) || word[to..].starts_with('@');
+                from..if is_enclosed { to } else { word.len() }
+            });
+            let redacted = replace(word, &merged(inside.collect())).into_owned();
             start = end + 1;
-            kept.map_or_else(|| (*word).to_owned(), |kept| format!("{kept}{REDACTED}"))
+            redacted
         };
         argv.iter().map(redact_word).collect()
     }
@@ -69,26 +74,33 @@ impl Redactor {
     fn spans(&mut self, text: &str) -> Vec<Range<usize>> {
         let mut spans = secrets_in(text);
         let recognised = spans.len();
+        let cuts = if self.known.is_empty() { Vec::new() } else { cuts(text) };
         for secret in &self.known {
             if text.contains(secret.as_str()) {
                 spans.extend(
                     text.match_indices(secret.as_str()).map(|(at, _)| at..at + secret.len()),
                 );
             }
-            spans.extend(cut_off(text, secret));
+            spans.extend(cuts.iter().filter_map(|cut| cut_off(&text[..*cut], secret)));
         }
         spans[..recognised].iter().for_each(|span| self.learn(&text[span.clone()]));
         merged(spans)
     }
 }
 
-/// The place of the start of `secret`, if `text` was cut short in the middle of it.
+/// The places at which `text` looks cut short, just before each ellipsis.
+fn cuts(text: &str) -> Vec<usize> {
+    let marks = ["...", "…"].into_iter().filter(|mark| text.contains(mark));
+    let places = marks.flat_map(|mark| text.rmatch_indices(mark).take(8));
+    places.map(|(at, _)| text[..at].trim_end_matches(' ').len()).collect()
+}
+
+/// The place of a part of `secret`, from its start, with which `text` ends.
 fn cut_off(text: &str, secret: &str) -> Option<Range<usize>> {
-    let cut = text.find('…').or_else(|| text.contains("...").then(|| text.find("..."))?)?;
     let lengths = (Redactor::SHORTEST..secret.len().min(256)).rev();
-    let start =
-        lengths.filter_map(|length| secret.get(..length)).find(|s| text[..cut].ends_with(s))?;
-    Some(cut - start.len()..cut)
+    let part =
+        lengths.filter_map(|length| secret.get(..length)).find(|part| text.ends_with(part))?;
+    Some(text.len() - part.len()..text.len())
 }
 
 fn secrets_in(text: &str) -> Vec<Range<usize>> {

@@ -66,6 +66,7 @@ fn values_are_redacted_by_their_context() {
         "curl -H 'X-Api-Key: <abc>' host",
         "curl 'host/?a=1&access_token=<abc>'",
         "psql postgres://ann:<p@ss>@db/app",
+        "`psql postgres://ann:<hunte> ...` is cut short",
         "mysql -uroot -p<abc> app",
         "sshpass -p <abc> ssh host",
         "docker login -u ann -p <abc>",
@@ -100,8 +101,15 @@ fn ordinary_text_is_left_alone() {
 
 #[test]
 fn a_secret_that_is_its_own_argument_goes_whole() {
-    let argv = ["tool", "--password", "two words", "TOKEN=a b", "file"];
-    let expected = ["tool", "--password", "[redacted]", "TOKEN=[redacted]", "file"];
+    let argv = ["tool", "--password", "two words", "TOKEN=a b", "db://a:b@c", "x(token='a', 1)"];
+    let expected = [
+        "tool",
+        "--password",
+        "[redacted]",
+        "TOKEN=[redacted]",
+        "db://a:[redacted]@c",
+        "x(token='[redacted]', 1)",
+    ];
     assert_eq!(Redactor::default().arguments(&argv), expected);
 }
 
@@ -113,13 +121,13 @@ fn a_secret_seen_once_is_known_without_its_context() {
         redactor.text("a hunter2222 from-the-host an-editor"),
         "a [redacted] [redacted] an-editor"
     );
-    assert_eq!(redactor.text("db://ann:hunte… in a.sh"), "db://ann:[redacted]… in a.sh");
+    assert_eq!(redactor.text("go ./... hunte ... in a.sh"), "go ./... [redacted] ... in a.sh");
 }
 
 #[test]
 fn no_text_panics() {
     let pieces = "password|-p|-u|--user|curl|mysql|login|=|:| |\n|'|\"|\\|é|://|@|Bearer |>|%|\
-                  -----BEGIN |PRIVATE KEY|-----|eyJ|.|ghp_|q7Zp2Lm9Xc4Vb8Nn1Kd5|set ";
+                  -----BEGIN |PRIVATE KEY|-----|eyJ|.|ghp_|q7Zp2Lm9Xc4Vb8Nn1Kd5|set |...";
     let pieces: Vec<_> = pieces.split('|').collect();
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..30_000 {
