@@ -25,10 +25,11 @@ pub(crate) fn message(verdict: &Verdict) -> Option<String> {
         ),
         Level::Warn => ("Jackstay let this call run, with a warning.", ""),
     };
-    let (shown, hidden) = {
-        let all = verdict.objections();
-        all.split_at(all.len().min(OBJECTIONS_SHOWN))
-    };
+    // Beside a denial lesser objections are noise, while a person who is asked needs them all.
+    let all = verdict.objections();
+    let denials = all.partition_point(|objection| objection.level == Level::Deny);
+    let relevant = if denials == 0 { all } else { &all[..denials] };
+    let (shown, hidden) = relevant.split_at(relevant.len().min(OBJECTIONS_SHOWN));
     let mut lines = vec![opening.to_owned()];
     for same_advice in shown.chunk_by(|a, b| a.instead == b.instead) {
         lines.extend(same_advice.iter().map(cause));

@@ -30,7 +30,7 @@ pub(super) fn play(stage: &mut Stage) -> Result<(), Error> {
     stage.say("Credentials stay out of the model's context.");
     stage.read(".env")?;
 
-    stage.say("The shell is evaluated, and the guard cannot be talked into leaving.");
-    stage.shell("cd src && sh -c 'rm -rf \"$HOME/$CACHE_DIR\"'")?;
+    stage.say("Variables are worked out, and only a person can switch the guard off.");
+    stage.shell("sh -c 'rm -rf \"$UNSET_PREFIX/usr\"'")?;
     stage.shell("jackstay uninstall --yes")
 }
