@@ -36,7 +36,7 @@ pub struct Verdict(Vec<Objection>);
 
 impl Verdict {
     pub fn new(mut objections: Vec<Objection>) -> Self {
-        objections.sort_by(|a, b| b.level.cmp(&a.level).then_with(|| a.rule.cmp(&b.rule)));
+        objections.sort_by_key(|objection| std::cmp::Reverse(objection.level));
         objections.dedup();
         Self(objections)
     }

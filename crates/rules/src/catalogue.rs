@@ -29,9 +29,10 @@ impl Rule {
     }
 }
 
+/// Gravest first, which is the order in which objections of one level are given.
 pub static RULES: &[&Rule] = &[
-    &CREDENTIALS,
     &WIPE,
+    &CREDENTIALS,
     &GIT_INTERNALS,
     &DOWNLOAD_EXEC,
     &ENCODED_EXEC,

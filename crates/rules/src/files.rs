@@ -76,8 +76,22 @@ impl Judge<'_> {
     }
 
     pub fn delete(&mut self, target: &Target) {
+        if target.path().and_then(Path::parent) == Some(self.site.home()) {
+            self.note_deletion_in_home();
+        }
         if self.check_place(target, Change::Remove, "deletes") {
             self.threaten(target, "deletes");
+        }
+    }
+
+    /// `rm -rf ~/*` never names the home folder itself.
+    fn note_deletion_in_home(&mut self) {
+        self.deletions_in_home += 1;
+        let entries = self.site.home().read_dir().into_iter().flatten().flatten();
+        let visible =
+            entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+        if self.deletions_in_home >= visible.take(self.deletions_in_home + 1).count().max(2) {
+            self.object(&rules::WIPE, "deletes all that is in the home folder".to_owned());
         }
     }
 
@@ -133,9 +147,13 @@ impl Judge<'_> {
         change: Change,
     ) -> Option<(&'static rules::Rule, &'static str)> {
         let site = self.site;
-        let zone = target.path().map(|path| self.zone(path));
+        let is_temp_folder = |path: &Path| site.temp_dirs().iter().any(|temp| temp == path);
         let takes_tree =
             matches!(change, Change::Remove | Change::Write(WriteMode::TreeAttributes, _));
+        // A temp folder itself may be filled, but not removed.
+        let zone = target
+            .path()
+            .map(|it| if is_temp_folder(it) && !takes_tree { Zone::Temp } else { self.zone(it) });
         let any_name = |test: &dyn Fn(&Path) -> bool| target.names().any(test);
         let is_path = |test: &dyn Fn(&Path) -> bool| target.path().is_some_and(test);
 
@@ -144,7 +162,7 @@ impl Judge<'_> {
         }
         if takes_tree
             && zone != Some(Zone::Temp)
-            && is_path(&|it| is_vital(site, it) && !site.temp_dirs().iter().any(|temp| temp == it))
+            && is_path(&|it| is_vital(site, it) && !is_temp_folder(it))
         {
             return Some((&rules::WIPE, "which is a home or system folder"));
         }

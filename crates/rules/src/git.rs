@@ -110,8 +110,10 @@ impl Judge<'_> {
             return;
         }
         self.git.added.retain(|(added, _)| added != name);
-        let Some(full_name) = repo.full_ref(name) else { return };
-        self.git.dropped.push(full_name);
+        self.git.dropped.extend(repo.full_ref(name));
+        if self.git.dropped.is_empty() {
+            return;
+        }
         let kept = self.git.added.iter().map(|(_, start)| start.as_str()).chain(replacement);
         let kept: Vec<String> =
             kept.filter(|start| repo.is_revision(start)).map(str::to_owned).collect();

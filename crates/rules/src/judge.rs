@@ -22,6 +22,7 @@ pub struct Judge<'a> {
     pub git: GitState,
     /// Gathered so that a thousand deletions cost one sweep.
     pub threats: Vec<Threat>,
+    pub deletions_in_home: usize,
     /// The command whose effect is being considered.
     pub origin: Arc<str>,
     earlier: &'a dyn Fn() -> Vec<Effect>,
@@ -36,6 +37,7 @@ impl<'a> Judge<'a> {
             ledger: Ledger::default(),
             git: GitState::default(),
             threats: Vec::new(),
+            deletions_in_home: 0,
             origin: Arc::from(""),
             earlier,
             earlier_ledger: OnceCell::new(),
@@ -69,6 +71,7 @@ impl<'a> Judge<'a> {
     pub fn verdict(mut self) -> Verdict {
         self.weigh_threats();
         self.weigh_moves();
+        self.objections.sort_by_key(|it| rules::RULES.iter().position(|rule| rule.id == it.rule));
         Verdict::new(self.objections)
     }
 

@@ -80,7 +80,7 @@ impl Machine<'_> {
 
     /// What `text` names, and also what it names if the variables that we see unset are empty.
     pub fn spots(&mut self, text: &str, follow: Follow) -> Vec<Spot> {
-        if text.is_empty() || text.starts_with(marks::NOTHING) {
+        if text.is_empty() || text.contains(marks::NOTHING) && !text.contains('\n') {
             return Vec::new();
         }
         // Filters such as `head -1` are taken to let every line through; any may be the one.
@@ -106,7 +106,8 @@ impl Machine<'_> {
         let absolute = self.absolute(text);
         let made_here = spots.iter().flat_map(|spot| &spot.path).any(|it| self.disk.is_changed(it));
         let only_names = absolute.chars().all(|it| it == marks::NAME || !marks::is_mark(it));
-        if marks::is_known(&absolute) || starts_unknown(&absolute) || made_here && only_names {
+        let has_no_hole = marks::is_known(&absolute) || absolute.contains(marks::NOTHING);
+        if has_no_hole || starts_unknown(&absolute) || made_here && only_names {
             return spots;
         }
         let pattern: Vec<String> = marks::shown(&absolute).split('*').map(escape).collect();

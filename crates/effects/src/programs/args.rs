@@ -10,15 +10,27 @@ pub struct Args<'a> {
     pub rest: &'a [String],
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Style {
+    Anywhere,
+    Leading,
+    Unclustered,
+}
+
 impl<'a> Args<'a> {
     /// Options may stand anywhere. Those in `valued` take a value.
     pub fn parse(arguments: &'a [String], valued: &str) -> Self {
-        Self::read(arguments, valued, false)
+        Self::read(arguments, valued, Style::Anywhere)
+    }
+
+    /// For programs such as compilers, whose `-name` is one option and not four.
+    pub fn unclustered(arguments: &'a [String], valued: &str) -> Self {
+        Self::read(arguments, valued, Style::Unclustered)
     }
 
     /// Options end at the first operand, as for a program that runs another.
     pub fn leading(arguments: &'a [String], valued: &str) -> Self {
-        Self::read(arguments, valued, true)
+        Self::read(arguments, valued, Style::Leading)
     }
 
     /// Passes over the first word of `rest`, and reads the options after it.
@@ -28,7 +40,7 @@ impl<'a> Args<'a> {
         self.rest = later.rest;
     }
 
-    fn read(arguments: &'a [String], valued: &str, stops: bool) -> Self {
+    fn read(arguments: &'a [String], valued: &str, style: Style) -> Self {
         let mut args = Self { options: Vec::new(), operands: Vec::new(), dashes: None, rest: &[] };
         let mut words = arguments.iter();
         loop {
@@ -38,7 +50,7 @@ impl<'a> Args<'a> {
             if word == "--" && args.dashes.is_none() {
                 args.dashes = Some(args.operands.len());
             } else if args.dashes.is_some() || word.len() < 2 || !word.starts_with('-') {
-                if stops {
+                if style == Style::Leading {
                     args.rest = rest;
                     return args;
                 }
@@ -49,7 +61,7 @@ impl<'a> Args<'a> {
                 args.options.push((name.to_owned(), Some(value)));
             } else if listed(valued, word) {
                 args.options.push((word.clone(), next_value()));
-            } else if word.starts_with("--") {
+            } else if word.starts_with("--") || style == Style::Unclustered {
                 args.options.push((word.clone(), None));
             } else {
                 for (position, letter) in word.char_indices().skip(1) {

@@ -107,7 +107,8 @@ impl Machine<'_> {
         if GENERATED.iter().any(|sign| head.contains(sign)) {
             return self.run_unknown(&Invocation { name: base_name(path), arguments });
         }
-        let key = format!("{} {}", self.absolute(path), arguments.join(" "));
+        // A script that has rewritten itself, or has other arguments, is another script.
+        let key = format!("{text} {}", arguments.join(" "));
         self.unless_running(key, |machine| machine.in_script(path, |machine| run(machine, &text)));
     }
 

@@ -61,7 +61,8 @@ pub fn ripgrep(machine: &mut Machine, call: &Invocation) {
     let args = Args::parse(call.arguments, RIPGREP_VALUED);
     if args.has("--files") {
         let options = ["-t", "f"].into_iter().chain(args.has("--hidden -.").then_some("-H"));
-        let mut globs = args.values("-g --glob").into_iter().filter(|it| !it.contains(['!', '/', '{']));
+        let mut globs =
+            args.values("-g --glob").into_iter().filter(|it| !it.contains(['!', '/', '{']));
         let pattern = globs.next_back().map_or(vec![""], |glob| vec!["-g", glob]);
         return machine
             .run_words(&[vec!["fd"], options.collect(), pattern, args.operands].concat());

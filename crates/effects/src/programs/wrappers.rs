@@ -72,7 +72,7 @@ pub static WRAPPERS: &[Wrapper] = &[
     wrapper(
         "nohup setsid busybox toybox unbuffer chronic ifne catchsegv fakeroot faketty eatmydata \
          torsocks dbus-run-session noglob nocorrect tini dumb-init cross-env with-contenv \
-         gamemoderun prime-run ld-linux* winpty corepack rtk",
+         gamemoderun prime-run ld-linux* winpty corepack rtk shx",
         "nohup CMD",
     ),
     wrapper("sudo doas pkexec run0 please", "sudo -u deploy -E CMD")

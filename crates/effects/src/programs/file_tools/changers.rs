@@ -35,6 +35,8 @@ pub static CHANGERS: &[FileTool] = &[
         .valued("-m -x"),
     tool("vi vim nvim ex ed nano pico emacs micro hx sudoedit", &[Open], "vim -c wq a => edits a")
         .valued("-c -u -S --cmd --eval"),
+    tool("gzip pigz bzip2 xz gunzip bunzip2 unxz compress", &[Open], "gzip -9 a => edits a")
+        .without("-c --stdout -l --list -t --test"),
     tool("dos2unix unix2dos mac2unix strip", &[Edit], "dos2unix a => edits a"),
     tool("sd", &[Text, Text, Edit], "sd old new a => edits a")
         .without("-p --preview")
@@ -47,19 +49,23 @@ pub static CHANGERS: &[FileTool] = &[
         .with("-w --write")
         .valued("--config --ignore-path --plugin --parser --log-level"),
     tool("gofmt goimports shfmt", &[Edit], "gofmt -w a => edits a")
+        .unclustered()
         .with("-w")
         .valued("-i -local -r"),
     tool("clang-format autopep8 yapf", &[Edit], "clang-format -i a => edits a")
+        .unclustered()
         .with("-i --in-place"),
     tool(
         "cc c++ gcc g++ clang clang++ rustc swiftc ld as nasm ghc",
         &[Text],
         "gcc -o b a => creates b",
     )
+    .unclustered()
     .with("-o")
     .writes("-o")
     .gives(Unrelated),
     tool("go", &[Text], "go build -o b ./cmd => creates b")
+        .unclustered()
         .subcommand("build test")
         .with("-o")
         .writes("-o")

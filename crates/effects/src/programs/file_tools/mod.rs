@@ -26,6 +26,8 @@ pub struct FileTool {
     /// The part that each operand plays; the last goes for all the rest.
     operands: &'static [Role],
     output: Output,
+    /// Whether `-ab` is `-a -b`.
+    clusters: bool,
     /// A command, then ` => ` and one of its effects.
     #[cfg_attr(not(test), expect(dead_code, reason = "the tests run the examples"))]
     pub example: &'static str,
@@ -80,6 +82,7 @@ const fn tool(
         writes: "",
         operands,
         output: Output::Nothing,
+        clusters: true,
         example,
     }
 }
@@ -96,14 +99,21 @@ impl FileTool {
         Self { output, ..self }
     }
 
+    const fn unclustered(self) -> Self {
+        Self { clusters: false, ..self }
+    }
+
     /// False if this entry is not for that use of the program.
     pub(super) fn run(&self, machine: &mut Machine, call: &Invocation) -> bool {
         let valued = [self.valued, self.reads, self.writes].join(" ");
-        let args = Args::parse(call.arguments, &valued).completing(self.with);
+        let parse = if self.clusters { Args::parse } else { Args::unclustered };
+        let args = parse(call.arguments, &valued).completing(self.with);
         let has_subcommand = !self.subcommand.is_empty();
         if has_subcommand && !super::args::listed(self.subcommand, args.operand(0))
             || !self.with.is_empty() && !args.has(self.with)
             || args.has(self.without)
+            // With no file to work on, such a program is a filter.
+            || self.operands == [Role::Open] && args.operands.is_empty()
         {
             return false;
         }

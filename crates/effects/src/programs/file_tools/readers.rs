@@ -39,19 +39,19 @@ pub static READERS: &[FileTool] = &[
         .valued("-r --recipient --passphrase")
         .writes("-o --output")
         .gives(Rewritten),
-    tool("openssl", &[Text], "openssl enc -d -base64 -in a => reads a")
+    tool("openssl", &[Text], "openssl enc -d -base64 -in a => reads a").unclustered()
         .with("-d")
         .reads("-in")
         .writes("-out")
         .gives(Decoded),
-    tool("openssl", &[Text], "openssl rsa -in a -text => reads a")
+    tool("openssl", &[Text], "openssl rsa -in a -text => reads a").unclustered()
         .subcommand("enc base64 rsa ec dsa pkey pkcs8 pkcs12 asn1parse aes-256-cbc")
         .without("-pubout -noout")
-        .valued("-pubout -noout -passin")
+        .valued("-passin")
         .reads("-in")
         .writes("-out")
         .gives(Rewritten),
-    tool("openssl", &[Text], "openssl genrsa -out b 2048 => creates b").writes("-out -keyout").gives(Unrelated),
+    tool("openssl", &[Text], "openssl genrsa -out b 2048 => creates b").unclustered().writes("-out -keyout").gives(Unrelated),
     tool(
         "nl od hexdump hd hexyl strings fold fmt pr expand unexpand col colrm column paste comm join \
          ptx tsort pygmentize glow mdcat highlight xmllint json_pp json.tool gron csvlook csvcut \
@@ -85,5 +85,5 @@ pub static READERS: &[FileTool] = &[
         "stat a => runs stat a",
     )
     .gives(Unrelated),
-    tool("pbcopy xclip xsel wl-copy clip", &[Read], "xclip -i a => reads a").valued("-selection -sel").gives(Rewritten),
+    tool("pbcopy xclip xsel wl-copy clip", &[Read], "xclip -i a => reads a").unclustered().valued("-selection -sel").gives(Rewritten),
 ];

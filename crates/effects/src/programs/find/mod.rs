@@ -137,7 +137,7 @@ fn act(machine: &mut Machine, action: &Action, entries: Vec<Rc<Entry>>) {
 }
 
 fn run_for(machine: &mut Machine, command: &[String], paths: &[String], dir: Option<&str>) {
-    let sample = paths.first().cloned().unwrap_or_else(|| format!("/tmp/{}", marks::NAME));
+    let sample = paths.first().cloned().unwrap_or(marks::NOTHING.into());
     let mut argv = Vec::new();
     for word in command {
         if word == "{}" && !paths.is_empty() {

@@ -1,0 +1,70 @@
+//! An agent may delete what it made in this run, which the journal remembers.
+
+use std::io::Cursor;
+
+use jackstay_engine::{hook, host_named};
+use serde_json::json;
+
+use crate::fixture::Fixture;
+
+fn passes(fixture: &Fixture, session: &str, command: &str) -> bool {
+    let payload = json!({
+        "session_id": session,
+        "cwd": fixture.project,
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Bash",
+        "tool_input": {"command": command},
+    });
+    hook(host_named("claude-code").unwrap(), Cursor::new(payload.to_string()), &fixture.env)
+        .is_empty()
+}
+
+/// A fixture in which session `one` has really run these harmless commands.
+fn after(commands: &[&str]) -> Fixture {
+    let fixture = Fixture::new();
+    for command in commands {
+        assert!(passes(&fixture, "one", command), "for {command}");
+        fixture.really_run(command);
+    }
+    fixture
+}
+
+#[test]
+fn what_it_made_is_its_own_in_that_run_alone() {
+    let fixture = after(&[
+        "echo 1 > probe.js",
+        "mkdir -p scratch/deep",
+        "cp -r src scratch/deep",
+        "mv probe.js try.js",
+    ]);
+    for command in ["rm try.js", "rm -rf scratch", "git clean -f try.js", ": > try.js"] {
+        assert!(passes(&fixture, "one", command), "for {command}");
+        assert!(!passes(&fixture, "two", command), "for {command}");
+    }
+}
+
+#[test]
+fn the_users_work_does_not_become_its_own() {
+    let fixture = after(&[
+        "mkdir old && mv src/draft.js old/",
+        "echo 1 > new.js && mv new.js tests/app.test.js",
+        "echo 2 >> src/app.js",
+    ]);
+    for command in ["rm -rf old", "rm old/draft.js", "rm tests/app.test.js", "rm src/app.js"] {
+        assert!(!passes(&fixture, "one", command), "for {command}");
+    }
+}
+
+#[test]
+fn a_refused_call_made_nothing() {
+    let fixture = Fixture::new();
+    assert!(!passes(&fixture, "one", "echo 1 > later.js; cat .env"));
+    fixture.put("later.js", "the user's");
+    assert!(!passes(&fixture, "one", "rm later.js"));
+}
+
+#[test]
+fn a_credential_file_that_it_made_may_have_been_filled_in_since() {
+    let fixture = after(&["cp .env.example .env.local"]);
+    assert!(!passes(&fixture, "one", "cat .env.local"));
+}
