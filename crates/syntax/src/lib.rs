@@ -13,7 +13,7 @@ mod python;
 mod tolerant;
 pub mod tree;
 
-pub use nesting::{MAX_DEPTH, with_stack};
+pub use nesting::{MAX_BRACKETS, MAX_DEPTH, with_stack};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -44,7 +44,7 @@ pub enum ParseError {
         line: usize,
         message: String,
     },
-    /// The source nests deeper than [`MAX_DEPTH`].
+    /// The source nests deeper than [`MAX_DEPTH`] or [`MAX_BRACKETS`].
     TooDeep,
 }
 

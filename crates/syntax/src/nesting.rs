@@ -9,11 +9,17 @@ use crate::{Language, ParseError};
 /// Levels in a tree. Each bracket is one, and so is each link in a chain of operators or calls.
 pub const MAX_DEPTH: usize = 2_500;
 
+/// Levels of brackets in Python and JavaScript, whose parsers go back over each one.
+pub const MAX_BRACKETS: usize = 400;
+
 /// Tokens in one expression, outside its inner brackets, past which it cannot fit `MAX_DEPTH`.
 const MAX_CHAIN: usize = 8 * MAX_DEPTH;
 
 /// The most stack that a parser uses for one byte of source.
 const STACK_PER_BYTE: usize = if cfg!(debug_assertions) { 3 << 10 } else { 1 << 10 };
+
+/// The most that it uses on top of that for an opening bracket.
+const STACK_PER_BRACKET: usize = 4 * STACK_PER_BYTE;
 
 /// The most stack that lowering uses for one level.
 const STACK_PER_LEVEL: usize = 16 << 10;
@@ -32,10 +38,28 @@ pub fn bounded<T>(
     if matches!(language, Language::Perl | Language::Ruby | Language::Php) {
         return with_stack(lowering, parse);
     }
-    if source.len() > MAX_DEPTH && looks_too_deep(source.as_bytes(), language == Language::Python) {
+    let (brackets, most_open) = count_brackets(source.as_bytes());
+    if most_open > MAX_CHAIN || looks_too_deep(source.as_bytes(), language == Language::Python) {
         return Err(ParseError::TooDeep);
     }
-    with_stack(lowering.max(source.len().saturating_mul(STACK_PER_BYTE)), parse)
+    with_stack(lowering.max(source.len() * STACK_PER_BYTE + brackets * STACK_PER_BRACKET), parse)
+}
+
+/// How many brackets open, and how many are ever open at once, counting those in strings too.
+fn count_brackets(source: &[u8]) -> (usize, usize) {
+    let (mut total, mut open, mut most_open) = (0, 0_usize, 0);
+    for byte in source {
+        match byte {
+            b'(' | b'[' | b'{' => {
+                total += 1;
+                open += 1;
+                most_open = most_open.max(open);
+            }
+            b')' | b']' | b'}' => open = open.saturating_sub(1),
+            _ => {}
+        }
+    }
+    (total, most_open)
 }
 
 /// Counts the levels of a recursive lowering.
@@ -109,7 +133,7 @@ fn looks_too_deep(source: &[u8], is_python: bool) -> bool {
             chain += usize::from(!b"\"'".contains(byte));
             may_start_statement = *byte == b'}';
         }
-        if chain > MAX_CHAIN || outer_chains.len() > MAX_DEPTH {
+        if chain > MAX_CHAIN || outer_chains.len() > MAX_BRACKETS {
             return true;
         }
         after_value = is_value;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use jackstay_model::{Unknown, limits};
 use jackstay_syntax::tree::{Name, Node};
-use jackstay_syntax::{Language, MAX_DEPTH, ParseError};
+use jackstay_syntax::{Language, MAX_BRACKETS, MAX_DEPTH, ParseError};
 
 use super::{Flow, Id, Machine, Shape, Value};
 use crate::code::actions::paths;
@@ -50,9 +50,9 @@ impl Machine<'_> {
         self.spend_on(source.len());
         match jackstay_syntax::parse(language, source) {
             Ok(tree) => return Some(tree),
-            Err(ParseError::TooDeep) => {
-                self.refuse(&format!("that nests more than {MAX_DEPTH} levels deep"))
-            }
+            Err(ParseError::TooDeep) => self.refuse(&format!(
+                "that nests more than {MAX_BRACKETS} brackets or {MAX_DEPTH} levels deep"
+            )),
             Err(ParseError::Syntax { line, message }) => {
                 let place = file.map(|file| format!(" of {file}")).unwrap_or_default();
                 let what = format!(

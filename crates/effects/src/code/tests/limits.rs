@@ -44,9 +44,11 @@ fn nesting_past_the_limit_is_refused() {
 
 #[test]
 fn nesting_that_the_scan_misses_does_not_overflow() {
-    let hidden = format!("if (a) /'/; {}", "[".repeat(200_000));
+    let unit = format!("{}\"{}\",", "(".repeat(100), ")".repeat(100));
+    let hidden = format!("if (a) /'/; {}", unit.repeat(200));
     assert_eq!(record(Language::JavaScript, &hidden, &[]).events.len(), 1);
-    check_refused(Language::Python, &format!("f'{{{}1}}'", "-".repeat(200_000)));
+    check_refused(Language::JavaScript, &format!("if (a) /'/; {}", "[".repeat(200_000)));
+    check_refused(Language::Python, &format!("f'{{{}1}}'", "-".repeat(50_000)));
 }
 
 #[test]
@@ -106,7 +108,7 @@ fn mutated_sources_never_panic() {
         others::RUBY,
         others::PHP,
     ];
-    let odd: Vec<_> = "\u{FDD0}\u{FDD3}é😀\\\n\"'`{}()[]<>$@%#/.,-09 ".chars().collect();
+    let odd: Vec<_> = "\u{FDD0}\u{FDD4}é😀\\\n\"'`{}()[]<>$@%#/.,-09 ".chars().collect();
     for (language, seeds) in LANGUAGES.into_iter().zip(seeds) {
         let sources: Vec<Vec<char>> =
             seeds.iter().chain(&examples(language)).map(|case| case.0.chars().collect()).collect();

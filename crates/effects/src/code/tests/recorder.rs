@@ -9,7 +9,7 @@ use crate::code::actions::{paths, patterns};
 use crate::marks;
 
 const FILES: &[(&str, &str)] = &[
-    ("/p/.env", "\u{FDD6}"),
+    ("/p/.env", "<secret>"),
     ("/p/a.txt", "one\ntwo\n"),
     ("/p/b.log", ""),
     (
@@ -114,7 +114,10 @@ impl World for Recorder {
     }
 
     fn module_source(&mut self, path: &str) -> Option<String> {
-        FILES.iter().find(|file| file.0 == self.absolute(path)).map(|file| file.1.to_owned())
+        FILES
+            .iter()
+            .find(|file| file.0 == self.absolute(path))
+            .map(|file| file.1.replace("<secret>", &marks::SECRET.to_string()))
     }
 
     fn glob(&mut self, pattern: &str, with_hidden: bool) -> Vec<String> {
