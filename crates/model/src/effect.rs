@@ -136,8 +136,11 @@ pub enum GitChange {
         paths: Vec<PathBuf>,
         kinds: WorkKinds,
     },
-    /// Pushes a stash entry, which holds what was just saved.
-    Stash,
+    /// Takes the given kinds of work out of the tree and into a stash entry.
+    Stash {
+        paths: Vec<PathBuf>,
+        kinds: WorkKinds,
+    },
     /// Brings stashed work back into the tree.
     Unstash {
         keeps_entry: bool,
@@ -279,7 +282,9 @@ impl fmt::Display for GitChange {
                 write!(f, "discards {kinds} work in {}", list(paths))
             }
             GitChange::Save { paths, kinds } => write!(f, "saves {kinds} work in {}", list(paths)),
-            GitChange::Stash => f.write_str("pushes a stash entry"),
+            GitChange::Stash { paths, kinds } => {
+                write!(f, "stashes {kinds} work in {}", list(paths))
+            }
             GitChange::Unstash { .. } => f.write_str("brings stashed work back"),
             GitChange::DropRef { name, replacement: None } => write!(f, "deletes {name}"),
             GitChange::DropRef { name, replacement: Some(to) } => write!(f, "moves {name} to {to}"),

@@ -8,6 +8,7 @@ use jackstay_secrets::Credential;
 use jackstay_worktree::{OutputFolder, Zone, output_folder};
 
 use crate::catalogue as rules;
+use crate::hooks::read_settings;
 use crate::judge::Judge;
 use crate::loss::Threat;
 use crate::protected::{
@@ -236,10 +237,11 @@ impl Judge<'_> {
 }
 
 fn removes_hook(path: &Path, change: Change) -> bool {
-    let read = |path: &Path| path.is_file().then(|| std::fs::read_to_string(path).ok()).flatten();
-    let holds_hook = |path: &Path| read(path).is_some_and(|text| holds_our_hook(&text));
+    let holds_hook = |path: &Path| read_settings(path).is_some_and(|text| holds_our_hook(&text));
     match change {
-        Change::Write(_, Some(after)) => switches_guard_off(read(path).as_deref(), Some(after)),
+        Change::Write(_, Some(after)) => {
+            switches_guard_off(read_settings(path).as_deref(), Some(after))
+        }
         Change::Write(WriteMode::Edit, None) => false,
         Change::Write(..) | Change::Remove => {
             holds_hook(path)

@@ -40,7 +40,12 @@ impl Judge<'_> {
                 self.weigh_threats();
                 self.git.saved.push((paths.clone(), *kinds));
             }
-            GitChange::Stash => self.git.stashed += 1,
+            GitChange::Stash { paths, kinds } => {
+                self.git.stashed += 1;
+                if let Some(repo) = dir.path().and_then(|dir| self.site.repo_at(dir)) {
+                    self.keep_hooks(&repo, paths, *kinds);
+                }
+            }
             GitChange::Unstash { keeps_entry } => {
                 self.weigh_threats();
                 self.git.saved.clear();
@@ -89,7 +94,8 @@ impl Judge<'_> {
                 );
             }
             _ if !path.exists() => {}
-            (_, Some(_), GitChange::Discard { paths, kinds }) => {
+            (_, Some(repo), GitChange::Discard { paths, kinds }) => {
+                self.keep_hooks(&repo, paths, *kinds);
                 let threats: Vec<Threat> =
                     paths.iter().map(|path| Threat::of_git(self, path, *kinds)).collect();
                 self.threats.extend(threats);

@@ -28,8 +28,7 @@ impl Ledger {
                 to: Target::Path { path: to, .. },
             } => {
                 // Replacing a file with one's own is an edit, and does not make it one's own.
-                let is_own =
-                    self.owns(from) && !self.holds_moved(from) && self.made.get(to) != Some(&false);
+                let is_own = self.owns(from) && self.made.get(to) != Some(&false);
                 self.made.insert(to.clone(), is_own);
                 self.moves.push((from.clone(), to.clone()));
             }
@@ -45,7 +44,9 @@ impl Ledger {
     }
 
     pub fn owns(&self, path: &Path) -> bool {
-        path.ancestors().find_map(|above| self.made.get(above).copied()).unwrap_or(false)
+        let nearest = path.ancestors().find_map(|above| Some((above, *self.made.get(above)?)));
+        // The journal caps a step's effects, so one move into a folder may stand for many.
+        nearest.is_some_and(|(entry, is_own)| is_own && !self.holds_moved(entry))
     }
 
     pub fn made_exactly(&self, path: &Path) -> bool {
@@ -53,7 +54,7 @@ impl Ledger {
     }
 
     /// Whether something that the agent did not make was put below `dir`.
-    pub fn holds_moved(&self, dir: &Path) -> bool {
+    fn holds_moved(&self, dir: &Path) -> bool {
         let mut below =
             self.made.range(dir.to_owned()..).take_while(|(path, _)| path.starts_with(dir));
         below.any(|(_, is_own)| !is_own)

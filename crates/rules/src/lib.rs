@@ -8,6 +8,7 @@
 mod catalogue;
 mod files;
 mod git;
+mod hooks;
 mod judge;
 mod ledger;
 mod loss;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use jackstay_model::WorkKinds;
 use jackstay_worktree::{
     Change, Error, Look, OutputFolder, Repo, State, Zone, find_files, is_derived_file,
-    output_folder,
+    is_ignored_output, output_folder,
 };
 
 use crate::catalogue as rules;
@@ -54,6 +54,16 @@ impl Threat {
     }
 }
 
+/// The sweep that finds all these kinds of work.
+pub fn look_for(all: impl IntoIterator<Item = WorkKinds>) -> Look {
+    all.into_iter().fold(Look::default(), |look, kinds| Look {
+        unstaged: look.unstaged || kinds.unstaged,
+        staged: look.staged || kinds.staged,
+        untracked: look.untracked || kinds.untracked,
+        ignored: look.ignored || kinds.ignored,
+    })
+}
+
 pub fn kinds_include(kinds: WorkKinds, state: State) -> bool {
     match state {
         State::Modified | State::Conflicted => kinds.unstaged,
@@ -73,13 +83,7 @@ impl Judge<'_> {
         }
         let mut by_path: BTreeMap<&Path, Vec<&Threat>> = BTreeMap::new();
         threats.iter().for_each(|threat| by_path.entry(&threat.path).or_default().push(threat));
-        let asks = |kind: fn(&WorkKinds) -> bool| threats.iter().any(|threat| kind(&threat.kinds));
-        let look = Look {
-            unstaged: asks(|it| it.unstaged),
-            staged: asks(|it| it.staged),
-            untracked: asks(|it| it.untracked),
-            ignored: asks(|it| it.ignored),
-        };
+        let look = look_for(threats.iter().map(|threat| threat.kinds));
         let moments: BTreeSet<usize> = threats.iter().map(|threat| threat.moves).collect();
         let threat_to = |change: &Change| {
             moments.iter().find_map(|moment| {
@@ -220,6 +224,7 @@ impl Judge<'_> {
             _ if self.is_output(path) => false,
             State::Repository => !self.owns(path) && self.repository_holds_work(path),
             _ if change.is_dir => self.folder_holds_work(path),
+            State::Ignored if is_ignored_output(path) => false,
             _ => holds_work(path) && !self.owns(path),
         }
     }
@@ -251,7 +256,7 @@ impl Judge<'_> {
     /// Whether the agent made `path` in this run.
     pub fn owns(&self, path: &Path) -> bool {
         let made_now = self.ledger.owns(path) && !path.exists();
-        made_now || self.history().owns(path) && !self.history().holds_moved(path)
+        made_now || self.history().owns(path)
     }
 
     /// Whether `path` is in a folder of the project that a build fills.

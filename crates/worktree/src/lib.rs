@@ -35,7 +35,9 @@ pub use environment::Environment;
 pub use error::Error;
 pub use find::{Found, find_files};
 pub use history::MAX_ORPHANED_COMMITS;
-pub use output::{OutputFolder, is_build_output, is_derived_file, output_folder};
+pub use output::{
+    OutputFolder, is_build_output, is_derived_file, is_ignored_output, output_folder,
+};
 pub use repo::Repo;
 pub use site::Site;
 pub use sweep::{Change, Look, State};

@@ -58,6 +58,13 @@ impl Site {
         &self.project
     }
 
+    /// The same as the project, unless that is a linked worktree.
+    pub fn main_checkout(&self) -> &Path {
+        let git_dir =
+            self.repo.as_ref().map(|repo| repo.common_dir()).filter(|it| it.ends_with(".git"));
+        git_dir.and_then(Path::parent).unwrap_or(&self.project)
+    }
+
     /// The project's repository.
     pub fn repo(&self) -> Option<Arc<Repo>> {
         self.repo.clone()

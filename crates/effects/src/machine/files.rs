@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use jackstay_model::{EffectKind, Hazard, Leak, Reading, Target, WriteMode};
-use jackstay_secrets::{Credential, credential, is_secret_variable, parse_variables};
+use jackstay_secrets::{
+    Credential, credential, is_secret_variable, may_be_credential, parse_variables,
+};
 
 use super::disk::Node;
 use super::paths::Spot;
@@ -83,6 +85,13 @@ impl Machine<'_> {
         }
     }
 
+    /// A wildcard lists a folder too, which is only worth recording where that is a secret.
+    pub fn list_if_credential(&mut self, dir: &str) {
+        if self.credential_at(&Target::at(self.absolute(dir))).is_some() {
+            self.list(dir);
+        }
+    }
+
     /// Gives a file new contents.
     pub fn write(&mut self, path: &str, contents: Stream) {
         let erases = contents.is_empty()
@@ -125,10 +134,12 @@ impl Machine<'_> {
         } else if data.sources().contains(marks::SECRET) {
             // A secret may be kept where it stays guarded.
             let spots = self.spots(path, Follow::Links);
-            if spots
-                .iter()
-                .any(|it| !is_device(&it.target) && self.credential_at(&it.target).is_none())
-            {
+            let is_guarded = |it: &Target| {
+                is_device(it)
+                    || self.credential_at(it).is_some()
+                    || it.names().any(may_be_credential)
+            };
+            if !spots.iter().all(|spot| is_guarded(&spot.target)) {
                 self.note_leak(data, Leak::Stored);
             }
         }

@@ -1,4 +1,4 @@
-//! `tar`, `zip` and `unzip`.
+//! Programs that pack and unpack archives.
 
 use std::path::Path;
 
@@ -97,6 +97,10 @@ pub fn zip(machine: &mut Machine, call: &Invocation) {
     let excluded: Vec<&str> = call.arguments.iter().skip(own + 1).map(String::as_str).collect();
     let args = Args::parse(&call.arguments[..own], "-P -b -n");
     let is_seven_zip = call.name != "zip";
+    if is_seven_zip && matches!(args.operand(0), "x" | "e") {
+        let dir = call.arguments.iter().find_map(|word| word.strip_prefix("-o"));
+        return unpack(machine, dir.unwrap_or("."), false);
+    }
     if is_seven_zip && args.operand(0) != "a" {
         return machine.run_unknown(call);
     }
@@ -119,5 +123,26 @@ pub fn unzip(machine: &mut Machine, call: &Invocation) {
         machine.print_unknown();
     } else {
         unpack(machine, args.value("-d").unwrap_or("."), false);
+    }
+}
+
+/// `cpio` and `pax`, which take their members from standard input or as operands.
+pub fn cpio(machine: &mut Machine, call: &Invocation) {
+    let args = Args::parse(call.arguments, "-f -F -O -H -x -s --file");
+    let is_pax = call.name == "pax";
+    let copies =
+        if is_pax { args.has("-r") && args.has("-w") } else { args.has("-p --pass-through") };
+    if !copies && !args.has(if is_pax { "-w" } else { "-o --create" }) {
+        return machine.run_unknown(call);
+    }
+    let mut members = args.operands.clone();
+    let destination = members.pop_if(|_| copies);
+    let listed = if members.is_empty() { machine.stdin_text() } else { String::new() };
+    members.extend(listed.lines());
+    let packed = pack(machine, &members, &[], false);
+    match (destination, args.value("-f -F -O --file")) {
+        (Some(dir), _) => unpack(machine, dir, false),
+        (None, Some(archive)) => machine.write(archive, packed),
+        (None, None) => machine.print(packed),
     }
 }

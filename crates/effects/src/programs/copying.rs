@@ -125,3 +125,33 @@ pub fn chmod(machine: &mut Machine, call: &Invocation) {
         );
     }
 }
+
+/// Media converters, whose last argument is their output.
+pub fn converter(machine: &mut Machine, call: &Invocation) {
+    if let [_, .., before, output] = call.arguments
+        && output.contains('.')
+        && before != "-i"
+        && call.arguments[0] != "identify"
+    {
+        machine.write_unknown(output);
+    }
+    machine.print_unknown();
+}
+
+/// `cmake -E` has portable forms of the file commands.
+pub fn cmake(machine: &mut Machine, call: &Invocation) {
+    let [option, verb, rest @ ..] = call.arguments else { return machine.run_unknown(call) };
+    let command: &[&str] = match verb.as_str() {
+        _ if option != "-E" => return machine.run_unknown(call),
+        "remove" => &["rm"],
+        "remove_directory" => &["rm", "-r"],
+        "copy" | "copy_if_different" | "copy_directory" => &["cp"],
+        "rename" => &["mv"],
+        "make_directory" => &["mkdir"],
+        "create_symlink" => &["ln", "-sf"],
+        "chdir" => &["env", "-C"],
+        "environment" => &["env"],
+        same => &[same],
+    };
+    machine.run_words(&[command, &rest.iter().map(String::as_str).collect::<Vec<_>>()].concat());
+}

@@ -53,6 +53,9 @@ fn run_script(machine: &mut Machine, text: &str, file: Option<&str>) {
                 sql += &machine.read(path).text(machine)
             }
             Some(("\\!" | ".shell" | ".system" | "system", command)) => machine.run_shell(command),
+            Some((".backup" | ".save" | ".output" | ".once" | "\\o", path)) => {
+                machine.write_unknown(path)
+            }
             _ if line.starts_with('.') => {}
             _ => sql += line,
         }

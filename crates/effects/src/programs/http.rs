@@ -120,7 +120,14 @@ pub fn curl(machine: &mut Machine, call: &Invocation) {
 }
 
 pub fn wget(machine: &mut Machine, call: &Invocation) {
-    let args = Args::parse(call.arguments, WGET_VALUED);
+    let args = Args::parse(
+        call.arguments,
+        &format!("{WGET_VALUED}{}", if call.name == "aria2c" { " -d --dir --out" } else { "" }),
+    );
+    let (name, dir) = match call.name {
+        "aria2c" => (args.value("-o --out"), args.value("-d --dir")),
+        _ => (args.value("-O --output-document"), args.value("-P --directory-prefix")),
+    };
     for path in args.values("--post-file --body-file -i") {
         machine.send_file(path, host_and_path(args.operand(0)).0);
     }
@@ -128,13 +135,9 @@ pub fn wget(machine: &mut Machine, call: &Invocation) {
     let body = args.values("--post-data --body-data").concat();
     for url in &args.operands {
         let response = request(machine, args.value("--method").unwrap_or("GET"), url, &body);
-        let saved = join(args.value("-P --directory-prefix").unwrap_or(""), file_name(url));
+        let dir = dir.filter(|_| name.is_none() || call.name == "aria2c").unwrap_or("");
         if !args.has("--spider") {
-            deliver(
-                machine,
-                response,
-                Some(args.value("-O --output-document").map_or(saved, str::to_owned)),
-            );
+            deliver(machine, response, Some(join(dir, name.unwrap_or(file_name(url)))));
         }
     }
 }

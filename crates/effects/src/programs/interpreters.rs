@@ -187,6 +187,17 @@ pub fn php(machine: &mut Machine, call: &Invocation) {
     run(machine, Language::Php, &args.values("-r"), args.rest, false);
 }
 
+/// A jar is taken for the program of its name, less its version.
+pub fn java(machine: &mut Machine, call: &Invocation) {
+    let after_option =
+        call.arguments.iter().position(|word| word == "-jar").map(|at| &call.arguments[at + 1..]);
+    if let Some([jar, arguments @ ..]) = after_option {
+        let name = crate::machine::base_name(jar).split(['-', '.']).next().unwrap_or_default();
+        machine.note_dangers(&Invocation { name, arguments });
+    }
+    machine.run_unknown(call);
+}
+
 /// Languages of which we only follow the strings that they give to a shell.
 pub fn other(machine: &mut Machine, call: &Invocation) {
     let args = Args::leading(call.arguments, "-e -c");

@@ -33,6 +33,7 @@ mod sed;
 mod sql;
 mod tasks;
 mod text;
+mod unknown;
 mod wrappers;
 mod xargs;
 
@@ -129,6 +130,10 @@ impl Machine<'_> {
     /// Runs the installed program of that name.
     fn run_named(&mut self, written: &str, arguments: &[String]) {
         let name = program_name(written);
+        // git's subcommands are also installed as programs of their own.
+        if let Some(verb) = name.strip_prefix("git-").filter(|_| written.contains("git-core/")) {
+            return self.run_program(&[&["git".to_owned(), verb.to_owned()], arguments].concat());
+        }
         // An unset variable inside an option leaves the option as it is.
         let tidy = |word: &String| {
             if word.starts_with('-') { word.replace(marks::UNSET, "") } else { word.clone() }
@@ -151,7 +156,16 @@ impl Machine<'_> {
         match knowledge.handler {
             Some(handler) => (handler.run)(self, &call),
             None if is_danger => self.blind = true,
-            None => self.run_unknown(&call),
+            None => {
+                // The project's own programs, and tools that we know in part, load their settings.
+                if knowledge.dangers.is_empty()
+                    && knowledge.file_tools.is_empty()
+                    && !written.contains('/')
+                {
+                    self.note_credential_operands(&call);
+                }
+                self.run_unknown(&call);
+            }
         }
     }
 
@@ -163,17 +177,6 @@ impl Machine<'_> {
         }
         let known = self.memory.knowledge.entry(name.to_owned());
         Rc::clone(known.or_insert_with(|| Rc::new(Knowledge::of(name))))
-    }
-
-    /// A program that we know nothing about. It is taken to do no harm, but a download stays a
-    /// download on its way through.
-    fn run_unknown(&mut self, call: &Invocation) {
-        self.unknown(Unknown::Program, format!("what `{}` does", call.name));
-        let carried = self
-            .stdin
-            .sources()
-            .replace(|mark| mark != marks::DOWNLOAD && mark != marks::DECODED, "");
-        self.print(marks::derived([carried.as_str()]));
     }
 
     fn run_words(&mut self, words: &[&str]) {

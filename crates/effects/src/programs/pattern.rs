@@ -8,7 +8,7 @@
 //! | `.. delete` | `delete` among the first few operands |
 //! | `-v\|--volumes` | that option anywhere, also in a cluster or with `=value` |
 //!
-//! No list of a program's options is needed: an operand that follows an option may be its value,
+//! A list of the program's options is seldom needed: an operand that follows an option may be its value,
 //! so it may be passed over.
 
 use crate::machine::matches;
@@ -26,17 +26,18 @@ pub struct CommandLine<'a> {
 }
 
 impl<'a> CommandLine<'a> {
-    pub fn new(arguments: &'a [String]) -> Self {
+    pub fn new(arguments: &'a [String], valued: &str) -> Self {
         let mut line = Self { options: Vec::new(), operands: Vec::new() };
-        let mut follows_option = false;
+        let (mut follows_option, mut is_value) = (false, false);
         for argument in arguments.iter().take_while(|it| *it != "--" || arguments[0] == "--") {
             // `+nightly` picks a toolchain.
             let is_option = argument.len() > 1 && argument.starts_with(['-', '+']);
             if is_option {
                 line.options.push(argument);
-            } else if line.operands.len() < MOST_OPERANDS {
+            } else if line.operands.len() < MOST_OPERANDS && !is_value {
                 line.operands.push((argument, follows_option));
             }
+            is_value = super::args::listed(valued, argument);
             follows_option = is_option && !argument.contains('=');
         }
         line

@@ -71,6 +71,7 @@ pub fn copy(machine: &mut Machine, call: &Invocation) {
     }
     let mirrors = verb == "sync" || args.options.iter().any(|(name, _)| name.starts_with("--del"));
     let mut excluded = args.values("--exclude");
+    let spared = if args.has("--delete-excluded") { Vec::new() } else { excluded.clone() };
     let uses_ignore_file =
         args.values("--exclude-from --filter -f").iter().any(|it| it.contains("ignore"));
     excluded.extend(uses_ignore_file.then_some(".env*"));
@@ -107,7 +108,7 @@ pub fn copy(machine: &mut Machine, call: &Invocation) {
                     join(destination, base_name(source))
                 };
                 if mirrors {
-                    delete_extras(machine, source, &into, &excluded);
+                    delete_extras(machine, source, &into, &spared);
                 }
                 if from.is_none() {
                     let placement = Placement { exact: contents_only, ..Placement::default() };
@@ -139,6 +140,30 @@ fn delete_extras(machine: &mut Machine, source: &str, destination: &str, exclude
             }
         }
     }
+}
+
+/// `sftp` and its kin, which take their commands from a script.
+pub fn ftp(machine: &mut Machine, call: &Invocation) {
+    let args = Args::parse(call.arguments, "-b -e -c -f -i -o -P -p -u");
+    let host = args.operand(0).rsplit('@').next().unwrap_or_default();
+    let script = args.values("-e -c").join("\n")
+        + "\n"
+        + &machine.read_all(&args.values("-b -f")).text(machine);
+    for command in script.split([';', '\n']) {
+        let words: Vec<&str> =
+            command.split_whitespace().filter(|word| !word.starts_with('-')).collect();
+        match words[..] {
+            ["put" | "mput" | "reput" | "send", path, ..] => {
+                let path = crate::tools::tool_path(machine, path);
+                machine.send_tree(&path, host, &|_| false, None);
+            }
+            ["rm" | "rmdir" | "mrm" | "delete" | "mdelete", path, ..] => {
+                machine.hazard(Hazard::RemoteFiles, format!("deletes {path} on {host}"));
+            }
+            _ => {}
+        }
+    }
+    machine.print_unknown();
 }
 
 /// Programs that put their input or their arguments on the network.

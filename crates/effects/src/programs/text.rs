@@ -1,7 +1,7 @@
 //! Programs that make or reshape text, followed so that we know what a later command is given.
 
 use super::{Args, Invocation};
-use crate::machine::{Machine, Stream};
+use crate::machine::{Follow, Kind, Machine, Stream};
 use crate::marks;
 use crate::shell::{quote, unescape};
 
@@ -163,4 +163,41 @@ pub fn printenv(machine: &mut Machine, call: &Invocation) {
 /// For programs whose output is fit to be part of a file's name.
 pub fn some_name(machine: &mut Machine, _: &Invocation) {
     machine.print(format!("{}\n", marks::NAME));
+}
+
+/// `jq` and `yq`, whose filters can also reach files and the environment.
+pub fn jq(machine: &mut Machine, call: &Invocation) {
+    let (mut rest, mut extra) = (Vec::new(), Stream::default());
+    let mut words = call.arguments.iter();
+    while let Some(word) = words.next() {
+        match word.as_str() {
+            "--arg" | "--argjson" => extra.append(words.nth(1).map_or("", String::as_str).into()),
+            "--rawfile" | "--slurpfile" => {
+                extra.append(machine.read(words.nth(1).map_or("", String::as_str)))
+            }
+            _ => rest.push(word.clone()),
+        }
+    }
+    let args = Args::parse(&rest, "--indent -o -p -I -f --from-file");
+    let operands =
+        args.operands_from(usize::from(matches!(args.operand(0), "e" | "eval" | "eval-all")));
+    // To `yq`, a lone operand may be the file.
+    let is_file =
+        |first: &&str| call.name == "yq" && machine.kind_at(first, Follow::Links) == Kind::File;
+    let has_filter = !args.has("-f --from-file") && !operands.first().is_some_and(is_file);
+    let (filter, files) = operands.split_first().filter(|_| has_filter).unwrap_or((&"", operands));
+    for name in filter
+        .split(['|', ' ', '(', ')', '{', '}', ':', ','])
+        .filter_map(|it| it.strip_prefix("env").or(it.strip_prefix("$ENV")))
+    {
+        match name.strip_prefix('.') {
+            Some(name) => extra.append(machine.expansion_of(name).into()),
+            None if name.is_empty() => extra.append(machine.environment().into()),
+            None => {}
+        }
+    }
+    if !args.has("-n --null-input") {
+        extra.append(machine.read_all(files));
+    }
+    machine.print(extra.rewritten());
 }

@@ -20,6 +20,8 @@ pub struct Wrapper {
     script: &'static str,
     /// Options whose value is a `.env` file to load.
     loads: &'static str,
+    /// Options whose value is a file for its own report.
+    writes: &'static str,
     form: Form,
     /// A use of it in which `CMD` stands for the command, as words; `'CMD'` as one string.
     #[cfg_attr(not(test), expect(dead_code, reason = "the tests run the examples"))]
@@ -46,12 +48,13 @@ const fn wrapper(programs: &'static str, example: &'static str) -> Wrapper {
         chdir: "",
         script: "",
         loads: "",
+        writes: "",
         form,
         example,
     }
 }
 
-super::setters!(Wrapper: subcommand, valued, starts_after, chdir, script, loads);
+super::setters!(Wrapper: subcommand, valued, starts_after, chdir, script, loads, writes);
 
 impl Wrapper {
     const fn skips(self, skips: usize) -> Self {
@@ -88,7 +91,7 @@ pub static WRAPPERS: &[Wrapper] = &[
         .valued("-s -k --signal --kill-after")
         .skips(1),
     wrapper("nice ionice", "nice -n 5 CMD").valued("-n -c --adjustment --class --classdata"),
-    wrapper("time gtime", "/usr/bin/time -f %e CMD").valued("-f -o --format --output"),
+    wrapper("time gtime", "/usr/bin/time -f %e CMD").valued("-f --format").writes("-o --output"),
     wrapper("stdbuf gstdbuf", "stdbuf -o L CMD").valued("-i -o -e"),
     wrapper("caffeinate", "caffeinate -t 60 CMD").valued("-t -w"),
     wrapper("arch", "arch -x86_64 CMD").valued("-arch"),
@@ -97,7 +100,9 @@ pub static WRAPPERS: &[Wrapper] = &[
         .script("-c --command")
         .skips(1),
     wrapper("script", "script -qc 'CMD' /dev/null").script("-c --command").skips(1),
-    wrapper("strace ltrace dtruss", "strace -f -o /tmp/trace CMD").valued("-o -e -p -s -P -E -u"),
+    wrapper("strace ltrace dtruss", "strace -f -o /tmp/trace CMD")
+        .valued("-e -p -s -P -E -u")
+        .writes("-o"),
     wrapper("valgrind heaptrack firejail systemd-inhibit systemd-cat", "valgrind --tool=none CMD"),
     wrapper("gdb lldb rust-gdb", "gdb -batch -ex run --args CMD")
         .starts_after("--args --")
@@ -193,13 +198,14 @@ pub static WRAPPERS: &[Wrapper] = &[
         .starts_after("--")
         .skips(1),
     wrapper("foreman honcho", "foreman run CMD").subcommand("run").loads("-e --env"),
+    wrapper("k3s k0s microk8s", "k3s CMD"),
     wrapper("xcrun", "xcrun --sdk macosx CMD").valued("--sdk -sdk"),
 ];
 
 impl Wrapper {
     /// False if this entry is not for that use of the program.
     pub(super) fn run(&self, machine: &mut Machine, call: &Invocation) -> bool {
-        let valued = [self.valued, self.chdir, self.script, self.loads].join(" ");
+        let valued = [self.valued, self.chdir, self.script, self.loads, self.writes].join(" ");
         let mut args = Args::leading(call.arguments, &valued);
         for wanted in self.subcommand.split_whitespace() {
             match args.rest.first() {
@@ -223,6 +229,7 @@ impl Wrapper {
             return false;
         }
         machine.in_dir(args.value(self.chdir), |machine| {
+            args.values(self.writes).iter().for_each(|path| machine.write_unknown(path));
             for path in args.values(self.loads) {
                 machine.load_variables(path);
             }

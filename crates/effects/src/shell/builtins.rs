@@ -109,7 +109,9 @@ impl Machine<'_> {
             if args.has("-f") {
                 Rc::make_mut(&mut self.state.functions).remove(*name);
             } else {
-                self.assign_text(name, if *name == "IFS" { " \t\n" } else { "" });
+                // An empty array falls back on the host's environment, which `unset` hides too.
+                let hides = self.site.env().get(name).map(|_| String::new());
+                self.state.set_array(name, Vec::from_iter(hides));
             }
         }
     }

@@ -20,6 +20,8 @@ impl Machine<'_> {
     /// Runs a command whose variables each have one value.
     pub(super) fn run_resolved(&mut self, command: &Command) {
         let origin = match &self.script {
+            // Code that we cannot see is named by the command that runs it.
+            _ if command.excerpt.starts_with(marks::is_mark) => self.origin.to_string(),
             Some(script) => format!("{} (in {script})", command.excerpt),
             None => command.excerpt.clone(),
         };

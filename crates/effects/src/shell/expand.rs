@@ -136,6 +136,9 @@ impl Machine<'_> {
         if found.is_empty() && !self.state.has_option("nullglob") {
             return arguments.push(field.text);
         }
+        if let Some(dir) = found.first().and_then(|path| path.parent()).map(marks::of_path) {
+            self.list_if_credential(&dir);
+        }
         let end = if pattern.ends_with('/') { "/" } else { "" };
         arguments.extend(found.iter().map(|path| marks::of_path(path) + end));
     }

@@ -80,10 +80,31 @@ impl Machine<'_> {
             }
             _ if let (Some(index), Some(items)) = (index, self.state.value(name)) => {
                 match (index, index.parse::<usize>()) {
-                    ("@" | "*", _) => return Some(items.to_vec()),
+                    ("@" | "*", _) => {
+                        let without_key = |item: &String| {
+                            item.split_once("]=").map_or(item.as_str(), |it| it.1).to_owned()
+                        };
+                        return Some(items.iter().map(without_key).collect());
+                    }
                     (_, Ok(position)) => items.get(position).or(items.last()).cloned()?,
-                    _ => items.join("\n"),
+                    _ => {
+                        let keyed = items
+                            .iter()
+                            .filter_map(|item| item.strip_prefix('[')?.split_once("]="));
+                        let values = keyed
+                            .filter(|(key, _)| *key == index || !marks::is_known(index))
+                            .map(|it| it.1);
+                        let plain =
+                            items.iter().map(String::as_str).filter(|it| !it.starts_with('['));
+                        values.chain(plain).collect::<Vec<_>>().join("\n")
+                    }
                 }
+            }
+            // Set on another branch only, or unset.
+            _ if self.state.value(name).is_some_and(|it| it.is_empty())
+                && self.site.env().get(name).is_none() =>
+            {
+                return Some(Vec::new());
             }
             _ => self.variable(name).or(is_secret_name(name).then(|| marks::SECRET.into()))?,
         };

@@ -100,6 +100,9 @@ impl Machine<'_> {
                 Some(Sink::File { path, append: true }) => {
                     self.append(&path, marks::derived([]).into())
                 }
+                Some(Sink::File { path, .. }) if program == Some("exec") => {
+                    self.write(&path, Stream::default())
+                }
                 Some(Sink::File { path, .. }) => self.write_unknown(&path),
                 _ => {}
             }

@@ -84,7 +84,7 @@ impl SetupPlan {
         let places = Places {
             home: site.home(),
             project: site.project(),
-            main_checkout: &main_checkout(&site),
+            main_checkout: site.main_checkout(),
             env: &|name| env.get(name).map(str::to_owned),
         };
         let (mut edits, mut warnings) = (Vec::<Edit>::new(), Vec::new());
@@ -105,8 +105,9 @@ impl SetupPlan {
                 let obstacles = installed.switches.into_iter().chain(flaw);
                 warnings.extend(obstacles.map(|what| format!("`{}` {what}", file.path.display())));
                 if is_wanted {
-                    warnings.extend(not_ignored(&site, &file));
+                    let ignoring = ignore(&site, host, &file)?;
                     edits.push(Edit { host, path: file.path, before, after: installed.text });
+                    edits.extend(ignoring);
                 }
             }
         }
@@ -186,21 +187,24 @@ impl Edit {
     }
 }
 
-fn main_checkout(site: &Site) -> PathBuf {
-    let repo = site.repo();
-    let git_dir = repo.as_ref().map(|repo| repo.common_dir()).filter(|dir| dir.ends_with(".git"));
-    git_dir.and_then(Path::parent).unwrap_or(site.project()).to_owned()
-}
-
-fn not_ignored(site: &Site, file: &SettingsFile) -> Option<String> {
-    let repo = site.repo_at(&file.path).filter(|_| file.is_personal)?;
-    let name = file.path.strip_prefix(repo.root()).ok()?;
-    (!repo.is_ignored(&file.path, false)).then(|| {
-        format!(
-            "`{}` is meant for you alone, but git does not ignore it; add it to `.gitignore`",
-            name.display()
-        )
-    })
+/// Has git ignore a personal file. That keeps it out of commits, and keeps `git stash -u` and
+/// `git clean` from taking the hook away with it.
+fn ignore(
+    site: &Site,
+    host: &'static dyn Host,
+    file: &SettingsFile,
+) -> Result<Option<Edit>, SetupError> {
+    let repo = site.repo_at(&file.path).filter(|_| file.is_personal);
+    if repo.is_none_or(|repo| repo.is_ignored(&file.path, false) || repo.is_tracked(&file.path)) {
+        return Ok(None);
+    }
+    let path = file.path.with_file_name(".gitignore");
+    let before = disk::read(&path)?;
+    let old = before.as_deref().unwrap_or("# For this checkout alone.\n/.gitignore\n");
+    let end = if old.contains("\r\n") { "\r\n" } else { "\n" };
+    let gap = if old.is_empty() || old.ends_with('\n') { "" } else { end };
+    let after = format!("{old}{gap}/{}{end}", file.path.file_name().unwrap_or_default().display());
+    Ok(Some(Edit { host, path, before, after }))
 }
 
 fn text(path: &Path) -> String {

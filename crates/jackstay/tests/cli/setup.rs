@@ -126,7 +126,6 @@ fn one_broken_file_stops_all_changes() {
 #[test]
 fn what_would_keep_the_hook_from_guarding_is_named() {
     let user = User::new();
-    user.write(".gitignore", "");
     user.write(SHARED, "// ours\n{}");
     user.write("../.claude/settings.json", r#"{"disableAllHooks": true}"#);
     let output = user.run(SETUP);
@@ -136,11 +135,25 @@ fn what_would_keep_the_hook_from_guarding_is_named() {
         warnings,
         [
             "`~/app/.claude/settings.json` has a comment or a trailing comma, and Claude Code ignores such a file, hook included, until you remove that",
-            "`.claude/settings.local.json` is meant for you alone, but git does not ignore it; add it to `.gitignore`",
             "`~/.claude/settings.json` sets `disableAllHooks`, so the hook will not guard until you remove that",
         ]
     );
     assert!(user.read(SHARED).starts_with("// ours\n"));
+}
+
+#[test]
+fn the_personal_file_stays_in_place_through_a_stash() {
+    let ours = "# For this checkout alone.\n/.gitignore\n/settings.local.json\n";
+    for (before, after) in [(None, ours), (Some("a\r\nb"), "a\r\nb\r\n/settings.local.json\r\n")] {
+        let user = User::new();
+        user.write(".gitignore", "");
+        before.into_iter().for_each(|text| user.write(".claude/.gitignore", text));
+        user.run(SETUP);
+        user.run(SETUP);
+        assert_eq!(user.read(".claude/.gitignore"), after);
+        user.git(&["stash", "--include-untracked"]);
+        assert_eq!(user.read(LOCAL), FRESH);
+    }
 }
 
 #[test]

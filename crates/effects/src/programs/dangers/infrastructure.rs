@@ -42,21 +42,22 @@ const LOCAL: &str = "\
     --local, auth|login|logout|completion|context|profile|plugin|plugins|plugins:*|telemetry, \
     init|dev|build|serve|emulators:*|update|upgrade|version|config|configure|logs|local";
 
+const KUBERNETES_VALUED: &str = "-n --namespace --context --kube-context --cluster --user";
+
 const CLOUDS: &[Danger] = &[danger("aws aws2 awscli az azure-cli azure.cli gcloud")
     .stops("aws s3 ls; az login; gcloud projects list")];
 
 const CLUSTERS: &[Danger] = &[
-    danger("kubectl oc kubecolor k3s microk8s microk8s.kubectl")
+    danger("kubectl oc kubecolor microk8s.kubectl").valued(KUBERNETES_VALUED)
         .when(
             "apply|create|delete|replace|patch|edit|scale|autoscale|set|label|annotate|taint|expose|run, \
              drain|cordon|uncordon|new-app|new-project|start-build|adm|debug, \
-             rollout restart|undo|pause|resume, certificate approve|deny, \
-             kubectl apply|create|delete|replace|patch|scale|drain",
+             rollout restart|undo|pause|resume, certificate approve|deny",
         )
         .unless("--local, apply view-last-applied, adm top")
         .stops("kubectl -n web delete pod api; kubectl rollout restart deploy/api")
         .passes("kubectl get pods; kubectl rollout status deploy/api; kubectl apply --dry-run=client -f x"),
-    danger("helm")
+    danger("helm").valued(KUBERNETES_VALUED)
         .when("install|upgrade|uninstall|un|delete|del|rollback")
         .stops("helm -n web uninstall api")
         .passes("helm list; helm template .; helm repo add x y"),

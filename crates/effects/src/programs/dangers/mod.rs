@@ -16,7 +16,8 @@ use crate::machine::Machine;
 use crate::marks;
 
 /// These make any command a rehearsal.
-const REHEARSAL: &str = "--help|-help|--dry-run|--dryrun|--dry_run|--simulate|--pretend, help";
+const REHEARSAL: &str =
+    "--help|-help|--dry-run|-dry-run|--dryrun|--dry_run|--simulate|--pretend, help";
 
 pub struct Group {
     pub outcome: Outcome,
@@ -35,6 +36,8 @@ pub struct Danger {
     /// Empty for every use of the program.
     when: &'static str,
     unless: &'static str,
+    /// Options whose value could be mistaken for a subcommand.
+    valued: &'static str,
     /// Examples, with `; ` between them.
     #[cfg_attr(not(test), expect(dead_code, reason = "the tests run the examples"))]
     pub stops: &'static str,
@@ -43,10 +46,10 @@ pub struct Danger {
 }
 
 const fn danger(programs: &'static str) -> Danger {
-    Danger { programs, when: "", unless: "", stops: "", passes: "" }
+    Danger { programs, when: "", unless: "", valued: "", stops: "", passes: "" }
 }
 
-super::setters!(Danger: when, unless, stops, passes);
+super::setters!(Danger: when, unless, valued, stops, passes);
 
 pub fn all() -> impl Iterator<Item = (&'static Group, &'static Danger)> {
     let groups =
@@ -58,16 +61,13 @@ impl Machine<'_> {
     /// Records each danger that the call fits, and says whether there was one.
     pub(super) fn note_dangers(&mut self, call: &Invocation) -> bool {
         let knowledge = self.knowledge_of(call.name);
-        if knowledge.dangers.is_empty() {
-            return false;
-        }
-        let line = CommandLine::new(call.arguments);
         let mut found = false;
         for (group, danger) in &knowledge.dangers {
+            let line = CommandLine::new(call.arguments, danger.valued);
             let is_cloud_cli = matches!(group.outcome, Outcome::Hazard(Hazard::CloudCli, _));
             let is_excused = !danger.unless.is_empty() && line.fits(danger.unless)
                 || !is_cloud_cli && line.fits(REHEARSAL);
-            if !self.spend(20) || !line.fits(danger.when) || is_excused {
+            if !self.spend(20 + call.arguments.len()) || !line.fits(danger.when) || is_excused {
                 continue;
             }
             found = true;

@@ -51,7 +51,7 @@ const REGISTRIES: &[Danger] = &[
         .stops("gh release create v1")
         .passes("gh release list; gh release create v1 --draft"),
     danger("semantic-release release-it np gh-pages").unless("-d|--preview|--version").stops("semantic-release"),
-    danger("goreleaser").when("release").unless("--snapshot").stops("goreleaser release").passes("goreleaser release --snapshot"),
+    danger("goreleaser").when("release").unless("--snapshot|--skip*").stops("goreleaser release").passes("goreleaser release --snapshot"),
     danger("fastlane eas snapcraft mkdocs hf huggingface-cli dput")
         .when(".. deliver|supply|pilot|release|submit|upload*|gh-deploy")
         .stops("eas submit; mkdocs gh-deploy")

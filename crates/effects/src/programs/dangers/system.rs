@@ -43,6 +43,9 @@ const DISKS: &[Danger] = &[
         .when("erase*|secureerase|zerodisk|randomdisk|reformat|partitiondisk, apfs delete*|erase*")
         .stops("diskutil eraseDisk APFS x disk2")
         .passes("diskutil list"),
+    danger("asr")
+        .when("restore --erase")
+        .stops("asr restore --source a.dmg --target /Volumes/x --erase"),
     danger("lvremove vgremove pvremove pvcreate lvreduce").stops("lvremove -f vg/data"),
     danger("cryptsetup")
         .when("luksformat|lukserase|erase|lukskillslot|luksremovekey")

@@ -37,6 +37,27 @@ pub static CHANGERS: &[FileTool] = &[
         .valued("-c -u -S --cmd --eval"),
     tool("gzip pigz bzip2 xz gunzip bunzip2 unxz compress", &[Open], "gzip -9 a => edits a")
         .without("-c --stdout -l --list -t --test"),
+    tool("zstd lz4 brotli", &[Open], "zstd --rm a => edits a").with("--rm -j"),
+    tool(
+        "rename perl-rename prename file-rename",
+        &[Text, Attributes],
+        "rename s/a/b/ a => changes the attributes of a",
+    )
+    .without("-n --nono --no-act"),
+    tool("mogrify optipng jpegoptim exiftool", &[Edit], "mogrify -resize 50% a => edits a")
+        .unclustered()
+        .valued("-resize -format -quality"),
+    tool("cargo", &[Text], "cargo clean --target-dir dir => deletes dir")
+        .subcommand("clean")
+        .with("--target-dir")
+        .deletes("--target-dir"),
+    tool("vite", &[Text], "vite build --outDir dir --emptyOutDir => deletes dir")
+        .with("--emptyOutDir")
+        .deletes("--outDir"),
+    tool("venv virtualenv", &[DeleteTree], "virtualenv --clear dir => deletes dir")
+        .with("--clear")
+        .valued("-p --python --prompt"),
+    tool("venv virtualenv", &[MakeDir], "virtualenv b => creates b").valued("-p --python --prompt"),
     tool("dos2unix unix2dos mac2unix strip", &[Edit], "dos2unix a => edits a"),
     tool("sd", &[Text, Text, Edit], "sd old new a => edits a")
         .without("-p --preview")

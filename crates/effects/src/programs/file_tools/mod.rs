@@ -17,12 +17,14 @@ pub struct FileTool {
     with: &'static str,
     /// None of these options may be given.
     without: &'static str,
-    /// Options that take a value, beside `reads` and `writes`.
+    /// Options that take a value, beside those below.
     valued: &'static str,
     /// Options whose value is a file that it reads.
     reads: &'static str,
     /// Options whose value is a file that gets its output.
     writes: &'static str,
+    /// Options whose value is a folder that it deletes or empties.
+    deletes: &'static str,
     /// The part that each operand plays; the last goes for all the rest.
     operands: &'static [Role],
     output: Output,
@@ -80,6 +82,7 @@ const fn tool(
         valued: "",
         reads: "",
         writes: "",
+        deletes: "",
         operands,
         output: Output::Nothing,
         clusters: true,
@@ -87,7 +90,7 @@ const fn tool(
     }
 }
 
-super::setters!(FileTool: subcommand, with, without, valued, reads, writes);
+super::setters!(FileTool: subcommand, with, without, valued, reads, writes, deletes);
 
 /// For one program, the first entry that fits is used.
 pub fn all() -> impl Iterator<Item = &'static FileTool> {
@@ -105,7 +108,7 @@ impl FileTool {
 
     /// False if this entry is not for that use of the program.
     pub(super) fn run(&self, machine: &mut Machine, call: &Invocation) -> bool {
-        let valued = [self.valued, self.reads, self.writes].join(" ");
+        let valued = [self.valued, self.reads, self.writes, self.deletes].join(" ");
         let parse = if self.clusters { Args::parse } else { Args::unclustered };
         let args = parse(call.arguments, &valued).completing(self.with);
         let has_subcommand = !self.subcommand.is_empty();
@@ -124,8 +127,11 @@ impl FileTool {
             .enumerate()
             .filter_map(|(position, path)| Some((*role_at(position)?, *path)))
             .collect();
-        files.extend(args.values(self.reads).into_iter().map(|path| (Role::Read, path)));
-        files.extend(args.values(self.writes).into_iter().map(|path| (Role::Write, path)));
+        for (options, role) in
+            [(self.reads, Role::Read), (self.writes, Role::Write), (self.deletes, Role::DeleteTree)]
+        {
+            files.extend(args.values(options).into_iter().map(|path| (role, path)));
+        }
 
         let sources: Vec<&str> =
             files.iter().filter(|it| it.0 == Role::Read).map(|it| it.1).collect();
@@ -136,8 +142,16 @@ impl FileTool {
             (Output::Unrelated, _) => marks::derived([]).into(),
             (Output::Nothing, _) => Stream::default(),
         };
+        let unknown = Stream::from(marks::derived([]));
         for (role, path) in &files {
-            apply(machine, *role, path, &output);
+            // An input that is empty for certain empties the output.
+            let is_exact = self.output == Output::Same;
+            apply(
+                machine,
+                *role,
+                path,
+                if is_exact || !output.is_empty() { &output } else { &unknown },
+            );
         }
         if !files.iter().any(|(role, path)| *role == Role::Write && *path != "-") {
             machine.print(output);
@@ -152,7 +166,6 @@ fn apply(machine: &mut Machine, role: Role, path: &str, output: &Stream) {
         _ if path == "-" => {}
         Role::Probe => drop(machine.read_as(path, Reading::Loaded)),
         Role::List => machine.list(path),
-        Role::Write if output.is_empty() => machine.write_unknown(path),
         Role::Write => machine.write(path, output.clone()),
         Role::Touch if machine.kind_at(path, Follow::Links) == Kind::Missing => {
             machine.write(path, Stream::default());

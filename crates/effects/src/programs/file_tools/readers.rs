@@ -68,11 +68,8 @@ pub static READERS: &[FileTool] = &[
     tool("diff sdiff diff3 colordiff delta difft icdiff vimdiff cmp", &[Read], "diff -U 2 a a => reads a")
         .valued("-U -C -I -x -L -W --label --exclude")
         .gives(Rewritten),
-    tool("split csplit", &[Read, Text], "split -l 10 a part => reads a").valued("-l -b -n -a -f").gives(Unrelated),
-    tool("jq gojq jaq yq dasel", &[Text, Read], "jq -r --arg k v .name a => reads a")
-        .without("-n --null-input")
-        .valued("--indent -o -p")
-        .gives(Rewritten),
+    tool("csplit", &[Read, Text], "csplit -f b a 2 => creates b").valued("-b -n").writes("-f --prefix").gives(Unrelated),
+tool("split", &[Read, Write], "split -l 10 a b => reads a").valued("-l -b -n -a").gives(Unrelated),
     tool("wc sum cksum md5 md5sum shasum sha1sum sha256sum sha512sum b2sum b3sum", &[Probe], "wc -l a => loads a")
         .valued("-a")
         .gives(Unrelated),
@@ -82,7 +79,7 @@ pub static READERS: &[FileTool] = &[
     tool(
         "stat file df ps uname id whoami nproc sleep man info whatis free uptime lsof tput clear sync",
         &[Text],
-        "stat a => runs stat a",
+        "file a => runs file a",
     )
     .gives(Unrelated),
     tool("pbcopy xclip xsel wl-copy clip", &[Read], "xclip -i a => reads a").unclustered().valued("-selection -sel").gives(Rewritten),

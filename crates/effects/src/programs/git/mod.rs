@@ -20,7 +20,7 @@ use super::{Args, Invocation};
 use crate::machine::{Follow, Machine, base_name};
 use crate::marks;
 use crate::shell::{Status, quote_all};
-pub use tree::revert_piped_diff;
+pub use tree::revert_fresh_diff;
 
 const GLOBAL_VALUED: &str = "-C -c --git-dir --work-tree --namespace --config-env";
 
@@ -29,7 +29,7 @@ const COMMAND_SETTINGS: &str = "core.pager core.editor core.sshcommand core.fsmo
     sequence.editor diff.external";
 
 /// Subcommands that need nothing from us. No alias can replace one, so the config is not read.
-const HARMLESS: &str = "status fetch pull cherry-pick revert remote describe shortlog \
+const HARMLESS: &str = "status pull cherry-pick revert remote describe shortlog \
     merge-base rev-list ls-tree ls-remote check-ignore for-each-ref show-ref name-rev fsck notes \
     count-objects help version range-diff diff-tree format-patch";
 
@@ -105,6 +105,7 @@ impl<'g> Git<'g, '_> {
                 self.rewrite(verb)
             }
             "merge" => self.merge(),
+            "fetch" => self.fetch(),
             "config" => self.config(),
             "clone" | "init" => self.create(verb),
             _ if listed(HARMLESS, verb) => {}

@@ -62,6 +62,20 @@ impl Git<'_, '_> {
         }
     }
 
+    /// A forced refspec moves a local branch.
+    pub(super) fn fetch(&mut self) {
+        let args = self.args("--depth -j --filter", "--force");
+        for (from, to) in args.operands_from(1).iter().filter_map(|refspec| refspec.split_once(':'))
+        {
+            let start =
+                if args.operand(0) == "." { from.trim_start_matches('+') } else { "FETCH_HEAD" };
+            let is_forced = from.starts_with('+') || args.has("-f --force");
+            if is_forced && !to.contains('*') && !to.starts_with("refs/remotes/") {
+                self.point_branch(to.trim_start_matches("refs/heads/"), start, true);
+            }
+        }
+    }
+
     fn add_ref(&mut self, name: String, start: &str) {
         if !self.machine.in_doubt && marks::is_known(start) {
             self.emit(GitChange::AddRef {

@@ -16,8 +16,8 @@ const NONE: WorkKinds =
 const UNSTAGED: WorkKinds = WorkKinds { unstaged: true, ..NONE };
 pub const TRACKED: WorkKinds = WorkKinds { staged: true, ..UNSTAGED };
 
-/// `git diff | git apply -R` is a checkout by other means.
-pub fn revert_piped_diff(machine: &mut Machine) {
+/// Reversing a `git diff` from the same call is a checkout by other means.
+pub fn revert_fresh_diff(machine: &mut Machine) {
     if let Some(pathspecs) = machine.memory.git.diffed.take() {
         let pathspecs: Vec<&str> = pathspecs.iter().map(String::as_str).collect();
         Git { machine, arguments: &[] }.discard(&pathspecs, UNSTAGED);
@@ -31,12 +31,15 @@ impl Git<'_, '_> {
     }
 
     fn discard_sparing(&mut self, pathspecs: &[&str], mut kinds: WorkKinds, spared: &[&str]) {
-        // What this call has just added is staged by now, and goes with the rest.
-        kinds.untracked |=
-            kinds.staged && self.machine.memory.git.added.iter().any(|it| it.1.untracked);
+        kinds.untracked |= kinds.staged && self.has_added_files();
         self.machine.note_remote_change("discards the changes in", ".");
         let paths = self.paths(pathspecs, kinds, spared);
         self.emit(GitChange::Discard { paths, kinds });
+    }
+
+    /// Files that this call has added are untracked on disk, but staged by now.
+    fn has_added_files(&self) -> bool {
+        self.machine.memory.git.added.iter().any(|(_, kinds)| kinds.untracked)
     }
 
     fn root(&mut self) -> PathBuf {
@@ -277,8 +280,12 @@ impl Git<'_, '_> {
                 };
                 let (ignored, unstaged) = (args.has("-a --all"), !args.has("-S --staged"));
                 let untracked = ignored || args.has("-u --include-untracked");
-                self.save(pathspecs, WorkKinds { unstaged, staged: true, untracked, ignored });
-                self.emit(GitChange::Stash);
+                let kinds = WorkKinds { unstaged, staged: true, untracked, ignored };
+                let paths = self.paths(pathspecs, kinds, &[]);
+                let kinds_taken =
+                    WorkKinds { untracked: untracked || self.has_added_files(), ..kinds };
+                self.save(pathspecs, kinds);
+                self.emit(GitChange::Stash { paths, kinds: kinds_taken });
             }
             "pop" | "apply" | "branch" => {
                 self.emit(GitChange::Unstash { keeps_entry: verb == "apply" })
@@ -299,10 +306,8 @@ impl Git<'_, '_> {
         if args.has("--check --stat --numstat --summary --cached --abort --continue --skip") {
             return;
         }
-        if args.has("-R --reverse")
-            && args.operands.iter().all(|it| *it == "-" || it.starts_with("/dev/"))
-        {
-            revert_piped_diff(self.machine);
+        if args.has("-R --reverse") {
+            revert_fresh_diff(self.machine);
         }
         let patch = self.machine.read_all(&args.operands).text(self.machine);
         patches::apply(
@@ -325,6 +330,9 @@ impl Git<'_, '_> {
         };
         match args.operand(0) {
             "add" => {
+                if let Some(name) = args.value("-B") {
+                    self.point_branch(name, args.operands.get(2).unwrap_or(&"HEAD"), true);
+                }
                 self.machine.disk.put(&path, crate::machine::Node::Dir);
                 self.emit(GitChange::AddWorktree { path });
             }

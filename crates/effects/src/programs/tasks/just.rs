@@ -142,7 +142,7 @@ impl<'t> Justfile<'t> {
         let lines: Vec<&str> =
             recipe.body.iter().map(|line| line.strip_prefix(indent).unwrap_or(line)).collect();
         let body = interpolate(machine, &lines.join("\n"), &variables);
-        machine.in_script(&format!("the recipe `{}`", recipe.name), |machine| {
+        machine.in_script(&format!("recipe {}", recipe.name), |machine| {
             if body.starts_with("#!") {
                 let path = machine.pipe_file(body.into());
                 machine.run_program(&[path]);
@@ -196,6 +196,11 @@ fn evaluate(machine: &mut Machine, expression: &str, variables: &Variables) -> S
                 | "source_directory(",
             ) => value += &machine.cwd(),
             (_, "home_directory(" | "home_dir(") => value += &machine.expansion_of("HOME"),
+            _ if let Some(("quote" | "clean" | "trim" | "absolute_path", inner)) =
+                term.split_once('(') =>
+            {
+                machine.nested(|machine| value += &evaluate(machine, inner, variables));
+            }
             _ if term.starts_with("env") && is_call => {
                 let mut strings = term.split(['"', '\'']).skip(1).step_by(2);
                 let name = strings.next().unwrap_or_default();

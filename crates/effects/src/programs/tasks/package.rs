@@ -53,8 +53,7 @@ impl Package {
     fn run_line(&self, machine: &mut Machine, name: &str, line: &str) {
         machine.unless_running(format!("{} {name} {line}", self.dir), |machine| {
             machine.in_dir(Some(&self.dir), |machine| {
-                machine
-                    .in_script(&format!("the script `{name}`"), |machine| machine.run_shell(line));
+                machine.in_script(&format!("script {name}"), |machine| machine.run_shell(line));
             });
         });
     }

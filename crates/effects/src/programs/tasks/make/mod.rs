@@ -101,7 +101,7 @@ impl Makefile {
             .lines()
             .map(|line| line.trim_start_matches(['@', '-', '+', ' ', '\t']))
             .collect();
-        machine.in_script(&format!("the make target `{target}`"), |machine| {
+        machine.in_script(&format!("make target {target}"), |machine| {
             if self.one_shell {
                 machine.run_shell(&lines.join("\n"));
             } else {

@@ -1,0 +1,86 @@
+//! Programs that no table describes.
+//!
+//! They are taken to do no harm, short of what their command line all but says.
+
+use jackstay_model::{Unknown, WriteMode};
+use jackstay_secrets::Credential;
+
+use super::Invocation;
+use super::args::listed;
+use crate::machine::{Follow, Kind, Machine};
+use crate::marks;
+
+/// Options that by convention name where output goes, in lower case and without their dashes.
+const OUTPUT_FILES: &str = "o out output outfile outputfile logfile junitxml";
+const OUTPUT_FOLDERS: &str =
+    "outdir outputdir outputdirectory outputpath dest destination targetdir";
+
+/// Short options that by convention name a file to load.
+const LOADING_OPTIONS: &str = "-c -e -E -f -i -k -K";
+
+/// They are given credentials in order to use or manage them.
+const KEY_HANDLERS: &str = "ssh-add ssh-keygen ssh-copy-id ssh-agent keytool code open xdg-open";
+
+impl Machine<'_> {
+    pub(super) fn run_unknown(&mut self, call: &Invocation) {
+        self.unknown(Unknown::Program, format!("what `{}` does", call.name));
+        let mut previous = "";
+        for word in call.arguments {
+            let joined = word.split_once('=').filter(|_| word.starts_with('-'));
+            let (option, value) = joined.unwrap_or((previous, word));
+            self.note_output(option, value);
+            previous = if joined.is_some() { "" } else { word };
+        }
+        // A download stays a download on its way through.
+        let is_foreign = |mark: &char| [marks::DOWNLOAD, marks::DECODED].contains(mark);
+        let carried: String = self.stdin.sources().chars().filter(is_foreign).collect();
+        self.print(marks::derived([carried.as_str()]));
+    }
+
+    fn note_output(&mut self, option: &str, path: &str) {
+        let Some(name) =
+            option.strip_prefix('-').map(|it| it.replace(['-', '_'], "").to_lowercase())
+        else {
+            return;
+        };
+        let is_folder = listed(OUTPUT_FOLDERS, &name);
+        // `-o json` and `-o jsonpath={.a}` name formats.
+        let is_path =
+            path.contains(['/', '.']) && !path.contains(['=', ':', ',']) && !path.starts_with('-');
+        if !(is_folder || listed(OUTPUT_FILES, &name) && is_path) || !marks::is_known(path) {
+            return;
+        }
+        match self.kind_at(path, Follow::Links) {
+            Kind::Missing if is_folder => self.make_dir(path),
+            Kind::Missing => self.write_unknown(path),
+            _ => self.touch(path, WriteMode::Edit),
+        }
+    }
+
+    /// No list of programs that show or send a file is complete, so a credential that is given as
+    /// a plain operand counts as read. One that is given to an option is being loaded.
+    pub(super) fn note_credential_operands(&mut self, call: &Invocation) {
+        if call.name.contains("env") || listed(KEY_HANDLERS, call.name) {
+            return;
+        }
+        for (position, word) in call.arguments.iter().enumerate().filter(|(_, it)| it.contains('.'))
+        {
+            let previous = position.checked_sub(1).map_or("", |before| &call.arguments[before]);
+            if previous.starts_with("--")
+                || listed(LOADING_OPTIONS, previous)
+                || word.starts_with('-')
+            {
+                continue;
+            }
+            let spots = self.spots(word, Follow::Links);
+            let is_credential = spots.iter().any(|spot| match self.credential_at(&spot.target) {
+                Some(Credential::Store) => true,
+                Some(Credential::Variables) => spot.kind == Kind::File,
+                Some(Credential::Key) | None => false,
+            });
+            if is_credential {
+                self.read(word);
+            }
+        }
+    }
+}
