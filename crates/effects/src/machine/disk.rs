@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
 use super::Stream;
@@ -203,15 +202,33 @@ fn reversed_names(path: &Path) -> impl Iterator<Item = OsString> {
         .map(|part| part.as_os_str().to_owned())
 }
 
-/// The folder is only listed if the name in the opposite case leads to the same file.
+/// The folder is only listed if the name is also there in the opposite case. Inode numbers would
+/// not do: some file systems give each spelling its own.
 fn name_on_disk(path: &Path) -> Option<OsString> {
     let name = path.file_name()?.to_str()?;
     let lower = name.to_lowercase();
     let opposite = if lower == name { name.to_uppercase() } else { lower.clone() };
-    let identity = |path: &Path| fs::symlink_metadata(path).ok().map(|it| (it.dev(), it.ino()));
-    if opposite == name || identity(&path.with_file_name(opposite))? != identity(path)? {
+    if opposite == name || path.with_file_name(opposite).symlink_metadata().is_err() {
         return None;
     }
     let names = fs::read_dir(path.parent()?).ok()?.flatten().map(|entry| entry.file_name());
+    closest_spelling(name, names)
+}
+
+fn closest_spelling(name: &str, names: impl Iterator<Item = OsString>) -> Option<OsString> {
+    let lower = name.to_lowercase();
     names.filter(|it| it.to_string_lossy().to_lowercase() == lower).min_by_key(|it| it != name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_respelt_only_if_the_folder_lacks_it_as_written() {
+        let among = |name, names: &[&str]| closest_spelling(name, names.iter().map(OsString::from));
+        assert_eq!(among("app", &["lib", "App"]), Some("App".into()));
+        assert_eq!(among("app", &["APP", "app"]), Some("app".into()));
+        assert_eq!(among("app", &["lib"]), None);
+    }
 }
