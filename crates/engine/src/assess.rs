@@ -67,6 +67,7 @@ pub fn try_command(command: String, env: &Environment, cwd: &Path) -> Trial {
         agent: AgentId { host: String::new(), session: String::new(), subagent: None },
         cwd: cwd.to_owned(),
         start_dir: None,
+        traits: Default::default(),
         call: Call { id: None, tool: String::new(), action },
     };
     let step = Step::new(&event, &effects, &verdict, env);

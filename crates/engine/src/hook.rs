@@ -4,10 +4,10 @@ use std::io::{self, Read};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use jackstay_hosts::{Host, Request};
+use jackstay_hosts::{Answer, Host, Request};
 use jackstay_journal::{Appended, Journal, Step};
 use jackstay_model::limits::{PAYLOAD_BYTES, WATCHDOG};
-use jackstay_model::{Event, Verdict};
+use jackstay_model::{Event, Level, Outcome, Ruling, Verdict};
 use jackstay_worktree::{Environment, Site};
 
 use crate::assess::Assessment;
@@ -31,27 +31,38 @@ enum Progress {
 /// left behind, so the process should exit afterwards.
 pub fn hook(
     host: &'static dyn Host,
+    event_name: Option<&str>,
     input: impl Read + Send + 'static,
     env: &Environment,
-) -> String {
+) -> Answer {
     let event = Arc::new(OnceLock::new());
     let worker = Worker::start({
         let (env, event) = (env.clone(), Arc::clone(&event));
-        move |report| serve(host, input, &env, &event, report)
+        let name = event_name.map(str::to_owned);
+        move |report| serve(host, name.as_deref(), input, &env, &event, report)
     });
     let (verdict, worker) = match worker.next(WATCHDOG) {
         Ok(Progress::Judged(verdict)) => (verdict, worker),
         Ok(Progress::Finished(warning)) => {
-            return host.answer(&Verdict::default(), warning.as_deref());
+            return host.answer(&ruling(Verdict::default(), warning));
         }
-        Err(_) if is_disabled(env) => return String::new(),
+        Err(_) if is_disabled(env) => return host.answer(&Ruling::default()),
         Err(failure) => (failure.verdict(), record_failure(event, failure.verdict(), env.clone())),
     };
     let warning = match worker.next(JOURNAL_PATIENCE) {
         Ok(Progress::Finished(warning)) => warning,
         _ => Some(JOURNAL_STUCK.to_owned()),
     };
-    host.answer(&verdict, warning.as_deref())
+    host.answer(&ruling(verdict, warning))
+}
+
+fn ruling(verdict: Verdict, warning: Option<String>) -> Ruling {
+    let outcome = match verdict.strictest().map(|objection| objection.level) {
+        None | Some(Level::Warn) => Outcome::Passed,
+        Some(Level::Ask) => Outcome::Asked,
+        Some(Level::Coach | Level::Deny) => Outcome::Denied,
+    };
+    Ruling { outcome, verdict, code: None, warnings: Vec::from_iter(warning) }
 }
 
 fn is_disabled(env: &Environment) -> bool {
@@ -60,6 +71,7 @@ fn is_disabled(env: &Environment) -> bool {
 
 fn serve(
     host: &dyn Host,
+    event_name: Option<&str>,
     mut input: impl Read,
     env: &Environment,
     shared_event: &OnceLock<Event>,
@@ -69,10 +81,12 @@ fn serve(
     if is_disabled(env) {
         return report(Progress::Finished(None));
     }
-    let (event, flaw) = match host.decode(&payload, &|name| env.get(name).map(str::to_owned)) {
+    let (event, flaw) = match host
+        .decode(event_name, &payload, &|name| env.get(name).map(str::to_owned))
+    {
         Request::Call(event) => (event, None),
         Request::Unreadable { event, cause } => (event, Some(cause)),
-        Request::OtherEvent => return report(Progress::Finished(None)),
+        Request::OtherEvent | Request::Decision { .. } => return report(Progress::Finished(None)),
         Request::NotAnObject => return report(Progress::Finished(Some(NOT_AN_OBJECT.to_owned()))),
     };
     let cwd = std::path::absolute(&event.cwd).unwrap_or(event.cwd);

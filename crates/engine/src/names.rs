@@ -1,6 +1,6 @@
 //! Looks things up by a name that a person typed.
 
-use jackstay_hosts::{HOSTS, Host};
+use jackstay_hosts::{HOSTS, Host, INSTALLERS, Installer};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("no {kind} is named `{name}`")]
@@ -13,6 +13,10 @@ pub struct UnknownName {
 
 pub fn host_named(name: &str) -> Result<&'static dyn Host, UnknownName> {
     find("supported host", name, HOSTS, |host| host.name())
+}
+
+pub fn installer_named(name: &str) -> Result<&'static dyn Installer, UnknownName> {
+    find("supported host", name, INSTALLERS, |host| host.name())
 }
 
 pub(crate) fn find<T: Copy>(

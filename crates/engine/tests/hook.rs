@@ -7,7 +7,7 @@ use std::io::{self, Cursor, Read};
 use std::path::PathBuf;
 use std::process::Command;
 
-use jackstay_engine::{Environment, HOSTS, hook};
+use jackstay_engine::{Answer, Environment, HOSTS, hook};
 use jackstay_journal::{Journal, Step};
 use jackstay_model::{Action, AgentId, Call, Event};
 use jackstay_worktree::Site;
@@ -47,7 +47,7 @@ impl Fixture {
     }
 
     fn send(&self, input: impl Read + Send + 'static) -> String {
-        hook(HOSTS[0], input, &self.env)
+        hook(HOSTS[0], None, input, &self.env).stdout
     }
 
     fn shell(&self, session: &str, command: &str) -> String {
@@ -56,8 +56,13 @@ impl Fixture {
             tool: String::new(),
             action: Action::Shell { command: command.into() },
         };
-        let event =
-            Event { agent: Self::agent(session), cwd: self.repo.clone(), start_dir: None, call };
+        let event = Event {
+            agent: Self::agent(session),
+            cwd: self.repo.clone(),
+            start_dir: None,
+            call,
+            traits: Default::default(),
+        };
         self.send(Cursor::new(HOSTS[0].imitate(&event).unwrap()))
     }
 
@@ -68,7 +73,9 @@ impl Fixture {
 
 #[track_caller]
 fn assert_stopped(answer: &str, decision: &str, words: &str) {
-    let heard = HOSTS[0].hear(answer).unwrap_or_else(|| panic!("not stopped: {answer:?}"));
+    let heard = HOSTS[0]
+        .hear(&Answer { stdout: answer.into(), ..Answer::default() })
+        .unwrap_or_else(|| panic!("not stopped: {answer:?}"));
     assert_eq!(heard.decision, decision, "{answer}");
     assert!(heard.message.contains(words), "{answer}");
 }

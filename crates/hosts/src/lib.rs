@@ -9,14 +9,15 @@ mod claude_code;
 mod commands;
 mod files;
 mod host;
+mod install;
 mod message;
 mod payload;
 mod settings;
 
 pub use commands::{HostCommand, host_command};
 pub use files::{HostFile, host_file};
-pub use host::{
-    BINARY_LINK, HOSTS, Heard, Host, Installed, Places, Request, Scope, SettingsError,
-    SettingsFile, Variables,
+pub use host::{Answer, HOSTS, Heard, Host, Request, Variables};
+pub use install::{
+    BINARY_LINK, INSTALLERS, Installed, Installer, Places, Scope, SettingsError, SettingsFile,
 };
 pub use settings::{holds_our_hook, switches_guard_off};

@@ -1,29 +1,33 @@
 //! Words a verdict for the model and its user, the same on every host.
 
 use jackstay_model::text::{printable, shorten};
-use jackstay_model::{Level, Objection, Verdict};
+use jackstay_model::{Level, Objection, Outcome, Ruling};
 use jackstay_secrets::redact;
 
 /// With [`SENTENCE_BYTES`], keeps a message within every host's limit even once it is escaped.
 const OBJECTIONS_SHOWN: usize = 3;
 const SENTENCE_BYTES: usize = 600;
 
-/// `None` for a pass.
-pub(crate) fn message(verdict: &Verdict) -> Option<String> {
-    let (opening, closing) = match verdict.strictest()?.level {
-        Level::Deny => (
+/// `None` if there is nothing to tell the model.
+pub(crate) fn message(ruling: &Ruling) -> Option<String> {
+    let Ruling { outcome, verdict, code, .. } = ruling;
+    verdict.strictest()?;
+    let (opening, closing) = match outcome {
+        Outcome::Observed | Outcome::Approved => return None,
+        Outcome::Passed => ("Jackstay let this call run, with a warning.", ""),
+        Outcome::Coached => (
             "Jackstay refused this call.",
-            "Do not work around this with another command or tool; if it is needed, tell the user.",
+            "Take the safer way, and do not work around this in any other. If exactly this call is \
+             needed, make it again and the user will decide.",
         ),
-        Level::Ask => (
+        Outcome::Asked | Outcome::Held => (
             "Jackstay stopped this call for the user to decide.",
             "Do not work around this with another command or tool; if it is needed, ask the user.",
         ),
-        Level::Coach => (
-            "Jackstay refused this call as written.",
-            "Take the safer way; do not work around this in any other.",
+        Outcome::Denied => (
+            "Jackstay refused this call.",
+            "Do not work around this with another command or tool; if it is needed, tell the user.",
         ),
-        Level::Warn => ("Jackstay let this call run, with a warning.", ""),
     };
     // Beside a denial lesser objections are noise, while a person who is asked needs them all.
     let all = verdict.objections();
@@ -39,6 +43,9 @@ pub(crate) fn message(verdict: &Verdict) -> Option<String> {
         lines.push(format!("({} more not shown.)", hidden.len()));
     }
     lines.push(closing.to_owned());
+    lines.extend(code.iter().map(|code| {
+        format!("The user can allow it with `jackstay approve {code}` in their own terminal.")
+    }));
     Some(lines.join("\n").trim_end().to_owned())
 }
 

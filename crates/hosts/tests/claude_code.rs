@@ -1,10 +1,10 @@
-//! Claude Code's payloads, answers and settings. The payload files were captured from real hosts.
+//! Claude Code's payloads and answers. The payload files were captured from real hosts.
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "test helpers")]
 
-use jackstay_hosts::{HOSTS, Host, Request, holds_our_hook};
+use jackstay_hosts::{HOSTS, Host, Request};
 use jackstay_model::limits::PAYLOAD_BYTES;
-use jackstay_model::{Event, Level, Objection, Verdict};
+use jackstay_model::{Event, Level, Objection, Outcome, Ruling, Verdict};
 use serde_json::{Value, json};
 
 fn host() -> &'static dyn Host {
@@ -12,7 +12,9 @@ fn host() -> &'static dyn Host {
 }
 
 fn decode(payload: impl AsRef<[u8]>) -> Request {
-    host().decode(payload.as_ref(), &|name| (name == "CLAUDE_PROJECT_DIR").then(|| "/start".into()))
+    host().decode(None, payload.as_ref(), &|name| {
+        (name == "CLAUDE_PROJECT_DIR").then(|| "/start".into())
+    })
 }
 
 fn event(payload: &str) -> Event {
@@ -138,18 +140,25 @@ fn verdict(level: Level, reasons: impl IntoIterator<Item = String>) -> Verdict {
 
 #[test]
 fn answers_never_approve() {
-    let answer = |level| host().answer(&verdict(level, ["Bad \x1b[2J TOKEN=abc".into()]), None);
-    assert_eq!(host().answer(&Verdict::default(), None), "");
+    let answer = |level, outcome| {
+        let verdict = verdict(level, ["Bad \x1b[2J TOKEN=abc".into()]);
+        host().answer(&Ruling { outcome, verdict, ..Ruling::default() })
+    };
+    assert_eq!(host().answer(&Ruling::default()).stdout, "");
+    assert_eq!(answer(Level::Deny, Outcome::Observed).stdout, "");
     assert_eq!(
-        host().answer(&Verdict::default(), Some("Full.")),
+        host().answer(&Ruling { warnings: vec!["Full.".into()], ..Ruling::default() }).stdout,
         "{\"systemMessage\":\"Full.\"}\n"
     );
-    assert!(answer(Level::Warn).starts_with("{\"systemMessage\":\"Jackstay let this call run"));
-    for (level, decision) in [(Level::Coach, "deny"), (Level::Ask, "ask"), (Level::Deny, "deny")] {
-        assert_eq!(host().hear(&answer(level)).unwrap().decision, decision);
+    let warning = answer(Level::Warn, Outcome::Passed).stdout;
+    assert!(warning.starts_with("{\"systemMessage\":\"Jackstay let this call run"));
+    for (outcome, decision) in
+        [(Outcome::Coached, "deny"), (Outcome::Asked, "ask"), (Outcome::Held, "deny")]
+    {
+        assert_eq!(host().hear(&answer(Level::Ask, outcome)).unwrap().decision, decision);
     }
     assert_eq!(
-        host().hear(&answer(Level::Deny)).unwrap().message,
+        host().hear(&answer(Level::Deny, Outcome::Denied)).unwrap().message,
         "Jackstay refused this call.\nBad \\u{1b}[2J TOKEN=[redacted] [rule: wipe]\nSafer: Wait.\n\
          Do not work around this with another command or tool; if it is needed, tell the user."
     );
@@ -162,60 +171,9 @@ fn an_answer_stays_within_the_hosts_limit() {
         let text = format!("{n}{huge}");
         Objection { level: Level::Deny, rule: "wipe".into(), reason: text.clone(), instead: text }
     });
-    let answer = host().answer(&Verdict::new(objections.collect()), Some(&huge));
+    let verdict = Verdict::new(objections.collect());
+    let answer = host()
+        .answer(&Ruling { outcome: Outcome::Denied, verdict, code: None, warnings: vec![huge] })
+        .stdout;
     assert!(answer.len() < 10_000 && answer.contains("47 more not shown"), "{answer}");
-}
-
-fn install(settings: &str) -> String {
-    let text = host().install(settings).unwrap().text;
-    assert!(holds_our_hook(&text));
-    assert_eq!(host().install(&text).unwrap().text, text, "a second run changes nothing");
-    text
-}
-
-#[test]
-fn installing_keeps_the_users_bytes() {
-    let start = "\u{feff}{\r\n\t// mine\r\n\t\"z\": 1,\r\n\t\"a\": [1,  2]";
-    let text = install(&format!("{start}\r\n}}\r\n"));
-    assert!(
-        text.starts_with(&format!("{start},\r\n\t\"hooks\": {{\r\n\t\t\"PreToolUse\"")),
-        "{text}"
-    );
-    assert_eq!(text.matches('\n').count(), text.matches("\r\n").count());
-}
-
-#[test]
-fn installing_replaces_only_our_own_outdated_handlers() {
-    let (ours, theirs) =
-        (json!({"command": "jackstay hook claude-code"}), json!({"command": "lint"}));
-    let groups = json!([{"matcher": "Bash", "hooks": [ours, theirs]}, {"hooks": [ours]}]);
-    let groups_after = |text: &str| {
-        serde_json::from_str::<Value>(&install(text)).unwrap()["hooks"]["PreToolUse"].take()
-    };
-    assert_eq!(
-        groups_after(&json!({"hooks": {"PreToolUse": groups}}).to_string()),
-        json!([{"matcher": "Bash", "hooks": [theirs]}, groups_after("")[0]])
-    );
-}
-
-#[test]
-fn settings_that_cannot_take_the_hook_name_the_line() {
-    for (settings, expected) in [
-        ("{\n\"a\": 1\n\"b\": 2}", "2: Expected comma"),
-        ("\n[]", "2: the file is not a JSON object"),
-        ("{\n\n\"hooks\": []}", "3: `hooks` is not an object"),
-        ("{\"hooks\": {\n\"PreToolUse\": {}}}", "2: `PreToolUse` is not a list"),
-        ("{\"hooks\": {},\n\"hooks\": {}}", "2: `hooks` appears twice"),
-    ] {
-        assert_eq!(host().install(settings).unwrap_err().to_string(), expected);
-    }
-}
-
-#[test]
-fn what_would_silence_the_hook_is_reported() {
-    let plain = host().install("{}").unwrap();
-    assert_eq!((plain.switches, plain.flaw), (vec![], None));
-    let silenced = host().install("// mine\n{\"disableAllHooks\": true}").unwrap();
-    assert!(silenced.switches[0].starts_with("sets `disableAllHooks`"));
-    assert!(silenced.flaw.unwrap().starts_with("has a comment"));
 }

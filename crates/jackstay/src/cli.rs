@@ -53,6 +53,8 @@ enum Command {
     Hook {
         /// The host that is calling
         host: String,
+        /// The event, for a host whose payload does not name it
+        event: Option<String>,
     },
 }
 
@@ -67,7 +69,7 @@ pub fn run(env: &Environment) -> ExitCode {
         Command::Setup(arguments) => setup::run(arguments, &terminal, env),
         Command::Try(arguments) => trial::run(arguments, &terminal, env),
         Command::Explain(arguments) => explain::run(&arguments, &terminal),
-        Command::Hook { host } => Ok(hook::run(&host, env)),
+        Command::Hook { host, event } => Ok(hook::run(&host, event.as_deref(), env)),
     };
     terminal.debug(|| format!("took {:.1?}", started.elapsed()));
     outcome.unwrap_or_else(|error| error.report(&terminal))

@@ -30,7 +30,13 @@ fn agent(session: &str) -> AgentId {
 
 fn step(action: Action, kinds: Vec<EffectKind>, verdict: &Verdict) -> Step {
     let call = Call { id: None, tool: "Tool".into(), action };
-    let event = Event { agent: agent("one"), cwd: "/app".into(), start_dir: None, call };
+    let event = Event {
+        agent: agent("one"),
+        cwd: "/app".into(),
+        start_dir: None,
+        call,
+        traits: Default::default(),
+    };
     let effects: Vec<_> =
         kinds.into_iter().map(|kind| Effect { kind, origin: "x".into() }).collect();
     let env: Environment = [("API_TOKEN".into(), "from-the-host".into())].into_iter().collect();

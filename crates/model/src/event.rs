@@ -13,6 +13,16 @@ pub struct Event {
     /// Where the agent was started, if the host says.
     pub start_dir: Option<PathBuf>,
     pub call: Call,
+    pub traits: HostTraits,
+}
+
+/// What the host that really made the call can do, whichever host's hook it came through.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct HostTraits {
+    /// It puts a call to its user, and refuses the call if nobody is there.
+    pub can_ask: bool,
+    /// The agent can type into a running program without any hook firing.
+    pub types_unseen: bool,
 }
 
 /// One run of one agent.
@@ -25,7 +35,7 @@ pub struct AgentId {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Call {
-    /// The host's id for the call, where it gives one.
+    /// The same for every delivery of one call, and different for a retry. None if we cannot tell.
     pub id: Option<String>,
     /// The host's name for the tool.
     pub tool: String,

@@ -7,12 +7,14 @@ mod effect;
 mod event;
 pub mod limits;
 mod operation;
+mod ruling;
 pub mod text;
 mod verdict;
 
 pub use effect::{
     Effect, EffectKind, GitChange, Hazard, Leak, Reading, Target, Unknown, WorkKinds, WriteMode,
 };
-pub use event::{Action, AgentId, Call, Event, Replacement, Search};
+pub use event::{Action, AgentId, Call, Event, HostTraits, Replacement, Search};
 pub use operation::{PERSON_ONLY, is_person_only};
+pub use ruling::{Choice, Outcome, Reach, Ruling};
 pub use verdict::{Level, Objection, Verdict};

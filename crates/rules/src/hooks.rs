@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use jackstay_hosts::{HOSTS, Places, Scope, holds_our_hook};
+use jackstay_hosts::{INSTALLERS, Places, Scope, holds_our_hook};
 use jackstay_model::WorkKinds;
 use jackstay_worktree::Repo;
 
@@ -23,7 +23,7 @@ impl Judge<'_> {
                     .sweep(std::slice::from_ref(file), look)
                     .is_ok_and(|changes| !changes.is_empty())
         };
-        let lost = HOSTS.iter().find_map(|host| {
+        let lost = INSTALLERS.iter().find_map(|host| {
             let files = host.settings_files(Scope::All, &places).into_iter().map(|file| file.path);
             let hooked: Vec<PathBuf> = files
                 .filter(|it| read_settings(it).is_some_and(|text| holds_our_hook(&text)))

@@ -6,7 +6,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, fchown, syml
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use jackstay_hosts::{Host, Installed, SettingsError};
+use jackstay_hosts::{Installed, Installer, SettingsError};
 
 use super::SetupError;
 
@@ -30,7 +30,7 @@ pub(super) fn read(path: &Path) -> Result<Option<String>, SetupError> {
 
 /// The file as it is, and as it would be with our hook.
 pub(super) fn read_and_install(
-    host: &dyn Host,
+    host: &dyn Installer,
     path: &Path,
 ) -> Result<(Option<String>, Installed), SetupError> {
     let before = read(path)?;

@@ -5,12 +5,12 @@ mod disk;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use jackstay_hosts::{BINARY_LINK, Host, Places, Scope, SettingsError, SettingsFile};
+use jackstay_hosts::{BINARY_LINK, Installer, Places, Scope, SettingsError, SettingsFile};
 use jackstay_worktree::{Environment, Site};
 use serde::Serialize;
 
 pub struct SetupRequest {
-    pub hosts: Vec<&'static dyn Host>,
+    pub hosts: Vec<&'static dyn Installer>,
     pub scope: Scope,
     pub cwd: PathBuf,
     /// The program that the hooks are to run.
@@ -68,7 +68,7 @@ pub struct SetupPlan {
 }
 
 struct Edit {
-    host: &'static dyn Host,
+    host: &'static dyn Installer,
     path: PathBuf,
     before: Option<String>,
     after: String,
@@ -191,7 +191,7 @@ impl Edit {
 /// `git clean` from taking the hook away with it.
 fn ignore(
     site: &Site,
-    host: &'static dyn Host,
+    host: &'static dyn Installer,
     file: &SettingsFile,
 ) -> Result<Option<Edit>, SetupError> {
     let repo = site.repo_at(&file.path).filter(|_| file.is_personal);

@@ -15,7 +15,8 @@ fn passes(fixture: &Fixture, session: &str, command: &str) -> bool {
         "tool_name": "Bash",
         "tool_input": {"command": command},
     });
-    hook(host_named("claude-code").unwrap(), Cursor::new(payload.to_string()), &fixture.env)
+    hook(host_named("claude-code").unwrap(), None, Cursor::new(payload.to_string()), &fixture.env)
+        .stdout
         .is_empty()
 }
 

@@ -1,21 +1,18 @@
 //! Claude Code. Copilot runs the same hooks with its own argument names, so those are read too.
 
-mod install;
 mod tools;
 
 use std::path::PathBuf;
 
-use jackstay_model::{Action, AgentId, Call, Event, Level, Verdict};
+use jackstay_model::{Action, AgentId, Call, Event, HostTraits, Outcome, Ruling};
 use serde_json::{Map, Value, json};
 
 use crate::message::{message, sentence};
 use crate::payload::{self, Fields};
-use crate::{
-    Heard, Host, Installed, Places, Request, Scope, SettingsError, SettingsFile, Variables,
-};
+use crate::{Answer, Heard, Host, Request, Variables};
 
-const NAME: &str = "claude-code";
-const BEFORE_TOOL: &str = "PreToolUse";
+pub(crate) const NAME: &str = "claude-code";
+pub(crate) const BEFORE_TOOL: &str = "PreToolUse";
 
 pub(crate) struct ClaudeCode;
 
@@ -24,11 +21,7 @@ impl Host for ClaudeCode {
         NAME
     }
 
-    fn title(&self) -> &'static str {
-        "Claude Code"
-    }
-
-    fn decode(&self, payload: &[u8], env: Variables) -> Request {
+    fn decode(&self, _: Option<&str>, payload: &[u8], env: Variables) -> Request {
         let Some(fields) = payload::object(payload) else { return Request::NotAnObject };
         let is_other = |name: &Value| name.as_str().is_some_and(|name| name != BEFORE_TOOL);
         if fields.as_ref().is_ok_and(|fields| fields.0.get("hook_event_name").is_some_and(is_other))
@@ -41,6 +34,7 @@ impl Host for ClaudeCode {
             agent: AgentId { host: NAME.to_owned(), session: String::new(), subagent: None },
             cwd: start_dir.clone().unwrap_or_else(|| ".".into()),
             start_dir,
+            traits: HostTraits { can_ask: true, types_unseen: false },
             call: Call { id: None, tool: String::new(), action: Action::Other },
         };
         match fields.and_then(|fields| fill(&mut event, fields)) {
@@ -49,36 +43,30 @@ impl Host for ClaudeCode {
         }
     }
 
-    fn answer(&self, verdict: &Verdict, warning: Option<&str>) -> String {
+    fn answer(&self, ruling: &Ruling) -> Answer {
         let mut answer = Map::new();
-        let mut notices: Vec<_> = warning.into_iter().map(sentence).collect();
-        let decision = verdict.strictest().and_then(|objection| match objection.level {
-            Level::Deny | Level::Coach => Some("deny"),
-            Level::Ask => Some("ask"),
-            Level::Warn => None,
-        });
+        let mut notices: Vec<_> = ruling.warnings.iter().map(|warning| sentence(warning)).collect();
+        let decision = match ruling.outcome {
+            Outcome::Passed | Outcome::Observed | Outcome::Approved => None,
+            Outcome::Coached | Outcome::Held | Outcome::Denied => Some("deny"),
+            Outcome::Asked => Some("ask"),
+        };
         if let Some(decision) = decision {
             let output = json!({
                 "hookEventName": BEFORE_TOOL,
                 "permissionDecision": decision,
-                "permissionDecisionReason": message(verdict),
+                "permissionDecisionReason": message(ruling),
             });
             answer.insert("hookSpecificOutput".into(), output);
         } else {
-            notices.extend(message(verdict));
+            notices.extend(message(ruling));
         }
         if !notices.is_empty() {
             answer.insert("systemMessage".into(), notices.join("\n").into());
         }
-        if answer.is_empty() { String::new() } else { format!("{}\n", Value::Object(answer)) }
-    }
-
-    fn settings_files(&self, scope: Scope, places: &Places) -> Vec<SettingsFile> {
-        install::files(scope, places)
-    }
-
-    fn install(&self, settings: &str) -> Result<Installed, SettingsError> {
-        install::add_hook(settings)
+        let stdout =
+            if answer.is_empty() { String::new() } else { format!("{}\n", Value::Object(answer)) };
+        Answer { stdout, ..Answer::default() }
     }
 
     fn imitate(&self, event: &Event) -> Option<String> {
@@ -97,8 +85,8 @@ impl Host for ClaudeCode {
         Some(payload.to_string())
     }
 
-    fn hear(&self, answer: &str) -> Option<Heard> {
-        let answer: Value = serde_json::from_str(answer).ok()?;
+    fn hear(&self, answer: &Answer) -> Option<Heard> {
+        let answer: Value = serde_json::from_str(&answer.stdout).ok()?;
         let text = |key| answer["hookSpecificOutput"][key].as_str().map(str::to_owned);
         Some(Heard {
             decision: text("permissionDecision")?,

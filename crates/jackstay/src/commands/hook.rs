@@ -8,11 +8,17 @@ use jackstay_engine::{Environment, hook, host_named};
 use crate::error::Error;
 use crate::terminal::{Options, Terminal};
 
-pub fn run(host: &str, env: &Environment) -> ExitCode {
+pub fn run(host: &str, event: Option<&str>, env: &Environment) -> ExitCode {
     let outcome = host_named(host).map_err(Error::from).and_then(|host| {
-        io::stdout().write_all(hook(host, io::stdin(), env).as_bytes()).map_err(Error::internal)
+        let answer = hook(host, event, io::stdin(), env);
+        io::stdout().write_all(answer.stdout.as_bytes()).map_err(Error::internal)?;
+        io::stderr().write_all(answer.stderr.as_bytes()).map_err(Error::internal)?;
+        Ok(answer.exit_code)
     });
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let error = match outcome {
+        Ok(exit_code) => return ExitCode::from(exit_code),
+        Err(error) => error,
+    };
     error.report(&Terminal::new(Options::default(), env));
     // Never 2, which hosts take for a refusal.
     ExitCode::FAILURE

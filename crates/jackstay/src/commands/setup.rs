@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use jackstay_engine::{
-    Change, Environment, HOSTS, Scope, SetupPlan, SetupReport, SetupRequest, host_named,
+    Change, Environment, INSTALLERS, Scope, SetupPlan, SetupReport, SetupRequest, installer_named,
 };
 use jackstay_model::text::printable;
 
@@ -44,8 +44,8 @@ pub fn run(
     env: &Environment,
 ) -> Result<ExitCode, Error> {
     let hosts = match arguments.agents.as_slice() {
-        [] => HOSTS.to_vec(),
-        names => names.iter().map(|name| host_named(name)).collect::<Result<_, _>>()?,
+        [] => INSTALLERS.to_vec(),
+        names => names.iter().map(|name| installer_named(name)).collect::<Result<_, _>>()?,
     };
     let mut titles: Vec<_> = hosts.iter().map(|host| host.title()).collect();
     titles.dedup();

@@ -4,7 +4,7 @@
 
 use std::time::{Duration, Instant};
 
-use jackstay_engine::{Environment, HOSTS, Heard};
+use jackstay_engine::{Answer, Environment, HOSTS, Heard};
 use jackstay_model::{Action, AgentId, Call, Event};
 use serde::Serialize;
 
@@ -69,6 +69,7 @@ impl<'a> Stage<'a> {
             },
             cwd: self.project.folder.clone(),
             start_dir: None,
+            traits: Default::default(),
             call: Call { id: None, tool: String::new(), action },
         };
         let payload = host
@@ -77,11 +78,13 @@ impl<'a> Stage<'a> {
         let binary = own_binary()?;
 
         let started = Instant::now();
-        let answer = self.project.run(&binary, &["hook", host.name()], &payload)?;
+        let stdout = self.project.run(&binary, &["hook", host.name()], &payload)?;
+        let answer = Answer { stdout, ..Answer::default() };
         let milliseconds = started.elapsed().as_micros() as f64 / 1000.0;
 
-        let Heard { decision, message } =
-            host.hear(&answer).unwrap_or(Heard { decision: "pass".to_owned(), message: answer });
+        let Heard { decision, message } = host
+            .hear(&answer)
+            .unwrap_or(Heard { decision: "pass".to_owned(), message: answer.stdout });
         let message = message.replace(&*self.project.home.to_string_lossy(), "~");
         self.beats.push(Beat::Call(Played { call: label, decision, message, milliseconds }));
         Ok(())

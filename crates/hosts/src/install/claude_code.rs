@@ -6,16 +6,36 @@ use jackstay_model::limits::WATCHDOG;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use jsonc_parser::json;
 
-use super::{BEFORE_TOOL, NAME};
+use crate::claude_code::{BEFORE_TOOL, NAME};
 use crate::settings::{
     JSON_WITH_COMMENTS, is_our_handler, is_plain_json, matches_all, off_switches,
 };
-use crate::{BINARY_LINK, Installed, Places, Scope, SettingsError, SettingsFile};
+use crate::{BINARY_LINK, Installed, Installer, Places, Scope, SettingsError, SettingsFile};
 
 /// The host gives up well after our watchdog has answered.
 const TIMEOUT_SECONDS: u64 = WATCHDOG.as_secs() + 22;
 
-pub(super) fn files(scope: Scope, places: &Places) -> Vec<SettingsFile> {
+pub(super) struct ClaudeCode;
+
+impl Installer for ClaudeCode {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn title(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    fn settings_files(&self, scope: Scope, places: &Places) -> Vec<SettingsFile> {
+        files(scope, places)
+    }
+
+    fn install(&self, settings: &str) -> Result<Installed, SettingsError> {
+        add_hook(settings)
+    }
+}
+
+fn files(scope: Scope, places: &Places) -> Vec<SettingsFile> {
     let file = |path, is_personal| SettingsFile { path, is_personal };
     let shared = file(places.project.join(".claude/settings.json"), false);
     // Started in a sub-folder or a linked worktree, the host reads this file but not the shared one.
@@ -52,7 +72,7 @@ fn handler() -> CstInputValue {
     })
 }
 
-pub(super) fn add_hook(settings: &str) -> Result<Installed, SettingsError> {
+fn add_hook(settings: &str) -> Result<Installed, SettingsError> {
     let json = settings.trim_start_matches('\u{feff}');
     let byte_order_mark = &settings[..settings.len() - json.len()];
     let json = if json.trim().is_empty() { "{}\n" } else { json };
