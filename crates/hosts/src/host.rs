@@ -3,9 +3,18 @@
 use jackstay_model::{Choice, Event, Ruling};
 use serde::Serialize;
 
-use crate::claude_code::ClaudeCode;
+use crate::{claude_code, codex, copilot, cursor, gemini, opencode, pi, windsurf};
 
-pub static HOSTS: &[&dyn Host] = &[&ClaudeCode];
+pub static HOSTS: &[&dyn Host] = &[
+    &claude_code::ClaudeCode,
+    &codex::Codex,
+    &gemini::Gemini,
+    &copilot::Copilot,
+    &opencode::OpenCode,
+    &pi::Pi,
+    &cursor::Cursor,
+    &windsurf::Windsurf,
+];
 
 /// Looks up an environment variable.
 pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -20,8 +29,8 @@ pub trait Host: Sync {
     /// It never approves: for a call that runs, with no warning, it is silence.
     fn answer(&self, ruling: &Ruling) -> Answer;
 
-    /// The payload that the host would send for a shell command or a file read, so that the hook
-    /// can be exercised without the host.
+    /// The payload that the host would send for this call, so that the hook can be exercised without
+    /// the host. Where the host has no such tool, it is the shell command that does the same.
     fn imitate(&self, event: &Event) -> Option<String>;
 
     /// What the host would make of our answer, if it is an objection.

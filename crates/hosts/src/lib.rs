@@ -5,14 +5,24 @@
 //!
 //! Invariant: no other crate knows a host's names, and nothing here does I/O.
 
+mod answer;
 mod claude_code;
+mod codex;
 mod commands;
+mod copilot;
+mod cursor;
+mod envelope;
 mod files;
+mod gemini;
 mod host;
 mod install;
 mod message;
+mod opencode;
 mod payload;
+mod pi;
 mod settings;
+mod tools;
+mod windsurf;
 
 pub use commands::{HostCommand, host_command};
 pub use files::{HostFile, host_file};
@@ -20,4 +30,6 @@ pub use host::{Answer, HOSTS, Heard, Host, Request, Variables};
 pub use install::{
     BINARY_LINK, INSTALLERS, Installed, Installer, Places, Scope, SettingsError, SettingsFile,
 };
+pub use opencode::OPENCODE_PLUGIN;
+pub use pi::PI_EXTENSION;
 pub use settings::{holds_our_hook, switches_guard_off};

@@ -7,6 +7,7 @@ use jackstay_secrets::redact;
 /// With [`SENTENCE_BYTES`], keeps a message within every host's limit even once it is escaped.
 const OBJECTIONS_SHOWN: usize = 3;
 const SENTENCE_BYTES: usize = 600;
+const RISKS_SHOWN: usize = 6;
 
 /// `None` if there is nothing to tell the model.
 pub(crate) fn message(ruling: &Ruling) -> Option<String> {
@@ -47,6 +48,29 @@ pub(crate) fn message(ruling: &Ruling) -> Option<String> {
         format!("The user can allow it with `jackstay approve {code}` in their own terminal.")
     }));
     Some(lines.join("\n").trim_end().to_owned())
+}
+
+/// What a host's own dialog says above the choices.
+pub(crate) fn question(ruling: &Ruling) -> String {
+    let risks = ruling.verdict.objections().iter().map(|objection| {
+        format!("Risk: {}\nRule: {}", sentence(&objection.reason), sentence(&objection.rule))
+    });
+    let mut lines = vec!["Jackstay: allow this call?".to_owned()];
+    lines.extend(risks.take(RISKS_SHOWN));
+    let hidden = ruling.verdict.objections().len().saturating_sub(RISKS_SHOWN);
+    lines.extend((hidden > 0).then(|| format!("({hidden} more not shown.)")));
+    lines.join("\n")
+}
+
+/// A reminder for the model's next turn. It holds only the rule and its advice.
+pub(crate) fn guidance(ruling: &Ruling) -> Option<String> {
+    let Objection { rule, instead, .. } = ruling.verdict.strictest()?;
+    Some(format!(
+        "Jackstay stopped a call of yours [rule: {}]. Safer: {} Do not reach the same result with \
+         another command, tool or script.",
+        sentence(rule),
+        sentence(instead)
+    ))
 }
 
 fn cause(objection: &Objection) -> String {

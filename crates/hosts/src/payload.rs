@@ -28,17 +28,31 @@ pub(crate) fn object(payload: &[u8]) -> Option<Result<Fields, String>> {
 pub(crate) struct Fields(pub(crate) Map<String, Value>);
 
 impl Fields {
+    pub(crate) fn of(value: Value, name: &str) -> Result<Self, String> {
+        match value {
+            Value::Object(fields) => Ok(Self(fields)),
+            _ => Err(format!("`{name}` does not hold an object")),
+        }
+    }
+
+    /// Leaves the field in place.
+    pub(crate) fn peek(&self, name: &str) -> Option<&str> {
+        self.0.get(name)?.as_str()
+    }
+
     pub(crate) fn has(&self, names: &[&str]) -> bool {
         names.iter().any(|name| self.0.get(*name).is_some_and(|value| !value.is_null()))
     }
 
     pub(crate) fn value(&mut self, names: &[&str]) -> Result<Option<Value>, String> {
-        let mut values = names.iter().filter_map(|name| self.0.remove(*name));
-        let first = values.find(|value| !value.is_null());
-        if values.any(|other| !other.is_null() && Some(&other) != first.as_ref()) {
-            return Err(format!("`{}` disagree", names.join("` and `")));
+        let mut given = names.iter().filter_map(|name| {
+            self.0.remove(*name).filter(|value| !value.is_null()).map(|value| (name, value))
+        });
+        let Some((name, value)) = given.next() else { return Ok(None) };
+        match given.find(|(_, other)| *other != value) {
+            Some((other, _)) => Err(format!("`{name}` and `{other}` disagree")),
+            None => Ok(Some(value)),
         }
-        Ok(first)
     }
 
     pub(crate) fn optional(&mut self, names: &[&str]) -> Result<Option<String>, String> {
@@ -47,6 +61,24 @@ impl Fields {
             Some(Value::String(text)) => Ok(Some(text)),
             Some(_) => Err(format!("`{}` is not a string", names[0])),
         }
+    }
+
+    /// A string or a list of them.
+    pub(crate) fn strings(&mut self, names: &[&str]) -> Result<Vec<String>, String> {
+        let values = match self.value(names)? {
+            Some(Value::Array(values)) => values,
+            other => Vec::from_iter(other),
+        };
+        let text = |value| match value {
+            Value::String(text) => Ok(text),
+            _ => Err(format!("`{}` is not a string", names[0])),
+        };
+        values.into_iter().map(text).collect()
+    }
+
+    /// Hosts differ on a value that is no boolean, so that counts as `in_doubt`.
+    pub(crate) fn flag(&mut self, names: &[&str], in_doubt: bool) -> Result<Option<bool>, String> {
+        Ok(self.value(names)?.map(|value| value.as_bool().unwrap_or(in_doubt)))
     }
 
     pub(crate) fn required(&mut self, names: &[&str]) -> Result<String, String> {

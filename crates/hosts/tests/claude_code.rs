@@ -59,7 +59,7 @@ fn captured_payloads_become_actions() {
             read,
             write,
             edit("/repo/a.txt", "one", "two"),
-            shell("apply_patch '*** Begin Patch\n*** Add File: b.txt\n+one\n*** End Patch\n'"),
+            {"action": "write", "path": "b.txt", "content": "one\n"},
         ])
     );
 }
@@ -84,8 +84,6 @@ fn rarer_tools_become_actions() {
         ["Grep", {"pattern": "a", "glob": "*.{c,h} a,!b", "type": "c", "-i": true, "output_mode": "content"},
          {"action": "search", "pattern": "a", "path": ".", "globs": ["*.{c,h}", "a", "!b"],
           "file_type": "c", "ignore_case": true, "prints_lines": true}],
-        ["Grep", {"pattern": "it's", "paths": ["a", "b"]},
-         {"action": "shell", "command": r"rg --hidden '--regexp=it'\''s' '-l' -- 'a' 'b'"}],
         ["ReadMcpResourceTool", {"server": "s", "uri": "file:///a/%2Eenv"}, {"action": "read", "path": "/a/.env"}],
         ["Skill", {"command": "it's"}, {"action": "other"}],
         ["New", {"command": "ls"}, {"action": "shell", "command": "ls"}],

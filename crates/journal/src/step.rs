@@ -104,6 +104,7 @@ fn withhold_contents(action: &mut Action) {
         }
         Action::Edit { replacements, .. } => replacements.clear(),
         Action::Mcp { arguments, .. } => *arguments = WITHHELD.into(),
+        Action::Several { actions } => actions.iter_mut().for_each(withhold_contents),
         _ => {}
     }
 }

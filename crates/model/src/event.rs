@@ -66,6 +66,13 @@ pub enum Action {
         path: String,
         replacements: Vec<Replacement>,
     },
+    Delete {
+        path: String,
+    },
+    Move {
+        from: String,
+        to: String,
+    },
     Search(Search),
     /// Names the files below `path` that match a glob.
     List {
@@ -79,6 +86,10 @@ pub enum Action {
         server: String,
         tool: String,
         arguments: serde_json::Value,
+    },
+    /// One call that does these in order, such as a patch to several files.
+    Several {
+        actions: Vec<Action>,
     },
     /// A tool that touches neither files nor the network, such as starting a sub-agent.
     Other,

@@ -1,0 +1,142 @@
+// Installed by jackstay setup, which also updates and removes this file.
+// It shows each tool call to Jackstay, and does nothing where Jackstay is not installed.
+
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, isAbsolute, join } from "node:path";
+import type { ExtensionAPI, ExtensionContext, ToolCallEvent } from "@earendil-works/pi-coding-agent";
+
+const [PROGRAM, ...HOOK] = ["jackstay", "hook", "pi"];
+// Longer than the binary's own watchdog, which can name the cause.
+const TIMEOUT_MS = 15_000;
+const TARGET_LENGTH = 600;
+
+// The first is what a stray Enter picks.
+const DENY_ONCE = { allow: false, reach: "once" };
+const CHOICES = new Map([
+  ["Deny once", DENY_ONCE],
+  ["Allow once", { allow: true, reach: "once" }],
+  ["Allow in this project", { allow: true, reach: "project" }],
+  ["Deny in this project", { allow: false, reach: "project" }],
+  ["Allow everywhere", { allow: true, reach: "everywhere" }],
+  ["Deny everywhere", { allow: false, reach: "everywhere" }],
+]);
+
+const SUBCOMMANDS = new Map([
+  ["status", ["status"]],
+  ["policy", ["policy", "show"]],
+  ["doctor", ["doctor"]],
+]);
+
+interface Answer {
+  decision?: "deny" | "ask";
+  reason?: string;
+  guidance?: string | null;
+  question?: string;
+  code?: string | null;
+  systemMessage?: string;
+}
+
+// The project's copy of this file and the user's may both be loaded. They share what has passed.
+const shared = globalThis as { jackstayPassed?: WeakMap<ToolCallEvent, string> };
+const passed = (shared.jackstayPassed ??= new WeakMap());
+
+function findBinary(): string | undefined {
+  const linked = join(homedir(), ".local/state/jackstay/bin");
+  const folders = [linked, ...(process.env.PATH ?? "").split(delimiter)].filter(isAbsolute);
+  return folders.map((folder) => join(folder, PROGRAM)).find((file) => existsSync(file));
+}
+
+/** A refusal if the binary fails. */
+async function submit(binary: string, payload: object, ctx: ExtensionContext): Promise<Answer> {
+  try {
+    const input = JSON.stringify(payload);
+    const output = await new Promise<string>((resolve, reject) => {
+      const child = execFile(binary, HOOK, { timeout: TIMEOUT_MS, killSignal: "SIGKILL" }, (error, stdout) =>
+        error ? reject(error.killed ? new Error("no answer in time") : error) : resolve(stdout),
+      );
+      // A broken pipe shows in the exit status.
+      child.stdin?.on("error", () => {}).end(input);
+    });
+    const answer: Answer = output.trim() ? JSON.parse(output) : {};
+    if (answer.systemMessage) tell(ctx, answer.systemMessage, "warning");
+    return answer;
+  } catch (error) {
+    const reason = `Jackstay could not check this call (${String(error).trim()}). Tell the user to run \`jackstay doctor\`.`;
+    return { decision: "deny", reason };
+  }
+}
+
+function tell(ctx: ExtensionContext, text: string, level: "info" | "warning") {
+  if (ctx.hasUI) ctx.ui.notify(text, level);
+  else console.error(text);
+}
+
+/** The call on one line, with nothing in it that a terminal would act on. */
+function target({ toolName, input }: ToolCallEvent): string {
+  const { command, path } = input as Record<string, unknown>;
+  const text = JSON.stringify(command ?? path ?? input).replace(/\p{C}/gu, "\uFFFD");
+  const cut = text.length - TARGET_LENGTH;
+  return `${toolName} ${cut > 0 ? `${text.slice(0, TARGET_LENGTH)}... [${cut} more characters]` : text}`;
+}
+
+async function judge(binary: string, event: ToolCallEvent, ctx: ExtensionContext): Promise<Answer> {
+  const call = {
+    session_id: ctx.sessionManager.getSessionId(),
+    cwd: ctx.cwd,
+    tool_name: event.toolName,
+    tool_input: event.input,
+    tool_use_id: event.toolCallId,
+    has_ui: ctx.hasUI,
+  };
+  const answer = await submit(binary, call, ctx);
+  if (answer.decision !== "ask" || !answer.code) return answer;
+
+  const label = await ctx.ui.select(`${answer.question}\nTarget: ${target(event)}`, [...CHOICES.keys()], {
+    signal: ctx.signal,
+  });
+  const choice = CHOICES.get(label ?? "") ?? DENY_ONCE;
+  const decided = await submit(binary, { code: answer.code, choice }, ctx);
+  if (!choice.allow) return { ...answer, reason: "Jackstay asked the user, who refused this call. Do not repeat it." };
+  // Submitting the call again uses up a one-time approval.
+  return decided.decision ? decided : submit(binary, call, ctx);
+}
+
+/** Pi would rename a command that is registered twice, so only the first copy registers it. */
+function isFirstCopy(pi: ExtensionAPI): boolean {
+  let isFirst = true;
+  pi.events.emit("jackstay:loaded", () => (isFirst = false));
+  pi.events.on("jackstay:loaded", (reply) => (reply as () => void)());
+  return isFirst;
+}
+
+export default function jackstay(pi: ExtensionAPI) {
+  pi.on("tool_call", async (event, ctx) => {
+    const binary = findBinary();
+    // Another extension may have changed the input since the other copy saw it.
+    const input = JSON.stringify(event.input);
+    if (!binary || (passed.has(event) && passed.get(event) === input)) return undefined;
+    const { decision, reason, guidance } = await judge(binary, event, ctx);
+    if (!decision) {
+      passed.set(event, input);
+      return undefined;
+    }
+    if (guidance) pi.sendMessage({ customType: "jackstay", content: guidance, display: false }, { deliverAs: "steer" });
+    return { block: true, reason };
+  });
+
+  if (!findBinary() || !isFirstCopy(pi)) return;
+  const names = [...SUBCOMMANDS.keys()];
+  pi.registerCommand("jackstay", {
+    description: `Show Jackstay's ${names.join(", ")}`,
+    getArgumentCompletions: (typed) =>
+      names.filter((name) => name.startsWith(typed)).map((name) => ({ value: name, label: name })),
+    handler: async (typed, ctx) => {
+      const words = SUBCOMMANDS.get(typed.trim() || "status");
+      if (!words) return tell(ctx, `Usage: /jackstay [${names.join("|")}]`, "warning");
+      const { stdout, stderr, code } = await pi.exec(findBinary() ?? PROGRAM, words, { cwd: ctx.cwd, timeout: TIMEOUT_MS });
+      tell(ctx, (stdout + stderr).trim(), code === 0 ? "info" : "warning");
+    },
+  });
+}

@@ -1,0 +1,104 @@
+//! GitHub Copilot CLI, through its own hooks or Claude Code's. Any exit but 0 denies the call.
+
+use jackstay_model::{Event, HostTraits, Ruling};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use crate::answer::{self, Reply};
+use crate::envelope::{self, Caller};
+use crate::payload::Fields;
+use crate::tools::{Dialect, Names, SearchArguments};
+use crate::{Answer, Heard, Host, Request, Variables, claude_code};
+
+pub(crate) const NAME: &str = "copilot";
+pub(crate) const BEFORE_TOOL: &str = "preToolUse";
+
+const DIALECT: Dialect = Dialect {
+    names: Names {
+        shell: "bash",
+        power_shell: Some("powershell"),
+        files: Some(["view", "create", "edit"]),
+        search: Some(["grep", "glob"]),
+        fetch: Some(["web_fetch", "url"]),
+        file_arguments: ["path", "file_text", "old_str", "new_str"],
+    },
+    search: SearchArguments {
+        root: &["paths", "path"],
+        splits_globs: false,
+        ..claude_code::DIALECT.search
+    },
+    mcp: ("", "-"),
+    ..Dialect::PLAIN
+};
+
+pub(crate) const CALLER: Caller = Caller {
+    name: NAME,
+    traits: HostTraits { can_ask: true, types_unseen: false },
+    start_variable: Some("COPILOT_PROJECT_DIR"),
+    events: &[BEFORE_TOOL, claude_code::BEFORE_TOOL],
+    fill,
+};
+
+pub(crate) struct Copilot;
+
+impl Host for Copilot {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn decode(&self, event: Option<&str>, payload: &[u8], env: Variables) -> Request {
+        if event.is_some_and(|name| !CALLER.events.contains(&name)) {
+            return Request::OtherEvent;
+        }
+        CALLER.decode(payload, env)
+    }
+
+    fn answer(&self, ruling: &Ruling) -> Answer {
+        let Reply { stop, notice } = Reply::asking(ruling);
+        let notice = notice.map(|notice| json!({ "type": "progress", "message": notice }));
+        let stop = stop.map(|stop| {
+            json!({ "permissionDecision": stop.decision(), "permissionDecisionReason": stop.reason })
+        });
+        Answer { stdout: answer::lines(notice.into_iter().chain(stop)), ..Answer::default() }
+    }
+
+    fn imitate(&self, event: &Event) -> Option<String> {
+        let mut payload = envelope::imitate(event, BEFORE_TOOL, &DIALECT)?;
+        payload.as_object_mut()?.remove("hook_event_name");
+        for (from, to) in [
+            ("session_id", "sessionId"),
+            ("agent_id", "agentId"),
+            ("tool_use_id", "timestamp"),
+            ("tool_name", "toolName"),
+            ("tool_input", "toolArgs"),
+        ] {
+            envelope::rename(&mut payload, from, to);
+        }
+        Some(payload.to_string())
+    }
+
+    fn hear(&self, answer: &Answer) -> Option<Heard> {
+        answer::hear(answer, "/permissionDecision", "/permissionDecisionReason")
+    }
+}
+
+fn fill(event: &mut Event, fields: &mut Fields) -> Result<(), String> {
+    let filled = envelope::fill(event, fields, &DIALECT);
+    // A sub-agent gives its own id as the session.
+    if let Some(parent) = fields.optional(&["parentAgentId", "parent_agent_id"])? {
+        event.agent.session = parent;
+    }
+    let moment = fields.value(&["timestamp"])?.map(milliseconds);
+    event.call.id = moment.map(|moment| envelope::derived_id(&moment, &event.call.action));
+    filled
+}
+
+/// Every hook of one call gets the same instant: its own as a number, Claude Code's as a date.
+fn milliseconds(timestamp: Value) -> String {
+    match timestamp {
+        Value::String(date) => {
+            date.parse().map_or(date, |instant: Timestamp| instant.as_millisecond().to_string())
+        }
+        number => number.to_string(),
+    }
+}

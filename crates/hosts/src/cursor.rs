@@ -1,0 +1,81 @@
+//! Cursor, through its own `preToolUse` hook or Claude Code's. That event does not enforce `ask`.
+
+use std::path::PathBuf;
+
+use jackstay_model::{Event, HostTraits, Ruling};
+use serde_json::json;
+
+use crate::answer::{self, Reply};
+use crate::envelope::{self, Caller};
+use crate::payload::Fields;
+use crate::tools::{Dialect, Names, SearchArguments};
+use crate::{Answer, Heard, Host, Request, Variables, claude_code};
+
+pub(crate) const NAME: &str = "cursor";
+pub(crate) const BEFORE_TOOL: &str = "preToolUse";
+
+const DIALECT: Dialect = Dialect {
+    names: Names { shell: "Shell", power_shell: None, ..claude_code::DIALECT.names },
+    workdir: &["working_directory", "cwd"],
+    search: SearchArguments {
+        root: &["path", "file_path", "target_directory"],
+        prints_lines_by_default: true,
+        splits_globs: false,
+        ..claude_code::DIALECT.search
+    },
+    mcp: ("MCP:", ":"),
+    ..Dialect::PLAIN
+};
+
+pub(crate) const CALLER: Caller = Caller {
+    name: NAME,
+    traits: HostTraits { can_ask: false, types_unseen: false },
+    start_variable: Some("CURSOR_PROJECT_DIR"),
+    // Its narrower events, such as `beforeShellExecution`, repeat a call without its id.
+    events: &[BEFORE_TOOL, claude_code::BEFORE_TOOL],
+    fill,
+};
+
+pub(crate) struct Cursor;
+
+impl Host for Cursor {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn decode(&self, _: Option<&str>, payload: &[u8], env: Variables) -> Request {
+        CALLER.decode(payload, env)
+    }
+
+    fn answer(&self, ruling: &Ruling) -> Answer {
+        let Reply { stop, notice } = Reply::never_asking(ruling);
+        let stop = stop.map(|stop| {
+            json!({ "permission": "deny", "user_message": stop.reason, "agent_message": stop.reason })
+        });
+        Answer { stdout: answer::lines(stop), stderr: answer::lines(notice), exit_code: 0 }
+    }
+
+    fn imitate(&self, event: &Event) -> Option<String> {
+        let mut payload = envelope::imitate(event, BEFORE_TOOL, &DIALECT)?;
+        envelope::rename(&mut payload, "session_id", "conversation_id");
+        let root = event.start_dir.as_ref().unwrap_or(&event.cwd);
+        payload["workspace_roots"] = json!([root.to_str()?]);
+        Some(payload.to_string())
+    }
+
+    fn hear(&self, answer: &Answer) -> Option<Heard> {
+        answer::hear(answer, "/permission", "/agent_message")
+    }
+}
+
+fn fill(event: &mut Event, fields: &mut Fields) -> Result<(), String> {
+    // `cwd` may be empty, and a user's hooks run in `~/.cursor`.
+    let roots = fields.strings(&["workspace_roots"])?;
+    if let Some(root) = roots.into_iter().map(PathBuf::from).find(|root| root.is_absolute()) {
+        event.cwd.clone_from(event.start_dir.get_or_insert(root));
+    }
+    if let Some(conversation) = fields.value(&["conversation_id"])? {
+        fields.0.insert("session_id".to_owned(), conversation);
+    }
+    envelope::fill(event, fields, &DIALECT)
+}

@@ -1,0 +1,59 @@
+//! OpenCode, through our plugin, which has no way to ask.
+
+use jackstay_model::{Event, HostTraits, Ruling};
+
+use crate::answer::{self, Reply, Stop};
+use crate::envelope::{self, Caller};
+use crate::tools::{Dialect, Names, SearchArguments};
+use crate::{Answer, Heard, Host, Request, Variables};
+
+pub const OPENCODE_PLUGIN: &str = include_str!("../glue/opencode.js");
+
+pub(crate) const NAME: &str = "opencode";
+const BEFORE_TOOL: &str = "tool.execute.before";
+
+const DIALECT: Dialect = Dialect {
+    names: Names {
+        files: Some(["read", "write", "edit"]),
+        search: Some(["grep", "glob"]),
+        fetch: Some(["webfetch", "url"]),
+        file_arguments: ["filePath", "content", "oldString", "newString"],
+        ..Dialect::PLAIN.names
+    },
+    workdir: &["workdir"],
+    search: SearchArguments { glob: &["include"], ..Dialect::PLAIN.search },
+    mcp: ("", "_"),
+    ..Dialect::PLAIN
+};
+
+const CALLER: Caller = Caller {
+    name: NAME,
+    traits: HostTraits { can_ask: false, types_unseen: false },
+    start_variable: None,
+    events: &[BEFORE_TOOL],
+    fill: |event, fields| envelope::fill(event, fields, &DIALECT),
+};
+
+pub(crate) struct OpenCode;
+
+impl Host for OpenCode {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn decode(&self, _: Option<&str>, payload: &[u8], env: Variables) -> Request {
+        CALLER.decode(payload, env)
+    }
+
+    fn answer(&self, ruling: &Ruling) -> Answer {
+        Reply::never_asking(ruling).in_json(Stop::flat)
+    }
+
+    fn imitate(&self, event: &Event) -> Option<String> {
+        Some(envelope::imitate(event, BEFORE_TOOL, &DIALECT)?.to_string())
+    }
+
+    fn hear(&self, answer: &Answer) -> Option<Heard> {
+        answer::hear_flat(answer)
+    }
+}

@@ -1,0 +1,91 @@
+//! Pi, through our extension, which has a dialog of its own.
+
+use jackstay_model::{Event, HostTraits, Ruling};
+use serde::Deserialize;
+
+use crate::answer::{self, Reply};
+use crate::envelope::{self, Caller};
+use crate::message::{guidance, question};
+use crate::payload::{self, Fields};
+use crate::tools::{Dialect, Names, SearchArguments};
+use crate::{Answer, Heard, Host, Request, Variables};
+
+pub const PI_EXTENSION: &str = include_str!("../glue/pi.ts");
+
+pub(crate) const NAME: &str = "pi";
+const BEFORE_TOOL: &str = "tool_call";
+
+const DIALECT: Dialect = Dialect {
+    names: Names {
+        power_shell: Some("powershell"),
+        files: Some(["read", "write", "edit"]),
+        search: Some(["grep", "find"]),
+        file_arguments: ["path", "content", "oldText", "newText"],
+        ..Dialect::PLAIN.names
+    },
+    search: SearchArguments {
+        ignore_case: &["ignoreCase"],
+        fixed_string: &["literal"],
+        ..Dialect::PLAIN.search
+    },
+    mends_paths: true,
+    ..Dialect::PLAIN
+};
+
+const CALLER: Caller = Caller {
+    name: NAME,
+    traits: HostTraits { can_ask: false, types_unseen: false },
+    start_variable: None,
+    events: &[BEFORE_TOOL],
+    fill: |event, fields| {
+        event.traits.can_ask = fields.flag(&["has_ui"], false)?.unwrap_or(false);
+        envelope::fill(event, fields, &DIALECT)
+    },
+};
+
+pub(crate) struct Pi;
+
+impl Host for Pi {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn decode(&self, _: Option<&str>, payload: &[u8], env: Variables) -> Request {
+        match payload::object(payload) {
+            None => Request::NotAnObject,
+            Some(Ok(fields)) if fields.has(&["choice"]) => {
+                decision(fields).unwrap_or_else(|cause| CALLER.read(Err(cause), env))
+            }
+            Some(fields) => CALLER.read(fields, env),
+        }
+    }
+
+    fn answer(&self, ruling: &Ruling) -> Answer {
+        Reply::asking(ruling).in_json(|stop| {
+            let asks = stop.asks;
+            let mut answer = stop.flat();
+            answer["guidance"] = guidance(ruling).into();
+            if asks {
+                answer["question"] = question(ruling).into();
+                answer["code"] = ruling.code.clone().into();
+            }
+            answer
+        })
+    }
+
+    fn imitate(&self, event: &Event) -> Option<String> {
+        let mut payload = envelope::imitate(event, BEFORE_TOOL, &DIALECT)?;
+        payload["has_ui"] = event.traits.can_ask.into();
+        Some(payload.to_string())
+    }
+
+    fn hear(&self, answer: &Answer) -> Option<Heard> {
+        answer::hear_flat(answer)
+    }
+}
+
+fn decision(mut fields: Fields) -> Result<Request, String> {
+    let choice = Deserialize::deserialize(fields.value(&["choice"])?.unwrap_or_default())
+        .map_err(|error| format!("`choice` does not decode ({error})"))?;
+    Ok(Request::Decision { code: fields.required(&["code"])?, choice })
+}

@@ -1,0 +1,151 @@
+//! Windsurf's two agents: Cascade, and Devin, whose payloads are shaped like Claude Code's.
+
+use jackstay_model::{Action, Event, HostTraits, Ruling};
+use serde_json::{Value, json};
+
+use crate::answer::{self, Reply};
+use crate::envelope::{self, Caller};
+use crate::payload::{self, Fields};
+use crate::tools::{self, Dialect, SearchArguments};
+use crate::{Answer, Heard, Host, Request, Variables, claude_code};
+
+pub(crate) const NAME: &str = "windsurf";
+
+const RUN: &str = "pre_run_command";
+const READ: &str = "pre_read_code";
+const WRITE: &str = "pre_write_code";
+const MCP: &str = "pre_mcp_tool_use";
+pub(crate) const CASCADE_EVENTS: [&str; 4] = [RUN, READ, WRITE, MCP];
+
+/// The only answer that Cascade takes for a refusal.
+const BLOCKING_EXIT: u8 = 2;
+
+const DEVIN_DIALECT: Dialect = Dialect {
+    workdir: &["workdir"],
+    search: SearchArguments {
+        glob: &["glob_pattern"],
+        ignore_case: &["case_insensitive"],
+        output_mode: &["output_mode"],
+        ..Dialect::PLAIN.search
+    },
+    ..Dialect::PLAIN
+};
+
+pub(crate) const DEVIN: Caller = Caller {
+    name: NAME,
+    traits: HostTraits { can_ask: false, types_unseen: false },
+    start_variable: Some("DEVIN_PROJECT_DIR"),
+    events: &[claude_code::BEFORE_TOOL],
+    fill: fill_devin,
+};
+
+// A workspace's hooks run at its root, while the model chooses a command's `cwd`.
+const CASCADE: Caller = Caller { start_variable: Some("PWD"), fill: fill_cascade, ..DEVIN };
+
+pub(crate) struct Windsurf;
+
+impl Host for Windsurf {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn decode(&self, _: Option<&str>, payload: &[u8], env: Variables) -> Request {
+        let Some(fields) = payload::object(payload) else { return Request::NotAnObject };
+        match fields.as_ref().ok().and_then(|fields| fields.peek("agent_action_name")) {
+            Some(name) if CASCADE_EVENTS.contains(&name) => CASCADE.read(fields, env),
+            Some(_) => Request::OtherEvent,
+            None => DEVIN.read(fields, env),
+        }
+    }
+
+    /// Cascade reads the exit code and stderr; Devin reads stdout too.
+    fn answer(&self, ruling: &Ruling) -> Answer {
+        let Reply { stop, notice } = Reply::never_asking(ruling);
+        let reason = stop.map(|stop| stop.reason);
+        let block = reason.as_ref().map(|reason| json!({ "decision": "block", "reason": reason }));
+        Answer {
+            exit_code: if reason.is_some() { BLOCKING_EXIT } else { 0 },
+            stdout: answer::lines(block),
+            stderr: answer::lines(reason.into_iter().chain(notice)),
+        }
+    }
+
+    fn imitate(&self, event: &Event) -> Option<String> {
+        let cwd = event.cwd.to_str()?;
+        let edit = |old: &str, new: &str| json!({ "old_string": old, "new_string": new });
+        let (name, mut info) = match &event.call.action {
+            Action::Read { path } => (READ, json!({ "file_path": path })),
+            Action::Write { path, content } => {
+                (WRITE, json!({ "file_path": path, "edits": [edit("", content)] }))
+            }
+            Action::Edit { path, replacements } => {
+                let edits: Value = replacements.iter().map(|it| edit(&it.old, &it.new)).collect();
+                (WRITE, json!({ "file_path": path, "edits": edits }))
+            }
+            Action::Mcp { server, tool, arguments } => (
+                MCP,
+                json!({
+                    "mcp_server_name": server,
+                    "mcp_tool_name": tool,
+                    "mcp_tool_arguments": arguments,
+                }),
+            ),
+            other => (RUN, json!({ "command_line": tools::as_command(other)? })),
+        };
+        info["cwd"] = cwd.into();
+        let payload = json!({
+            "agent_action_name": name,
+            "trajectory_id": event.agent.session,
+            "execution_id": event.call.id,
+            "tool_info": info,
+        });
+        Some(payload.to_string())
+    }
+
+    fn hear(&self, answer: &Answer) -> Option<Heard> {
+        answer::hear_flat(answer).filter(|_| answer.exit_code == BLOCKING_EXIT)
+    }
+}
+
+fn fill_devin(event: &mut Event, fields: &mut Fields) -> Result<(), String> {
+    envelope::fill(event, fields, &DEVIN_DIALECT)?;
+    if event.call.id.is_none() {
+        identify_by_turn(event, fields.optional(&["prompt_id"])?);
+    }
+    Ok(())
+}
+
+fn fill_cascade(event: &mut Event, fields: &mut Fields) -> Result<(), String> {
+    event.agent.session = fields.optional(&["trajectory_id"])?.unwrap_or_default();
+    event.call.tool = fields.required(&["agent_action_name"])?;
+    let mut info = Fields::of(fields.value(&["tool_info"])?.unwrap_or_default(), "tool_info")?;
+    envelope::enter(event, &info.optional(&["cwd"])?.unwrap_or_default());
+    event.call.action = match event.call.tool.as_str() {
+        RUN => Action::Shell { command: info.required(&["command_line"])? },
+        READ => Action::Read { path: info.required(&["file_path"])? },
+        WRITE => as_write_if_whole(tools::edit(&mut info)?),
+        _ => Action::Mcp {
+            server: info.required(&["mcp_server_name"])?,
+            tool: info.required(&["mcp_tool_name"])?,
+            arguments: info.value(&["mcp_tool_arguments"])?.unwrap_or_default(),
+        },
+    };
+    identify_by_turn(event, fields.optional(&["execution_id"])?);
+    Ok(())
+}
+
+/// Nothing finer than the turn is known to be shared by two hooks, and a second delivery must
+/// never look like a retry. So within one turn, a retry looks like a second delivery.
+fn identify_by_turn(event: &mut Event, turn: Option<String>) {
+    event.call.id = turn.map(|turn| envelope::derived_id(&turn, &event.call.action));
+}
+
+/// Cascade gives a whole file as one edit that replaces nothing.
+fn as_write_if_whole(edit: Action) -> Action {
+    match edit {
+        Action::Edit { path, mut replacements } if matches!(replacements.as_slice(), [only] if only.old.is_empty()) => {
+            Action::Write { path, content: replacements.remove(0).new }
+        }
+        edit => edit,
+    }
+}
