@@ -1,0 +1,51 @@
+//! Checks the glue against the hosts' own types, and lints it.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::tools;
+
+const PACKAGES: &[&str] = &[
+    "typescript@7.1.2",
+    "oxlint@1.100.0",
+    "@types/node@22.20.8",
+    "@earendil-works/pi-coding-agent@1.11.0",
+    "@opencode-ai/plugin@1.19.6",
+];
+
+const GLUE: &[&str] = &["pi.ts", "opencode.js"];
+const TSC: &str = "--noEmit --strict --allowJs --checkJs --erasableSyntaxOnly --skipLibCheck \
+    --module preserve --target es2023 --types node";
+const OXLINT: &str = "--deny-warnings --no-ignore -D correctness -D suspicious -D perf";
+
+pub fn run() -> Result<()> {
+    let folder = tools::target_dir().join("lint");
+    install(&folder)?;
+    // An import is resolved from its file's folder, so copies go beside the packages.
+    for name in GLUE {
+        let source = tools::workspace().join("crates/hosts/glue").join(name);
+        fs::copy(&source, folder.join(name))
+            .with_context(|| format!("cannot copy `{}`", source.display()))?;
+    }
+    for (program, options) in [("tsc", TSC), ("oxlint", OXLINT)] {
+        let mut check = Command::new(folder.join("node_modules/.bin").join(program));
+        tools::run(check.args(options.split_whitespace()).args(GLUE).current_dir(&folder))?;
+    }
+    Ok(())
+}
+
+fn install(folder: &Path) -> Result<()> {
+    let (record, wanted) = (folder.join("installed"), PACKAGES.join("\n"));
+    if fs::read_to_string(&record).is_ok_and(|installed| installed == wanted) {
+        return Ok(());
+    }
+    tools::require(&["npm"])?;
+    fs::create_dir_all(folder).with_context(|| format!("cannot make `{}`", folder.display()))?;
+    let mut npm = Command::new("npm");
+    npm.args(["install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]);
+    tools::run(npm.args(PACKAGES).arg("--prefix").arg(folder))?;
+    fs::write(&record, wanted).with_context(|| format!("cannot write `{}`", record.display()))
+}
