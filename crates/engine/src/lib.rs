@@ -7,17 +7,28 @@
 //! ours, be it a panic or a stall, turns a call into a pass.
 
 mod assess;
+mod doctor;
 mod explain;
 mod hook;
 mod names;
 mod setup;
+mod status;
+mod verify;
 mod worker;
 
 pub use assess::{Assessment, Trial, assess, describe_site, try_command};
+pub use doctor::{Diagnosis, HostHealth, doctor};
 pub use explain::{explain, rules};
 pub use hook::hook;
 pub use jackstay_hosts::{Answer, HOSTS, Heard, Host, INSTALLERS, Installer, Scope};
+pub use jackstay_journal::Counts;
 pub use jackstay_rules::Rule;
 pub use jackstay_worktree::Environment;
 pub use names::{UnknownName, host_named, installer_named};
-pub use setup::{Change, FileReport, SetupError, SetupPlan, SetupReport, SetupRequest};
+pub use setup::obstacles::Finding;
+pub use setup::{
+    Change, FileReport, Role, SetupError, SetupPlan, SetupReport, SetupRequest, TrustStep,
+    UninstallPlan, UninstallRequest, detected_hosts, instruction_block,
+};
+pub use status::{Status, StatusLine, status, status_line};
+pub use verify::{Check, Verification, VerifyRequest, verify};

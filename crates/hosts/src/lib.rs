@@ -28,8 +28,11 @@ pub use commands::{HostCommand, host_command};
 pub use files::{HostFile, host_file};
 pub use host::{Answer, HOSTS, Heard, Host, Request, Variables};
 pub use install::{
-    BINARY_LINK, INSTALLERS, Installed, Installer, Places, Scope, SettingsError, SettingsFile,
+    BINARY_LINK, Files, Hook, INSTALLERS, Installer, Instructions, Places, Scope, SettingsError,
+    SettingsFile, launcher, status_line,
 };
 pub use opencode::OPENCODE_PLUGIN;
 pub use pi::PI_EXTENSION;
-pub use settings::{holds_our_hook, switches_guard_off};
+pub use settings::{
+    holds_our_hook, is_our_plugin, silencing_switches, silencing_variables, switches_guard_off,
+};

@@ -1,43 +1,124 @@
-//! Putting our hook into hosts' settings.
+//! Putting our hook into hosts' settings, and taking it out.
 
 #![allow(clippy::unwrap_used, reason = "test helpers")]
 
-use jackstay_hosts::{INSTALLERS, Installer, holds_our_hook};
+use std::path::Path;
+
+use jackstay_hosts::{HostFile, INSTALLERS, Installer, Places, Scope, status_line};
+use jackstay_hosts::{holds_our_hook, host_file, switches_guard_off};
 use serde_json::{Value, json};
 
-fn host() -> &'static dyn Installer {
-    *INSTALLERS.iter().find(|host| host.name() == "claude-code").unwrap()
+fn host(name: &str) -> &'static dyn Installer {
+    *INSTALLERS.iter().find(|host| host.name() == name).unwrap()
 }
 
-fn install(settings: &str) -> String {
-    let text = host().install(settings).unwrap().text;
+fn places() -> Places<'static> {
+    let project = Path::new("/work/app");
+    Places { home: Path::new("/home/ann"), project, main_checkout: project, env: &|_| None }
+}
+
+fn install(name: &str, settings: &str) -> String {
+    let hook = host(name).hook();
+    let text = hook.add(settings).unwrap();
     assert!(holds_our_hook(&text));
-    assert_eq!(host().install(&text).unwrap().text, text, "a second run changes nothing");
+    assert_eq!(hook.add(&text).unwrap(), text, "a second run changes nothing");
     text
 }
 
+fn installed(name: &str, settings: &str) -> Value {
+    serde_json::from_str(&install(name, settings)).unwrap()
+}
+
 #[test]
-fn installing_keeps_the_users_bytes() {
+fn each_host_gets_its_own_shape_and_unit() {
+    let find = r#"PATH="$HOME/.local/state/jackstay/bin:$PATH"; command -v jackstay >/dev/null || exit 0;"#;
+    let or_block = "|| { [ $? = 2 ] || echo 'The Jackstay hook failed.' >&2; exit 2; }";
+    // Codex's users would have to review any change to this entry.
+    let codex = json!({"type": "command", "command": format!("{find} exec jackstay hook codex"), "timeout": 30, "onFailure": "block"});
+    assert_eq!(installed("codex", ""), json!({"hooks": {"PreToolUse": [{"hooks": [codex]}]}}));
+    let gemini = json!({"name": "jackstay", "type": "command", "command": format!("{find} jackstay hook gemini-cli {or_block}"), "timeout": 30_000});
+    assert_eq!(
+        installed("gemini-cli", ""),
+        json!({"hooks": {"BeforeTool": [{"hooks": [gemini]}]}})
+    );
+    let copilot = json!({"type": "command", "bash": format!("{find} exec jackstay hook copilot preToolUse"), "timeoutSec": 30});
+    assert_eq!(installed("copilot", ""), json!({"version": 1, "hooks": {"preToolUse": [copilot]}}));
+    let cursor =
+        json!({"command": format!("{find} jackstay hook cursor {or_block}"), "timeout": 30});
+    assert_eq!(installed("cursor", ""), json!({"version": 1, "hooks": {"preToolUse": [cursor]}}));
+    assert_eq!(installed("windsurf", "")["hooks"]["pre_write_code"][0]["show_output"], true);
+    let devin = host("windsurf").hook_for(Path::new(".devin/hooks.v1.json")).add("").unwrap();
+    assert!(devin.starts_with("{\n  \"PreToolUse\": ["), "{devin}");
+}
+
+#[test]
+fn the_guard_knows_every_file_that_is_installed() {
+    for host in INSTALLERS {
+        for file in host.settings_files(Scope::All, &places()) {
+            let (hook, name) = (host.hook_for(&file.path), file.path.display());
+            let text = hook.add("").unwrap();
+            assert_eq!(
+                host_file(&file.path, places().home, &|_| None),
+                Some(HostFile::Settings),
+                "{name}"
+            );
+            assert!(switches_guard_off(Some(&text), None), "{name}");
+            assert!(!switches_guard_off(Some(&text), Some(&text.replace('\n', "\r\n"))), "{name}");
+            let gutted = text.replace("|| exit 0", "; exit 0").replace("!binary", "true");
+            assert!(switches_guard_off(Some(&text), Some(&gutted)), "{name}");
+            assert_eq!(
+                (hook.flaw(&text), hook.remove(&text).unwrap().as_str()),
+                (None, ""),
+                "{name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn edits_that_one_host_would_not_survive_switch_the_guard_off() {
+    let is_off = |name, old, new| {
+        let text = install(name, "");
+        switches_guard_off(Some(&text), Some(&text.replacen(old, new, 1)))
+    };
+    let neighbour = r#"[{"hooks":[{"command":"lint"}]},"#;
+    assert!(is_off("codex", "[", neighbour) && !is_off("claude-code", "[", neighbour));
+    assert!(is_off("codex", "{", "\u{feff}{") && !is_off("claude-code", "{", "\u{feff}{"));
+    assert!(is_off("copilot", "{", "// a\n{") && !is_off("gemini-cli", "{", "// a\n{"));
+    assert!(is_off("copilot", "\"version\": 1", "\"version\": 9"));
+    assert!(is_off("gemini-cli", "{", r#"{"hooksConfig":{"disabled":["jackstay"]},"#));
+}
+
+#[test]
+fn the_users_bytes_are_kept_on_the_way_in_and_out() {
     let start = "\u{feff}{\r\n\t// mine\r\n\t\"z\": 1,\r\n\t\"a\": [1,  2]";
-    let text = install(&format!("{start}\r\n}}\r\n"));
+    let text = install("claude-code", &format!("{start}\r\n}}\r\n"));
     assert!(
         text.starts_with(&format!("{start},\r\n\t\"hooks\": {{\r\n\t\t\"PreToolUse\"")),
         "{text}"
     );
     assert_eq!(text.matches('\n').count(), text.matches("\r\n").count());
+
+    for settings in [
+        &format!("{start}\r\n}}\r\n"),
+        "{\n    \"a\": 1,\n}",
+        "{\n  \"hooks\": {\n    \"PreToolUse\": [\n      {\"hooks\": [{\"command\": \"lint\"}]}\n    ]\n  }\n}\n",
+    ] {
+        let with_both = status_line::add(&install("claude-code", settings)).unwrap();
+        let without_hook = host("claude-code").hook().remove(&with_both).unwrap();
+        assert_eq!(status_line::remove(&without_hook).unwrap(), settings);
+    }
 }
 
 #[test]
-fn installing_replaces_only_our_own_outdated_handlers() {
+fn only_our_own_outdated_handlers_are_replaced() {
     let (ours, theirs) =
         (json!({"command": "jackstay hook claude-code"}), json!({"command": "lint"}));
-    let groups = json!([{"matcher": "Bash", "hooks": [ours, theirs]}, {"hooks": [ours]}]);
-    let groups_after = |text: &str| {
-        serde_json::from_str::<Value>(&install(text)).unwrap()["hooks"]["PreToolUse"].take()
-    };
+    let groups = json!([{"matcher": "Bash", "hooks": [ours, theirs]}, {"hooks": [ours]}, {"hooks": [theirs]}]);
+    let groups_after = |text: &str| installed("claude-code", text)["hooks"]["PreToolUse"].take();
     assert_eq!(
         groups_after(&json!({"hooks": {"PreToolUse": groups}}).to_string()),
-        json!([{"matcher": "Bash", "hooks": [theirs]}, groups_after("")[0]])
+        json!([{"matcher": "Bash", "hooks": [theirs]}, groups_after("")[0], {"hooks": [theirs]}])
     );
 }
 
@@ -50,15 +131,67 @@ fn settings_that_cannot_take_the_hook_name_the_line() {
         ("{\"hooks\": {\n\"PreToolUse\": {}}}", "2: `PreToolUse` is not a list"),
         ("{\"hooks\": {},\n\"hooks\": {}}", "2: `hooks` appears twice"),
     ] {
-        assert_eq!(host().install(settings).unwrap_err().to_string(), expected);
+        assert_eq!(host("claude-code").hook().add(settings).unwrap_err().to_string(), expected);
     }
 }
 
 #[test]
-fn what_would_silence_the_hook_is_reported() {
-    let plain = host().install("{}").unwrap();
-    assert_eq!((plain.switches, plain.flaw), (vec![], None));
-    let silenced = host().install("// mine\n{\"disableAllHooks\": true}").unwrap();
-    assert!(silenced.switches[0].starts_with("sets `disableAllHooks`"));
-    assert!(silenced.flaw.unwrap().starts_with("has a comment"));
+fn a_status_line_that_wraps_ours_is_the_users() {
+    let settings = r#"{"statusLine": {"command": "date; jackstay statusline"}}"#;
+    assert_eq!(status_line::add(settings).unwrap(), settings);
+    assert_eq!(status_line::remove(settings).unwrap(), settings);
+}
+
+/// Whether `name` would run the hook of `scope`, given these files.
+fn is_trusted(name: &str, scope: Scope, files: &[(&str, &str)]) -> bool {
+    let read = |path: &Path| {
+        files.iter().find(|(name, _)| path.ends_with(name)).map(|(_, text)| (*text).to_owned())
+    };
+    let file = &host(name).settings_files(scope, &places())[0];
+    host(name).trust_step(file, &places(), &read).is_none()
+}
+
+#[test]
+fn codex_trusts_one_definition_in_one_place() {
+    let hooks = install("codex", "");
+    // As Codex 0.177.4 computes it.
+    let hash = "sha256:3302ee657a928328aa09c0f19fe7c08fd479dcb99f222d39645e140ad2c6b426";
+    let check = |scope, config: &str| {
+        is_trusted("codex", scope, &[("hooks.json", &hooks), ("config.toml", config)])
+    };
+    let state = |folder| {
+        format!(
+            "[hooks.state.\"{folder}/.codex/hooks.json:pre_tool_use:0:0\"]\ntrusted_hash = \"{hash}\"\n"
+        )
+    };
+    let (user, project) = (state("/home/ann"), state("/work/app"));
+    assert!(check(Scope::Global, &user));
+    assert!(check(Scope::Global, &format!("\u{feff}{}", user.replace('\n', "\r\n"))));
+    assert!(!check(Scope::Global, ""));
+    assert!(!check(Scope::Global, &user.replace("sha256:", "sha256:0")));
+    assert!(!check(Scope::Global, &user.replace(":0:0", ":1:0")));
+    assert!(!check(Scope::Global, &format!("{user}enabled = false")));
+    assert!(!check(Scope::Repo, &project));
+    assert!(check(
+        Scope::Repo,
+        &format!("{project}[projects.\"/work/app\"]\ntrust_level = \"trusted\"")
+    ));
+}
+
+#[test]
+fn the_nearest_folder_decides_trust() {
+    let gemini = |rules| is_trusted("gemini-cli", Scope::Global, &[("trustedFolders.json", rules)]);
+    assert!(gemini(r#"{"/work": "TRUST_FOLDER"}"#) && gemini(r#"{"/work/b": "TRUST_PARENT"}"#));
+    assert!(!gemini("{}") && !gemini(r#"{"/work": "TRUST_FOLDER", "/work/app": "DO_NOT_TRUST"}"#));
+
+    let pi = |scope, rules| is_trusted("pi", scope, &[("trust.json", rules)]);
+    assert!(pi(Scope::Global, "{}") && pi(Scope::Repo, r#"{"/work": true, "/work/app": null}"#));
+    assert!(!pi(Scope::Repo, r#"{"/work": true, "/work/app": false}"#));
+
+    let copilot = |scope, config| is_trusted("copilot", scope, &[("config.json", config)]);
+    assert!(
+        copilot(Scope::Global, "")
+            && copilot(Scope::Repo, "// a\n{\"trustedFolders\": [\"/work\"]}")
+    );
+    assert!(!copilot(Scope::Repo, r#"{"trustedFolders": ["/work/ap"]}"#));
 }

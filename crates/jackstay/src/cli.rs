@@ -6,7 +6,7 @@ use std::time::Instant;
 use clap::{Parser, Subcommand};
 use jackstay_engine::Environment;
 
-use crate::commands::{explain, hook, setup, trial};
+use crate::commands::{doctor, explain, hook, setup, status, trial, uninstall, verify};
 use crate::demo;
 use crate::terminal::{Options, Terminal};
 
@@ -20,7 +20,7 @@ use crate::terminal::{Options, Terminal};
     after_help = "\
 Examples:
   jackstay demo                    Watch the guard at work in a throwaway repository
-  jackstay setup                   Guard the agents that work in this repository
+  jackstay setup                   Guard your agents, in every project
   jackstay try 'git reset --hard'  See what a command would do here, without running it
 
 Exit codes: 0 pass, 1 internal error, 2 bad input, 3 a finding."
@@ -40,6 +40,23 @@ enum Command {
     /// Install the hook in your agents' settings
     #[command(after_help = "Example:\n  jackstay setup --yes --agents claude-code --scope repo")]
     Setup(setup::Arguments),
+    /// Prove offline, in a temporary project, that the installed hooks block and pass calls
+    #[command(after_help = "Example:\n  jackstay verify --keep\n\nExits with 3 if a check fails.")]
+    Verify(verify::Arguments),
+    /// Show for each host what is installed, trusted and enforced, and what to do next
+    #[command(
+        after_help = "Example:\n  jackstay doctor\n\nExits with 3 if something needs fixing."
+    )]
+    Doctor,
+    /// Take Jackstay out of your agents' settings
+    #[command(after_help = "Example:\n  jackstay uninstall --dry-run")]
+    Uninstall(uninstall::Arguments),
+    /// Show how the guard is set here, and count the calls that it has judged
+    #[command(after_help = "Example:\n  jackstay status --json")]
+    Status,
+    /// Print one line of counts for a host's status line, with the host's JSON on stdin
+    #[command(after_help = "Example:\n  jackstay statusline < /dev/null")]
+    Statusline,
     /// Show what a shell command would do here and how it is judged, without running it
     #[command(
         after_help = "Example:\n  jackstay try 'rm -rf src'\n\nExits with 3 if the command would be stopped."
@@ -67,6 +84,11 @@ pub fn run(env: &Environment) -> ExitCode {
     let outcome = match cli.command {
         Command::Demo(arguments) => demo::run(&arguments, &terminal, env),
         Command::Setup(arguments) => setup::run(arguments, &terminal, env),
+        Command::Verify(arguments) => verify::run(&arguments, &terminal, env),
+        Command::Doctor => doctor::run(&terminal, env),
+        Command::Uninstall(arguments) => uninstall::run(arguments, &terminal, env),
+        Command::Status => status::run(&terminal, env),
+        Command::Statusline => Ok(status::run_line(&terminal, env)),
         Command::Try(arguments) => trial::run(arguments, &terminal, env),
         Command::Explain(arguments) => explain::run(&arguments, &terminal),
         Command::Hook { host, event } => Ok(hook::run(&host, event.as_deref(), env)),
@@ -84,7 +106,8 @@ mod tests {
     use super::*;
 
     /// Every command that is not in `PERSON_ONLY` has to be listed here.
-    const OPEN_TO_AGENTS: &[&str] = &["demo", "explain", "try"];
+    const OPEN_TO_AGENTS: &[&str] =
+        &["demo", "doctor", "explain", "status", "statusline", "try", "verify"];
 
     /// Each command that can be run, by its words, with its definition.
     fn leaves(parent: &clap::Command, words: &str) -> Vec<(String, clap::Command)> {

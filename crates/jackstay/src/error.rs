@@ -43,17 +43,21 @@ impl From<UnknownName> for Error {
 impl From<SetupError> for Error {
     fn from(error: SetupError) -> Self {
         let (code, hint) = match error {
-            SetupError::Malformed { .. } => {
-                (BAD_INPUT, "nothing was changed; fix that line, then run `jackstay setup` again")
-            }
+            SetupError::Malformed { .. } => (
+                BAD_INPUT,
+                "nothing was changed; fix that line, or leave its host out with --agents",
+            ),
             SetupError::Read { .. } => {
-                (BAD_INPUT, "make it a file that you can read, then run `jackstay setup` again")
+                (BAD_INPUT, "make it a file that you can read, then try again")
             }
-            SetupError::Changed { .. } => (BAD_INPUT, "run `jackstay setup` again"),
+            SetupError::Changed { .. } => (BAD_INPUT, "nothing was changed; try again"),
+            SetupError::Record { .. } => (
+                BAD_INPUT,
+                "use the release that wrote it, or delete it; `uninstall` then still removes our entries",
+            ),
+            SetupError::NoSuchScope(_) => (BAD_INPUT, "use `--scope global` or `--scope repo`"),
             SetupError::NoHome => (BAD_INPUT, "set HOME to your home folder"),
-            SetupError::Write { .. } => {
-                (INTERNAL, "make its folder writable, then run `jackstay setup` again")
-            }
+            SetupError::Write { .. } => (INTERNAL, "make its folder writable, then try again"),
             SetupError::Backup { .. } => (
                 INTERNAL,
                 "the file was left alone; set JACKSTAY_STATE_DIR to a folder that you can write to",

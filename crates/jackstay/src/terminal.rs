@@ -2,11 +2,14 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::os::fd::AsFd;
 
 use anstyle::{AnsiColor, Style};
 use jackstay_engine::Environment;
 use jackstay_model::text::printable;
 use serde::Serialize;
+use textwrap::WordSplitter;
+use textwrap::core::display_width;
 
 use crate::error::Error;
 
@@ -16,8 +19,10 @@ pub const RED: Style = AnsiColor::Red.on_default().bold();
 pub const GREEN: Style = AnsiColor::Green.on_default().bold();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 
-/// Prose is wrapped to fit the narrowest usual terminal.
-const WIDTH: usize = 79;
+/// For prose, where the terminal does not tell its width.
+const USUAL_WIDTH: usize = 79;
+/// With less room than this beside a label, the text goes below it.
+const NARROWEST_COLUMN: usize = 24;
 
 #[derive(clap::Args, Clone, Copy, Default)]
 #[command(next_help_heading = "Output")]
@@ -46,13 +51,19 @@ pub struct Terminal {
     options: Options,
     allows_colour: bool,
     shows_hints: bool,
+    /// With a final slash.
+    home: Option<String>,
 }
 
 impl Terminal {
     pub fn new(options: Options, env: &Environment) -> Self {
         let allows_colour =
             env.get("NO_COLOR").is_none_or(str::is_empty) && env.get("TERM") != Some("dumb");
-        Self { options, allows_colour, shows_hints: env.get("JACKSTAY_HINTS") != Some("0") }
+        let home = env
+            .get("HOME")
+            .map(|home| format!("{}/", home.trim_end_matches('/')))
+            .filter(|home| home.len() > 1);
+        Self { options, allows_colour, shows_hints: env.get("JACKSTAY_HINTS") != Some("0"), home }
     }
 
     pub fn format(&self) -> Format {
@@ -90,9 +101,43 @@ impl Terminal {
         self.paint(style, &format!("{mark} {word:5}"))
     }
 
-    /// Prints a line whose outside text is already escaped. A reader that has left is no error,
-    /// so the exit code stays what it would have been.
+    /// A tick or a cross, in its colour.
+    pub fn mark(&self, is_good: bool) -> String {
+        if is_good {
+            self.paint(GREEN, self.symbol("✓", "+"))
+        } else {
+            self.paint(RED, self.symbol("✗", "x"))
+        }
+    }
+
+    /// `text` with `~` for the home folder, if it starts with that.
+    pub fn short_path(&self, text: &str) -> String {
+        let rest = self.home.as_ref().and_then(|home| text.strip_prefix(home));
+        rest.map_or_else(|| text.to_owned(), |rest| format!("~/{rest}"))
+    }
+
+    /// The columns that prose on stdout may fill.
+    pub fn width(&self) -> usize {
+        columns(io::stdout()).unwrap_or(USUAL_WIDTH)
+    }
+
+    /// Prints text whose outside parts are already escaped. On a terminal, a line that is too long
+    /// breaks between words and keeps its indent.
     pub fn line(&self, line: impl Display) -> Result<(), Error> {
+        line.to_string().split('\n').try_for_each(|line| {
+            let (indent, text) = line.split_at(line.len() - line.trim_start_matches(' ').len());
+            self.hanging(indent, text)
+        })
+    }
+
+    /// The same for `text` in a column of its own, to the right of `label`.
+    pub fn hanging(&self, label: &str, text: &str) -> Result<(), Error> {
+        self.verbatim(hang(label, text, columns(io::stdout())))
+    }
+
+    /// Prints a line that must not be broken. A reader that has left is no error, so the exit code
+    /// stays what it would have been.
+    pub fn verbatim(&self, line: impl Display) -> Result<(), Error> {
         match writeln!(io::stdout(), "{line}") {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
                 Err(Error::internal(format!("cannot write the result: {error}")))
@@ -102,17 +147,17 @@ impl Terminal {
     }
 
     pub fn prose(&self, indent: &str, text: &str) -> Result<(), Error> {
-        wrap(&printable(text), WIDTH.saturating_sub(indent.len()))
+        wrap(&printable(text), self.width().saturating_sub(indent.len()))
             .iter()
             .try_for_each(|line| self.line(format_args!("{indent}{line}")))
     }
 
     pub fn record(&self, fields: &[&str]) -> Result<(), Error> {
-        self.line(fields.iter().map(|field| printable(field)).collect::<Vec<_>>().join("\t"))
+        self.verbatim(fields.iter().map(|field| printable(field)).collect::<Vec<_>>().join("\t"))
     }
 
     pub fn json(&self, value: &impl Serialize) -> Result<(), Error> {
-        self.line(serde_json::to_string(value).map_err(Error::internal)?)
+        self.verbatim(serde_json::to_string(value).map_err(Error::internal)?)
     }
 
     pub fn error(&self, message: &str, hint: Option<&str>) {
@@ -144,7 +189,11 @@ impl Terminal {
     fn remark(&self, style: Style, label: &str, message: &str) {
         let label = self.paint_for(&io::stderr(), style, label);
         // With stderr gone there is nowhere left to complain.
-        let _ = writeln!(io::stderr(), "{label} {}", printable(message));
+        let _ = writeln!(
+            io::stderr(),
+            "{}",
+            hang(&format!("{label} "), &printable(message), columns(io::stderr()))
+        );
     }
 
     pub fn can_ask(&self) -> bool {
@@ -160,15 +209,30 @@ impl Terminal {
     }
 }
 
+/// `None` for a pipe, and for a terminal that does not tell.
+fn columns(stream: impl AsFd) -> Option<usize> {
+    let size = rustix::termios::tcgetwinsize(stream).ok()?;
+    (size.ws_col > 0).then_some(size.ws_col.into())
+}
+
+fn hang(label: &str, text: &str, width: Option<usize>) -> String {
+    let Some(width) = width.filter(|width| display_width(label) + display_width(text) > *width)
+    else {
+        return format!("{label}{text}");
+    };
+    let is_cramped = display_width(label) + NARROWEST_COLUMN > width && !label.trim().is_empty();
+    let indent = " ".repeat(if is_cramped { 4 } else { display_width(label) });
+    let start = if is_cramped { format!("{label}\n{indent}") } else { label.to_owned() };
+    start + &wrap(text, width.saturating_sub(indent.len())).join(&format!("\n{indent}"))
+}
+
+/// Breaks only at spaces, so a path or an option stays whole.
 pub fn wrap(text: &str, width: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
-        match lines.last_mut() {
-            Some(line) if line.chars().count() + word.chars().count() < width => {
-                line.extend([" ", word]);
-            }
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    lines
+    let options =
+        textwrap::Options::new(width).break_words(false).word_splitter(WordSplitter::NoHyphenation);
+    textwrap::wrap(text, options)
+        .into_iter()
+        .filter(|line| !line.is_empty())
+        .map(String::from)
+        .collect()
 }

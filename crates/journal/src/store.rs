@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 
 use crate::{Step, VERSION};
 
-const FOLDER: &str = "journal";
+pub(crate) const FOLDER: &str = "journal";
 
 /// The steps of one session, those of its sub-agents included.
 pub struct Journal<'a> {
@@ -108,15 +108,19 @@ impl<'a> Journal<'a> {
 }
 
 /// An id that is not plainly safe as a name is replaced by its hash.
-fn file_name(AgentId { host, session, .. }: &AgentId) -> String {
+pub(crate) fn file_name(AgentId { host, session, .. }: &AgentId) -> String {
     let name = format!("{host}-{session}");
     let is_safe = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_';
     if name.len() <= 100 && name.bytes().all(is_safe) && !holds_token(session) {
         return format!("{name}.jsonl");
     }
-    // FNV-1a: the standard library's hashers may change between releases.
+    format!("{:016x}.jsonl", stable_hash(&name))
+}
+
+/// FNV-1a: the standard library's hashers may change between releases.
+pub(crate) fn stable_hash(text: &str) -> u64 {
     let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-    format!("{:016x}.jsonl", name.bytes().fold(0xcbf2_9ce4_8422_2325, mix))
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, mix)
 }
 
 /// True if the file held no step before.

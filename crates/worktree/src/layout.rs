@@ -61,7 +61,7 @@ pub(crate) fn read_regular_file(path: &Path) -> Option<Vec<u8>> {
 }
 
 /// Resolves links in as much of `path` as exists, and appends the rest.
-pub(crate) fn real_path(path: &Path) -> PathBuf {
+pub fn real_path(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let existing = path.ancestors().find_map(|ancestor| {
         Some((ancestor.canonicalize().ok()?, path.strip_prefix(ancestor).ok()?))

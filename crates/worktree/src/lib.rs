@@ -35,6 +35,7 @@ pub use environment::Environment;
 pub use error::Error;
 pub use find::{Found, find_files};
 pub use history::MAX_ORPHANED_COMMITS;
+pub use layout::real_path;
 pub use output::{
     OutputFolder, is_build_output, is_derived_file, is_ignored_output, output_folder,
 };

@@ -147,6 +147,17 @@ impl Site {
         state::project_dir(&root, self.anchor())
     }
 
+    /// Those of [`Self::state_dir`] and [`Self::fallback_state_dir`] that exist. It makes neither.
+    pub fn existing_state_dirs(&self) -> Vec<PathBuf> {
+        let fallback = self.fallback_state_root();
+        let is_ours = fallback.exists() && state::make_private(&fallback).is_ok();
+        let roots = [self.state_root()].into_iter().chain(is_ours.then_some(fallback));
+        roots
+            .flat_map(|root| state::project_path(&root, self.anchor()))
+            .filter(|dir| dir.is_dir())
+            .collect()
+    }
+
     /// The private temp folder that holds every project's [`Self::fallback_state_dir`].
     pub fn fallback_state_root(&self) -> PathBuf {
         let temp = self.env.absolute_path("TMPDIR").unwrap_or(Path::new("/tmp"));

@@ -14,9 +14,14 @@ use std::time::{SystemTime, UNIX_EPOCH};
 /// Holds the anchor's last known path, by which a deleted project's state can be found.
 const LOCATION_FILE: &str = "location";
 
+/// Where the folder for `anchor` under `root` is, or would be.
+pub(crate) fn project_path(root: &Path, anchor: &Path) -> io::Result<PathBuf> {
+    Ok(root.join("projects").join(identity(anchor).map_err(naming(anchor))?))
+}
+
 /// The folder for `anchor` under `root`, made if need be.
 pub(crate) fn project_dir(root: &Path, anchor: &Path) -> io::Result<PathBuf> {
-    let dir = root.join("projects").join(identity(anchor).map_err(naming(anchor))?);
+    let dir = project_path(root, anchor)?;
     let location_file = dir.join(LOCATION_FILE);
     let location = anchor.as_os_str().as_bytes();
     if !fs::read(&location_file).is_ok_and(|known| known == location) {

@@ -6,7 +6,8 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, fchown, syml
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use jackstay_hosts::{Installed, Installer, SettingsError};
+use jackstay_hosts::SettingsError;
+use jackstay_worktree::real_path;
 
 use super::SetupError;
 
@@ -14,8 +15,12 @@ use super::SetupError;
 const MOST_LINKS: usize = 40;
 
 /// `None` if there is no such file.
-pub(super) fn read(path: &Path) -> Result<Option<String>, SetupError> {
-    let bytes = match fs::read(path) {
+pub(crate) fn read(path: &Path) -> Result<Option<String>, SetupError> {
+    // Reading a pipe could wait for ever.
+    let is_special = path.metadata().is_ok_and(|found| !found.is_file());
+    let bytes =
+        if is_special { Err(io::Error::other("not a regular file")) } else { fs::read(path) };
+    let bytes = match bytes {
         Ok(bytes) => bytes,
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         Err(source) => return Err(SetupError::Read { path: path.to_owned(), source }),
@@ -28,25 +33,24 @@ pub(super) fn read(path: &Path) -> Result<Option<String>, SetupError> {
     })
 }
 
-/// The file as it is, and as it would be with our hook.
-pub(super) fn read_and_install(
-    host: &dyn Installer,
-    path: &Path,
-) -> Result<(Option<String>, Installed), SetupError> {
-    let before = read(path)?;
-    let installed = host
-        .install(before.as_deref().unwrap_or_default())
-        .map_err(|source| SetupError::Malformed { path: path.to_owned(), source })?;
-    Ok((before, installed))
+/// Whether a file that is no UTF-8 text, or is closed to us, could hold an entry of ours.
+pub(super) fn may_mention_us(path: &Path) -> bool {
+    path.is_file()
+        && fs::read(path)
+            .ok()
+            .is_none_or(|bytes| String::from_utf8_lossy(&bytes).contains("jackstay"))
 }
 
-/// Keeps the mode and the owner, and writes through a link, even a dangling one.
-pub(super) fn replace(path: &Path, contents: &str) -> io::Result<()> {
+/// Where `path` leads, even through a dangling link or folders that are yet to be made.
+pub(super) fn real(path: &Path) -> PathBuf {
     let follow = |path: &PathBuf| Some(folder_of(path).join(fs::read_link(path).ok()?));
-    let real = std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last();
-    let real = real.as_deref().unwrap_or(path);
-    fs::create_dir_all(folder_of(real))?;
+    let last = std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last();
+    real_path(last.as_deref().unwrap_or(path))
+}
 
+/// Keeps the mode and the owner.
+pub(super) fn replace(real: &Path, contents: &str) -> io::Result<()> {
+    fs::create_dir_all(folder_of(real))?;
     let old = fs::metadata(real).ok();
     // A new file gets what the umask leaves; an old one may hold secrets, so its copy starts private.
     let mode = Permissions::from_mode(if old.is_some() { 0o600 } else { 0o666 });
@@ -62,16 +66,30 @@ pub(super) fn replace(path: &Path, contents: &str) -> io::Result<()> {
     Ok(())
 }
 
-/// Saves `contents` under `backups/`, at the file's own absolute path plus the time.
-pub(super) fn back_up(state_root: &Path, path: &Path, contents: &str) -> io::Result<PathBuf> {
+/// Under `backups/`, the file's own absolute path plus the time.
+pub(super) fn backup_path(state_root: &Path, path: &Path) -> PathBuf {
     let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
     let backup = state_root.join("backups").join(path.strip_prefix("/").unwrap_or(path));
-    let backup = backup.with_added_extension(time.to_string());
-    make_private(folder_of(&backup))?;
-    let mut file = tempfile::NamedTempFile::new_in(folder_of(&backup))?;
+    backup.with_added_extension(time.to_string())
+}
+
+/// For our own state, which only the user may read.
+pub(super) fn replace_private(path: &Path, contents: &str) -> io::Result<()> {
+    make_private(folder_of(path))?;
+    let mut file = tempfile::NamedTempFile::new_in(folder_of(path))?;
     file.write_all(contents.as_bytes())?;
-    file.persist_noclobber(&backup)?.sync_all()?;
-    Ok(backup)
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Removes the folders around a removed file while they are empty and below one of `roots`.
+pub(super) fn remove_empty_parents(file: &Path, roots: &[&Path]) {
+    let is_below = |folder: &Path| {
+        !roots.contains(&folder) && roots.iter().any(|root| folder.starts_with(root))
+    };
+    let _ =
+        file.ancestors().skip(1).take_while(|folder| is_below(folder)).try_for_each(fs::remove_dir);
 }
 
 /// Swaps the link in one step, so that a running agent never finds it missing.

@@ -1,16 +1,40 @@
-//! Where each host keeps its settings, and how our hook goes into them.
+//! Where each host keeps its settings, and how our hook goes into them and comes out again.
 
 mod claude_code;
+mod codex;
+mod command;
+mod copilot;
+mod cursor;
+mod document;
+mod entry;
+mod gemini_cli;
+mod hook;
+mod opencode;
+mod pi;
+mod places;
+pub mod status_line;
+mod windsurf;
 
 use std::path::{Path, PathBuf};
 
-use crate::Variables;
+pub use command::{BINARY_LINK, launcher};
+pub use document::SettingsError;
+pub use hook::Hook;
+pub use places::{Places, Scope, SettingsFile};
 
-pub static INSTALLERS: &[&dyn Installer] = &[&claude_code::ClaudeCode];
+pub static INSTALLERS: &[&dyn Installer] = &[
+    &claude_code::ClaudeCode,
+    &codex::Codex,
+    &gemini_cli::GeminiCli,
+    &copilot::Copilot,
+    &opencode::OpenCode,
+    &pi::Pi,
+    &cursor::Cursor,
+    &windsurf::Windsurf,
+];
 
-/// Below the home folder: the link by which hooks find the binary where it is not on `PATH`.
-/// The place is fixed because a host may start with other variables than the user's shell has.
-pub const BINARY_LINK: &str = ".local/state/jackstay/bin/jackstay";
+/// Gives the text of a file, if it can be read.
+pub type Files<'a> = &'a dyn Fn(&Path) -> Option<String>;
 
 pub trait Installer: Sync {
     /// As in [`crate::Host::name`].
@@ -19,51 +43,70 @@ pub trait Installer: Sync {
     /// As its makers write it.
     fn title(&self) -> &'static str;
 
+    /// The names under which the host may be on `PATH`.
+    fn programs(&self) -> &'static [&'static str];
+
+    /// Where the host keeps the user's own settings.
+    fn user_folder(&self, places: &Places) -> PathBuf;
+
+    fn hook(&self) -> Hook;
+
+    /// For a host whose files differ in shape.
+    fn hook_for(&self, _file: &Path) -> Hook {
+        self.hook()
+    }
+
+    /// The files that can hold our hook, from the shared one to the user's.
+    fn hook_files(&self, places: &Places) -> Vec<SettingsFile>;
+
+    fn instructions(&self, places: &Places) -> Instructions;
+
+    /// Where an agent goes unguarded with the repository's files alone, as the end of a sentence
+    /// about the host.
+    fn gap(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// What the user must still do before the host runs the hook in `file`.
+    fn trust_step(&self, _file: &SettingsFile, _places: &Places, _read: Files) -> Option<String> {
+        None
+    }
+
+    /// Files that never hold our hook, yet can switch it off or name a status line.
+    fn other_settings(&self, _places: &Places) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// The file that takes our status line. Never a shared one: that would replace each
+    /// teammate's own.
+    fn status_line_file(&self, _scope: Scope, _places: &Places) -> Option<PathBuf> {
+        None
+    }
+
+    /// False where all that we know of the host comes from its documentation.
+    fn is_proven(&self) -> bool {
+        true
+    }
+
     /// The files that must hold our hook for `scope` to be guarded.
-    fn settings_files(&self, scope: Scope, places: &Places) -> Vec<SettingsFile>;
+    fn settings_files(&self, scope: Scope, places: &Places) -> Vec<SettingsFile> {
+        let mut files = self.hook_files(places);
+        files.retain(|file| file.scopes.contains(&scope) || scope == Scope::All);
+        files
+    }
 
-    /// Puts our hook into the text of a settings file, and changes nothing else.
-    fn install(&self, settings: &str) -> Result<Installed, SettingsError>;
+    /// Every file in which a setting can bear on our hook.
+    fn all_settings(&self, places: &Places) -> Vec<PathBuf> {
+        let hooked = self.hook_files(places).into_iter().map(|file| file.path);
+        hooked.chain(self.other_settings(places)).collect()
+    }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
-    /// This repository, for all who clone it.
-    Repo,
-    /// This repository, for this user.
-    Local,
-    /// Every project of this user.
-    Global,
-    All,
-}
-
-pub struct Places<'a> {
-    pub home: &'a Path,
-    pub project: &'a Path,
-    /// The same as `project` unless that is a linked worktree.
-    pub main_checkout: &'a Path,
-    pub env: Variables<'a>,
-}
-
+/// The instruction files that a host reads, each list in its order of preference.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct SettingsFile {
-    pub path: PathBuf,
-    /// Whether the file sits in the repository yet is not meant to be committed.
-    pub is_personal: bool,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Installed {
-    pub text: String,
-    /// The settings that silence hooks, each as the end of a sentence about the file.
-    pub switches: Vec<String>,
-    /// Why the host would skip this file, in the same form.
-    pub flaw: Option<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{line}: {cause}")]
-pub struct SettingsError {
-    pub line: usize,
-    pub cause: String,
+pub struct Instructions {
+    pub project: Vec<PathBuf>,
+    pub user: Vec<PathBuf>,
+    /// False if the first file that exists hides the rest.
+    pub reads_all: bool,
 }

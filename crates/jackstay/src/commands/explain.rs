@@ -33,7 +33,7 @@ fn list_all(terminal: &Terminal) -> Result<(), Error> {
             terminal.record(&[rule.id, &level, rule.summary])?;
         } else {
             let id = terminal.paint(BOLD, &format!("{:width$}", rule.id));
-            terminal.line(format_args!("{} {id}  {}", terminal.verdict(&level), rule.summary))?;
+            terminal.hanging(&format!("{} {id}  ", terminal.verdict(&level)), rule.summary)?;
         }
     }
     terminal.hint("`jackstay explain ID` gives a rule's reasons and examples");

@@ -1,9 +1,15 @@
 //! One module for each command: its arguments, and how its result is shown.
 
+mod changes;
+pub mod doctor;
 pub mod explain;
+mod facts;
 pub mod hook;
 pub mod setup;
+pub mod status;
 pub mod trial;
+pub mod uninstall;
+pub mod verify;
 
 use std::path::PathBuf;
 

@@ -1,41 +1,30 @@
 //! `jackstay setup`
 
+use std::path::Path;
 use std::process::ExitCode;
 
+use dialoguer::MultiSelect;
 use jackstay_engine::{
-    Change, Environment, INSTALLERS, Scope, SetupPlan, SetupReport, SetupRequest, installer_named,
+    Environment, INSTALLERS, Installer, SetupPlan, SetupRequest, detected_hosts, instruction_block,
 };
-use jackstay_model::text::printable;
 
+use super::changes::{self, Consent, ScopeName};
 use crate::error::Error;
-use crate::terminal::{DIM, Format, GREEN, Terminal};
+use crate::terminal::{Format, Terminal};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Make the changes without asking
-    #[arg(long, short)]
-    yes: bool,
-    /// The hosts to guard, separated by commas [default: all that are supported]
-    #[arg(long, value_delimiter = ',', value_name = "HOSTS")]
+    /// The hosts to guard, separated by commas [default: pick from those detected]
+    #[arg(long, short, value_delimiter = ',', value_name = "HOSTS")]
     agents: Vec<String>,
     /// Where the hook applies
-    #[arg(long, value_enum, default_value = "repo")]
+    #[arg(long, short, value_enum, default_value = "global")]
     scope: ScopeName,
-    /// Show what would change, and change nothing
+    #[command(flatten)]
+    consent: Consent,
+    /// Only print the instruction block, to paste into another host's file
     #[arg(long)]
-    dry_run: bool,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum ScopeName {
-    /// This repository, for you and for all who clone it
-    Repo,
-    /// This repository, for you alone
-    Local,
-    /// All of your projects
-    Global,
-    /// All of the above
-    All,
+    print_instructions: bool,
 }
 
 pub fn run(
@@ -43,71 +32,81 @@ pub fn run(
     terminal: &Terminal,
     env: &Environment,
 ) -> Result<ExitCode, Error> {
-    let hosts = match arguments.agents.as_slice() {
-        [] => INSTALLERS.to_vec(),
-        names => names.iter().map(|name| installer_named(name)).collect::<Result<_, _>>()?,
-    };
-    let mut titles: Vec<_> = hosts.iter().map(|host| host.title()).collect();
-    titles.dedup();
-    let scope = match arguments.scope {
-        ScopeName::Repo => Scope::Repo,
-        ScopeName::Local => Scope::Local,
-        ScopeName::Global => Scope::Global,
-        ScopeName::All => Scope::All,
-    };
-    let request =
-        SetupRequest { hosts, scope, cwd: super::current_dir()?, binary: super::own_binary()? };
-    let plan = SetupPlan::new(request, env)?;
-    let preview = plan.report();
-    let has_changes = preview.files.iter().any(|file| file.change != Change::Keep);
-
-    if has_changes && !arguments.dry_run && !arguments.yes && !confirmed(&preview, terminal)? {
-        terminal.hint("nothing was changed");
+    if arguments.print_instructions {
+        match terminal.format() {
+            Format::Json => {
+                terminal.json(&serde_json::json!({ "instructions": instruction_block() }))?
+            }
+            _ => terminal.verbatim(instruction_block().trim_end())?,
+        }
         return Ok(ExitCode::SUCCESS);
     }
-    let report = if arguments.dry_run { preview } else { plan.apply()? };
-    show(&report, terminal)?;
-    report.warnings.iter().for_each(|warning| terminal.warn(warning));
-    if has_changes && report.applied {
-        terminal.hint(&format!("restart {} to load the hook", titles.join(" and ")));
-    } else if has_changes {
-        terminal.hint("nothing was changed; run this again without --dry-run");
+    let cwd = super::current_dir()?;
+    let hosts = match changes::hosts_named(&arguments.agents)? {
+        Some(hosts) => hosts,
+        None => choose_hosts(arguments.consent, &cwd, terminal, env)?,
+    };
+    if hosts.is_empty() {
+        terminal.hint("no host was picked, so nothing was changed");
+        return Ok(ExitCode::SUCCESS);
+    }
+    let request =
+        SetupRequest { hosts, scope: arguments.scope.into(), cwd, binary: super::own_binary()? };
+    let plan = SetupPlan::new(request, env)?;
+    if arguments.consent.obtain("setup", &plan.report(), terminal)? {
+        let report = plan.apply()?;
+        changes::show(&report, terminal)?;
+        if report.has_changes() {
+            terminal.hint("restart running agents to load the hook; `jackstay doctor` checks it");
+        }
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn confirmed(preview: &SetupReport, terminal: &Terminal) -> Result<bool, Error> {
-    if !terminal.can_ask() || terminal.format() != Format::Person {
+fn choose_hosts(
+    consent: Consent,
+    cwd: &Path,
+    terminal: &Terminal,
+    env: &Environment,
+) -> Result<Vec<&'static dyn Installer>, Error> {
+    let detected = detected_hosts(env, cwd);
+    if !consent.yes && changes::is_interactive(terminal) {
+        return pick(&detected);
+    }
+    if detected.is_empty() {
+        let names: Vec<_> = INSTALLERS.iter().map(|host| host.name()).collect();
         return Err(Error::bad_input(
-            "setup changes files, and there is no terminal to confirm that on",
-            "add --yes to go ahead, or --dry-run to see the changes",
+            "found no agent host on PATH or in your home folder",
+            format!("name yours with --agents: {}", names.join(", ")),
         ));
     }
-    show(preview, terminal)?;
-    Ok(terminal.confirm("Make these changes?"))
+    let titles: Vec<_> = detected.iter().map(|host| host.title()).collect();
+    terminal.hint(&format!("found {}; --agents names others", titles.join(", ")));
+    Ok(detected)
 }
 
-fn show(report: &SetupReport, terminal: &Terminal) -> Result<(), Error> {
-    if terminal.format() == Format::Json {
-        return terminal.json(report);
-    }
-    for file in &report.files {
-        let (style, word) = match (file.change, report.applied) {
-            (Change::Create, true) => (GREEN, "created"),
-            (Change::Update, true) => (GREEN, "updated"),
-            (Change::Create, false) => (GREEN, "would create"),
-            (Change::Update, false) => (GREEN, "would update"),
-            (Change::Keep, _) => (DIM, "unchanged"),
-        };
-        let backup = file.backup.iter().map(|backup| (DIM, "backup", backup));
-        for (style, word, path) in [(style, word, &file.path)].into_iter().chain(backup) {
-            if terminal.format() == Format::Records {
-                terminal.record(&[word, path])?;
-            } else {
-                let word = terminal.paint(style, &format!("{word:>12}"));
-                terminal.line(format_args!("{word} {}", printable(path)))?;
-            }
-        }
-    }
-    Ok(())
+fn pick(detected: &[&dyn Installer]) -> Result<Vec<&'static dyn Installer>, Error> {
+    let entries = INSTALLERS.iter().map(|host| {
+        let is_detected = detected.iter().any(|it| it.name() == host.name());
+        (
+            format!("{:20}{}", host.title(), if is_detected { "detected" } else { "not detected" }),
+            is_detected,
+        )
+    });
+    let picked = MultiSelect::new()
+        .with_prompt("Which agents should Jackstay guard? (Space toggles, Enter confirms)")
+        .items_checked(entries)
+        .report(false)
+        .interact_opt()
+        .map_err(|error| {
+            Error::bad_input(
+                format!("cannot show the picker: {error}"),
+                "name the hosts with --agents",
+            )
+        })?;
+    Ok(picked
+        .unwrap_or_default()
+        .into_iter()
+        .filter_map(|at| INSTALLERS.get(at).copied())
+        .collect())
 }

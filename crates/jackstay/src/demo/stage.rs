@@ -133,7 +133,10 @@ impl Beat {
                 let verdict = terminal.verdict(&played.decision);
                 terminal.line(format_args!("  {verdict}{time}  {}", played.call))?;
                 let bar = terminal.symbol("│", "|");
-                let mut lines = played.message.lines().flat_map(|line| wrap(line, 73));
+                let mut lines = played
+                    .message
+                    .lines()
+                    .flat_map(|line| wrap(line, terminal.width().saturating_sub(6)));
                 lines.try_for_each(|line| {
                     terminal.line(terminal.paint(DIM, &format!("    {bar} {line}")))
                 })

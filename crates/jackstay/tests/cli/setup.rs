@@ -29,19 +29,136 @@ const FRESH: &str = r#"{
 }
 "#;
 
+pub const ALL_HOSTS: &str = "claude-code,codex,gemini-cli,copilot,opencode,pi,cursor,windsurf";
+
 fn files(word: &str) -> String {
-    format!(
-        "{word}\t~/app/{SHARED}\n{word}\t~/app/{LOCAL}\n{word}\t~/.local/state/jackstay/bin/jackstay\n"
-    )
+    let link = "../.local/state/jackstay/bin/jackstay";
+    let line = |name| format!("{word}\t~/app/{name}\n").replace("app/../", "");
+    [SHARED, LOCAL, "CLAUDE.md", ".jackstay/policy.yaml", link].map(line).concat()
+}
+
+fn with_prefix<'a>(output: &'a str, prefix: &str) -> Vec<&'a str> {
+    output.lines().filter_map(|line| line.strip_prefix(prefix)).collect()
 }
 
 #[test]
 fn a_fresh_repository_is_set_up_once() {
     let user = User::new();
-    let hint = "! hint: restart Claude Code to load the hook";
+    let hint = "! hint: restart running agents to load the hook; `jackstay doctor` checks it";
     assert_eq!(user.run(SETUP), format!("{}{hint}\nexit 0", files("created")));
-    assert_eq!([user.read(SHARED), user.read(LOCAL)], [FRESH, FRESH]);
-    assert_eq!(user.run(&["setup"]), format!("{}exit 0", files("unchanged")));
+    assert_eq!(user.read(SHARED), FRESH);
+    assert!(user.read(LOCAL).contains("exec jackstay statusline"));
+    assert_eq!(user.run(SETUP), format!("{}exit 0", files("unchanged")));
+}
+
+#[test]
+fn by_default_the_detected_hosts_are_guarded_in_every_project() {
+    let user = User::new();
+    assert_eq!(
+        user.run(&["setup", "-y"]),
+        format!(
+            "! error: found no agent host on PATH or in your home folder\n\
+             ! hint: name yours with --agents: {}\nexit 2",
+            ALL_HOSTS.replace(',', ", ")
+        )
+    );
+    user.write("../.gemini/settings.json", "");
+    symlink("/bin/sh", user.temp.join("codex")).unwrap();
+    let output = user.piped(user.jackstay(&["setup", "-y"]).env("PATH", &user.temp), "");
+    assert_eq!(
+        with_prefix(&output, "created\t~/"),
+        [
+            ".codex/hooks.json",
+            ".codex/AGENTS.md",
+            ".gemini/GEMINI.md",
+            ".config/jackstay/policy.yaml",
+            ".local/state/jackstay/bin/jackstay"
+        ]
+    );
+    assert_eq!(with_prefix(&output, "updated\t"), ["~/.gemini/settings.json"]);
+    assert_eq!(with_prefix(&output, "trust\t").len(), 2, "{output}");
+    assert_eq!(with_prefix(&output, "! warning"), [""; 0]);
+    assert!(!user.home.join(".codex/config.toml").exists(), "trust is the user's to give");
+}
+
+#[test]
+fn the_picker_starts_from_the_detected_hosts() {
+    let user = User::new();
+    user.write("../.codex/config.toml", "");
+    let screen = user.on_terminal(user.jackstay(&["setup", "--dry-run"]), " \n");
+    assert!(screen.contains("[x] Codex               detected"), "{screen}");
+    assert!(
+        screen.contains("would create ~/.claude/settings.json (hook, status line)"),
+        "{screen}"
+    );
+    assert!(screen.contains("would create ~/.codex/hooks.json (hook)"), "{screen}");
+}
+
+#[test]
+fn a_scope_that_leaves_a_gap_says_so() {
+    let user = User::new();
+    let warnings = |hosts, scope| {
+        let output = user.run(&["setup", "--dry-run", "-a", hosts, "-s", scope]);
+        with_prefix(&output, "! warning: ").join("\n")
+    };
+    assert!(
+        warnings("pi", "repo").starts_with("Pi finds the extension only when started in the top")
+    );
+    assert_eq!(
+        warnings("claude-code,codex", "local"),
+        "Codex has no local scope, so it stays unguarded; use `--scope global`"
+    );
+    assert_eq!(warnings("pi", "all"), "");
+    assert_eq!(
+        user.run(&["setup", "-y", "-a", "pi", "-s", "local"]),
+        "! error: none of these hosts has a local scope\n! hint: use `--scope global` or `--scope repo`\nexit 2"
+    );
+}
+
+#[test]
+fn a_status_line_of_the_users_is_neither_replaced_nor_hidden() {
+    let user = User::new();
+    user.write("../.claude/settings.json", r#"{"statusLine": {"command": "date"}}"#);
+    user.run(&["setup", "-y", "-a", "claude-code", "-s", "all"]);
+    user.run(SETUP);
+    assert_eq!(user.read(LOCAL), FRESH);
+    assert!(!user.read("../.claude/settings.json").contains("statusline"));
+}
+
+/// The files of the repository that hold the block after a set-up, and the warnings about it.
+fn instructed(user: &User, hosts: &str) -> String {
+    let output = user.run(&["setup", "-y", "-a", hosts, "-s", "repo"]);
+    let block = user.run(&["setup", "--print-instructions"]).replace("exit 0", "");
+    let names = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"];
+    let holds_one = |name: &&str| {
+        fs::read_to_string(user.repo.join(name)).is_ok_and(|it| it.matches(&block).count() == 1)
+    };
+    let warnings =
+        with_prefix(&output, "! warning: ").into_iter().filter(|it| it.contains("block"));
+    names.into_iter().filter(holds_one).chain(warnings).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn hosts_share_an_instruction_file_where_they_can() {
+    assert_eq!(instructed(&User::new(), ALL_HOSTS), "AGENTS.md GEMINI.md");
+    assert_eq!(instructed(&User::new(), "copilot"), ".github/copilot-instructions.md");
+
+    let user = User::new();
+    user.write("AGENTS.md", "Mine");
+    symlink("AGENTS.md", user.repo.join("GEMINI.md")).unwrap();
+    assert_eq!(instructed(&user, "claude-code,gemini-cli,copilot"), "AGENTS.md GEMINI.md");
+    assert!(user.repo.join("GEMINI.md").is_symlink());
+}
+
+#[test]
+fn a_new_instruction_file_hides_no_existing_one() {
+    let user = User::new();
+    user.write("CLAUDE.md", "Mine\n");
+    assert_eq!(
+        instructed(&user, "codex,opencode"),
+        "CLAUDE.md Codex gets no instruction block (a new `~/app/AGENTS.md` would stop OpenCode \
+         reading `~/app/CLAUDE.md`); `jackstay setup --print-instructions` gives it to paste"
+    );
 }
 
 #[test]
@@ -67,18 +184,19 @@ fn the_installed_command_finds_the_binary_or_is_silent() {
 #[test]
 fn nothing_changes_without_consent() {
     let user = User::new();
+    let unconfirmed = ["setup", "-a", "claude-code", "-s", "repo"];
     assert_eq!(
-        user.run(&["setup"]),
+        user.run(&unconfirmed),
         "! error: setup changes files, and there is no terminal to confirm that on\n\
          ! hint: add --yes to go ahead, or --dry-run to see the changes\nexit 2"
     );
-    assert!(user.run(&["setup", "--yes", "--dry-run"]).starts_with(&files("would create")));
+    assert!(user.run(&[SETUP, &["--dry-run"]].concat()).starts_with(&files("would create")));
     assert!(
-        user.on_terminal(user.jackstay(&["setup"]), "n\n").contains("Make these changes? [Y/n]")
+        user.on_terminal(user.jackstay(&unconfirmed), "n\n").contains("Make these changes? [Y/n]")
     );
     assert!(!user.repo.join(".claude").exists() && !user.home.join(".local").exists());
 
-    user.on_terminal(user.jackstay(&["setup"]), "y\n");
+    user.on_terminal(user.jackstay(&unconfirmed), "y\n");
     assert_eq!(user.read(SHARED), FRESH);
 }
 
@@ -91,7 +209,7 @@ fn a_linked_file_keeps_its_link_its_mode_and_a_backup() {
     fs::create_dir(user.repo.join(".claude")).unwrap();
     symlink("../../dotfiles.json", user.repo.join(SHARED)).unwrap();
 
-    let output = user.jackstay(&["setup", "--yes", "--json"]).output().unwrap();
+    let output = user.jackstay(&[SETUP, &["--json"]].concat()).output().unwrap();
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(report["files"][0]["change"], "update");
     let backup = report["files"][0]["backup"].as_str().unwrap();
@@ -115,7 +233,7 @@ fn one_broken_file_stops_all_changes() {
             user.run(SETUP),
             format!(
                 "! error: ~/app/{LOCAL}:{cause}\n\
-                 ! hint: nothing was changed; fix that line, then run `jackstay setup` again\nexit 2"
+                 ! hint: nothing was changed; fix that line, or leave its host out with --agents\nexit 2"
             )
         );
         assert_eq!(fs::read(user.repo.join(LOCAL)).unwrap(), contents);
@@ -129,13 +247,11 @@ fn what_would_keep_the_hook_from_guarding_is_named() {
     user.write(SHARED, "// ours\n{}");
     user.write("../.claude/settings.json", r#"{"disableAllHooks": true}"#);
     let output = user.run(SETUP);
-    let warnings: Vec<_> =
-        output.lines().filter_map(|line| line.strip_prefix("! warning: ")).collect();
     assert_eq!(
-        warnings,
+        with_prefix(&output, "! warning: "),
         [
-            "`~/app/.claude/settings.json` has a comment or a trailing comma, and Claude Code ignores such a file, hook included, until you remove that",
-            "`~/.claude/settings.json` sets `disableAllHooks`, so the hook will not guard until you remove that",
+            "`~/app/.claude/settings.json` has a comment, and Claude Code loads no hook from such a file; save it as plain JSON",
+            "`~/.claude/settings.json` sets `disableAllHooks`, so the hook does not guard; remove that setting",
         ]
     );
     assert!(user.read(SHARED).starts_with("// ours\n"));
@@ -152,7 +268,7 @@ fn the_personal_file_stays_in_place_through_a_stash() {
         user.run(SETUP);
         assert_eq!(user.read(".claude/.gitignore"), after);
         user.git(&["stash", "--include-untracked"]);
-        assert_eq!(user.read(LOCAL), FRESH);
+        assert!(user.read(LOCAL).contains("jackstay hook"));
     }
 }
 
@@ -161,7 +277,7 @@ fn each_scope_has_its_files() {
     let user = User::new();
     user.git(&["worktree", "add", "../linked"]);
     let planned = |scope| {
-        let mut command = user.jackstay(&["setup", "--dry-run", "--scope", scope]);
+        let mut command = user.jackstay(&["setup", "--dry-run", "-a", "claude-code", "-s", scope]);
         command
             .current_dir(user.home.join("linked"))
             .env("CLAUDE_CONFIG_DIR", user.home.join("cc"));

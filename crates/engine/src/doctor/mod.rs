@@ -1,0 +1,63 @@
+//! Checks what is installed, trusted and enforced. It reads files, and starts no program.
+
+mod host;
+mod status_line;
+
+use std::path::Path;
+
+pub use host::HostHealth;
+use jackstay_hosts::{BINARY_LINK, INSTALLERS};
+use jackstay_journal::project_counts;
+use jackstay_worktree::{Environment, Site};
+use serde::Serialize;
+
+use crate::setup::obstacles::{self, Finding};
+use crate::setup::{name_of, on_search_path, with_places};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Diagnosis {
+    /// True if there is no finding, here or for any host.
+    pub healthy: bool,
+    pub project: String,
+    /// The program that the hooks start.
+    pub binary: Option<String>,
+    pub hosts: Vec<HostHealth>,
+    /// Those that concern no one host.
+    pub findings: Vec<Finding>,
+}
+
+pub fn doctor(env: &Environment, cwd: &Path) -> Diagnosis {
+    let site = Site::locate(env.clone(), cwd);
+    let counts = project_counts(&site);
+    with_places(&site, |places| {
+        let mut findings = obstacles::variables(places);
+        let link = places.home.join(BINARY_LINK);
+        let binary = link.canonicalize().ok().or_else(|| on_search_path("jackstay", places));
+        let can_guard = binary.is_some() && findings.is_empty();
+        let hosts: Vec<_> = INSTALLERS
+            .iter()
+            .map(|host| HostHealth::of(*host, places, counts.get(host.name()), can_guard))
+            .collect();
+
+        if hosts.iter().all(|host| host.installed.is_empty()) {
+            findings.push(Finding::new(
+                "no host has the hook, for this project or for you",
+                "run `jackstay setup`",
+            ));
+        } else if let Some(target) = link.read_link().ok().filter(|_| !link.exists()) {
+            let problem =
+                format!("`{}` leads to `{}`, which is gone", link.display(), target.display());
+            findings.push(Finding::new(problem, "run `jackstay setup` to link this binary"));
+        } else if binary.is_none() {
+            let problem = "the hooks find no `jackstay` to run, so they let every call pass";
+            findings.push(Finding::new(problem, "run `jackstay setup` to link this binary"));
+        }
+        Diagnosis {
+            healthy: findings.is_empty() && hosts.iter().all(|host| host.findings.is_empty()),
+            project: name_of(site.project()),
+            binary: binary.as_deref().map(name_of),
+            hosts,
+            findings,
+        }
+    })
+}

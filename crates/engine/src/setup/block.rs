@@ -1,0 +1,108 @@
+//! The marked block of instructions that goes into the files which models read.
+
+use std::ops::Range;
+
+use jackstay_hosts::SettingsError;
+
+use super::{line_ending, terminated};
+
+/// Blocks of any version start like this.
+const BEGIN: &str = "<!-- jackstay:begin";
+const END: &str = "<!-- jackstay:end -->";
+
+/// A feature that has something to tell the model adds its line here.
+const LINES: &[&str] = &[
+    "## Jackstay",
+    "If Jackstay guards this session, its hook checks each tool call and may refuse one.",
+    "- Never work around a refusal with another command, tool or script. Take the safer way that it names.",
+    "- If there is none, tell the user what you need and why. Only they can approve a call.",
+    "- Leave Jackstay's hooks, policy and state alone. `jackstay try 'COMMAND'` shows a verdict and runs nothing.",
+];
+
+/// For any host's instruction file, markers included.
+pub fn instruction_block() -> String {
+    format!("{BEGIN} v1 -->\n{}\n{END}\n", LINES.join("\n"))
+}
+
+pub(super) fn is_in(text: &str) -> bool {
+    find(text).is_ok_and(|blocks| !blocks.is_empty())
+}
+
+/// Renews the first block in place and drops any others, or else appends one.
+pub(super) fn add(text: &str) -> Result<String, SettingsError> {
+    let ending = line_ending(text);
+    let block = instruction_block().replace('\n', ending);
+    let Some(first) = find(text)?.into_iter().next() else {
+        let gap = if text.is_empty() { "" } else { ending };
+        return Ok(format!("{}{gap}{block}", terminated(text)));
+    };
+    Ok(format!("{}{block}{}", &text[..first.start], remove(&text[first.end..])?))
+}
+
+/// Each block goes with the blank line that sets it off.
+pub(super) fn remove(text: &str) -> Result<String, SettingsError> {
+    let mut rest = text.to_owned();
+    for Range { mut start, end } in find(text)?.into_iter().rev() {
+        let ending = line_ending(text);
+        if text[..start].ends_with(&ending.repeat(2)) {
+            start -= ending.len();
+        }
+        rest.replace_range(start..end, "");
+    }
+    Ok(rest)
+}
+
+/// The whole lines of each block.
+fn find(text: &str) -> Result<Vec<Range<usize>>, SettingsError> {
+    let unpaired = |index: usize, marker: &str| SettingsError {
+        line: index + 1,
+        cause: format!("this marker has no `jackstay:{marker}` to go with it"),
+    };
+    let body = text.trim_start_matches('\u{feff}');
+    let (mut blocks, mut open, mut at) = (Vec::new(), None, text.len() - body.len());
+    for (index, line) in body.split_inclusive('\n').enumerate() {
+        if line.starts_with(BEGIN) {
+            if let Some((earlier, _)) = open.replace((index, at)) {
+                return Err(unpaired(earlier, "end"));
+            }
+        } else if line.trim() == END {
+            let (_, start) = open.take().ok_or_else(|| unpaired(index, "begin"))?;
+            blocks.push(start..at + line.len());
+        }
+        at += line.len();
+    }
+    open.map_or(Ok(blocks), |(index, _)| Err(unpaired(index, "end")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_block_is_short() {
+        let block = instruction_block();
+        assert!(block.lines().count() <= 12 && block.replace('\n', "\r\n").len() <= 1000);
+    }
+
+    #[test]
+    fn it_goes_in_once_and_comes_out_clean() {
+        for text in ["", "# Mine\n", "\u{feff}# Mine\r\n\r\nMore\r\n", "a\n\n"] {
+            let added = add(text).unwrap();
+            assert_eq!(add(&added).unwrap(), added);
+            assert_eq!(remove(&added).unwrap(), text);
+        }
+    }
+
+    #[test]
+    fn an_older_block_is_renewed_in_place() {
+        let old = format!("{BEGIN} v0 -->\nOld\n{END}\n");
+        let renewed = add(&format!("a\n{old}b\n\n{old}")).unwrap();
+        assert_eq!(renewed, format!("a\n{}b\n", instruction_block()));
+    }
+
+    #[test]
+    fn a_lone_marker_is_named() {
+        let error = add(&format!("a\n{BEGIN} v1 -->\nmine\n")).unwrap_err();
+        assert_eq!(error.to_string(), "2: this marker has no `jackstay:end` to go with it");
+    }
+}

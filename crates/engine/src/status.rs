@@ -1,0 +1,60 @@
+//! What the guard has done in a project. Every number is a count of recorded calls.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use jackstay_hosts::status_line::{self, Caller};
+use jackstay_hosts::{INSTALLERS, Scope, holds_our_hook};
+use jackstay_journal::{Counts, project_counts, session_counts};
+use jackstay_model::AgentId;
+use jackstay_worktree::{Environment, Site};
+use serde::Serialize;
+
+use crate::setup::{name_of, text_of, with_places};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Status {
+    pub project: String,
+    /// The hosts whose settings hold our hook; `doctor` tells whether they run it.
+    pub installed: Vec<&'static str>,
+    pub counts: Counts,
+    pub by_host: BTreeMap<String, Counts>,
+}
+
+pub fn status(env: &Environment, cwd: &Path) -> Status {
+    let site = Site::locate(env.clone(), cwd);
+    let installed = with_places(&site, |places| {
+        let hosts = INSTALLERS.iter().filter(|host| {
+            let files = host.settings_files(Scope::All, places);
+            files.iter().any(|file| text_of(&file.path).is_some_and(|text| holds_our_hook(&text)))
+        });
+        hosts.map(|host| host.name()).collect()
+    });
+    let by_host = project_counts(&site);
+    Status { project: name_of(site.project()), installed, counts: by_host.values().sum(), by_host }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct StatusLine {
+    /// Without one, the counts are the whole project's.
+    pub session: Option<String>,
+    pub counts: Counts,
+}
+
+/// `input` is what a host sends its status line. Anything else counts as no input.
+pub fn status_line(input: &str, env: &Environment, cwd: &Path) -> StatusLine {
+    let Caller { session, folder } = Caller::decode(input);
+    let site = Site::locate(env.clone(), folder.as_deref().unwrap_or(cwd));
+    let parts: Vec<Counts> = match &session {
+        None => project_counts(&site).into_values().collect(),
+        Some(session) => {
+            let agent = |host: &&str| AgentId {
+                host: (*host).to_owned(),
+                session: session.clone(),
+                subagent: None,
+            };
+            status_line::HOSTS.iter().map(|host| session_counts(&agent(host), &site)).collect()
+        }
+    };
+    StatusLine { session, counts: parts.iter().sum() }
+}

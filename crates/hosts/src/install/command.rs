@@ -1,0 +1,31 @@
+//! The shell commands by which hosts start us.
+//!
+//! Codex ties its trust to a hook's exact text, so a change here costs every user a new review.
+
+use jackstay_model::limits::WATCHDOG;
+
+/// Below the home folder: the link by which hooks find the binary where it is not on `PATH`.
+/// The place is fixed because a host may start with other variables than the user's shell has.
+pub const BINARY_LINK: &str = ".local/state/jackstay/bin/jackstay";
+
+pub(super) const TIMEOUT_SECONDS: u64 = 30;
+const _: () = assert!(WATCHDOG.as_secs() * 2 < TIMEOUT_SECONDS, "the host must give up after us");
+
+/// Runs `jackstay` with these arguments. It names no path of this machine, forks nothing, and is
+/// silent for a teammate who lacks the binary.
+pub fn launcher(arguments: &str) -> String {
+    format!("{} exec jackstay {arguments}", find_binary())
+}
+
+/// For a host that lets a call run when its hook crashes, and has no setting against that.
+pub(super) fn blocking_launcher(arguments: &str) -> String {
+    format!(
+        "{} jackstay {arguments} || {{ [ $? = 2 ] || echo 'The Jackstay hook failed.' >&2; exit 2; }}",
+        find_binary()
+    )
+}
+
+fn find_binary() -> String {
+    let folder = BINARY_LINK.trim_end_matches("/jackstay");
+    format!("PATH=\"$HOME/{folder}:$PATH\"; command -v jackstay >/dev/null || exit 0;")
+}

@@ -1,0 +1,73 @@
+//! Pi's extension folders and project trust.
+
+use std::path::PathBuf;
+
+use super::places::{below, user_file};
+use super::{Files, Hook, Installer, Instructions, Places, Scope, SettingsFile};
+use crate::PI_EXTENSION;
+use crate::settings::parse;
+
+pub(super) struct Pi;
+
+impl Installer for Pi {
+    fn name(&self) -> &'static str {
+        "pi"
+    }
+
+    fn title(&self) -> &'static str {
+        "Pi"
+    }
+
+    fn programs(&self) -> &'static [&'static str] {
+        &["pi"]
+    }
+
+    fn user_folder(&self, places: &Places) -> PathBuf {
+        places.folder("PI_CODING_AGENT_DIR", ".pi/agent")
+    }
+
+    fn hook(&self) -> Hook {
+        Hook::plugin(PI_EXTENSION)
+    }
+
+    fn hook_files(&self, places: &Places) -> Vec<SettingsFile> {
+        vec![
+            places.shared_file(".pi/extensions/jackstay.ts"),
+            user_file(self.user_folder(places).join("extensions/jackstay.ts")),
+        ]
+    }
+
+    fn instructions(&self, places: &Places) -> Instructions {
+        Instructions {
+            project: below(places.project, &["AGENTS.override.md", "AGENTS.md", "CLAUDE.md"]),
+            user: below(
+                &self.user_folder(places),
+                &["AGENTS.override.md", "AGENTS.md", "CLAUDE.md"],
+            ),
+            reads_all: false,
+        }
+    }
+
+    fn gap(&self) -> Option<&'static str> {
+        Some(
+            "finds the extension only when started in the top folder of a checkout that has `.pi/extensions/jackstay.ts`",
+        )
+    }
+
+    fn trust_step(&self, file: &SettingsFile, places: &Places, read: Files) -> Option<String> {
+        let json = |name| {
+            read(&self.user_folder(places).join(name))
+                .and_then(|text| parse(&text))
+                .unwrap_or_default()
+        };
+        let decisions = json("trust.json");
+        let nearest = places
+            .project
+            .ancestors()
+            .find_map(|folder| decisions[&*folder.to_string_lossy()].as_bool());
+        let is_trusted =
+            nearest.unwrap_or_else(|| json("settings.json")["defaultProjectTrust"] == "always");
+        let step = "start `pi` here and trust the project; until then `pi -p` skips the extension silently";
+        (file.scope() != Scope::Global && !is_trusted).then(|| step.to_owned())
+    }
+}

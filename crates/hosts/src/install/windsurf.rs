@@ -1,0 +1,79 @@
+//! The hook files of Windsurf's two agents, Cascade and Devin, from its documentation.
+
+use std::path::{Path, PathBuf};
+
+use jsonc_parser::json;
+
+use super::command::{TIMEOUT_SECONDS, blocking_launcher};
+use super::entry::{Dialect, Entry, Layout};
+use super::places::{below, user_file};
+use super::{Hook, Installer, Instructions, Places, SettingsFile};
+
+pub(super) struct Windsurf;
+
+impl Installer for Windsurf {
+    fn name(&self) -> &'static str {
+        "windsurf"
+    }
+
+    fn title(&self) -> &'static str {
+        "Windsurf"
+    }
+
+    fn programs(&self) -> &'static [&'static str] {
+        &["windsurf", "devin"]
+    }
+
+    fn user_folder(&self, places: &Places) -> PathBuf {
+        places.home.join(".codeium/windsurf")
+    }
+
+    fn hook(&self) -> Hook {
+        Hook::entry(Entry {
+            events: &["pre_run_command", "pre_read_code", "pre_write_code", "pre_mcp_tool_use"],
+            handler: json!({ "command": (blocking_launcher("hook windsurf")), "show_output": true }),
+            layout: Layout::Flat,
+            dialect: Dialect::Plain,
+        })
+    }
+
+    fn hook_for(&self, file: &Path) -> Hook {
+        if file.ends_with("hooks.json") {
+            return self.hook();
+        }
+        let handler = json!({ "type": "command", "command": (blocking_launcher("hook windsurf")), "timeout": (TIMEOUT_SECONDS) });
+        let layout =
+            if file.ends_with("hooks.v1.json") { Layout::BareGroups } else { Layout::Groups };
+        Hook::entry(Entry {
+            events: &["PreToolUse"],
+            handler,
+            layout,
+            dialect: Dialect::WithComments,
+        })
+    }
+
+    fn hook_files(&self, places: &Places) -> Vec<SettingsFile> {
+        vec![
+            places.shared_file(".windsurf/hooks.json"),
+            places.shared_file(".devin/hooks.v1.json"),
+            user_file(self.user_folder(places).join("hooks.json")),
+            user_file(places.folder("XDG_CONFIG_HOME", ".config").join("devin/config.json")),
+        ]
+    }
+
+    fn instructions(&self, places: &Places) -> Instructions {
+        Instructions {
+            project: below(places.project, &["AGENTS.md", ".windsurfrules"]),
+            user: below(&self.user_folder(places), &["memories/global_rules.md"]),
+            reads_all: true,
+        }
+    }
+
+    fn gap(&self) -> Option<&'static str> {
+        Some("finds the hook only in a workspace whose top folder has the hook's files")
+    }
+
+    fn is_proven(&self) -> bool {
+        false
+    }
+}
