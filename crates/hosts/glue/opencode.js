@@ -5,6 +5,7 @@ import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
+import { isatty } from "node:tty";
 
 const [PROGRAM, ...HOOK] = ["jackstay", "hook", "opencode"];
 // Longer than the binary's own watchdog, which can name the cause.
@@ -54,8 +55,10 @@ export const Jackstay = async ({ client, directory }) => ({
       tool_use_id: callID,
     });
     if (answer.systemMessage) {
-      // Headless there is nowhere to show it, which must not cost the call.
+      // A toast that cannot be shown must not cost the call.
       client.tui.showToast({ body: { message: answer.systemMessage, variant: "warning" } }).catch(() => {});
+      // On a terminal this would tear the interface.
+      if (!isatty(2)) console.error(answer.systemMessage);
     }
     if (answer.decision) throw new Error(answer.reason);
   },
