@@ -14,15 +14,30 @@ pub(super) fn is_patch(text: &str) -> bool {
     text.trim_start().starts_with(BEGIN)
 }
 
-/// Hosts forgive different slips, so whatever one of them could take for a header counts as one.
 pub(super) fn action(patch: &str) -> Result<Action, String> {
+    let mut actions = changes(patch);
+    // Copilot ends a line at a bare carriage return and the others do not, so both readings count.
+    if patch.lines().any(|line| line.contains('\r')) {
+        actions.extend(changes(&patch.replace("\r\n", "\n").replace('\r', "\n")));
+    }
+    if actions.is_empty() {
+        return Err("its patch names no file".to_owned());
+    }
+    Ok(several(actions))
+}
+
+/// Hosts forgive different slips, so whatever one of them could take for a header counts as one.
+fn changes(patch: &str) -> Vec<Action> {
     let mut actions = Vec::new();
     let mut moves = None;
     let mut in_hunk = false;
     for line in patch.lines() {
-        // Within a hunk an indented line is context, whatever it says.
-        let header = if in_hunk { line } else { line.trim_start() };
-        let path_after = |mark| header.strip_prefix(mark).map(|path: &str| path.trim().to_owned());
+        // Within a hunk a leading space marks context, whatever follows.
+        let header =
+            if in_hunk && line.starts_with(' ') { line } else { line.trim_start_matches(is_blank) };
+        let path_after = |mark| {
+            header.strip_prefix(mark).map(|path: &str| path.trim_matches(is_blank).to_owned())
+        };
         if let Some(next) = file_action(path_after) {
             actions.extend(moves.take().into_iter().chain([next]));
             in_hunk = false;
@@ -44,10 +59,13 @@ pub(super) fn action(patch: &str) -> Result<Action, String> {
             _ => {}
         }
     }
-    if actions.is_empty() {
-        return Err("its patch names no file".to_owned());
-    }
-    Ok(several(actions.into_iter().chain(moves)))
+    actions.extend(moves);
+    actions
+}
+
+/// The hosts that are written in JavaScript trim a byte-order mark too.
+fn is_blank(character: char) -> bool {
+    character.is_whitespace() || character == '\u{feff}'
 }
 
 fn file_action(path_after: impl Fn(&'static str) -> Option<String>) -> Option<Action> {
