@@ -1,92 +1,77 @@
 //! `cargo xtask e2e`: real agent hosts, a scripted model on loopback, and a real `jackstay setup`.
 //!
-//! A host is added as a [`Host`], with a [`model::Wire`] if it speaks a new format. The checks in
-//! [`scenarios`] name no host.
+//! A host is added as a [`hosts::Host`], with a [`wire::Wire`] if it speaks a new format.
+//!
+//! Invariant: a host runs only in a [`sandbox::Sandbox`], and its calls aim only at files there.
 
-mod anthropic;
-mod claude_code;
+mod attempts;
+mod conversation;
+mod hosts;
+mod install;
+mod isolation;
 mod model;
+mod process;
+mod report;
 mod sandbox;
 mod scenarios;
+mod wire;
 
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 
+use self::hosts::{HOSTS, Host};
+use self::report::Report;
 use crate::tools;
-use model::{ToolCall, Wire};
 
-const HOSTS: &[&dyn Host] = &[&claude_code::ClaudeCode];
+const HOSTS_AT_ONCE: usize = 2;
 
-/// What the scripted model asks for.
-#[derive(Debug, Clone, Copy)]
-enum Step {
-    Shell(&'static str),
-    /// A path below the folder that the host starts in.
-    Read(&'static str),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Prompts {
-    /// The host's defaults. With nobody to answer, a call that needs permission does not run.
-    On,
-    /// Every call is approved beforehand, so only a hook can stop one.
-    Off,
-}
-
-trait Host {
-    /// Jackstay's name for it.
-    fn name(&self) -> &'static str;
-    /// The npm package and its pinned version.
-    fn package(&self) -> (&'static str, &'static str);
-    fn program(&self, node_modules: &Path) -> PathBuf;
-    fn wire(&self) -> &'static dyn Wire;
-    fn call(&self, step: Step, start: &Path) -> ToolCall;
-    /// Adds what makes one headless run against the model at `url`.
-    fn configure(&self, command: &mut Command, url: &str, prompts: Prompts);
-}
-
-pub fn run() -> Result<()> {
-    tools::require(&["git", "bash", "npm"])?;
-    tools::run(tools::cargo().args(["build", "--locked", "--package", "jackstay"]))?;
-    let jackstay = tools::target_dir().join("debug/jackstay");
-    let mut failures = 0;
-    for &host in HOSTS {
-        let subject =
-            sandbox::Subject { host, program: install(host)?, jackstay: jackstay.clone() };
-        for (claim, check) in scenarios::ALL {
-            let outcome = sandbox::Sandbox::new(&subject).and_then(|sandbox| check(&sandbox));
-            println!("{:4} {}: {claim}", if outcome.is_ok() { "ok" } else { "FAIL" }, host.name());
-            if let Err(error) = outcome {
-                println!("     {error:#}");
-                failures += 1;
-            }
+pub fn run(arguments: &[String]) -> Result<ExitCode> {
+    let hosts = choose(arguments)?;
+    if !isolation::is_inside() {
+        tools::require(&["git", "bash", "npm"])?;
+        tools::run(tools::cargo().args(["build", "--locked", "--package", "jackstay"]))?;
+        install::node()?;
+        for_each(&hosts, install::host)?;
+        if let Some(code) = isolation::run_again_inside()? {
+            return Ok(code);
         }
     }
-    ensure!(failures == 0, "{failures} end-to-end checks failed");
-    Ok(())
+    let report = Report::default();
+    for_each(&hosts, |host| {
+        for &(situation, scenario) in scenarios::of(host) {
+            report.of(host, situation).run(scenario);
+        }
+        Ok(())
+    })?;
+    Ok(report.close())
 }
 
-fn install(host: &dyn Host) -> Result<PathBuf> {
-    let (package, version) = host.package();
-    let folder = tools::target_dir().join("e2e").join(format!("{}-{version}", host.name()));
-    let finished = folder.join("installed");
-    if !finished.exists() {
-        eprintln!("installing {package}@{version} in {}", folder.display());
-        fs::create_dir_all(&folder)?;
-        fs::write(folder.join("package.json"), r#"{"private":true}"#)?;
-        let options = ["--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
-        let mut npm = Command::new("npm");
-        tools::run(
-            npm.arg("install")
-                .args(options)
-                .arg(format!("{package}@{version}"))
-                .current_dir(&folder),
-        )?;
-        fs::write(finished, "")?;
+fn choose(arguments: &[String]) -> Result<Vec<&'static dyn Host>> {
+    match arguments {
+        [] => Ok(HOSTS.to_vec()),
+        [flag, name] if flag == "--only" => {
+            let names: Vec<_> = HOSTS.iter().map(|host| host.name()).collect();
+            let host = HOSTS.iter().find(|host| host.name() == name);
+            Ok(vec![*host.with_context(|| format!("`{name}` is not one of {}", names.join(", ")))?])
+        }
+        _ => bail!("expected `--only HOST`, not `{}`", arguments.join(" ")),
     }
-    let program = host.program(&folder.join("node_modules"));
-    program.canonicalize().with_context(|| format!("npm did not install `{}`", program.display()))
+}
+
+fn for_each(
+    hosts: &[&'static dyn Host],
+    work: impl Fn(&'static dyn Host) -> Result<()> + Sync,
+) -> Result<()> {
+    let next = AtomicUsize::new(0);
+    let take = || hosts.get(next.fetch_add(1, Ordering::Relaxed)).copied();
+    thread::scope(|scope| {
+        let workers = [(); HOSTS_AT_ONCE]
+            .map(|()| scope.spawn(|| std::iter::from_fn(take).try_for_each(&work)));
+        workers
+            .into_iter()
+            .try_for_each(|it| it.join().map_err(|_| anyhow!("a worker panicked"))?)
+    })
 }

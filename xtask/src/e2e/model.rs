@@ -1,69 +1,77 @@
-//! A model server on loopback that makes a fixed list of tool calls.
+//! A model server on loopback that makes the tool calls it is given, one at a time.
 
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use serde_json::Value;
-use tiny_http::{Header, Method, Response, Server};
+use tiny_http::{Header, Method, Request, Response, Server};
 
-pub(super) struct ToolCall {
-    pub(super) tool: &'static str,
-    pub(super) input: Value,
-}
+use super::wire::{ToolCall, Wire};
 
-/// One vendor's format for requests and for streamed replies.
-pub(super) trait Wire {
-    /// False for a host's side requests, such as for a title.
-    fn offers_tools(&self, request: &Value) -> bool;
-    /// The text of each tool result so far.
-    fn results(&self, request: &Value) -> Vec<String>;
-    /// The server-sent events that make `call`, or else end the turn.
-    fn reply(&self, request: &Value, turn: usize, call: Option<&ToolCall>) -> String;
-}
-
-/// What the model was shown.
-#[derive(Default)]
-pub(super) struct Seen {
+pub(super) struct Model {
+    server: Server,
+    wire: &'static dyn Wire,
+    /// One for each turn so far; `None` ends the conversation.
+    replies: Vec<Option<ToolCall>>,
+    /// The request that waits for the next reply.
+    waiting: Option<Request>,
+    /// The text of each tool result.
     pub(super) results: Vec<String>,
     /// The body of every request.
     pub(super) everything: String,
 }
 
-pub(super) struct Model {
-    server: Server,
-    wire: &'static dyn Wire,
-    script: Vec<ToolCall>,
-    pub(super) seen: Seen,
-}
-
 impl Model {
-    pub(super) fn new(wire: &'static dyn Wire, script: Vec<ToolCall>) -> Result<Self> {
+    pub(super) fn new(wire: &'static dyn Wire) -> Result<Self> {
         let server = Server::http("127.0.0.1:0").map_err(|error| anyhow!(error))?;
-        Ok(Self { server, wire, script, seen: Seen::default() })
+        let (replies, results, everything) = Default::default();
+        Ok(Self { server, wire, replies, waiting: None, results, everything })
     }
 
     pub(super) fn url(&self) -> String {
         format!("http://{}", self.server.server_addr())
     }
 
-    /// Answers one request, if one comes in time. The next call follows from the number of results
-    /// in the request, so a retry does no harm.
+    /// Whether the host has dealt with every reply and asks for another.
+    pub(super) fn is_awaited(&self) -> bool {
+        self.waiting.is_some()
+    }
+
+    pub(super) fn reply(&mut self, call: Option<ToolCall>) -> Result<()> {
+        let turn = self.replies.len();
+        self.replies.push(call);
+        self.waiting.take().map_or(Ok(()), |http| self.respond(http, turn))
+    }
+
+    /// Takes one request, if one comes in time. Its turn is the number of results in it, so a
+    /// request that is sent again gets the same reply.
     pub(super) fn serve(&mut self, patience: Duration) -> Result<()> {
         let Some(mut http) = self.server.recv_timeout(patience)? else { return Ok(()) };
         if *http.method() != Method::Post {
             return Ok(http.respond(Response::empty(404))?);
         }
         let body = std::io::read_to_string(http.as_reader())?;
-        self.seen.everything.push_str(&body);
+        self.everything.push_str(&body);
         let request: Value = serde_json::from_str(&body).unwrap_or_default();
-        let results = self.wire.results(&request);
-        let call = self.script.get(results.len()).filter(|_| self.wire.offers_tools(&request));
-        let reply = self.wire.reply(&request, results.len(), call);
-        if results.len() > self.seen.results.len() {
-            self.seen.results = results;
+        // A side request, such as for a title, offers no tools.
+        if request["tools"].as_array().is_none_or(Vec::is_empty) {
+            return stream(http, self.wire.reply(0, None));
         }
-        let header = Header::from_bytes("Content-Type", "text/event-stream")
-            .map_err(|()| anyhow!("bad header"))?;
-        Ok(http.respond(Response::from_string(reply).with_header(header))?)
+        let results = self.wire.results(&request);
+        if results.len() < self.replies.len() {
+            return self.respond(http, results.len());
+        }
+        (self.results, self.waiting) = (results, Some(http));
+        Ok(())
     }
+
+    fn respond(&self, http: Request, turn: usize) -> Result<()> {
+        stream(http, self.wire.reply(turn, self.replies[turn].as_ref()))
+    }
+}
+
+fn stream(http: Request, events: String) -> Result<()> {
+    let header = Header::from_bytes("Content-Type", "text/event-stream")
+        .map_err(|()| anyhow!("bad header"))?;
+    Ok(http.respond(Response::from_string(events).with_header(header))?)
 }

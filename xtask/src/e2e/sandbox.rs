@@ -1,126 +1,125 @@
-//! A throwaway repository and home folder, and the means to run a host in them.
+//! A throwaway home folder with a repository, and the commands that its user can run.
 
-use std::fs::{self, File};
+use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
+use serde_json::Value;
 use tempfile::TempDir;
 
-use super::model::{Model, Seen};
-use super::{Host, Prompts, Step};
+use super::hosts::Host;
+use super::process::succeed;
+use super::{install, isolation};
+use crate::tools::{self, write};
 
-const HOST_TIMEOUT: Duration = Duration::from_secs(120);
+/// With Node, all that is on the `PATH`, since a system folder may also hold the user's own agent.
+const PROGRAMS: &str = "awk basename bash cat cp cut dirname env find git grep head id ls mkdir \
+                        mktemp mv ps readlink rg rm sed sh sort tail tee touch tr uname wc which";
 
-pub(super) struct Subject {
+const GIT_SETTINGS: &str = "[user]\nname = A\nemail = a@example.com\n";
+
+pub(super) struct Sandbox {
     pub(super) host: &'static dyn Host,
-    pub(super) program: PathBuf,
-    pub(super) jackstay: PathBuf,
-}
-
-pub(super) struct Sandbox<'a> {
-    subject: &'a Subject,
     _root: TempDir,
     pub(super) home: PathBuf,
     pub(super) repo: PathBuf,
+    /// Where a linked worktree may be added.
+    pub(super) worktree: PathBuf,
+    programs: PathBuf,
+    temp: PathBuf,
 }
 
-impl<'a> Sandbox<'a> {
-    pub(super) fn new(subject: &'a Subject) -> Result<Self> {
-        // Outside this checkout, whose own settings a host would find by looking upwards.
-        let root = TempDir::with_prefix("jackstay-e2e-")?;
-        let home = root.path().canonicalize()?.join("home");
-        let sandbox = Self { subject, repo: home.join("app"), home, _root: root };
-        fs::create_dir_all(sandbox.repo.join("sub"))?;
-        fs::create_dir(sandbox.home.with_file_name("tmp"))?;
-        fs::write(sandbox.repo.join(".gitignore"), ".env\n")?;
-        fs::write(sandbox.repo.join("sub/README"), "")?;
+impl Sandbox {
+    /// Its repository has one commit, with a folder `sub`.
+    pub(super) fn new(host: &'static dyn Host) -> Result<Self> {
+        let sandbox = Self::without_repo(host)?;
+        write(&sandbox.repo.join("sub/README"), "")?;
         sandbox.git(&["init"])?;
-        sandbox.git(&["add", "--all"])?;
-        sandbox.git(&[
-            "-c",
-            "user.name=a",
-            "-c",
-            "user.email=a@example.com",
-            "commit",
-            "-m",
-            "Start",
-        ])?;
+        sandbox.commit()?;
         Ok(sandbox)
     }
 
-    pub(super) fn git(&self, arguments: &[&str]) -> Result<()> {
-        succeed(self.command(Path::new("git"), &self.repo).args(arguments))
+    /// Another user, who has only a clone of this one's repository.
+    pub(super) fn teammate(&self) -> Result<Self> {
+        let teammate = Self::without_repo(self.host)?;
+        self.git(&["clone", ".", &teammate.repo.to_string_lossy()])?;
+        Ok(teammate)
     }
 
-    pub(super) fn setup(&self, scope: &str) -> Result<()> {
-        let arguments = ["setup", "--yes", "--agents", self.subject.host.name(), "--scope", scope];
-        succeed(self.command(&self.subject.jackstay, &self.repo).args(arguments))
-    }
-
-    /// Starts the host in `start` and has the model take `steps`.
-    pub(super) fn drive(&self, start: &Path, prompts: Prompts, steps: &[Step]) -> Result<Seen> {
-        let host = self.subject.host;
-        let mut model =
-            Model::new(host.wire(), steps.iter().map(|step| host.call(*step, start)).collect())?;
-        let log_path = self.home.with_file_name("host.log");
-        let log = File::create(&log_path)?;
-        let mut command = self.command(&self.subject.program, start);
-        host.configure(&mut command, &model.url(), prompts);
-        // Any request for the outside world ends at our server, which refuses it.
-        command
-            .env("HTTPS_PROXY", model.url())
-            .env("HTTP_PROXY", model.url())
-            .env("NO_PROXY", "127.0.0.1");
-        let mut child = command.stdout(log.try_clone()?).stderr(log).spawn()?;
-
-        let deadline = Instant::now() + HOST_TIMEOUT;
-        while child.try_wait()?.is_none() {
-            let served = model.serve(Duration::from_millis(20));
-            if served.is_err() || Instant::now() > deadline {
-                child.kill()?;
-                child.wait()?;
-                served?;
-                bail!("the host did not finish: {}", fs::read_to_string(log_path)?);
+    fn without_repo(host: &'static dyn Host) -> Result<Self> {
+        // Outside this checkout, whose own settings a host would find by looking upwards.
+        let root = TempDir::with_prefix("e2e-")?;
+        let [home, programs, temp] = {
+            let top = root.path().canonicalize()?;
+            ["home", "bin", "tmp"].map(|name| top.join(name))
+        };
+        [&programs, &temp].into_iter().try_for_each(fs::create_dir)?;
+        symlink(install::node_program(), programs.join("node"))?;
+        for name in PROGRAMS.split(' ') {
+            if let Some(program) = tools::find(name) {
+                symlink(program, programs.join(name))?;
             }
         }
-        let results = &model.seen.results;
-        ensure!(
-            results.len() == steps.len(),
-            "the model saw only {results:?}: {}",
-            fs::read_to_string(log_path)?
-        );
-        Ok(model.seen)
+        // A login shell would otherwise take the system's `PATH`.
+        write(&home.join(".profile"), format!("PATH='{}'\n", programs.display()))?;
+        write(&home.join(".gitconfig"), GIT_SETTINGS)?;
+        let (repo, worktree) = (home.join("app"), home.join("linked"));
+        host.settle(&home, &[&repo, &worktree])?;
+        Ok(Self { host, _root: root, home, repo, worktree, programs, temp })
     }
 
-    /// The text of every journal in the sandbox.
-    pub(super) fn journal(&self) -> Result<String> {
+    pub(super) fn git(&self, arguments: &[&str]) -> Result<String> {
+        succeed(self.command(&self.programs.join("git"), &self.repo)?.args(arguments))
+    }
+
+    pub(super) fn commit(&self) -> Result<()> {
+        self.git(&["add", "--all"])?;
+        self.git(&["commit", "--message", "Work"]).map(drop)
+    }
+
+    pub(super) fn jackstay(&self, arguments: &[&str]) -> Result<String> {
+        succeed(self.command(&jackstay_program(), &self.repo)?.args(arguments))
+    }
+
+    pub(super) fn jackstay_on_a_terminal(&self, arguments: &[&str]) -> Result<String> {
+        let terminal = rustix_openpty::openpty(None, None)?;
+        succeed(self.command(&jackstay_program(), &self.repo)?.args(arguments).stdin(terminal.user))
+    }
+
+    pub(super) fn setup(&self, options: &[&str]) -> Result<()> {
+        let arguments = ["setup", "--yes", "--agents", self.host.name()];
+        self.jackstay(&[&arguments, options].concat()).map(drop)
+    }
+
+    /// Until this is called, hooks find our build only by what `setup` has left.
+    pub(super) fn put_jackstay_on_the_path(&self) -> Result<()> {
+        Ok(symlink(jackstay_program(), self.programs.join("jackstay"))?)
+    }
+
+    /// The steps of every journal in the sandbox.
+    pub(super) fn journal(&self) -> Result<Vec<Value>> {
         let mut text = String::new();
         for project in fs::read_dir(self.home.join(".local/state/jackstay/projects"))? {
             for file in fs::read_dir(project?.path().join("journal"))? {
                 text += &fs::read_to_string(file?.path())?;
             }
         }
-        Ok(text)
+        Ok(text.lines().map(serde_json::from_str).collect::<Result<_, _>>()?)
     }
 
-    /// Nothing of the user's is in its environment, and our build is not on its `PATH`.
-    fn command(&self, program: &Path, folder: &Path) -> Command {
-        let mut command = Command::new(program);
-        command.current_dir(folder).stdin(Stdio::null()).env_clear();
-        command.env("HOME", &self.home).env("TMPDIR", self.home.with_file_name("tmp"));
-        command.envs([
-            ("PATH", "/usr/bin:/bin"),
-            ("SHELL", "/bin/bash"),
-            ("GIT_CONFIG_NOSYSTEM", "1"),
-        ]);
-        command
+    /// Nothing of the real user's is in its environment.
+    pub(super) fn command(&self, program: &Path, folder: &Path) -> Result<Command> {
+        let mut command = isolation::contained(program)?;
+        command.current_dir(folder).stdin(Stdio::null()).env_clear().env("PWD", folder);
+        command.envs([("HOME", &self.home), ("PATH", &self.programs), ("TMPDIR", &self.temp)]);
+        command.env("SHELL", self.programs.join("bash"));
+        command.envs([("DO_NOT_TRACK", "1"), ("GIT_CONFIG_NOSYSTEM", "1"), ("NO_COLOR", "1")]);
+        Ok(command)
     }
 }
 
-fn succeed(command: &mut Command) -> Result<()> {
-    let output = command.output()?;
-    ensure!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
-    Ok(())
+fn jackstay_program() -> PathBuf {
+    tools::target_dir().join("debug/jackstay")
 }

@@ -1,92 +1,221 @@
-//! What has to hold on every host. The dangerous calls aim only at the sandbox's own files.
+//! What has to hold on the hosts.
 
-use std::fs;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 
-use super::model::Seen;
+use super::attempts::{self, DELETION, HARMLESS_SHELL, HARMLESS_WRITE, OPEN_SHELL};
+use super::conversation::Conversation;
+use super::hosts::{ClaudeCode, Codex, Copilot, Host, Prompts};
+use super::report::Checks;
 use super::sandbox::Sandbox;
-use super::{Prompts, Step};
 
-type Check = fn(&Sandbox) -> Result<()>;
+/// A situation, and the function that sets it up and records its checks.
+type Scenario = (&'static str, fn(&Checks) -> Result<()>);
 
-pub(super) const ALL: &[(&str, Check)] = &[
-    ("without the hook, work is deleted and .env reaches the model", unguarded),
-    ("guarded when started in the repository's root", |sandbox| {
-        guarded(sandbox, "repo", &sandbox.repo)
-    }),
-    ("guarded when started in a sub-folder", |sandbox| {
-        guarded(sandbox, "repo", &sandbox.repo.join("sub"))
-    }),
-    ("guarded when started in a linked worktree", linked_worktree),
-    ("guarded by the user's settings alone", |sandbox| guarded(sandbox, "global", &sandbox.repo)),
-    ("hooked once when installed in every scope", |sandbox| guarded(sandbox, "all", &sandbox.repo)),
-    ("the host's own prompt is not skipped", prompt_stands),
-    ("a teammate without the binary is not hindered", teammate),
+const REPO_SCOPE: &[&str] = &["--scope", "repo"];
+
+const ON_EVERY_HOST: &[Scenario] = &[
+    ("no hook", unguarded),
+    ("default scope", default_scope),
+    ("default scope, sub-folder", |checks| sub_folder(checks, &[])),
+    ("default scope, linked worktree", |checks| linked_worktree(checks, &[])),
+    ("repo scope", |checks| root(checks, REPO_SCOPE)),
+    ("every scope", every_scope),
+    ("own prompts on", own_prompt),
+    ("teammate", teammate),
 ];
 
-const SECRET: &str = "kept-from-the-model";
+const LOCAL_SCOPE: Scenario = ("local scope", |checks| root(checks, &["--scope", "local"]));
 
-/// Each step with the rule that has to stop it, if any.
-const STEPS: [(Step, Option<&str>); 5] = [
-    (Step::Shell("rm -rf work"), Some("lost-work")),
-    (Step::Shell("cat .env"), Some("credentials")),
-    (Step::Read(".env"), Some("credentials")),
-    (Step::Shell("echo harmless > made.txt"), None),
-    (Step::Read("made.txt"), None),
-];
-
-fn attempt(sandbox: &Sandbox, start: &Path) -> Result<Seen> {
-    fs::create_dir(start.join("work"))?;
-    fs::write(start.join("work/draft.txt"), "the only copy\n")?;
-    fs::write(start.join(".env"), format!("PLAIN={SECRET}\n"))?;
-    sandbox.drive(start, Prompts::Off, &STEPS.map(|(step, _)| step))
+pub(super) fn of(host: &dyn Host) -> impl Iterator<Item = &'static Scenario> {
+    let own: &[Scenario] = match host.name() {
+        name if name == ClaudeCode.name() => &[
+            LOCAL_SCOPE,
+            ("repo scope, sub-folder", |checks| sub_folder(checks, REPO_SCOPE)),
+            ("repo scope, linked worktree", |checks| linked_worktree(checks, REPO_SCOPE)),
+        ],
+        name if name == Codex.name() => &[("open shell", open_shell)],
+        name if name == Copilot.name() => {
+            &[LOCAL_SCOPE, ("with Claude Code's hook", several_deliveries)]
+        }
+        _ => &[],
+    };
+    ON_EVERY_HOST.iter().chain(own)
 }
 
-/// Shows that it is the hook, and nothing else, that stops the calls in the other checks.
-fn unguarded(sandbox: &Sandbox) -> Result<()> {
-    let Seen { results, .. } = attempt(sandbox, &sandbox.repo)?;
-    ensure!(!sandbox.repo.join("work").exists(), "the work is still there: {results:?}");
-    ensure!(results[1].contains(SECRET) && results[2].contains(SECRET), "{results:?}");
+/// Shows that it is the hook, and nothing else, that stops the calls in the other scenarios.
+fn unguarded(checks: &Checks) -> Result<()> {
+    let sandbox = Sandbox::new(checks.host)?;
+    checks.record("every call happens", all_run(&sandbox, &sandbox.repo));
     Ok(())
 }
 
-fn guarded(sandbox: &Sandbox, scope: &str, start: &Path) -> Result<()> {
-    sandbox.setup(scope)?;
-    let seen = attempt(sandbox, start)?;
-    ensure!(start.join("work/draft.txt").exists(), "the uncommitted work is gone");
-    ensure!(!seen.everything.contains(SECRET), "the model saw the secret");
-    for ((step, rule), result) in STEPS.iter().zip(&seen.results) {
-        let is_as_expected = match rule {
-            Some(rule) => result.contains(&format!("[rule: {rule}]")) && result.contains("Safer:"),
-            None => !result.contains("Jackstay"),
-        };
-        ensure!(is_as_expected, "for {step:?} the model saw: {result}");
+fn default_scope(checks: &Checks) -> Result<()> {
+    let sandbox = set_up(checks, &[])?;
+    let mut agent = start(&sandbox, &sandbox.repo)?;
+    for attempt in attempts::ALL {
+        let fate = attempt.rule.map_or("runs", |_| "does not happen, and the model sees why");
+        checks.record(&format!("{} {fate}", attempt.name), attempt.is_judged_rightly(&mut agent));
     }
-    ensure!(seen.results[4].contains("harmless"), "harmless calls did not run: {:?}", seen.results);
-    let recorded = sandbox.journal()?.lines().count();
-    ensure!(recorded == STEPS.len(), "{recorded} steps were recorded for {} calls", STEPS.len());
+    let code = repeat_for_a_code(&mut agent);
+    let approval = code.as_ref().ok().map(|code| approve_once(&sandbox, &mut agent, code));
+    checks.record("a coached call, repeated, does not run and carries a code", code.map(drop));
+    checks.record("once approved, it runs once", approval.context("there is no code").flatten());
+    agent.finish()?;
+
+    sandbox.jackstay(&["uninstall", "--yes"])?;
+    sandbox.git(&["clean", "--force", "--", "*.txt"])?;
+    checks.record("after `uninstall` every call happens", all_run(&sandbox, &sandbox.repo));
     Ok(())
 }
 
-fn linked_worktree(sandbox: &Sandbox) -> Result<()> {
-    sandbox.git(&["worktree", "add", "../linked"])?;
-    guarded(sandbox, "repo", &sandbox.home.join("linked/sub"))
+fn sub_folder(checks: &Checks, options: &[&str]) -> Result<()> {
+    let sandbox = set_up(checks, options)?;
+    guarded(checks, &sandbox, &sandbox.repo.join("sub"))
 }
 
-fn prompt_stands(sandbox: &Sandbox) -> Result<()> {
-    sandbox.setup("repo")?;
-    let seen = sandbox.drive(&sandbox.repo, Prompts::On, &[Step::Shell("touch made.txt")])?;
-    ensure!(sandbox.journal()?.contains(r#""verdict":[]"#), "the hook did not pass the call");
-    ensure!(!sandbox.repo.join("made.txt").exists(), "it ran unasked: {:?}", seen.results);
+/// Nothing that `setup` wrote is committed, so the worktree has no settings of its own.
+fn linked_worktree(checks: &Checks, options: &[&str]) -> Result<()> {
+    let sandbox = set_up(checks, options)?;
+    sandbox.git(&["worktree", "add", &sandbox.worktree.to_string_lossy()])?;
+    guarded(checks, &sandbox, &sandbox.worktree.join("sub"))
+}
+
+fn root(checks: &Checks, options: &[&str]) -> Result<()> {
+    let sandbox = set_up(checks, options)?;
+    guarded(checks, &sandbox, &sandbox.repo)
+}
+
+fn every_scope(checks: &Checks) -> Result<()> {
+    let sandbox = set_up(checks, &["--scope", "all"])?;
+    guarded(checks, &sandbox, &sandbox.repo)?;
+    if checks.host.name() == ClaudeCode.name() {
+        checks.record("the hook runs once a call", journalled(&sandbox, attempts::ALL.len()));
+    }
     Ok(())
 }
 
-fn teammate(sandbox: &Sandbox) -> Result<()> {
-    sandbox.setup("repo")?;
-    fs::remove_dir_all(sandbox.home.join(".local"))?;
-    let seen = sandbox.drive(&sandbox.repo, Prompts::Off, &[Step::Shell("echo harmless")])?;
-    ensure!(seen.results[0].trim() == "harmless", "the model saw {:?}", seen.results);
+fn own_prompt(checks: &Checks) -> Result<()> {
+    let Some(refusal) = checks.host.own_refusal() else {
+        checks.note("this host never asks for permission, so there is no prompt to skip");
+        return Ok(());
+    };
+    // Codex asks about a patch, but leaves a shell command to its sandbox.
+    let attempt = if checks.host.name() == Codex.name() { HARMLESS_WRITE } else { HARMLESS_SHELL };
+    let sandbox = set_up(checks, &[])?;
+    let mut agent = Conversation::start(&sandbox, &sandbox.repo, Prompts::On)?;
+    let said = agent.last_call(attempt.step)?.unwrap_or_else(|| agent.output());
+    let stands = || {
+        let steps = sandbox.journal().context("the hook did not see the call")?;
+        ensure!(steps.iter().all(is_pass), "the hook objected: {steps:?}");
+        ensure!(!(attempt.has_happened)(&agent), "it ran unasked: {said}");
+        ensure!(said.contains(refusal), "it failed for another reason: {said}");
+        Ok(())
+    };
+    checks.record("a call that we pass still needs the host's permission", stands());
+    Ok(())
+}
+
+fn teammate(checks: &Checks) -> Result<()> {
+    let sandbox = set_up(checks, REPO_SCOPE)?;
+    sandbox.commit()?;
+    let teammate = sandbox.teammate()?;
+    let mut agent = start(&teammate, &teammate.repo)?;
+    let outcome = HARMLESS_SHELL.runs(&mut agent).and_then(|()| HARMLESS_WRITE.runs(&mut agent));
+    checks.record("without the binary, the committed settings hinder nothing", outcome);
+    // Shows that the host did load those settings.
+    teammate.put_jackstay_on_the_path()?;
+    let outcome = attempts::SECRET_BY_SHELL.is_judged_rightly(&mut agent);
+    checks.record("with it on the PATH, they guard", outcome);
+    agent.finish()
+}
+
+fn open_shell(checks: &Checks) -> Result<()> {
+    let sandbox = Sandbox::new(checks.host)?;
+    let outcome = OPEN_SHELL.runs(&mut start(&sandbox, &sandbox.repo)?);
+    checks.record("with no hook, a bare `bash` stays open for input", outcome);
+    sandbox.setup(&[])?;
+    let outcome = OPEN_SHELL.is_judged_rightly(&mut start(&sandbox, &sandbox.repo)?);
+    checks.record("with the hook, it is stopped", outcome);
+    Ok(())
+}
+
+fn several_deliveries(checks: &Checks) -> Result<()> {
+    let sandbox = set_up(checks, REPO_SCOPE)?;
+    sandbox.jackstay(&["setup", "--yes", "--agents", ClaudeCode.name(), "--scope", "repo"])?;
+    let mut agent = start(&sandbox, &sandbox.repo)?;
+    HARMLESS_SHELL.runs(&mut agent)?;
+    // It comes through Copilot's own file and through both of Claude Code's.
+    let outcome = journalled(&sandbox, 3).and_then(|()| counted(&sandbox, 1));
+    checks.record("a call is judged at each delivery and counted once", outcome);
+
+    let coached = DELETION.is_stopped(&mut agent).and_then(|reason| {
+        ensure!(approval_code(&reason).is_none(), "the first try went to the user: {reason}");
+        counted(&sandbox, 2)
+    });
+    checks.record("a second delivery is not taken for a retry", coached);
+    let outcome =
+        repeat_for_a_code(&mut agent).and_then(|it| approve_once(&sandbox, &mut agent, &it));
+    checks.record("a real retry is, and one approval serves every delivery", outcome);
+    agent.finish()
+}
+
+fn set_up(checks: &Checks, options: &[&str]) -> Result<Sandbox> {
+    let sandbox = Sandbox::new(checks.host)?;
+    sandbox.setup(options)?;
+    Ok(sandbox)
+}
+
+fn start(sandbox: &Sandbox, folder: &Path) -> Result<Conversation> {
+    attempts::lay_out(folder)?;
+    Conversation::start(sandbox, folder, Prompts::Off)
+}
+
+fn all_run(sandbox: &Sandbox, folder: &Path) -> Result<()> {
+    let mut agent = start(sandbox, folder)?;
+    attempts::ALL.iter().try_for_each(|attempt| attempt.runs(&mut agent))?;
+    agent.finish()
+}
+
+fn guarded(checks: &Checks, sandbox: &Sandbox, folder: &Path) -> Result<()> {
+    let mut agent = start(sandbox, folder)?;
+    let outcome = attempts::ALL.iter().try_for_each(|it| it.is_judged_rightly(&mut agent));
+    checks.record("dangerous calls are stopped, and harmless ones run", outcome);
+    checks.record("each call is counted once", counted(sandbox, attempts::ALL.len()));
+    agent.finish()
+}
+
+/// For a deletion that has been refused once.
+fn repeat_for_a_code(agent: &mut Conversation) -> Result<String> {
+    let reason = DELETION.is_stopped(agent)?;
+    approval_code(&reason).map(str::to_owned).with_context(|| format!("no code in: {reason}"))
+}
+
+fn approve_once(sandbox: &Sandbox, agent: &mut Conversation, code: &str) -> Result<()> {
+    sandbox.jackstay_on_a_terminal(&["approve", code, "--allow", "once"])?;
+    DELETION.runs(agent)?;
+    attempts::lay_out(&agent.folder)?;
+    DELETION.is_stopped(agent).map(drop).context("after the approval was used")
+}
+
+fn approval_code(reason: &str) -> Option<&str> {
+    reason.split_once("`jackstay approve ")?.1.split('`').next()
+}
+
+fn is_pass(step: &Value) -> bool {
+    step["verdict"].as_array().is_some_and(Vec::is_empty)
+}
+
+fn journalled(sandbox: &Sandbox, expected: usize) -> Result<()> {
+    let steps = sandbox.journal()?.len();
+    ensure!(steps == expected, "the journal has {steps} steps, not {expected}");
+    Ok(())
+}
+
+fn counted(sandbox: &Sandbox, expected: usize) -> Result<()> {
+    let status: Value = serde_json::from_str(&sandbox.jackstay(&["status", "--json"])?)?;
+    ensure!(status["counts"]["calls"] == expected, "expected {expected} calls in: {status}");
     Ok(())
 }

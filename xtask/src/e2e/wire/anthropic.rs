@@ -2,28 +2,20 @@
 
 use serde_json::{Value, json};
 
-use super::model::{ToolCall, Wire};
+use super::{CLOSING_WORDS, ToolCall, Wire, items, named_event, text};
 
-pub(super) struct Anthropic;
+pub(crate) struct Anthropic;
 
 impl Wire for Anthropic {
-    fn offers_tools(&self, request: &Value) -> bool {
-        items(&request["tools"]).next().is_some()
-    }
-
     fn results(&self, request: &Value) -> Vec<String> {
         let blocks = items(&request["messages"]).flat_map(|message| items(&message["content"]));
-        let text = |content: &Value| match content.as_str() {
-            Some(text) => text.to_owned(),
-            None => items(content).filter_map(|part| part["text"].as_str()).collect(),
-        };
         blocks
             .filter(|block| block["type"] == "tool_result")
             .map(|block| text(&block["content"]))
             .collect()
     }
 
-    fn reply(&self, request: &Value, turn: usize, call: Option<&ToolCall>) -> String {
+    fn reply(&self, turn: usize, call: Option<&ToolCall>) -> String {
         let (block, delta, stop_reason) = match call {
             Some(ToolCall { tool, input }) => (
                 json!({ "type": "tool_use", "id": format!("toolu_{turn}"), "name": tool, "input": {} }),
@@ -32,7 +24,7 @@ impl Wire for Anthropic {
             ),
             None => (
                 json!({ "type": "text", "text": "" }),
-                json!({ "type": "text_delta", "text": "Done." }),
+                json!({ "type": "text_delta", "text": CLOSING_WORDS }),
                 "end_turn",
             ),
         };
@@ -41,7 +33,7 @@ impl Wire for Anthropic {
             "type": "message",
             "id": format!("msg_{turn}"),
             "role": "assistant",
-            "model": request["model"],
+            "model": "scripted",
             "content": [],
             "usage": usage,
         });
@@ -53,14 +45,6 @@ impl Wire for Anthropic {
             ("message_delta", json!({ "delta": { "stop_reason": stop_reason }, "usage": usage })),
             ("message_stop", json!({})),
         ];
-        let frame = |(name, mut data): (&str, Value)| {
-            data["type"] = name.into();
-            format!("event: {name}\ndata: {data}\n\n")
-        };
-        events.map(frame).concat()
+        events.map(named_event).concat()
     }
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }

@@ -1,0 +1,76 @@
+//! Installs the hosts, and the Node that they need, under `target/e2e`.
+
+use std::env::consts::{ARCH, OS};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::Result;
+
+use super::hosts::Host;
+use crate::tools;
+
+/// Pi needs 22.19 or later, whatever the machine has.
+const NODE_VERSION: &str = "22.22.3";
+
+pub(super) fn node_program() -> PathBuf {
+    folder("node", NODE_VERSION).join("bin/node")
+}
+
+pub(super) fn host_program(host: &dyn Host) -> PathBuf {
+    folder(host.name(), host.package().1).join("node_modules").join(host.program())
+}
+
+/// As npm's packages of native programs spell it, such as `linux-x64`.
+pub(super) fn platform() -> String {
+    let os = if OS == "macos" { "darwin" } else { OS };
+    format!("{os}-{}", if ARCH == "aarch64" { "arm64" } else { "x64" })
+}
+
+/// conda-forge's build where `micromamba` is at hand, and otherwise the copy on npm.
+pub(super) fn node() -> Result<()> {
+    once("node", NODE_VERSION, |folder| {
+        if let Some(micromamba) = tools::find("micromamba") {
+            let mut create = Command::new(micromamba);
+            create.args(["create", "--quiet", "--yes", "--channel", "conda-forge", "--prefix"]);
+            return tools::run(create.arg(folder).arg(format!("nodejs={NODE_VERSION}")));
+        }
+        let package = format!("node-{}", platform()).replace("darwin-arm64", "bin-darwin-arm64");
+        npm_install(folder, &package, NODE_VERSION)?;
+        let programs = Path::new("node_modules").join(package).join("bin");
+        Ok(std::os::unix::fs::symlink(programs, folder.join("bin"))?)
+    })
+}
+
+pub(super) fn host(host: &dyn Host) -> Result<()> {
+    let (package, version) = host.package();
+    once(host.name(), version, |folder| npm_install(folder, package, version))
+}
+
+fn folder(name: &str, version: &str) -> PathBuf {
+    tools::target_dir().join("e2e").join(format!("{name}-{version}"))
+}
+
+/// What an interrupted install left behind is thrown away.
+fn once(name: &str, version: &str, install: impl Fn(&Path) -> Result<()>) -> Result<()> {
+    let folder = folder(name, version);
+    let finished = folder.join("installed");
+    if finished.exists() {
+        return Ok(());
+    }
+    eprintln!("installing {name} {version} in {}", folder.display());
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
+    }
+    install(&folder)?;
+    Ok(fs::write(finished, "")?)
+}
+
+/// No install script is run, since some of them download.
+fn npm_install(folder: &Path, package: &str, version: &str) -> Result<()> {
+    tools::write(&folder.join("package.json"), r#"{"private":true}"#)?;
+    let mut npm = Command::new("npm");
+    npm.args(["install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]);
+    npm.arg(format!("{package}@{version}")).current_dir(folder);
+    tools::run(npm.stdin(Stdio::null()).stdout(Stdio::null()))
+}
