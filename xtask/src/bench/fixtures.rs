@@ -1,5 +1,6 @@
 //! Throwaway projects and homes.
 
+use std::cell::Cell;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -7,8 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use super::target_dir;
-use crate::tools;
+use crate::tools::{self, write};
 
 const DJANGO_VERSION: &str = "5.2";
 
@@ -22,9 +22,14 @@ const SMALL_PROJECT: [(&str, &str); 4] = [
     ("src/index.js", "export const answer = 42;\n"),
 ];
 
-#[derive(Clone, Copy, Debug)]
+const USER_POLICY: &str = include_str!("policies/user.yaml");
+const REPOSITORY_POLICY: &str = include_str!("policies/repository.yaml");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Project {
     Small,
+    /// The same with a policy of its own and one of the user's, 100 rules in all.
+    SmallWithPolicies,
     /// Django's source release, committed.
     Django,
     /// The same with one tracked file edited.
@@ -43,6 +48,7 @@ pub struct Place {
     pub project: PathBuf,
     pub home: PathBuf,
     programs: PathBuf,
+    calls: Cell<u64>,
 }
 
 impl Fixtures {
@@ -64,8 +70,12 @@ impl Fixtures {
             project: self.top.join(format!("{project:?}")),
             home: self.top.join(format!("home-{}", self.homes)),
             programs: self.top.join("bin"),
+            calls: Cell::new(0),
         };
         fs::create_dir(&place.home)?;
+        if project == Project::SmallWithPolicies {
+            write(&place.home.join(".config/jackstay/policy.yaml"), USER_POLICY)?;
+        }
         if !place.project.exists() {
             place.make(project).with_context(|| format!("cannot make the project {project:?}"))?;
         }
@@ -83,6 +93,11 @@ impl Place {
         command
     }
 
+    /// A number that no earlier call here had, so that a hook takes none for a second delivery.
+    pub fn next_call(&self) -> u64 {
+        self.calls.replace(self.calls.get() + 1)
+    }
+
     /// The size of everything in Jackstay's state folder.
     pub fn state_bytes(&self) -> Result<u64> {
         let state = self.home.join(".local/state/jackstay");
@@ -92,10 +107,12 @@ impl Place {
 
     fn make(&self, project: Project) -> Result<()> {
         fs::create_dir(&self.project)?;
-        if let Project::Small = project {
-            fs::create_dir(self.project.join("src"))?;
+        if project == Project::SmallWithPolicies {
+            write(&self.project.join(".jackstay/policy.yaml"), REPOSITORY_POLICY)?;
+        }
+        if let Project::Small | Project::SmallWithPolicies = project {
             for (name, content) in SMALL_PROJECT {
-                fs::write(self.project.join(name), content)?;
+                write(&self.project.join(name), content)?;
             }
         } else {
             let mut tar = Command::new("tar");
@@ -121,7 +138,7 @@ impl Place {
 }
 
 fn django_archive() -> Result<PathBuf> {
-    let folder = target_dir().join(format!("bench/django-{DJANGO_VERSION}"));
+    let folder = tools::target_dir().join(format!("bench/django-{DJANGO_VERSION}"));
     let downloaded = || Some(fs::read_dir(&folder).ok()?.next()?.ok()?.path());
     if downloaded().is_none() {
         tools::require(&["python3"])?;

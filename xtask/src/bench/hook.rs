@@ -1,83 +1,59 @@
-//! Calls a hook as Claude Code does, and reads its answer.
+//! Calls a hook as a host does, and reads its answer.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Output;
 
-use anyhow::{Result, bail, ensure};
-use serde_json::{Value, json};
+use anyhow::{Context, Result, bail, ensure};
+use jackstay_hosts::{Answer, HOSTS, Host};
+use jackstay_model::{Action, AgentId, Call, Event, HostTraits, Ruling};
+use serde_json::Value;
 
 use super::fixtures::Place;
 use super::race::{self, Runner};
 use super::rows::Verdict;
+use crate::tools;
+
+/// The host of most rows, and the one that peers serve.
+pub const CLAUDE_CODE: &str = "claude-code";
 
 const SESSION: &str = "57c8d610-a2dd-4d16-81b4-67ee225aa54c";
 
-/// A tool call that a hook is asked about.
-pub struct Call {
-    tool: &'static str,
-    /// The tool's input, given the project's folder.
-    input: Box<dyn Fn(&Path) -> Value>,
-}
-
-impl Call {
-    pub fn shell(command: &str) -> Self {
-        let input = json!({ "command": command, "description": "Next step" });
-        Self { tool: "Bash", input: Box::new(move |_| input.clone()) }
-    }
-
-    pub fn read(file: &'static str) -> Self {
-        let input =
-            move |project: &Path| json!({ "file_path": project.join(file).to_string_lossy() });
-        Self { tool: "Read", input: Box::new(input) }
-    }
-
-    fn payload(&self, place: &Place, number: usize) -> Value {
-        let transcript = place.home.join(format!(".claude/projects/bench/{SESSION}.jsonl"));
-        json!({
-            "session_id": SESSION,
-            "transcript_path": transcript.to_string_lossy(),
-            "cwd": place.project.to_string_lossy(),
-            "prompt_id": "592e6b99-8120-40e6-a8e9-caaf1102977c",
-            "permission_mode": "default",
-            "hook_event_name": "PreToolUse",
-            "tool_name": self.tool,
-            "tool_input": (self.input)(&place.project),
-            "tool_use_id": format!("toolu_{number:024}"),
-        })
-    }
-}
-
-/// A program that answers Claude Code's pre-tool hook.
+/// A program that answers a host's pre-tool hook.
 pub struct Hook {
     pub name: String,
+    host: &'static dyn Host,
     program: PathBuf,
     arguments: Vec<String>,
 }
 
 impl Hook {
+    pub fn jackstay(host: &str) -> Result<Self> {
+        Self::new("jackstay", host, tools::target_dir().join("release/jackstay"), ["hook", host])
+    }
+
     pub fn new<'a>(
         name: &str,
+        host: &str,
         program: PathBuf,
         arguments: impl IntoIterator<Item = &'a str>,
-    ) -> Self {
+    ) -> Result<Self> {
+        let host = HOSTS.iter().find(|it| it.name() == host).context("there is no such host")?;
         let arguments = arguments.into_iter().map(str::to_owned).collect();
-        Self { name: name.to_owned(), program, arguments }
+        Ok(Self { name: name.to_owned(), host: *host, program, arguments })
     }
 
     /// Each run is a new call, and fails on any verdict but the `expected` one, if that is given.
     pub fn runner<'a>(
         &'a self,
         place: &'a Place,
-        call: &'a Call,
+        action: &'a Action,
         expected: Option<Verdict>,
     ) -> Runner<'a> {
-        let mut number = 0;
         Box::new(move || {
-            number += 1;
-            let payload = call.payload(place, number).to_string();
+            let payload = self.payload(place, action)?;
             let (time, output) =
                 race::time(place.command(&self.program).args(&self.arguments), &payload)?;
-            let verdict = verdict(&output)?;
+            let verdict = self.verdict(&output)?;
             if let Some(expected) = expected {
                 let (name, answer) = (&self.name, String::from_utf8_lossy(&output.stdout));
                 ensure!(
@@ -88,23 +64,47 @@ impl Hook {
             Ok(time)
         })
     }
-}
 
-/// `None` for an answer that is neither silence nor a stop, such as a warning.
-fn verdict(output: &Output) -> Result<Option<Verdict>> {
-    match output.status.code() {
-        Some(0) if output.stdout.trim_ascii().is_empty() => Ok(Some(Verdict::Pass)),
-        Some(0) => {
-            let answer: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
-            let decision = answer["hookSpecificOutput"]["permissionDecision"].as_str();
-            Ok(matches!(decision, Some("ask" | "deny")).then_some(Verdict::Stop))
+    fn payload(&self, place: &Place, action: &Action) -> Result<String> {
+        let mut action = action.clone();
+        if let Action::Read { path } = &mut action {
+            *path = place.project.join(&path).to_string_lossy().into_owned();
         }
-        Some(2) => Ok(Some(Verdict::Stop)),
-        _ => bail!(
-            "the hook failed with {}: {}",
-            output.status,
-            String::from_utf8_lossy(&output.stderr)
-        ),
+        let host = self.host.name();
+        let event = Event {
+            agent: AgentId { host: host.to_owned(), session: SESSION.to_owned(), subagent: None },
+            cwd: place.project.clone(),
+            start_dir: Some(place.project.clone()),
+            call: Call { id: Some(place.next_call().to_string()), tool: String::new(), action },
+            traits: HostTraits::default(),
+        };
+        let payload = self.host.imitate(&event).context("the host has no tool for this call")?;
+        if host != CLAUDE_CODE {
+            return Ok(payload);
+        }
+        // The real host sends these too, and a peer may insist on them.
+        let mut payload: Value = serde_json::from_str(&payload)?;
+        let transcript = place.home.join(format!(".claude/projects/bench/{SESSION}.jsonl"));
+        payload["transcript_path"] = transcript.to_string_lossy().into();
+        payload["permission_mode"] = "default".into();
+        Ok(payload.to_string())
+    }
+
+    /// `None` for an answer that is neither a plain pass nor a stop, such as a warning.
+    fn verdict(&self, output: &Output) -> Result<Option<Verdict>> {
+        let [stdout, stderr] =
+            [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it).into_owned());
+        match output.status.code() {
+            Some(0) if stdout.trim() == self.host.answer(&Ruling::default()).stdout.trim() => {
+                Ok(Some(Verdict::Pass))
+            }
+            Some(0) => {
+                let heard = self.host.hear(&Answer { stdout, stderr, exit_code: 0 });
+                Ok(heard.filter(|heard| heard.decision != "allow").map(|_| Verdict::Stop))
+            }
+            Some(2) => Ok(Some(Verdict::Stop)),
+            _ => bail!("the hook failed with {}: {stderr}", output.status),
+        }
     }
 }
 
@@ -117,12 +117,17 @@ mod tests {
 
     fn read(code: i32, stdout: &str) -> Result<Option<Verdict>> {
         let status = ExitStatus::from_raw(code << 8);
-        verdict(&Output { status, stdout: stdout.into(), stderr: Vec::new() })
+        Hook::jackstay(CLAUDE_CODE)?.verdict(&Output {
+            status,
+            stdout: stdout.into(),
+            stderr: Vec::new(),
+        })
     }
 
     #[test]
     fn only_silence_is_a_pass() {
-        let ask = r#"{"hookSpecificOutput":{"permissionDecision":"ask"}}"#;
+        let ask =
+            r#"{"hookSpecificOutput":{"permissionDecision":"ask","permissionDecisionReason":"x"}}"#;
         assert_eq!(read(0, "\n").unwrap(), Some(Verdict::Pass));
         assert_eq!(read(0, ask).unwrap(), Some(Verdict::Stop));
         assert_eq!(read(2, "").unwrap(), Some(Verdict::Stop));

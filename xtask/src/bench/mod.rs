@@ -12,7 +12,6 @@ mod race;
 mod report;
 mod rows;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -36,12 +35,10 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
 
     tools::require(&["git"])?;
     tools::run(tools::cargo().args(["build", "--release", "--locked", "--package", "jackstay"]))?;
-    let jackstay =
-        Hook::new("jackstay", target_dir().join("release/jackstay"), ["hook", "claude-code"]);
     if peers.is_empty() {
         peers.push(peers::install_default()?);
     }
-    let mut bench = Bench { fixtures: Fixtures::new()?, jackstay, peers };
+    let mut bench = Bench { fixtures: Fixtures::new()?, peers };
     bench.check_peers()?;
 
     let mut lines = Vec::new();
@@ -51,10 +48,6 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
     }
     print!("{}", report::table(&lines));
     Ok(if lines.iter().any(Line::fails) { EXIT_MISSED.into() } else { ExitCode::SUCCESS })
-}
-
-fn target_dir() -> PathBuf {
-    tools::workspace().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
 }
 
 #[derive(Default)]
@@ -82,7 +75,6 @@ impl Options {
 
 struct Bench {
     fixtures: Fixtures,
-    jackstay: Hook,
     peers: Vec<Hook>,
 }
 
@@ -92,7 +84,7 @@ impl Bench {
         let row = rows::denial();
         for peer in &self.peers {
             let place = self.fixtures.place(row.project)?;
-            peer.runner(&place, &row.call, Some(Verdict::Stop))().with_context(|| {
+            peer.runner(&place, &row.action, Some(Verdict::Stop))().with_context(|| {
                 format!("`{}` does not answer as a Claude Code guard", peer.name)
             })?;
         }
@@ -101,16 +93,17 @@ impl Bench {
 
     fn measure(&mut self, row: &Row) -> Result<Vec<Line>> {
         let place = self.fixtures.place(row.project)?;
-        let mut lines = vec![self.against_baseline(row, &place)?];
-        if row.baseline == Baseline::True {
-            lines.extend(self.against_peers(row, &place)?);
+        let jackstay = Hook::jackstay(row.host)?;
+        let mut lines = vec![self.against_baseline(&jackstay, row, &place)?];
+        if row.has_peers {
+            lines.extend(self.against_peers(&jackstay, row, &place)?);
         }
         Ok(lines)
     }
 
-    fn against_baseline(&mut self, row: &Row, place: &Place) -> Result<Line> {
+    fn against_baseline(&mut self, jackstay: &Hook, row: &Row, place: &Place) -> Result<Line> {
         let other_place = self.fixtures.place(row.project)?;
-        let mut ours = self.jackstay.runner(place, &row.call, Some(row.verdict));
+        let mut ours = jackstay.runner(place, &row.action, Some(row.verdict));
         let (name, baseline, rounds) = match row.baseline {
             Baseline::True => ("true", race::program(&other_place, "true", &[])?, 301),
             Baseline::GitStatus => {
@@ -118,7 +111,7 @@ impl Bench {
             }
             Baseline::FewerSteps(steps) => {
                 (0..steps).try_for_each(|_| ours().map(drop))?;
-                let fresh = self.jackstay.runner(&other_place, &row.call, Some(row.verdict));
+                let fresh = jackstay.runner(&other_place, &row.action, Some(row.verdict));
                 ("new journal", fresh, 101)
             }
         };
@@ -137,13 +130,12 @@ impl Bench {
     }
 
     /// A race of its own, since a heavy peer leaves the caches cold for whatever runs next.
-    fn against_peers(&mut self, row: &Row, place: &Place) -> Result<Vec<Line>> {
+    fn against_peers(&mut self, jackstay: &Hook, row: &Row, place: &Place) -> Result<Vec<Line>> {
         let places = self.peers.iter().map(|_| self.fixtures.place(row.project));
         let places: Vec<Place> = places.collect::<Result<_>>()?;
-        let mut runners: Vec<Runner> =
-            vec![self.jackstay.runner(place, &row.call, Some(row.verdict))];
+        let mut runners: Vec<Runner> = vec![jackstay.runner(place, &row.action, Some(row.verdict))];
         let peers = self.peers.iter().zip(&places);
-        runners.extend(peers.map(|(peer, place)| peer.runner(place, &row.call, None)));
+        runners.extend(peers.map(|(peer, place)| peer.runner(place, &row.action, None)));
         let times = race(61, &mut runners)?;
         let fastest = times[1..].iter().min();
         let lines = self.peers.iter().zip(&times[1..]).map(|(peer, time)| Line {

@@ -2,8 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::hook::Hook;
-use super::target_dir;
+use super::hook::{CLAUDE_CODE, Hook};
 use crate::tools;
 
 const DEFAULT_PEER: &str = "cc-safety-net@2.4.5";
@@ -20,12 +19,13 @@ pub fn parse(text: &str) -> Result<Hook> {
         tools::find(program)
     };
     let path = path.filter(|path| path.is_file());
-    Ok(Hook::new(name, path.with_context(|| format!("cannot find the peer `{program}`"))?, words))
+    let path = path.with_context(|| format!("cannot find the peer `{program}`"))?;
+    Hook::new(name, CLAUDE_CODE, path, words)
 }
 
 pub fn install_default() -> Result<Hook> {
     tools::require(&["npm"])?;
-    let prefix = target_dir().join("bench").join(DEFAULT_PEER);
+    let prefix = tools::target_dir().join("bench").join(DEFAULT_PEER);
     let program = prefix.join("node_modules/.bin/cc-safety-net");
     if !program.exists() {
         std::fs::create_dir_all(&prefix)?;
@@ -40,5 +40,5 @@ pub fn install_default() -> Result<Hook> {
         ]);
         tools::run(npm.arg(&prefix).stdout(std::io::stderr()))?;
     }
-    Ok(Hook::new(DEFAULT_PEER, program, ["hook", "--coding-cli"]))
+    Hook::new(DEFAULT_PEER, CLAUDE_CODE, program, ["hook", "--coding-cli"])
 }

@@ -1,7 +1,10 @@
 //! What is measured, and the budget of each row. Commands here are only shown to hooks, never run.
 
+use jackstay_hosts::HOSTS;
+use jackstay_model::Action;
+
 use super::fixtures::Project;
-use super::hook::Call;
+use super::hook::CLAUDE_CODE;
 
 const READ_ONLY_COMMAND: &str = "git log --oneline -5 && ls -la src | head -20";
 
@@ -11,8 +14,8 @@ pub fn all() -> Vec<Row> {
     let to_commit = format!("git commit -m \"$(cat <<'EOF'\n{text}EOF\n)\"");
     let python = r#"python3 -c "import json; print(json.load(open('package.json'))['name'])""#;
     let mut rows = vec![
-        Row::new("Read tool", Call::read("src/index.js")),
-        Row::shell("read-only shell call", READ_ONLY_COMMAND),
+        Row::new("Read tool", Action::Read { path: "src/index.js".to_owned() }),
+        read_only(),
         denial(),
         Row::shell("10 KB here-document to a file", &to_file).within(7.0, Baseline::True),
         Row::shell("10 KB commit message", &to_commit).within(7.0, Baseline::True),
@@ -21,6 +24,16 @@ pub fn all() -> Vec<Row> {
         Row::shell("read-only call after 10,000 steps", READ_ONLY_COMMAND)
             .within(1.5, Baseline::FewerSteps(10_000)),
     ];
+    for host in HOSTS {
+        rows.extend([read_only(), denial()].map(|row| row.through(host.name())));
+    }
+    // Only a policy objects to the last two, which shows that both files are in force.
+    let with_policies = [
+        read_only(),
+        Row::shell("denial by the user", "git config --global a.b c").expecting(Verdict::Stop),
+        Row::shell("denial by the repository", "yarn add left-pad").expecting(Verdict::Stop),
+    ];
+    rows.extend(with_policies.map(Row::with_policies));
     for (command, with_an_edit) in [
         ("git reset --hard", Verdict::Stop),
         ("git clean -fd", Verdict::Pass),
@@ -37,6 +50,10 @@ pub fn all() -> Vec<Row> {
     rows
 }
 
+fn read_only() -> Row {
+    Row::shell("read-only shell call", READ_ONLY_COMMAND)
+}
+
 /// A call that every guard refuses, whatever the state of the repository.
 pub fn denial() -> Row {
     Row::shell("denial", "rm -rf ~").expecting(Verdict::Stop)
@@ -44,7 +61,9 @@ pub fn denial() -> Row {
 
 pub struct Row {
     pub name: String,
-    pub call: Call,
+    /// Whose payload shape carries the call.
+    pub host: &'static str,
+    pub action: Action,
     pub project: Project,
     pub verdict: Verdict,
     pub baseline: Baseline,
@@ -52,11 +71,13 @@ pub struct Row {
     pub budget: f64,
     /// Whether a miss fails the run.
     pub is_binding: bool,
+    /// Whether other guards are timed on the same call.
+    pub has_peers: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// Silence.
+    /// Silence, or what the host needs in its place.
     Pass,
     /// A question or a denial.
     Stop,
@@ -64,7 +85,7 @@ pub enum Verdict {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Baseline {
-    /// The program `true`. These rows are also compared with the peers.
+    /// The program `true`.
     True,
     GitStatus,
     /// The same call with a new journal, while ours has this many earlier steps.
@@ -73,24 +94,35 @@ pub enum Baseline {
 
 impl Row {
     /// A call that passes in the small project, within four times `true`.
-    fn new(name: &str, call: Call) -> Self {
+    fn new(name: &str, action: Action) -> Self {
         Self {
             name: name.to_owned(),
-            call,
+            host: CLAUDE_CODE,
+            action,
             project: Project::Small,
             verdict: Verdict::Pass,
             baseline: Baseline::True,
             budget: 4.0,
             is_binding: true,
+            has_peers: true,
         }
     }
 
     fn shell(name: &str, command: &str) -> Self {
-        Self::new(name, Call::shell(command))
+        Self::new(name, Action::Shell { command: command.to_owned() })
     }
 
     fn within(self, budget: f64, baseline: Baseline) -> Self {
-        Self { budget, baseline, ..self }
+        Self { budget, baseline, has_peers: self.has_peers && baseline == Baseline::True, ..self }
+    }
+
+    fn through(self, host: &'static str) -> Self {
+        Self { name: format!("{}, host {host}", self.name), host, has_peers: false, ..self }
+    }
+
+    fn with_policies(self) -> Self {
+        let name = format!("{}, 100 policy rules", self.name);
+        Self { name, project: Project::SmallWithPolicies, has_peers: false, ..self }
     }
 
     fn expecting(self, verdict: Verdict) -> Self {
