@@ -42,10 +42,6 @@ fn install(folder: &Path) -> Result<()> {
     if fs::read_to_string(&record).is_ok_and(|installed| installed == wanted) {
         return Ok(());
     }
-    tools::require(&["npm"])?;
-    fs::create_dir_all(folder).with_context(|| format!("cannot make `{}`", folder.display()))?;
-    let mut npm = Command::new("npm");
-    npm.args(["install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]);
-    tools::run(npm.args(PACKAGES).arg("--prefix").arg(folder))?;
+    tools::npm_install(folder, PACKAGES)?;
     fs::write(&record, wanted).with_context(|| format!("cannot write `{}`", record.display()))
 }

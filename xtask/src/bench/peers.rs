@@ -24,21 +24,10 @@ pub fn parse(text: &str) -> Result<Hook> {
 }
 
 pub fn install_default() -> Result<Hook> {
-    tools::require(&["npm"])?;
     let prefix = tools::target_dir().join("bench").join(DEFAULT_PEER);
     let program = prefix.join("node_modules/.bin/cc-safety-net");
     if !program.exists() {
-        std::fs::create_dir_all(&prefix)?;
-        let mut npm = std::process::Command::new("npm");
-        npm.args([
-            "install",
-            "--ignore-scripts",
-            "--no-audit",
-            "--no-fund",
-            DEFAULT_PEER,
-            "--prefix",
-        ]);
-        tools::run(npm.arg(&prefix).stdout(std::io::stderr()))?;
+        tools::npm_install(&prefix, &[DEFAULT_PEER])?;
     }
     Hook::new(DEFAULT_PEER, CLAUDE_CODE, program, ["hook", "--coding-cli"])
 }

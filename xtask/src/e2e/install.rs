@@ -3,7 +3,7 @@
 use std::env::consts::{ARCH, OS};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::Result;
 
@@ -36,7 +36,7 @@ pub(super) fn node() -> Result<()> {
             return tools::run(create.arg(folder).arg(format!("nodejs={NODE_VERSION}")));
         }
         let package = format!("node-{}", platform()).replace("darwin-arm64", "bin-darwin-arm64");
-        npm_install(folder, &package, NODE_VERSION)?;
+        tools::npm_install(folder, &[&format!("{package}@{NODE_VERSION}")])?;
         let programs = Path::new("node_modules").join(package).join("bin");
         Ok(std::os::unix::fs::symlink(programs, folder.join("bin"))?)
     })
@@ -44,7 +44,9 @@ pub(super) fn node() -> Result<()> {
 
 pub(super) fn host(host: &dyn Host) -> Result<()> {
     let (package, version) = host.package();
-    once(host.name(), version, |folder| npm_install(folder, package, version))
+    once(host.name(), version, |folder| {
+        tools::npm_install(folder, &[&format!("{package}@{version}")])
+    })
 }
 
 fn folder(name: &str, version: &str) -> PathBuf {
@@ -64,13 +66,4 @@ fn once(name: &str, version: &str, install: impl Fn(&Path) -> Result<()>) -> Res
     }
     install(&folder)?;
     Ok(fs::write(finished, "")?)
-}
-
-/// No install script is run, since some of them download.
-fn npm_install(folder: &Path, package: &str, version: &str) -> Result<()> {
-    tools::write(&folder.join("package.json"), r#"{"private":true}"#)?;
-    let mut npm = Command::new("npm");
-    npm.args(["install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]);
-    npm.arg(format!("{package}@{version}")).current_dir(folder);
-    tools::run(npm.stdin(Stdio::null()).stdout(Stdio::null()))
 }
