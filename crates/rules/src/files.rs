@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use jackstay_hosts::{HostFile, holds_our_hook, switches_guard_off};
+use jackstay_hosts::{HostFile, is_our_plugin, switches_guard_off};
 use jackstay_model::{Reading, Target, WriteMode};
 use jackstay_secrets::Credential;
 use jackstay_worktree::{OutputFolder, Zone, output_folder};
 
 use crate::catalogue as rules;
-use crate::hooks::read_settings;
+use crate::hooks::{encloses_hook, holds_hook, read_settings};
 use crate::judge::Judge;
 use crate::loss::Threat;
 use crate::protected::{
@@ -197,7 +197,12 @@ impl Judge<'_> {
                 Some(HostFile::SettingsFolder),
                 Change::Write(WriteMode::Create | WriteMode::Edit, _),
             ) => None,
-            (Some(_), _) if is_path(&|it| removes_hook(it, change)) => {
+            (kind, _)
+                if is_path(&|it| {
+                    kind.is_some() && removes_hook(it, change)
+                        || change == Change::Remove && encloses_hook(site, it)
+                }) =>
+            {
                 Some((&rules::GUARD_OFF, "in a way that takes Jackstay out of the agent's hooks"))
             }
             (Some(_), _) if !is_scratch => {
@@ -237,12 +242,13 @@ impl Judge<'_> {
 }
 
 fn removes_hook(path: &Path, change: Change) -> bool {
-    let holds_hook = |path: &Path| read_settings(path).is_some_and(|text| holds_our_hook(&text));
     match change {
         Change::Write(_, Some(after)) => {
             switches_guard_off(read_settings(path).as_deref(), Some(after))
         }
-        Change::Write(WriteMode::Edit, None) => false,
+        Change::Write(WriteMode::Edit, None) => {
+            read_settings(path).is_some_and(|it| is_our_plugin(&it))
+        }
         Change::Write(..) | Change::Remove => {
             holds_hook(path)
                 || path.read_dir().into_iter().flatten().flatten().any(|entry| {

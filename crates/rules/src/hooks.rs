@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use jackstay_hosts::{INSTALLERS, Places, Scope, holds_our_hook};
+use jackstay_hosts::{INSTALLERS, Installer, Places, holds_our_hook};
 use jackstay_model::WorkKinds;
-use jackstay_worktree::Repo;
+use jackstay_worktree::{Repo, Site};
 
 use crate::catalogue as rules;
 use crate::judge::Judge;
@@ -13,9 +13,6 @@ use crate::loss::look_for;
 impl Judge<'_> {
     /// Objects if stashing or discarding these `kinds` of work would leave no hook in force.
     pub fn keep_hooks(&mut self, repo: &Repo, paths: &[PathBuf], kinds: WorkKinds) {
-        let env = |name: &str| self.site.env().get(name).map(str::to_owned);
-        let (home, project) = (self.site.home(), self.site.project());
-        let places = Places { home, project, main_checkout: self.site.main_checkout(), env: &env };
         let look = look_for([kinds]);
         let is_taken = |file: &PathBuf| {
             paths.iter().any(|path| file.starts_with(path))
@@ -24,10 +21,8 @@ impl Judge<'_> {
                     .is_ok_and(|changes| !changes.is_empty())
         };
         let lost = INSTALLERS.iter().find_map(|host| {
-            let files = host.settings_files(Scope::All, &places).into_iter().map(|file| file.path);
-            let hooked: Vec<PathBuf> = files
-                .filter(|it| read_settings(it).is_some_and(|text| holds_our_hook(&text)))
-                .collect();
+            let hooked: Vec<PathBuf> =
+                hook_files(*host, self.site).filter(|it| holds_hook(it)).collect();
             hooked.last().filter(|_| hooked.iter().all(is_taken)).cloned()
         });
         if let Some(file) = lost {
@@ -40,6 +35,30 @@ impl Judge<'_> {
             );
         }
     }
+}
+
+/// Whether `folder` has a file with our hook in it, at any depth.
+pub fn encloses_hook(site: &Site, folder: &Path) -> bool {
+    let mut files = INSTALLERS.iter().flat_map(|host| hook_files(*host, site));
+    folder.is_dir() && files.any(|file| file.starts_with(folder) && holds_hook(&file))
+}
+
+pub fn holds_hook(path: &Path) -> bool {
+    read_settings(path).is_some_and(|text| holds_our_hook(&text))
+}
+
+fn hook_files(host: &dyn Installer, site: &Site) -> impl Iterator<Item = PathBuf> + use<> {
+    with_places(site, |places| host.hook_files(places)).into_iter().map(|file| file.path)
+}
+
+/// Calls `work` with the folders below which hosts keep their files.
+pub fn with_places<T>(site: &Site, work: impl FnOnce(&Places) -> T) -> T {
+    work(&Places {
+        home: site.home(),
+        project: site.project(),
+        main_checkout: site.main_checkout(),
+        env: &|name| site.env().get(name).map(str::to_owned),
+    })
 }
 
 pub fn read_settings(path: &Path) -> Option<String> {

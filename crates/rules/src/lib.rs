@@ -18,6 +18,7 @@ use jackstay_model::{Effect, Verdict};
 use jackstay_worktree::Site;
 
 pub use catalogue::{RULES, Rule};
+pub use hooks::with_places;
 
 /// `earlier` gives the effects of the agent's earlier calls that ran, oldest first. It is only
 /// called when something is about to be lost, to see whether the agent made it.

@@ -22,7 +22,8 @@ pub use detect::detected_hosts;
 pub(crate) use detect::{is_detected, on_search_path};
 pub(crate) use disk::read;
 pub use install::{SetupPlan, SetupRequest};
-use jackstay_hosts::{Places, SettingsError, holds_our_hook, status_line};
+use jackstay_hosts::{SettingsError, holds_our_hook, status_line};
+pub(crate) use jackstay_rules::with_places;
 use jackstay_worktree::{Environment, Site};
 pub use report::{Change, FileReport, Role, SetupReport, TrustStep};
 pub use uninstall::{UninstallPlan, UninstallRequest};
@@ -53,15 +54,6 @@ pub enum SetupError {
 fn locate(env: &Environment, cwd: &Path) -> Result<Site, SetupError> {
     let site = Site::locate(env.clone(), cwd);
     if site.home().is_dir() { Ok(site) } else { Err(SetupError::NoHome) }
-}
-
-pub(crate) fn with_places<T>(site: &Site, work: impl FnOnce(&Places) -> T) -> T {
-    work(&Places {
-        home: site.home(),
-        project: site.project(),
-        main_checkout: site.main_checkout(),
-        env: &|name| site.env().get(name).map(str::to_owned),
-    })
 }
 
 /// The text of a file, if there is one that can be read.

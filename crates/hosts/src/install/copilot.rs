@@ -61,9 +61,7 @@ impl Installer for Copilot {
     }
 
     fn gap(&self) -> Option<&'static str> {
-        Some(
-            "finds the hook in a linked worktree only if that has the hook's file too, and is trusted",
-        )
+        Some("finds the hook in a linked worktree only if that has the hook's file too")
     }
 
     fn other_settings(&self, places: &Places) -> Vec<PathBuf> {
@@ -80,9 +78,9 @@ impl Installer for Copilot {
         let config = read(&self.user_folder(places).join("config.json"));
         let config = config.and_then(|text| parse(&text)).unwrap_or_default();
         let folders = config["trustedFolders"].as_array().into_iter().flatten();
-        let is_trusted = folders
-            .filter_map(|folder| folder.as_str())
-            .any(|folder| places.project.starts_with(folder));
+        let is_trusted = folders.filter_map(|folder| folder.as_str()).any(|folder| {
+            places.project.starts_with(folder) || places.main_checkout.starts_with(folder)
+        });
         let step = "start `copilot` here and trust the folder for future sessions; until then \
                     `copilot -p` skips the hook silently";
         (file.scope() != Scope::Global && !is_trusted).then(|| step.to_owned())

@@ -151,3 +151,29 @@ fn the_demo_shows_real_answers_and_cleans_up() {
     assert_eq!(user.temp.read_dir().unwrap().count(), 0);
     assert!(!user.home.join(".local").exists());
 }
+
+#[test]
+fn text_breaks_between_words_at_the_terminals_width() {
+    let user = User::new();
+    let words = |screen: &str| screen.split_whitespace().map(String::from).collect::<Vec<_>>();
+    for arguments in [
+        &["explain"][..],
+        &["explain", "lost-work"],
+        &["try", "git push --force"],
+        &["try", "true"],
+    ] {
+        let screen = |columns| {
+            let mut command = user.jackstay(arguments);
+            command.env("NO_COLOR", "1");
+            user.on_terminal_of_width(columns, command, "")
+        };
+        for columns in [40, 70] {
+            let narrow = screen(columns);
+            assert!(
+                narrow.lines().all(|line| line.chars().count() <= usize::from(columns)),
+                "{narrow}"
+            );
+            assert_eq!(words(&narrow), words(&screen(200)));
+        }
+    }
+}

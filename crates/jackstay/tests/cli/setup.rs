@@ -85,7 +85,9 @@ fn by_default_the_detected_hosts_are_guarded_in_every_project() {
 fn the_picker_starts_from_the_detected_hosts() {
     let user = User::new();
     user.write("../.codex/config.toml", "");
-    let screen = user.on_terminal(user.jackstay(&["setup", "--dry-run"]), " \n");
+    let mut setup = user.jackstay(&["setup", "--dry-run"]);
+    setup.env("NO_COLOR", "1");
+    let screen = user.on_terminal(setup, " \n");
     assert!(screen.contains("[x] Codex               detected"), "{screen}");
     assert!(
         screen.contains("would create ~/.claude/settings.json (hook, status line)"),
@@ -288,4 +290,25 @@ fn each_scope_has_its_files() {
     assert_eq!(planned("local"), format!("~/app/{LOCAL}"));
     assert_eq!(planned("global"), "~/cc/settings.json");
     assert_eq!(planned("all"), format!("~/linked/{SHARED} ~/app/{LOCAL} ~/cc/settings.json"));
+}
+
+#[test]
+fn an_agent_can_neither_remove_nor_gut_what_is_installed() {
+    let user = User::new();
+    user.run(&["setup", "-y", "-a", ALL_HOSTS, "-s", "all"]);
+    user.git(&["add", "--all"]);
+    user.git(&["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-m", "Guard"]);
+    for command in [
+        "rm -r .github",
+        "mv .pi pi",
+        "git rm -r .opencode",
+        "rm .devin/hooks.v1.json",
+        "echo '{}' > .codex/hooks.json",
+        "sed -i s/block/pass/ .pi/extensions/jackstay.ts",
+        "echo 'process.env.JACKSTAY_DISABLE = 1' >> ~/.config/opencode/plugins/jackstay.js",
+        "rm -r ~/.copilot/hooks",
+        "rm -r ~/.codeium",
+    ] {
+        assert!(user.run(&["try", command]).contains("\tdeny\tguard-off\t"), "for {command}");
+    }
 }

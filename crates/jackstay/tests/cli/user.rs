@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::FdFlags;
 use rustix::pty::{self, OpenptFlags};
+use rustix::termios::Winsize;
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_jackstay");
@@ -79,13 +80,20 @@ impl User {
     }
 
     /// The screen of a terminal on which `typed` is entered.
-    pub fn on_terminal(&self, mut command: Command, typed: &str) -> String {
+    pub fn on_terminal(&self, command: Command, typed: &str) -> String {
+        self.on_terminal_of_width(0, command, typed)
+    }
+
+    /// A terminal of no columns is one that does not tell its width.
+    pub fn on_terminal_of_width(&self, columns: u16, mut command: Command, typed: &str) -> String {
         let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
         rustix::io::fcntl_setfd(&master, FdFlags::CLOEXEC).unwrap();
         pty::grantpt(&master).and_then(|()| pty::unlockpt(&master)).unwrap();
         let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
         let slave =
             rustix::fs::open(pty::ptsname(&master, []).unwrap(), flags, Mode::empty()).unwrap();
+        let size = Winsize { ws_row: 0, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 };
+        rustix::termios::tcsetwinsize(&slave, size).unwrap();
         let end = || Stdio::from(slave.try_clone().unwrap());
         let mut child = command.stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
         drop((command, slave));
