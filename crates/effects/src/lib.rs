@@ -7,6 +7,7 @@
 //! unknown target, and a call past a limit ends in an effect that says so.
 
 pub mod code;
+mod focus;
 mod machine;
 pub mod marks;
 mod mcp;
@@ -19,11 +20,20 @@ use std::path::Path;
 use jackstay_model::{Action, Effect};
 use jackstay_worktree::Site;
 
+pub use focus::Focus;
+
 /// The effects of `action` if it ran in `cwd`, in order.
 ///
 /// It recurses as deeply as the call nests, so give it `limits::STACK_BYTES` of stack.
-pub fn analyse(action: &Action, cwd: &Path, site: &Site) -> Vec<Effect> {
-    let mut machine = machine::Machine::new(site, cwd);
+pub fn analyse(action: &Action, cwd: &Path, site: &Site, focus: Focus) -> Vec<Effect> {
+    let mut machine = machine::Machine::new(site, cwd, focus);
     tools::perform(&mut machine, action);
+    machine.into_effects()
+}
+
+/// What a file with this text would do if it were run, if it is a script or holds tasks.
+pub fn analyse_script(path: &Path, text: &str, site: &Site, focus: Focus) -> Vec<Effect> {
+    let mut machine = machine::Machine::new(site, site.project(), focus);
+    machine.try_script(path, text);
     machine.into_effects()
 }

@@ -29,9 +29,11 @@ pub const ENVIRONMENT: char = '\u{FDD8}';
 pub const PACKED_SECRET: char = '\u{FDD9}';
 /// An older version of a file, out of git.
 pub const OLD_VERSION: char = '\u{FDDA}';
+/// The output of `git diff` on the working tree.
+pub const TREE_DIFF: char = '\u{FDDB}';
 
 pub fn is_mark(character: char) -> bool {
-    (UNKNOWN..=OLD_VERSION).contains(&character)
+    (UNKNOWN..=TREE_DIFF).contains(&character)
 }
 
 /// Whether all of `text` is known.
@@ -43,7 +45,7 @@ pub fn is_known(text: &str) -> bool {
 pub fn sources<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
     let mut found = String::new();
     for text in texts.into_iter().filter(|text| !text.is_ascii()) {
-        for mark in text.chars().filter(|mark| (DOWNLOAD..=OLD_VERSION).contains(mark)) {
+        for mark in text.chars().filter(|mark| (DOWNLOAD..=TREE_DIFF).contains(mark)) {
             if !found.contains(mark) {
                 found.push(mark);
             }

@@ -14,6 +14,8 @@ const PATH_FIELDS: &[&str] = &[
     "file",
     "files",
     "filepath",
+    "absolutepath",
+    "pathinproject",
     "filename",
     "relativepath",
     "directory",
@@ -92,12 +94,23 @@ struct Call<'a> {
 pub fn call(machine: &mut Machine, server: &str, tool: &str, arguments: &Value) {
     let call = Call { words: words_of(tool), arguments };
     machine.origin = format!("{server}: {tool}").into();
+    machine.argv = vec![server.to_owned(), tool.to_owned(), arguments.to_string()];
+    // `remove_task_from_project` removes a task.
+    let object =
+        call.words.iter().take_while(|word| !matches!(word.as_str(), "from" | "in" | "of"));
+    let call = Call { words: object.cloned().collect(), arguments };
     let is_search = call.says(&["search", "find", "list", "docs", "explain", "ask", "web"]);
     if call.says(&["shell", "bash", "terminal", "exec", "execute", "run", "command", "process"]) {
         let dir = call.texts(&["cwd", "workdir", "workingdirectory", "directory"]).pop();
-        for command in call.texts(COMMAND_FIELDS) {
-            dir.iter().for_each(|dir| machine.change_dir(&tool_path(machine, dir)));
-            machine.run_shell(&command);
+        dir.iter().for_each(|dir| machine.change_dir(&tool_path(machine, dir)));
+        // A command may come whole, or as a list of words, or with its arguments apart.
+        let (command, rest) =
+            (call.texts(COMMAND_FIELDS), call.texts(&["args", "arguments", "argv"]));
+        if let Some((first, words)) = command.split_first() {
+            machine.run_shell(&format!(
+                "{first} {}",
+                crate::shell::quote_all(&[words, &rest].concat())
+            ));
         }
         if call.says(&["python"]) || server.contains("python") || server.contains("jupyter") {
             call.texts(&["code"])
@@ -105,7 +118,10 @@ pub fn call(machine: &mut Machine, server: &str, tool: &str, arguments: &Value) 
                 .for_each(|code| run_code(machine, Language::Python, &[code], &[], false));
         }
     }
-    if !is_search {
+    if !is_search
+        && (call.says(&["sql", "query", "execute", "exec", "run", "migration"])
+            || !call.texts(&["sql"]).is_empty())
+    {
         call.texts(QUERY_FIELDS).iter().for_each(|query| judge_query(machine, query));
     }
     call.texts(&["url", "uri"]).iter().for_each(|url| fetch(machine, url));
@@ -140,7 +156,7 @@ fn use_file(machine: &mut Machine, call: &Call, server: &str, written: &str) {
                 None => machine.write_unknown(&path),
             }
         }
-        _ if call.says(&["edit", "replace", "insert", "patch", "append"]) => {
+        _ if call.says(&["edit", "replace", "insert", "patch", "append", "update", "modify"]) => {
             machine.touch(&path, WriteMode::Edit)
         }
         _ if call.says(&["list", "tree", "ls"]) => machine.list(&path),

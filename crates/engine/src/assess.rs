@@ -2,9 +2,14 @@
 
 use std::path::Path;
 
+use jackstay_effects::{Focus, analyse, analyse_script};
 use jackstay_journal::Step;
 use jackstay_model::limits::WATCHDOG;
-use jackstay_model::{Action, AgentId, Call, Effect, Event, Verdict};
+use jackstay_model::{
+    Action, AgentId, Call, Effect, EffectKind, Event, HostTraits, Outcome, Verdict,
+};
+use jackstay_rules::policy::Profile;
+use jackstay_rules::{Approvals, Context, Finding, Policy, judge, unreadable_paths};
 use jackstay_worktree::{Environment, Site};
 use serde::Serialize;
 
@@ -14,19 +19,49 @@ use crate::worker::Worker;
 pub struct Assessment {
     pub effects: Vec<Effect>,
     pub verdict: Verdict,
+    /// What the verdict is made of, less what the user has approved for good.
+    pub findings: Vec<Finding>,
+}
+
+/// The project around `dir`, with the policy that holds there.
+pub(crate) fn locate(env: Environment, dir: &Path) -> (Site, Policy) {
+    let site = Site::locate(env, dir);
+    let policy = Policy::load(&site);
+    (site.with_roots(policy.roots.clone()), policy)
 }
 
 impl Assessment {
-    pub(crate) fn of(
-        action: &Action,
-        cwd: &Path,
-        site: &Site,
-        earlier: &dyn Fn() -> Vec<Effect>,
-    ) -> Self {
-        let effects = jackstay_effects::analyse(action, cwd, site);
-        let verdict = jackstay_rules::judge(&effects, site, earlier);
-        Self { effects, verdict }
+    pub(crate) fn of(cwd: &Path, context: &Context) -> Self {
+        let Context { site, policy, action, .. } = *context;
+        let is_unreadable = unreadable_paths(policy, site);
+        let focus = Focus { is_unreadable: is_unreadable.as_ref().map(|test| test as _) };
+        let effects = analyse(action, cwd, site, focus);
+        let mut findings = Vec::new();
+        if policy.features.guard {
+            findings = judge(&effects, context);
+            for (path, text) in
+                written_files(&effects).filter(|_| policy.profile == Profile::Strict)
+            {
+                findings.extend(judge(&analyse_script(path, text, site, focus), context));
+            }
+        }
+        if !findings.is_empty() {
+            Approvals::load(site).apply(site, &mut findings);
+        }
+        Self { effects, verdict: jackstay_rules::verdict(&findings), findings }
     }
+
+    /// For a call that could not be worked out.
+    pub(crate) fn failed(verdict: Verdict) -> Self {
+        Self { effects: Vec::new(), verdict, findings: Vec::new() }
+    }
+}
+
+fn written_files(effects: &[Effect]) -> impl Iterator<Item = (&Path, &str)> {
+    effects.iter().filter_map(|effect| match &effect.kind {
+        EffectKind::Write { target, result, .. } => target.path().zip(result.as_deref()),
+        _ => None,
+    })
 }
 
 /// Judges `action` as the hook would for an agent that has just started in `cwd`, on the same
@@ -34,10 +69,14 @@ impl Assessment {
 pub fn assess(action: &Action, env: &Environment, cwd: &Path) -> Assessment {
     let (action, env, cwd) = (action.clone(), env.clone(), cwd.to_owned());
     let worker = Worker::start(move |report| {
-        report(Assessment::of(&action, &cwd, &Site::locate(env, &cwd), &Vec::new));
+        let (site, policy) = locate(env, &cwd);
+        let traits = HostTraits::default();
+        report(Assessment::of(
+            &cwd,
+            &Context { site: &site, policy: &policy, action: &action, traits, earlier: &Vec::new },
+        ));
     });
-    let outcome = worker.next(WATCHDOG);
-    outcome.unwrap_or_else(|failure| Assessment { effects: Vec::new(), verdict: failure.verdict() })
+    worker.next(WATCHDOG).unwrap_or_else(|failure| Assessment::failed(failure.verdict()))
 }
 
 /// What is taken for the project around `cwd` and where state goes, for a bug report.
@@ -56,26 +95,34 @@ pub struct Trial {
     pub objections: Verdict,
     pub effects: Vec<Effect>,
     pub effects_omitted: usize,
+    /// Broken policy files, and why the hook would not act on the verdict if it would not.
+    pub warnings: Vec<String>,
 }
 
 /// Judges a shell command. An agent may ask too, and effects can hold expanded variables, so the
 /// result is redacted and capped as the journal would store it.
 pub fn try_command(command: String, env: &Environment, cwd: &Path) -> Trial {
     let action = Action::Shell { command };
-    let Assessment { effects, verdict } = assess(&action, env, cwd);
+    let Assessment { effects, verdict, .. } = assess(&action, env, cwd);
     let event = Event {
         agent: AgentId { host: String::new(), session: String::new(), subagent: None },
         cwd: cwd.to_owned(),
         start_dir: None,
-        traits: Default::default(),
+        traits: HostTraits::default(),
         call: Call { id: None, tool: String::new(), action },
     };
-    let step = Step::new(&event, &effects, &verdict, env);
+    let step = Step::new(&event, &effects, &verdict, Outcome::default(), env);
+    let (site, policy) = locate(env.clone(), cwd);
+    let idle = verdict.stops().then(|| crate::posture::why_idle(&site, &policy)).flatten();
     Trial {
         verdict: verdict.strictest().map_or("pass".into(), |objection| objection.level.to_string()),
         stopped: verdict.stops(),
         objections: step.verdict,
         effects: step.effects,
         effects_omitted: step.effects_omitted,
+        warnings: policy
+            .warnings()
+            .chain(idle.map(|why| format!("the hook would let it run: {why}")))
+            .collect(),
     }
 }

@@ -7,22 +7,34 @@ use std::time::Duration;
 use jackstay_hosts::{Answer, Host, Request};
 use jackstay_journal::{Appended, Journal, Step};
 use jackstay_model::limits::{PAYLOAD_BYTES, WATCHDOG};
-use jackstay_model::{Event, Level, Outcome, Ruling, Verdict};
+use jackstay_model::{Choice, Effect, Event, Level, Outcome, Ruling, Verdict};
+use jackstay_rules::policy::Mode;
+use jackstay_rules::{Context, Finding, Policy};
 use jackstay_worktree::{Environment, Site};
 
-use crate::assess::Assessment;
+use crate::assess::{Assessment, locate};
+use crate::pause;
+use crate::waiting::{self, Standing};
 use crate::worker::{Worker, unreadable};
 
-/// How long a verdict that is already reached waits for its record.
+/// How long a verdict that is already reached waits for each use of the store.
 const JOURNAL_PATIENCE: Duration = Duration::from_secs(2);
 
 const NOT_AN_OBJECT: &str = "Jackstay did not check this call: its hook was given no JSON object.";
 const JOURNAL_STUCK: &str = "Jackstay checked this call, but could not finish recording it.";
 
 enum Progress {
-    Judged(Verdict),
+    /// It stands unless another follows.
+    Ruled(Ruling),
     /// With a warning for the user, if there is one.
-    Finished(Option<String>),
+    Recorded(Option<String>),
+}
+
+/// A decoded call, with all that is needed to rule on it should its analysis fail.
+struct Case {
+    event: Event,
+    site: Site,
+    policy: Policy,
 }
 
 /// Reads one payload from `input`, records the call, and gives what the hook must print.
@@ -35,34 +47,43 @@ pub fn hook(
     input: impl Read + Send + 'static,
     env: &Environment,
 ) -> Answer {
-    let event = Arc::new(OnceLock::new());
-    let worker = Worker::start({
-        let (env, event) = (env.clone(), Arc::clone(&event));
-        let name = event_name.map(str::to_owned);
-        move |report| serve(host, name.as_deref(), input, &env, &event, report)
+    let case = Arc::new(OnceLock::new());
+    let mut worker = Worker::start({
+        let (name, env, case) = (event_name.map(str::to_owned), env.clone(), Arc::clone(&case));
+        move |report| serve(host, name.as_deref(), input, env, &case, report)
     });
-    let (verdict, worker) = match worker.next(WATCHDOG) {
-        Ok(Progress::Judged(verdict)) => (verdict, worker),
-        Ok(Progress::Finished(warning)) => {
-            return host.answer(&ruling(Verdict::default(), warning));
-        }
-        Err(_) if is_disabled(env) => return host.answer(&Ruling::default()),
-        Err(failure) => (failure.verdict(), record_failure(event, failure.verdict(), env.clone())),
+    let mut first = worker.next(WATCHDOG);
+    let failure = first.as_ref().err().map(|failure| failure.verdict());
+    if let Some(verdict) = failure.clone().filter(|_| case.get().is_some()) {
+        worker = Worker::start(move |report| {
+            case.get()
+                .into_iter()
+                .for_each(|case| case.conclude(&Assessment::failed(verdict.clone()), report));
+        });
+        first = worker.next(JOURNAL_PATIENCE);
+    }
+    let ruling = match first {
+        Ok(Progress::Ruled(mut ruling)) => loop {
+            let warning = match worker.next(JOURNAL_PATIENCE) {
+                Ok(Progress::Ruled(later)) => {
+                    ruling = later;
+                    continue;
+                }
+                Ok(Progress::Recorded(warning)) => warning,
+                Err(_) => Some(JOURNAL_STUCK.to_owned()),
+            };
+            ruling.warnings.extend(warning);
+            break ruling;
+        },
+        _ if is_disabled(env) => Ruling::default(),
+        // Not even the caller is known, so it may be one that cannot ask.
+        _ => Ruling {
+            outcome: Outcome::Held,
+            verdict: failure.unwrap_or_default(),
+            ..Ruling::default()
+        },
     };
-    let warning = match worker.next(JOURNAL_PATIENCE) {
-        Ok(Progress::Finished(warning)) => warning,
-        _ => Some(JOURNAL_STUCK.to_owned()),
-    };
-    host.answer(&ruling(verdict, warning))
-}
-
-fn ruling(verdict: Verdict, warning: Option<String>) -> Ruling {
-    let outcome = match verdict.strictest().map(|objection| objection.level) {
-        None | Some(Level::Warn) => Outcome::Passed,
-        Some(Level::Ask) => Outcome::Asked,
-        Some(Level::Coach | Level::Deny) => Outcome::Denied,
-    };
-    Ruling { outcome, verdict, code: None, warnings: Vec::from_iter(warning) }
+    host.answer(&ruling)
 }
 
 fn is_disabled(env: &Environment) -> bool {
@@ -73,33 +94,47 @@ fn serve(
     host: &dyn Host,
     event_name: Option<&str>,
     mut input: impl Read,
-    env: &Environment,
-    shared_event: &OnceLock<Event>,
+    env: Environment,
+    shared: &OnceLock<Case>,
     report: &dyn Fn(Progress),
 ) {
+    let finish =
+        |ruling| [Progress::Ruled(ruling), Progress::Recorded(None)].into_iter().for_each(report);
     let payload = read_payload(&mut input);
-    if is_disabled(env) {
-        return report(Progress::Finished(None));
+    if is_disabled(&env) {
+        return finish(Ruling::default());
     }
     let (event, flaw) = match host
         .decode(event_name, &payload, &|name| env.get(name).map(str::to_owned))
     {
         Request::Call(event) => (event, None),
         Request::Unreadable { event, cause } => (event, Some(cause)),
-        Request::OtherEvent | Request::Decision { .. } => return report(Progress::Finished(None)),
-        Request::NotAnObject => return report(Progress::Finished(Some(NOT_AN_OBJECT.to_owned()))),
+        Request::Decision { code, choice } => return finish(decide(&env, &code, choice)),
+        Request::OtherEvent => return finish(Ruling::default()),
+        Request::NotAnObject => {
+            return finish(Ruling { warnings: vec![NOT_AN_OBJECT.to_owned()], ..Ruling::default() });
+        }
     };
-    let cwd = std::path::absolute(&event.cwd).unwrap_or(event.cwd);
-    let event = shared_event.get_or_init(|| Event { cwd, ..event });
-    let site = locate(event, env.clone());
+    let event = Event { cwd: std::path::absolute(&event.cwd).unwrap_or(event.cwd), ..event };
+    let (site, policy) = locate(env, event.start_dir.as_ref().unwrap_or(&event.cwd));
+    if policy.mode == Mode::Off {
+        return finish(Ruling::default());
+    }
+    let case = shared.get_or_init(|| Case { event, site, policy });
+    let Case { event, site, policy } = case;
+    let earlier = || Journal::of(&event.agent, site).past_calls();
+    let context = Context {
+        site,
+        policy,
+        action: &event.call.action,
+        traits: event.traits,
+        earlier: &earlier,
+    };
     let assessment = match flaw {
-        Some(cause) => Assessment { effects: Vec::new(), verdict: unreadable(cause) },
-        None => Assessment::of(&event.call.action, &event.cwd, &site, &|| {
-            Journal::of(&event.agent, &site).unstopped_effects()
-        }),
+        Some(cause) => Assessment::failed(unreadable(cause)),
+        None => Assessment::of(&event.cwd, &context),
     };
-    report(Progress::Judged(assessment.verdict.clone()));
-    report(Progress::Finished(record(event, &assessment, &site)));
+    case.conclude(&assessment, report);
 }
 
 /// At most one byte more than the limit, which is how decoding can tell. After a read error what
@@ -115,33 +150,80 @@ fn read_payload(input: &mut impl Read) -> Vec<u8> {
     payload
 }
 
-fn locate(event: &Event, env: Environment) -> Site {
-    Site::locate(env, event.start_dir.as_ref().unwrap_or(&event.cwd))
-}
-
-/// Gives a warning for the user if the store is in trouble.
-fn record(event: &Event, assessment: &Assessment, site: &Site) -> Option<String> {
-    let step = Step::new(event, &assessment.effects, &assessment.verdict, site.env());
-    match Journal::of(&event.agent, site).append(&step) {
-        Ok(Appended::ToFallback { path, cause, is_first: true }) => Some(format!(
-            "Jackstay cannot write to its state folder ({cause}). It still guards, and records \
-             this session in `{}`.",
-            path.display()
-        )),
-        Ok(_) => None,
-        Err(error) => Some(format!("Jackstay still guards, but records nothing: {error}.")),
+/// The user's answer in the host's own dialog.
+fn decide(env: &Environment, code: &str, choice: Choice) -> Ruling {
+    let decided = waiting::find(env, code).and_then(|call| call.decide(env, choice));
+    let outcome = if decided.is_ok() && choice.allow { Outcome::Approved } else { Outcome::Denied };
+    Ruling {
+        outcome,
+        warnings: Vec::from_iter(decided.err().map(|error| format!("Jackstay: {error}."))),
+        ..Ruling::default()
     }
 }
 
-/// Records the call that another worker failed on, if it got as far as decoding one.
-fn record_failure(
-    event: Arc<OnceLock<Event>>,
-    verdict: Verdict,
-    env: Environment,
-) -> Worker<Progress> {
-    Worker::start(move |report| {
-        let assessment = Assessment { effects: Vec::new(), verdict };
-        let warning = event.get().and_then(|event| record(event, &assessment, &locate(event, env)));
-        report(Progress::Finished(warning));
-    })
+impl Case {
+    fn conclude(&self, assessment: &Assessment, report: &dyn Fn(Progress)) {
+        let mut ruling = self.rule(&assessment.verdict);
+        report(Progress::Ruled(ruling.clone()));
+        if !matches!(ruling.outcome, Outcome::Passed | Outcome::Observed) {
+            self.consult_store(&mut ruling, &assessment.findings);
+            report(Progress::Ruled(ruling.clone()));
+        }
+        let is_recorded = self.policy.features.journal;
+        report(Progress::Recorded(
+            is_recorded.then(|| self.record(&assessment.effects, &ruling)).flatten(),
+        ));
+    }
+
+    /// What holds even if the store hangs.
+    fn rule(&self, verdict: &Verdict) -> Ruling {
+        let outcome = match verdict.strictest().map(|objection| objection.level) {
+            None | Some(Level::Warn) => Outcome::Passed,
+            _ if self.policy.mode != Mode::Enforce || !self.policy.features.guard => Outcome::Observed,
+            Some(Level::Deny) => Outcome::Denied,
+            Some(Level::Ask) if self.event.traits.can_ask => Outcome::Asked,
+            Some(Level::Ask) => Outcome::Held,
+        };
+        Ruling { outcome, verdict: verdict.clone(), code: None, warnings: self.policy.warnings().collect() }
+    }
+
+    /// Takes account of a pause, an earlier try, and what a person has decided since.
+    fn consult_store(&self, ruling: &mut Ruling, findings: &[Finding]) {
+        if pause::current(&self.site).is_some() {
+            ruling.outcome = Outcome::Observed;
+            return;
+        }
+        // With no effect known, there is nothing that an approval could cover.
+        if ruling.outcome == Outcome::Denied || findings.is_empty() {
+            return;
+        }
+        match waiting::standing(&self.site, &self.event, &ruling.verdict, findings) {
+            Ok(Standing::New(code)) if self.policy.features.coach => {
+                (ruling.outcome, ruling.code) = (Outcome::Coached, Some(code));
+            }
+            Ok(Standing::New(code) | Standing::Repeated(code)) => ruling.code = Some(code),
+            Ok(Standing::Allowed) => ruling.outcome = Outcome::Approved,
+            Ok(Standing::Denied) => {
+                let mut denied = findings.to_vec();
+                denied.iter_mut().for_each(Finding::deny);
+                (ruling.outcome, ruling.verdict) = (Outcome::Denied, jackstay_rules::verdict(&denied));
+            }
+            // A repeat could never be told from a first try, so a person decides at once.
+            Err(_) => {}
+        }
+    }
+
+    /// Gives a warning for the user if the store is in trouble.
+    fn record(&self, effects: &[Effect], ruling: &Ruling) -> Option<String> {
+        let step =
+            Step::new(&self.event, effects, &ruling.verdict, ruling.outcome, self.site.env());
+        match Journal::of(&self.event.agent, &self.site).append(&step) {
+            Ok(Appended::ToFallback { path, cause, is_first: true }) => Some(format!(
+                "Jackstay cannot write to its state folder ({cause}). It still guards, and records this session in `{}`.",
+                path.display()
+            )),
+            Ok(_) => None,
+            Err(error) => Some(format!("Jackstay still guards, but records nothing: {error}.")),
+        }
+    }
 }

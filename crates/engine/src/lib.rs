@@ -11,9 +11,12 @@ mod doctor;
 mod explain;
 mod hook;
 mod names;
+mod pause;
+mod posture;
 mod setup;
 mod status;
 mod verify;
+mod waiting;
 mod worker;
 
 pub use assess::{Assessment, Trial, assess, describe_site, try_command};
@@ -22,9 +25,12 @@ pub use explain::{explain, rules};
 pub use hook::hook;
 pub use jackstay_hosts::{Answer, HOSTS, Heard, Host, INSTALLERS, Installer, Scope};
 pub use jackstay_journal::Counts;
-pub use jackstay_rules::Rule;
-pub use jackstay_worktree::Environment;
+pub use jackstay_rules::policy::{self, set_trust};
+pub use jackstay_rules::{Approval, Rule};
+pub use jackstay_worktree::{Environment, Site};
 pub use names::{UnknownName, host_named, installer_named};
+pub use pause::{Pause, end_pause, pause};
+pub use posture::{LintedFile, MergedPolicy, Posture, lint, merged_policy, posture};
 pub use setup::obstacles::Finding;
 pub use setup::{
     Change, FileReport, Role, SetupError, SetupPlan, SetupReport, SetupRequest, TrustStep,
@@ -32,3 +38,6 @@ pub use setup::{
 };
 pub use status::{Status, StatusLine, status, status_line};
 pub use verify::{Check, Verification, VerifyRequest, verify};
+pub use waiting::{
+    ApprovalError, WaitingCall, find as find_waiting_call, remove_decision, waiting_calls,
+};

@@ -95,7 +95,7 @@ fn an_agent_may_delete_only_what_it_made_itself() {
     let fixture = Fixture::new();
     assert_eq!(fixture.shell("maker", "echo text > draft.txt"), "");
     fs::write(fixture.repo.join("draft.txt"), "text\n").unwrap();
-    assert_stopped(&fixture.shell("other", "rm draft.txt"), "ask", "[rule: lost-work]");
+    assert_stopped(&fixture.shell("other", "rm draft.txt"), "deny", "[rule: lost-work]");
     assert_eq!(fixture.shell("maker", "rm draft.txt"), "");
 }
 
@@ -155,20 +155,20 @@ impl Read for Trap {
 }
 
 #[test]
-fn a_panic_asks_and_names_only_its_place() {
+fn a_panic_stops_the_call_and_names_only_its_place() {
     let answer = Fixture::new().send(Trap(|| panic!("a file's contents")));
-    assert_stopped(&answer, "ask", "tests/hook.rs");
+    assert_stopped(&answer, "deny", "tests/hook.rs");
     assert!(!answer.contains("a file's contents"), "{answer}");
 }
 
 #[test]
-fn stalled_input_asks() {
+fn stalled_input_stops_the_call() {
     let answer = Fixture::new().send(Trap(|| {
         loop {
             std::thread::park()
         }
     }));
-    assert_stopped(&answer, "ask", "not worked out within 8 seconds");
+    assert_stopped(&answer, "deny", "not worked out within 8 seconds");
 }
 
 #[test]
@@ -180,6 +180,7 @@ fn a_verdict_stands_when_the_store_hangs() {
     assert!(Command::new("mkfifo").arg(&location).status().unwrap().success());
 
     assert_stopped(&fixture.shell("one", "cat .env"), "deny", "[rule: credentials]");
+    assert_stopped(&fixture.shell("one", "git push --force"), "ask", "[rule: ");
     assert_eq!(
         fixture.shell("one", "ls"),
         "{\"systemMessage\":\"Jackstay checked this call, but could not finish recording it.\"}\n"

@@ -6,7 +6,9 @@ use std::time::Instant;
 use clap::{Parser, Subcommand};
 use jackstay_engine::Environment;
 
-use crate::commands::{doctor, explain, hook, setup, status, trial, uninstall, verify};
+use crate::commands::{
+    approve, doctor, explain, hook, pause, policy, setup, status, trial, uninstall, verify,
+};
 use crate::demo;
 use crate::terminal::{Options, Terminal};
 
@@ -62,6 +64,17 @@ enum Command {
         after_help = "Example:\n  jackstay try 'rm -rf src'\n\nExits with 3 if the command would be stopped."
     )]
     Try(trial::Arguments),
+    /// Allow or deny a call that waits for you, or list those that do
+    #[command(
+        after_help = "Examples:\n  jackstay approve K7Q2XM\n  jackstay approve K7Q2XM --allow project"
+    )]
+    Approve(approve::Arguments),
+    /// Stop nothing for a while; agents need no restart
+    #[command(after_help = "Examples:\n  jackstay pause 10m\n  jackstay pause --end")]
+    Pause(pause::Arguments),
+    /// Show, check or trust the policy files
+    #[command(subcommand)]
+    Policy(policy::Command),
     /// Explain a rule, or list them all
     #[command(after_help = "Example:\n  jackstay explain lost-work")]
     Explain(explain::Arguments),
@@ -90,6 +103,9 @@ pub fn run(env: &Environment) -> ExitCode {
         Command::Status => status::run(&terminal, env),
         Command::Statusline => Ok(status::run_line(&terminal, env)),
         Command::Try(arguments) => trial::run(arguments, &terminal, env),
+        Command::Approve(arguments) => approve::run(&arguments, &terminal, env),
+        Command::Pause(arguments) => pause::run(&arguments, &terminal, env),
+        Command::Policy(command) => policy::run(&command, &terminal, env),
         Command::Explain(arguments) => explain::run(&arguments, &terminal),
         Command::Hook { host, event } => Ok(hook::run(&host, event.as_deref(), env)),
     };
@@ -106,8 +122,18 @@ mod tests {
     use super::*;
 
     /// Every command that is not in `PERSON_ONLY` has to be listed here.
-    const OPEN_TO_AGENTS: &[&str] =
-        &["demo", "doctor", "explain", "status", "statusline", "try", "verify"];
+    const OPEN_TO_AGENTS: &[&str] = &[
+        "demo",
+        "doctor",
+        "explain",
+        "policy lint",
+        "policy schema",
+        "policy show",
+        "status",
+        "statusline",
+        "try",
+        "verify",
+    ];
 
     /// Each command that can be run, by its words, with its definition.
     fn leaves(parent: &clap::Command, words: &str) -> Vec<(String, clap::Command)> {

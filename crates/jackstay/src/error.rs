@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
-use jackstay_engine::{SetupError, UnknownName};
+use jackstay_engine::{ApprovalError, SetupError, UnknownName};
 
 use crate::terminal::Terminal;
 
@@ -37,6 +37,21 @@ impl From<UnknownName> for Error {
     fn from(error: UnknownName) -> Self {
         let hint = format!("did you mean `{}`?", error.nearest.join("` or `"));
         Self::bad_input(error, hint)
+    }
+}
+
+impl From<ApprovalError> for Error {
+    fn from(error: ApprovalError) -> Self {
+        match error {
+            ApprovalError::NoSuchCode(_) => Self::bad_input(
+                error,
+                "`jackstay approve` lists the waiting calls; a code lasts a day",
+            ),
+            ApprovalError::NoSuchDecision(_) => {
+                Self::bad_input(error, "`jackstay policy show` lists the saved decisions")
+            }
+            ApprovalError::Store(_) => Self::internal(error),
+        }
     }
 }
 

@@ -6,7 +6,8 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use jackstay_hosts::{HostFile, host_file};
 use jackstay_model::text::shorten;
 use jackstay_model::{
-    Action, AgentId, Call, Effect, EffectKind, Event, Objection, Unknown, Verdict, WriteMode,
+    Action, AgentId, Call, Effect, EffectKind, Event, Objection, Outcome, Unknown, Verdict,
+    WriteMode,
 };
 use jackstay_secrets::{Redactor, credential, may_be_credential, redact};
 use jackstay_worktree::Environment;
@@ -34,11 +35,18 @@ pub struct Step {
     /// How many effects the limits left out.
     pub effects_omitted: usize,
     pub verdict: Verdict,
+    pub outcome: Outcome,
 }
 
 impl Step {
     /// `env` is the agent's: the secrets in it may have been expanded into the effects.
-    pub fn new(event: &Event, effects: &[Effect], verdict: &Verdict, env: &Environment) -> Self {
+    pub fn new(
+        event: &Event,
+        effects: &[Effect],
+        verdict: &Verdict,
+        outcome: Outcome,
+        env: &Environment,
+    ) -> Self {
         let mut scrubber = Scrubber::new(Redactor::new(env.iter()));
         let withholds = writes_credentials(effects, env);
 
@@ -69,6 +77,7 @@ impl Step {
             },
             effects_omitted: effects.len() - kept.len(),
             effects: kept,
+            outcome,
             verdict: keep_objections(verdict, if withholds { effects } else { &[] }, &mut scrubber),
         }
     }
@@ -140,12 +149,19 @@ fn keep_effects(effects: &[Effect], withholds: bool, scrubber: &mut Scrubber) ->
         let mut copy = scrubber.copy(effect).unwrap_or_else(|| {
             let what = scrubber.text(&effect.kind.to_string());
             let origin = scrubber.text(&effect.origin).into();
-            Effect { kind: EffectKind::Unknown { cause: Unknown::Limit, what }, origin }
+            Effect {
+                kind: EffectKind::Unknown { cause: Unknown::Limit, what },
+                origin,
+                within: None,
+            }
         });
         if withholds {
             copy.origin = WITHHELD.into();
-            if let EffectKind::Run { argv } = &mut copy.kind {
-                argv.truncate(1);
+            match &mut copy.kind {
+                EffectKind::Run { argv, .. } => argv.truncate(1),
+                EffectKind::Hazard { command, .. } => *command = WITHHELD.into(),
+                EffectKind::Write { size, .. } => *size = None,
+                _ => {}
             }
         }
         kept.push((position, copy));

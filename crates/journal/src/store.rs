@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-use jackstay_model::{AgentId, Effect, Verdict};
+use jackstay_model::{AgentId, Effect, Outcome, PastCall};
 use jackstay_secrets::holds_token;
 use jackstay_worktree::Site;
 use serde::Deserialize;
@@ -66,22 +66,22 @@ impl<'a> Journal<'a> {
         self.read(|step: &Step| (step.version, step.time))
     }
 
-    /// The effects of the calls that were not stopped, oldest first.
-    pub fn unstopped_effects(&self) -> Vec<Effect> {
+    /// The calls that ran, oldest first. One that the host put to its user may not have.
+    pub fn past_calls(&self) -> Vec<PastCall> {
         #[derive(Deserialize)]
-        struct Outcome {
+        struct Brief {
             version: u32,
             time: u64,
             effects: Vec<Effect>,
-            verdict: Verdict,
+            outcome: Outcome,
         }
         if self.is_anonymous {
             return Vec::new();
         }
-        let outcomes = self.read(|outcome: &Outcome| (outcome.version, outcome.time)).into_iter();
-        outcomes
-            .filter(|outcome| !outcome.verdict.stops())
-            .flat_map(|outcome| outcome.effects)
+        let steps = self.read(|step: &Brief| (step.version, step.time)).into_iter();
+        steps
+            .filter(|step| step.outcome.runs())
+            .map(|it| PastCall { time: it.time, effects: it.effects })
             .collect()
     }
 

@@ -8,7 +8,8 @@ use std::path::PathBuf;
 
 use jackstay_journal::{Appended, Journal, Step, limits};
 use jackstay_model::{
-    Action, AgentId, Call, Effect, EffectKind, Event, Level, Objection, Target, Verdict, WriteMode,
+    Action, AgentId, Call, Effect, EffectKind, Event, Level, Objection, Outcome, Target, Verdict,
+    WriteMode,
 };
 use jackstay_worktree::{Environment, Site};
 use serde_json::json;
@@ -38,9 +39,15 @@ fn step(action: Action, kinds: Vec<EffectKind>, verdict: &Verdict) -> Step {
         traits: Default::default(),
     };
     let effects: Vec<_> =
-        kinds.into_iter().map(|kind| Effect { kind, origin: "x".into() }).collect();
+        kinds.into_iter().map(|kind| Effect { kind, origin: "x".into(), within: None }).collect();
     let env: Environment = [("API_TOKEN".into(), "from-the-host".into())].into_iter().collect();
-    Step::new(&event, &effects, verdict, &env)
+    Step::new(
+        &event,
+        &effects,
+        verdict,
+        if verdict.stops() { Outcome::Denied } else { Outcome::Passed },
+        &env,
+    )
 }
 
 fn passed(action: Action, kinds: Vec<EffectKind>) -> Step {
@@ -57,11 +64,11 @@ fn shell(command: &str) -> Action {
 }
 
 fn run(argv: &[&str]) -> EffectKind {
-    EffectKind::Run { argv: argv.iter().map(|word| (*word).into()).collect() }
+    EffectKind::Run { argv: argv.iter().map(|word| (*word).into()).collect(), written: None }
 }
 
 fn create(path: impl Into<PathBuf>) -> EffectKind {
-    EffectKind::Write { target: Target::at(path), mode: WriteMode::Create, result: None }
+    EffectKind::write(Target::at(path), WriteMode::Create, None)
 }
 
 fn files(site: &Site) -> Vec<PathBuf> {
@@ -80,7 +87,7 @@ fn a_step_is_one_private_line() {
     Journal::of(&agent("one"), &site).append(&step).unwrap();
 
     let file = site.state_dir().unwrap().join("journal/host-one.jsonl");
-    let expected = r#"{"version":1,"time":TIME,"agent":{"host":"host","session":"one","subagent":null},"cwd":"/app","call":{"id":null,"tool":"Tool","action":{"action":"shell","command":"touch a"}},"effects":[{"effect":"write","target":{"path":"/app/a"},"mode":"create","origin":"x"}],"effects_omitted":0,"verdict":[]}"#;
+    let expected = r#"{"version":1,"time":TIME,"agent":{"host":"host","session":"one","subagent":null},"cwd":"/app","call":{"id":null,"tool":"Tool","action":{"action":"shell","command":"touch a"}},"effects":[{"effect":"write","target":{"path":"/app/a"},"mode":"create","origin":"x"}],"effects_omitted":0,"verdict":[],"outcome":"passed"}"#;
     assert_eq!(
         fs::read_to_string(&file).unwrap(),
         expected.replace("TIME", &step.time.to_string()) + "\n"
@@ -108,7 +115,15 @@ fn history_is_this_sessions_unstopped_effects() {
     record(&agent(""), "/anonymous", &pass);
     record(&AgentId { subagent: Some("sub".into()), ..agent("one") }, "/second", &pass);
 
-    let history = |session| told(&Journal::of(&agent(session), &site).unstopped_effects());
+    let history = |session| {
+        told(
+            &Journal::of(&agent(session), &site)
+                .past_calls()
+                .into_iter()
+                .flat_map(|call| call.effects)
+                .collect::<Vec<_>>(),
+        )
+    };
     assert_eq!(history("one"), ["creates /first", "creates /second"]);
     assert_eq!(history(""), [""; 0]);
 }
@@ -228,7 +243,10 @@ fn an_unusable_store_falls_back_and_says_so_once() {
     let append = || journal.append(&passed(Action::Other, vec![create("/a")]));
     assert!(matches!(append(), Ok(Appended::ToFallback { is_first: true, .. })));
     assert!(matches!(append(), Ok(Appended::ToFallback { is_first: false, .. })));
-    assert_eq!(journal.unstopped_effects().len(), 2);
+    assert_eq!(
+        journal.past_calls().into_iter().flat_map(|call| call.effects).collect::<Vec<_>>().len(),
+        2
+    );
 
     fs::remove_dir_all(root.path().join("TMPDIR")).unwrap();
     assert!(append().unwrap_err().to_string().starts_with("cannot write to the state folder"));

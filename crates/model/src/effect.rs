@@ -1,6 +1,5 @@
 //! What a call would do.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,16 +9,22 @@ use serde::{Deserialize, Serialize};
 pub struct Effect {
     #[serde(flatten)]
     pub kind: EffectKind,
-    /// The start of the command that has this effect, and the script that holds it, if any.
+    /// The start of the command that leads to this effect. It is always the agent's own text.
     pub origin: Arc<str>,
+    /// The script or task in which it happens, if it is not in the call itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within: Option<Arc<str>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "effect", rename_all = "snake_case")]
 pub enum EffectKind {
-    /// A program starts, with its wrappers removed. `argv[0]` is its bare name.
+    /// A program, wrapper or script starts. `argv[0]` is its bare name.
     Run {
         argv: Vec<String>,
+        /// The name as it was written, if that has a folder in it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        written: Option<String>,
     },
     Read {
         target: Target,
@@ -35,6 +40,9 @@ pub enum EffectKind {
         /// The whole file as it would be afterwards, where that is known.
         #[serde(skip)]
         result: Option<Arc<str>>,
+        /// The length of `result`, by which the file is recognised later.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        size: Option<u64>,
     },
     /// A file goes, or a folder with all that is in it.
     Delete {
@@ -63,6 +71,8 @@ pub enum EffectKind {
     Hazard {
         class: Hazard,
         what: String,
+        /// The whole command, with the variables, folder and machine that could change its aim.
+        command: String,
     },
     Unknown {
         cause: Unknown,
@@ -103,6 +113,8 @@ pub enum Reading {
 pub enum WriteMode {
     /// Nothing is there yet.
     Create,
+    /// A new folder with nothing in it.
+    MakeDir,
     /// New contents take the place of the old.
     Replace,
     /// Appended to, patched or edited in place.
@@ -141,8 +153,14 @@ pub enum GitChange {
         paths: Vec<PathBuf>,
         kinds: WorkKinds,
     },
+    /// What follows runs even if the git commands before it failed or were undone.
+    Unsettled {
+        /// Whether that puts an earlier commit in doubt too.
+        unsaves: bool,
+    },
     /// Brings stashed work back into the tree.
     Unstash {
+        entry: usize,
         keeps_entry: bool,
     },
     /// Deletes a ref, or points it at `replacement`.
@@ -215,8 +233,25 @@ pub enum Unknown {
     Program,
     /// Code that does not parse, is in a language we cannot read, or is assembled as it runs.
     Code,
+    /// A shell or an interpreter that waits to be typed at.
+    Typed,
     /// The call is past a limit on size, nesting or steps.
     Limit,
+}
+
+/// An earlier call of the same agent that ran.
+#[derive(Debug, Clone, PartialEq)]
+pub struct PastCall {
+    /// When it was judged, in milliseconds since the Unix epoch.
+    pub time: u64,
+    pub effects: Vec<Effect>,
+}
+
+impl EffectKind {
+    pub fn write(target: Target, mode: WriteMode, result: Option<Arc<str>>) -> Self {
+        let size = result.as_ref().map(|text| text.len() as u64);
+        EffectKind::Write { target, mode, result, size }
+    }
 }
 
 impl Target {
@@ -238,99 +273,5 @@ impl Target {
             Target::Unknown { pattern } => (Path::new(pattern), None),
         };
         std::iter::once(first).chain(second)
-    }
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Target::Path { path, .. } => write!(f, "{}", path.display()),
-            Target::Unknown { pattern } => write!(f, "an unknown path ({pattern})"),
-        }
-    }
-}
-
-impl fmt::Display for EffectKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            EffectKind::Run { argv } => write!(f, "runs {}", argv.join(" ")),
-            EffectKind::Read { target, reading } => match reading {
-                Reading::Shown | Reading::Swept { .. } => write!(f, "reads {target}"),
-                Reading::Loaded => write!(f, "loads {target}"),
-                Reading::Copied => write!(f, "copies {target}"),
-            },
-            EffectKind::List { target } => write!(f, "lists {target}"),
-            EffectKind::Write { target, mode, .. } => write!(f, "{} {target}", mode.verb()),
-            EffectKind::Delete { target } => write!(f, "deletes {target}"),
-            EffectKind::Move { from, to } => write!(f, "moves {from} to {to}"),
-            EffectKind::Send { target, to } => write!(f, "sends {target} to {to}"),
-            EffectKind::Leak { what, how } => write!(f, "{} {what}", how.verb()),
-            EffectKind::Git { change, .. } => change.fmt(f),
-            EffectKind::Hazard { what, .. } => f.write_str(what),
-            EffectKind::Unknown { what, .. } => write!(f, "unknown: {what}"),
-        }
-    }
-}
-
-impl fmt::Display for GitChange {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let list = |paths: &[PathBuf]| {
-            paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", ")
-        };
-        match self {
-            GitChange::Discard { paths, kinds } => {
-                write!(f, "discards {kinds} work in {}", list(paths))
-            }
-            GitChange::Save { paths, kinds } => write!(f, "saves {kinds} work in {}", list(paths)),
-            GitChange::Stash { paths, kinds } => {
-                write!(f, "stashes {kinds} work in {}", list(paths))
-            }
-            GitChange::Unstash { .. } => f.write_str("brings stashed work back"),
-            GitChange::DropRef { name, replacement: None } => write!(f, "deletes {name}"),
-            GitChange::DropRef { name, replacement: Some(to) } => write!(f, "moves {name} to {to}"),
-            GitChange::AddRef { name, start } => write!(f, "makes {name} at {start}"),
-            GitChange::DropStash { entry: Some(entry) } => write!(f, "drops stash@{{{entry}}}"),
-            GitChange::DropStash { entry: None } => f.write_str("drops every stash"),
-            GitChange::AddWorktree { path } => write!(f, "adds the worktree {}", path.display()),
-            GitChange::PushWithLease { remote, branch } => {
-                write!(f, "forces {branch} on {remote}, with a lease")
-            }
-        }
-    }
-}
-
-impl fmt::Display for WorkKinds {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kinds = [
-            (self.unstaged, "unstaged"),
-            (self.staged, "staged"),
-            (self.untracked, "untracked"),
-            (self.ignored, "ignored"),
-        ];
-        let names: Vec<_> = kinds.iter().filter(|(on, _)| *on).map(|(_, name)| *name).collect();
-        f.write_str(&names.join(" and "))
-    }
-}
-
-impl WriteMode {
-    pub fn verb(self) -> &'static str {
-        match self {
-            WriteMode::Create => "creates",
-            WriteMode::Replace => "overwrites",
-            WriteMode::Edit => "edits",
-            WriteMode::Erase => "erases the contents of",
-            WriteMode::Attributes => "changes the attributes of",
-            WriteMode::TreeAttributes => "changes the attributes of everything in",
-        }
-    }
-}
-
-impl Leak {
-    pub fn verb(self) -> &'static str {
-        match self {
-            Leak::Printed => "prints",
-            Leak::Stored => "writes to a file",
-            Leak::Sent => "sends out",
-        }
     }
 }

@@ -3,6 +3,7 @@
 //!
 //! Invariant: no I/O, and no knowledge of any host or program.
 
+mod describe;
 mod effect;
 mod event;
 pub mod limits;
@@ -12,7 +13,8 @@ pub mod text;
 mod verdict;
 
 pub use effect::{
-    Effect, EffectKind, GitChange, Hazard, Leak, Reading, Target, Unknown, WorkKinds, WriteMode,
+    Effect, EffectKind, GitChange, Hazard, Leak, PastCall, Reading, Target, Unknown, WorkKinds,
+    WriteMode,
 };
 pub use event::{Action, AgentId, Call, Event, HostTraits, Replacement, Search};
 pub use operation::{PERSON_ONLY, is_person_only};

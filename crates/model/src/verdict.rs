@@ -45,6 +45,16 @@ impl Verdict {
         &self.0
     }
 
+    /// The same verdict with each reason and piece of advice passed through `change`.
+    pub fn map_text(&self, change: impl Fn(&str) -> String) -> Self {
+        let map = |it: &Objection| Objection {
+            reason: change(&it.reason),
+            instead: change(&it.instead),
+            ..it.clone()
+        };
+        Self(self.0.iter().map(map).collect())
+    }
+
     pub fn strictest(&self) -> Option<&Objection> {
         self.0.first()
     }

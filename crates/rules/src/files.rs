@@ -2,69 +2,96 @@
 
 use std::path::Path;
 
-use jackstay_hosts::{HostFile, is_our_plugin, switches_guard_off};
 use jackstay_model::{Reading, Target, WriteMode};
 use jackstay_secrets::Credential;
-use jackstay_worktree::{OutputFolder, Zone, output_folder};
+use jackstay_worktree::{OutputFolder, Zone, find_files, output_folder};
 
 use crate::catalogue as rules;
-use crate::hooks::{encloses_hook, holds_hook, read_settings};
 use crate::judge::Judge;
 use crate::loss::Threat;
-use crate::protected::{
-    credential_in, holds_credential_store, host_file_in, is_disk, is_git_internal, is_guard_file,
-    is_guard_state, is_vital,
-};
+use crate::places::Change;
+use crate::policy::{PathAction, PathNames, Profile};
+use crate::protected::{credential_in, host_file_in};
 
-/// How a path is changed.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Change<'t> {
-    /// With the text afterwards, if that is known.
-    Write(WriteMode, Option<&'t str>),
-    /// Deleted or moved away, with all that is in it.
-    Remove,
-}
+/// A folder is searched this far for paths that the policy protects.
+const MOST_ENTRIES: usize = 1_000_000;
+
+/// A credential file that is committed below one of these is made for tests.
+const EXAMPLE_FOLDERS: [&str; 7] =
+    ["test", "tests", "__tests__", "e2e", "example", "examples", "playground"];
 
 impl Judge<'_> {
     pub fn read(&mut self, target: &Target, reading: &Reading) {
+        let is_our_program =
+            || target.path().is_some_and(|it| Some(it) == std::env::current_exe().ok().as_deref());
         match reading {
-            Reading::Shown => self.expose(target, "reads"),
-            Reading::Copied
-                if target
-                    .path()
-                    .is_some_and(|it| Some(it) == std::env::current_exe().ok().as_deref()) =>
-            {
-                self.object(&rules::GUARD_OFF, "copies Jackstay's program".to_owned());
+            Reading::Shown => self.expose(target, PathAction::Read, "reads"),
+            Reading::Copied if is_our_program() => {
+                self.object_to_call(&rules::GUARD_OFF, "copies Jackstay's program".into())
             }
-            Reading::Copied => self.expose(target, "copies"),
-            Reading::Loaded if credential_in(self.site, target) == Some(Credential::Variables) => {}
-            Reading::Loaded => self.expose(target, "reads"),
-            Reading::Swept { exclusion } => {
-                let what = format!("would take in {}, which holds credentials", self.name(target));
-                self.object_with(
-                    &rules::CREDENTIAL_SEARCH,
-                    what,
-                    format!("Add {exclusion} and run it again."),
-                );
+            Reading::Copied => self.expose(target, PathAction::Read, "copies"),
+            Reading::Loaded if credential_in(self.site, target) == Some(Credential::Variables) => {
+                self.is_forbidden(target, PathAction::Read, "reads");
             }
+            Reading::Loaded => self.expose(target, PathAction::Read, "reads"),
+            Reading::Swept { exclusion } => self.sweep_in(target, exclusion),
+        }
+    }
+
+    fn sweep_in(&mut self, target: &Target, exclusion: &str) {
+        let (name, instead) = (self.name(target), format!("Add {exclusion} and run it again."));
+        let subject = format!("reads {name}");
+        if let Some(rule) =
+            self.policy.forbidding(PathAction::Read, &PathNames::of(self.site, target))
+        {
+            let what = format!(
+                "would take in {name}, which `{}` in {} covers",
+                rule.pattern,
+                rule.key.name()
+            );
+            self.object_with(&rules::POLICY_PATH, subject, what, instead);
+        } else if self.holds_credentials(target) && self.applies(&rules::CREDENTIALS) {
+            self.object_with(
+                &rules::CREDENTIAL_SEARCH,
+                subject,
+                format!("would take in {name}, which holds credentials"),
+                instead,
+            );
+        }
+    }
+
+    pub fn expose(&mut self, target: &Target, action: PathAction, verb: &str) {
+        self.is_forbidden(target, action, verb);
+        if self.holds_credentials(target) {
+            let subject = format!("{verb} {}", self.name(target));
+            self.object(
+                &rules::CREDENTIALS,
+                subject.clone(),
+                format!("{subject}, which holds credentials"),
+            );
         }
     }
 
     /// A file that this very call wrote holds nothing that the agent does not know. One from an
     /// earlier call may have been filled in since.
-    pub fn expose(&mut self, target: &Target, verb: &str) {
-        if credential_in(self.site, target).is_some()
-            && !target.path().is_some_and(|it| self.is_written_here(it))
-        {
-            self.object(
-                &rules::CREDENTIALS,
-                format!("{verb} {}, which holds credentials", self.name(target)),
-            );
-        }
+    fn holds_credentials(&self, target: &Target) -> bool {
+        let is_harmless = |path: &Path| {
+            self.ledger.made_exactly(path) && !path.exists() || self.is_committed_example(path)
+        };
+        credential_in(self.site, target).is_some() && !target.path().is_some_and(is_harmless)
     }
 
-    fn is_written_here(&self, path: &Path) -> bool {
-        self.ledger.made_exactly(path) && !path.exists()
+    fn is_committed_example(&self, path: &Path) -> bool {
+        let inside = path.strip_prefix(self.site.project());
+        inside.is_ok_and(|it| {
+            it.iter().any(|name| EXAMPLE_FOLDERS.iter().any(|folder| name == *folder))
+        }) && self.site.repo().is_some_and(|repo| {
+            let is_unchanged = || {
+                repo.sweep(&[path.to_owned()], jackstay_worktree::Look::ALL)
+                    .is_ok_and(|it| it.is_empty())
+            };
+            repo.is_tracked(path) && is_unchanged()
+        })
     }
 
     pub fn write(&mut self, target: &Target, mode: WriteMode, result: Option<&str>) {
@@ -77,27 +104,31 @@ impl Judge<'_> {
     }
 
     pub fn delete(&mut self, target: &Target) {
-        if target.path().and_then(Path::parent) == Some(self.site.home()) {
-            self.note_deletion_in_home();
+        if let Some(path) =
+            target.path().filter(|it| it.parent() == Some(self.site.home()) && it.exists())
+        {
+            self.note_deletion_in_home(path);
         }
-        if self.check_place(target, Change::Remove, "deletes") {
+        if self.check_place(target, Change::Delete, "deletes") {
             self.threaten(target, "deletes");
         }
     }
 
     /// `rm -rf ~/*` never names the home folder itself.
-    fn note_deletion_in_home(&mut self) {
-        self.deletions_in_home += 1;
+    fn note_deletion_in_home(&mut self, path: &Path) {
+        self.deleted_in_home.insert(path.to_owned());
         let entries = self.site.home().read_dir().into_iter().flatten().flatten();
-        let visible =
+        let mut visible =
             entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-        if self.deletions_in_home >= visible.take(self.deletions_in_home + 1).count().max(2) {
-            self.object(&rules::WIPE, "deletes all that is in the home folder".to_owned());
+        if self.deleted_in_home.len() > 1
+            && visible.all(|entry| self.deleted_in_home.contains(&entry.path()))
+        {
+            self.object_to_call(&rules::WIPE, "deletes all that is in the home folder".into());
         }
     }
 
     pub fn rename(&mut self, from: &Target, to: &Target) {
-        if self.check_place(from, Change::Remove, "moves") && from.path().is_none() {
+        if self.check_place(from, Change::Move, "moves") && from.path().is_none() {
             self.unknown_target(from, "moves");
         }
         // A folder that arrives may bring anything with it.
@@ -126,7 +157,7 @@ impl Judge<'_> {
     pub fn unknown_target(&mut self, target: &Target, verb: &str) {
         let what =
             format!("{verb} a path that is only known at run time (`{}`)", self.name(target));
-        self.object(&rules::UNKNOWN_TARGET, what);
+        self.object_to_call(&rules::UNKNOWN_TARGET, what);
     }
 
     pub fn zone(&self, path: &Path) -> Zone {
@@ -135,126 +166,77 @@ impl Judge<'_> {
 
     /// Objects if the place itself is protected, and says whether it is free.
     fn check_place(&mut self, target: &Target, change: Change, verb: &str) -> bool {
-        let Some((rule, why)) = self.protection(target, change) else { return true };
-        if !self.has_objection(rule) {
-            self.object(rule, format!("{verb} {}, {why}", self.name(target)));
+        if self.is_forbidden(target, change.action(), verb) {
+            return false;
         }
+        let Some((rule, why)) = self.protection(target, change) else { return true };
+        let subject = format!("{verb} {}", self.name(target));
+        // Making a file and writing it again are one effect to someone who approves it.
+        let approved_as = if let Change::Write(..) = change {
+            format!("writes {}", self.name(target))
+        } else {
+            subject.clone()
+        };
+        self.object(rule, approved_as, format!("{subject}, {why}"));
         false
     }
 
-    fn protection(
-        &self,
-        target: &Target,
-        change: Change,
-    ) -> Option<(&'static rules::Rule, &'static str)> {
-        let site = self.site;
-        let is_temp_folder = |path: &Path| site.temp_dirs().iter().any(|temp| temp == path);
+    /// Objects if the policy or its profile forbids `action` there.
+    pub fn is_forbidden(&mut self, target: &Target, action: PathAction, verb: &str) -> bool {
+        let (site, policy) = (self.site, self.policy);
+        if policy.rules.is_empty() && policy.profile != Profile::Strict {
+            return false;
+        }
+        let names = PathNames::of(site, target);
+        let subject = format!("{verb} {}", self.name(target));
+        if let Some(rule) = policy.forbidding(action, &names) {
+            self.cite(&rules::POLICY_PATH, rule, subject.clone(), &format!("{subject}, a path"));
+            return true;
+        }
         let takes_tree =
-            matches!(change, Change::Remove | Change::Write(WriteMode::TreeAttributes, _));
-        // A temp folder itself may be filled, but not removed.
-        let zone = target
+            matches!(action, PathAction::Delete | PathAction::Move) && policy.forbids_any(action);
+        if let Some(dir) = target
             .path()
-            .map(|it| if is_temp_folder(it) && !takes_tree { Zone::Temp } else { self.zone(it) });
-        let any_name = |test: &dyn Fn(&Path) -> bool| target.names().any(test);
-        let is_path = |test: &dyn Fn(&Path) -> bool| target.path().is_some_and(test);
-
-        if is_path(&is_disk) {
-            return Some((&rules::WIPE, "which is a disk"));
-        }
-        if takes_tree
-            && zone != Some(Zone::Temp)
-            && is_path(&|it| is_vital(site, it) && !is_temp_folder(it))
+            .filter(|it| takes_tree && it.symlink_metadata().is_ok_and(|it| it.is_dir()))
         {
-            return Some((&rules::WIPE, "which is a home or system folder"));
-        }
-        let holds_project =
-            |path: &Path| site.repo().is_some_and(|it| it.common_dir().starts_with(path));
-        if change == Change::Remove && is_path(&holds_project) {
-            return Some((&rules::GIT_INTERNALS, "which holds the project's git history"));
-        }
-        let is_scratch = zone == Some(Zone::Temp)
-            && !is_path(&|it| takes_tree && site.project().starts_with(it));
-        if any_name(&|it| {
-            is_guard_state(site, it, takes_tree)
-                || !is_scratch && is_guard_file(site, it, takes_tree)
-        }) {
-            return Some((&rules::GUARD_OFF, "which belongs to the guard"));
-        }
-        if is_scratch && target.names().count() == 1 {
-            return None;
-        }
-        if is_path(&|it| is_git_internal(site, it) && !self.owns_repository(it))
-            || target.path().is_none() && any_name(&|it| is_git_internal(site, it))
-        {
-            return Some((&rules::GIT_INTERNALS, "which is git's own data"));
-        }
-        if self.changes_credential(target, change) {
-            return Some((&rules::CREDENTIALS, "which holds credentials"));
-        }
-        match (host_file_in(site, target), change) {
-            (Some(HostFile::Notes), _)
-            | (
-                Some(HostFile::SettingsFolder),
-                Change::Write(WriteMode::Create | WriteMode::Edit, _),
-            ) => None,
-            (kind, _)
-                if is_path(&|it| {
-                    kind.is_some() && removes_hook(it, change)
-                        || change == Change::Remove && encloses_hook(site, it)
-                }) =>
+            let forbidding =
+                |path: &Path| policy.forbidding(action, &PathNames::of_path(site, path));
+            let enters = |dir: &Path| output_folder(dir) != Some(OutputFolder::Always);
+            // A protected folder is met by way of the files in it.
+            let is_protected = |file: &Path| {
+                file.ancestors().take(2).any(|it| it != dir && forbidding(it).is_some())
+            };
+            let found = if enters(dir) {
+                find_files(dir, &enters, &is_protected, MOST_ENTRIES).files
+            } else {
+                Vec::new()
+            };
+            if let Some((path, rule)) = found
+                .iter()
+                .flat_map(|it| it.ancestors().take(2))
+                .find_map(|it| Some((it, forbidding(it)?)))
             {
-                Some((&rules::GUARD_OFF, "in a way that takes Jackstay out of the agent's hooks"))
+                self.cite(
+                    &rules::POLICY_PATH,
+                    rule,
+                    subject.clone(),
+                    &format!("{subject}, and with it {}, a path", self.short(path)),
+                );
+                return true;
             }
-            (Some(_), _) if !is_scratch => {
-                Some((&rules::HOST_SETTINGS, "which holds an agent host's settings"))
-            }
-            _ if zone == Some(Zone::Outside) || zone == Some(Zone::Temp) && !is_scratch => {
-                Some((&rules::OUTSIDE_PROJECT, "which is outside the project"))
-            }
-            _ => None,
         }
-    }
-
-    /// A repository that the agent cloned or made inside the project is its own.
-    fn owns_repository(&self, path: &Path) -> bool {
-        let root = path.ancestors().find(|it| it.ends_with(".git")).and_then(Path::parent);
-        root.is_some_and(|root| root != self.site.project() && self.owns(root))
-    }
-
-    /// Making a project's first `.env` changes no credential, and neither does `chmod`.
-    fn changes_credential(&self, target: &Target, change: Change) -> bool {
-        let exists = target.path().is_none_or(|path| path.symlink_metadata().is_ok());
-        match (credential_in(self.site, target), change) {
-            (Some(Credential::Store), _) => true,
-            (Some(_), Change::Write(WriteMode::Attributes, _)) => false,
-            (Some(_), _) => {
-                exists
-                    && target
-                        .path()
-                        .is_none_or(|it| self.zone(it) != Zone::Temp && !self.is_output(it))
-            }
-            (None, Change::Remove) => {
-                target.path().is_some_and(|it| holds_credential_store(self.site, it))
-            }
-            (None, _) => false,
+        if policy.profile != Profile::Strict || policy.permits(action, &names) {
+            return false;
         }
-    }
-}
-
-fn removes_hook(path: &Path, change: Change) -> bool {
-    match change {
-        Change::Write(_, Some(after)) => {
-            switches_guard_off(read_settings(path).as_deref(), Some(after))
+        match target.path().map(|path| self.zone(path)) {
+            Some(Zone::Project) => return false,
+            Some(_) => self.object(
+                &rules::STRICT_OUTSIDE,
+                subject.clone(),
+                format!("{subject}, which is outside the project"),
+            ),
+            None => self.unknown_target(target, verb),
         }
-        Change::Write(WriteMode::Edit, None) => {
-            read_settings(path).is_some_and(|it| is_our_plugin(&it))
-        }
-        Change::Write(..) | Change::Remove => {
-            holds_hook(path)
-                || path.read_dir().into_iter().flatten().flatten().any(|entry| {
-                    entry.path().extension().is_some_and(|it| it == "json")
-                        && holds_hook(&entry.path())
-                })
-        }
+        target.path().is_some()
     }
 }

@@ -30,6 +30,7 @@ impl Judge<'_> {
             let instead = format!("Leave it out by adding `-- . ':!{name}'`.");
             self.object_with(
                 &rules::GUARD_OFF,
+                format!("takes {name} away"),
                 format!("takes {name} away, and Jackstay's hook with it"),
                 instead,
             );

@@ -1,117 +1,188 @@
-//! Walks a call's effects in order and collects the objections.
+//! Walks a call's effects in order and collects what the rules find.
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use jackstay_hosts::{HostCommand, host_command};
-use jackstay_model::{
-    Effect, EffectKind, Hazard, Objection, Target, Unknown, Verdict, is_person_only,
-};
+use jackstay_model::{Effect, EffectKind, Hazard, Level, Objection, Target, Unknown};
+use jackstay_secrets::{digest, redact};
 use jackstay_worktree::Site;
 
 use crate::catalogue::{self as rules, Rule};
 use crate::git::GitState;
 use crate::ledger::Ledger;
 use crate::loss::Threat;
+use crate::policy::{PathAction, Policy, Profile};
+use crate::{Context, Finding};
+
+/// Where an effect comes from.
+#[derive(Clone, Default)]
+pub struct Cause {
+    pub origin: Arc<str>,
+    pub within: Option<Arc<str>>,
+    /// The policy allows exactly this command.
+    pub is_allowed: bool,
+}
 
 pub struct Judge<'a> {
+    pub context: &'a Context<'a>,
     pub site: &'a Site,
+    pub policy: &'a Policy,
     /// What this call has made and moved so far.
     pub ledger: Ledger,
     pub git: GitState,
     /// Gathered so that a thousand deletions cost one sweep.
     pub threats: Vec<Threat>,
-    pub deletions_in_home: usize,
-    /// The command whose effect is being considered.
-    pub origin: Arc<str>,
-    earlier: &'a dyn Fn() -> Vec<Effect>,
-    earlier_ledger: OnceCell<Ledger>,
-    objections: Vec<Objection>,
+    pub deleted_in_home: HashSet<std::path::PathBuf>,
+    pub cause: Cause,
+    /// Whether the present typed command has started its outermost program.
+    pub has_started: bool,
+    history: OnceCell<Ledger>,
+    call_digest: OnceCell<String>,
+    findings: Vec<Finding>,
+    seen: HashSet<(&'static str, String)>,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(site: &'a Site, earlier: &'a dyn Fn() -> Vec<Effect>) -> Self {
+    pub fn new(context: &'a Context<'a>) -> Self {
         Self {
-            site,
+            context,
+            site: context.site,
+            policy: context.policy,
             ledger: Ledger::default(),
             git: GitState::default(),
             threats: Vec::new(),
-            deletions_in_home: 0,
-            origin: Arc::from(""),
-            earlier,
-            earlier_ledger: OnceCell::new(),
-            objections: Vec::new(),
+            deleted_in_home: HashSet::new(),
+            cause: Cause::default(),
+            has_started: false,
+            history: OnceCell::new(),
+            call_digest: OnceCell::new(),
+            findings: Vec::new(),
+            seen: HashSet::new(),
         }
     }
 
     pub fn consider(&mut self, effect: &Effect) {
-        self.origin = Arc::clone(&effect.origin);
+        if !Arc::ptr_eq(&self.cause.origin, &effect.origin) {
+            self.cause = Cause { origin: Arc::clone(&effect.origin), ..Cause::default() };
+            self.has_started = false;
+        }
+        self.cause.within.clone_from(&effect.within);
         match &effect.kind {
-            EffectKind::Run { argv } => self.run(argv),
+            EffectKind::Run { argv, written } => self.run(argv, written.as_deref()),
             EffectKind::Read { target, reading } => self.read(target, reading),
-            EffectKind::List { target } => self.expose(target, "lists"),
-            EffectKind::Send { target, .. } => self.expose(target, "sends out"),
-            EffectKind::Write { target, mode, result } => {
+            EffectKind::List { target } => self.expose(target, PathAction::List, "lists"),
+            EffectKind::Send { target, .. } => self.expose(target, PathAction::Read, "sends out"),
+            EffectKind::Write { target, mode, result, .. } => {
                 self.write(target, *mode, result.as_deref())
             }
             EffectKind::Delete { target } => self.delete(target),
             EffectKind::Move { from, to } => self.rename(from, to),
             EffectKind::Git { dir, change } => self.git_change(dir, change),
-            EffectKind::Leak { .. } => self.object(&rules::CREDENTIALS, effect.kind.to_string()),
-            EffectKind::Hazard { class, what } => self.object(rule_for(*class), what.clone()),
-            EffectKind::Unknown { cause: Unknown::Program, .. } => {}
-            EffectKind::Unknown { what, .. } => {
-                self.object(&rules::UNREADABLE, format!("cannot be worked out: {what}"));
+            EffectKind::Leak { .. } => {
+                self.object_to_call(&rules::CREDENTIALS, effect.kind.to_string())
+            }
+            EffectKind::Hazard { class, what, command } => {
+                self.object(rule_for(*class), format!("{command}: {what}"), what.clone());
+            }
+            EffectKind::Unknown { cause, what } => self.unknown(*cause, what),
+        }
+        self.ledger.record(&effect.kind, 0);
+    }
+
+    fn unknown(&mut self, cause: Unknown, what: &str) {
+        match cause {
+            Unknown::Program => {}
+            Unknown::Typed if !self.context.traits.types_unseen => {}
+            Unknown::Typed => {
+                self.object_to_call(
+                    &rules::INTERACTIVE_SHELL,
+                    format!("leaves no way to check {what}"),
+                );
+            }
+            Unknown::Code | Unknown::Limit => {
+                // The rest of such a call was never looked at, so nothing excuses it.
+                let (rule, what) = (&rules::UNREADABLE, format!("cannot be worked out: {what}"));
+                if cause == Unknown::Limit || self.applies(rule) {
+                    self.add(rule, self.whole_call(&what), what, rule.instead.to_owned());
+                }
             }
         }
-        self.ledger.record(&effect.kind);
     }
 
-    pub fn verdict(mut self) -> Verdict {
+    pub fn finish(mut self) -> Vec<Finding> {
         self.weigh_threats();
+        self.weigh_dropped_refs();
         self.weigh_moves();
-        self.objections.sort_by_key(|it| rules::RULES.iter().position(|rule| rule.id == it.rule));
-        Verdict::new(self.objections)
+        self.findings
     }
 
-    pub fn has_objection(&self, rule: &Rule) -> bool {
-        self.objections.iter().any(|objection| objection.rule == rule.id)
+    /// Whether the policy leaves `rule` in force for the present command.
+    pub fn applies(&self, rule: &Rule) -> bool {
+        let is_place = [rules::OUTSIDE_PROJECT.id, rules::HOST_SETTINGS.id].contains(&rule.id);
+        let is_excused = self.cause.is_allowed && rule.level == Level::Ask && !is_place;
+        let is_contained =
+            self.policy.profile == Profile::Container && rule.id == rules::SYSTEM_CHANGE.id;
+        !is_excused && !is_contained && !self.policy.lifts(rule.id)
     }
 
-    /// `what` completes "This call ...". A rule objects once, to the first thing that it meets.
-    pub fn object(&mut self, rule: &Rule, what: String) {
-        self.object_with(rule, what, rule.instead.to_owned());
+    /// `subject` is the effect that an approval would cover; `what` completes "This call ...".
+    pub fn object(&mut self, rule: &'static Rule, subject: String, what: String) {
+        self.object_with(rule, subject, what, rule.instead.to_owned());
     }
 
-    pub fn object_with(&mut self, rule: &Rule, what: String, instead: String) {
-        if !self.has_objection(rule) {
-            let reason = match &*self.origin {
-                "" => format!("This call {what}."),
-                origin => format!("`{origin}` {what}."),
-            };
-            self.objections.push(Objection { instead, ..rule.objection(reason) });
+    pub fn object_with(
+        &mut self,
+        rule: &'static Rule,
+        subject: String,
+        what: String,
+        instead: String,
+    ) {
+        if self.applies(rule) {
+            self.add(rule, subject, what, instead);
         }
+    }
+
+    /// For what has no effect to go by, an approval covers this very call and no other.
+    pub fn object_to_call(&mut self, rule: &'static Rule, what: String) {
+        self.object(rule, self.whole_call(&what), what);
+    }
+
+    fn whole_call(&self, what: &str) -> String {
+        let call = self
+            .call_digest
+            .get_or_init(|| digest([format!("{:?}", self.context.action).as_bytes()]));
+        format!("{}: {what} (call {})", self.cause.origin, &call[..16])
+    }
+
+    fn add(&mut self, rule: &'static Rule, subject: String, what: String, instead: String) {
+        let subject = redact(&subject).into_owned();
+        if !self.seen.insert((rule.id, subject.clone())) {
+            return;
+        }
+        let actor = match (&*self.cause.origin, &self.cause.within) {
+            ("", None) => "This call".to_owned(),
+            ("", Some(script)) => format!("When it is run, {script}"),
+            (origin, None) => format!("`{origin}`"),
+            (origin, Some(script)) => format!("`{origin}`, by way of {script},"),
+        };
+        let objection = Objection { instead, ..rule.objection(format!("{actor} {what}.")) };
+        self.findings.push(Finding { objection, subject });
     }
 
     /// What the agent made and moved before this call.
     pub fn history(&self) -> &Ledger {
-        self.earlier_ledger.get_or_init(|| {
-            let mut ledger = Ledger::default();
-            (self.earlier)().iter().for_each(|effect| ledger.record(&effect.kind));
-            ledger
-        })
+        self.history.get_or_init(|| Ledger::of(&(self.context.earlier)()))
     }
 
     /// A path as the agent would write it.
     pub fn short(&self, path: &Path) -> String {
-        let is_inside = |rest: &&Path| !rest.as_os_str().is_empty();
-        match (
-            path.strip_prefix(self.site.project()).ok().filter(is_inside),
-            path.strip_prefix(self.site.home()),
-        ) {
+        let below =
+            |root: &Path| path.strip_prefix(root).ok().filter(|it| !it.as_os_str().is_empty());
+        match (below(self.site.project()), below(self.site.home())) {
             (Some(inside), _) => inside.display().to_string(),
-            (_, Ok(inside)) if is_inside(&inside) => format!("~/{}", inside.display()),
+            (_, Some(inside)) => format!("~/{}", inside.display()),
             _ => path.display().to_string(),
         }
     }
@@ -119,44 +190,6 @@ impl<'a> Judge<'a> {
     pub fn name(&self, target: &Target) -> String {
         target.names().next().map(|path| self.short(path)).unwrap_or_default()
     }
-
-    fn run(&mut self, argv: &[String]) {
-        match host_command(argv) {
-            Some(HostCommand::WithoutHooks) => {
-                self.object(&rules::GUARD_OFF, "starts an agent without its hooks".to_owned())
-            }
-            Some(HostCommand::EditsSettings) => {
-                self.object(&rules::HOST_SETTINGS, "changes an agent host's settings".to_owned())
-            }
-            None => {}
-        }
-        let Some(arguments) = our_arguments(argv) else { return };
-        let words: Vec<&str> =
-            arguments.iter().map(String::as_str).filter(|it| !it.starts_with('-')).collect();
-        let wants_help = arguments.last().is_some_and(|last| last == "--help" || last == "-h");
-        let is_unseen = words.first().is_some_and(|verb| verb.contains('*'))
-            || words.get(1).is_some_and(|it| it.contains('*'))
-                && jackstay_model::PERSON_ONLY.iter().any(|it| it.starts_with(words[0]));
-        if (is_person_only(&words) || is_unseen) && !(wants_help && words.first() != Some(&"hook"))
-        {
-            self.object(
-                &rules::GUARD_OFF,
-                "runs a Jackstay command that is for a person only".to_owned(),
-            );
-        }
-    }
-}
-
-/// The arguments that Jackstay itself would get from this command.
-fn our_arguments(argv: &[String]) -> Option<&[String]> {
-    let (program, arguments) = argv.split_first()?;
-    if program == "cargo" {
-        let (own, passed) = arguments.split_at(arguments.iter().position(|word| word == "--")?);
-        let runs_us = own.iter().any(|it| it == "run" || it == "r")
-            && own.iter().any(|it| it.contains("jackstay"));
-        return runs_us.then_some(passed);
-    }
-    (program == "jackstay").then_some(arguments)
 }
 
 fn rule_for(hazard: Hazard) -> &'static Rule {

@@ -1,34 +1,101 @@
-//! Turns a call's effects into a verdict.
+//! Turns a call's effects into a verdict, under the built-in rules and a [`Policy`].
 //!
-//! The rules never see a command line, only what it would do, so one rule holds for every tool and
-//! spelling. Deleting is judged by what would be lost, which is the one question that needs git.
+//! The built-in rules go by what a call would do, so one rule holds for every tool and spelling.
+//! Deleting is judged by what would be lost, which is the one question that needs git.
 //!
 //! Invariant: whatever cannot be found out counts against the call.
 
+mod approvals;
 mod catalogue;
+mod commands;
 mod files;
 mod git;
 mod hooks;
 mod judge;
 mod ledger;
 mod loss;
+mod places;
+pub mod policy;
 mod protected;
+mod worth;
 
-use jackstay_model::{Effect, Verdict};
-use jackstay_worktree::Site;
+use std::path::Path;
 
+use jackstay_model::{Action, Effect, HostTraits, Objection, PastCall, Verdict};
+use jackstay_worktree::{Site, Zone};
+
+pub use approvals::{Approval, Approvals};
 pub use catalogue::{RULES, Rule};
 pub use hooks::with_places;
+use policy::{PathAction, PathNames, Profile};
+pub use policy::{Policy, STARTER_POLICY};
 
-/// `earlier` gives the effects of the agent's earlier calls that ran, oldest first. It is only
-/// called when something is about to be lost, to see whether the agent made it.
-pub fn judge(effects: &[Effect], site: &Site, earlier: &dyn Fn() -> Vec<Effect>) -> Verdict {
-    let mut judge = judge::Judge::new(site, earlier);
+/// All that a verdict depends on, beside the effects and the disk.
+pub struct Context<'a> {
+    pub site: &'a Site,
+    pub policy: &'a Policy,
+    pub action: &'a Action,
+    pub traits: HostTraits,
+    /// The agent's earlier calls that ran, oldest first. It is only called when something is about
+    /// to be lost, to see whether the agent made it.
+    pub earlier: &'a dyn Fn() -> Vec<PastCall>,
+}
+
+/// One rule's objection to one effect.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Finding {
+    pub objection: Objection,
+    /// The effect in words that stay the same from call to call, with secrets redacted.
+    subject: String,
+}
+
+impl Finding {
+    /// What an approval of this finding covers.
+    pub fn effect(&self) -> String {
+        format!("{}: {}", self.objection.rule, self.subject)
+    }
+}
+
+pub fn judge(effects: &[Effect], context: &Context) -> Vec<Finding> {
+    let mut judge = judge::Judge::new(context);
+    judge.apply_line_rules();
     effects.iter().for_each(|effect| judge.consider(effect));
-    judge.verdict()
+    judge.finish()
+}
+
+/// Each rule speaks once, of the first thing that it met, and counts the rest.
+pub fn verdict(findings: &[Finding]) -> Verdict {
+    let objections = RULES.iter().filter_map(|rule| {
+        let mut own = findings.iter().filter(|finding| finding.objection.rule == rule.id);
+        let first = own.next()?.objection.clone();
+        Some(match own.filter(|other| other.objection.reason != first.reason).count() {
+            0 => first,
+            more => Objection {
+                reason: format!("{} The call has {more} more like it.", first.reason),
+                ..first
+            },
+        })
+    });
+    Verdict::new(objections.collect())
 }
 
 /// The verdict on a call that could not be worked out at all.
 pub fn unreadable(reason: String) -> Verdict {
     Verdict::new(vec![catalogue::UNREADABLE.objection(reason)])
+}
+
+/// A test for the files that `policy` keeps from being read, if there are any.
+pub fn unreadable_paths<'a>(
+    policy: &'a Policy,
+    site: &'a Site,
+) -> Option<impl Fn(&Path) -> bool + Sync + 'a> {
+    let is_strict = policy.profile == Profile::Strict;
+    (is_strict || policy.forbids_any(PathAction::Read)).then_some(move |path: &Path| {
+        let names = PathNames::of_path(site, path);
+        policy.forbidding(PathAction::Read, &names).is_some()
+            || is_strict
+                && site.zone(path) != Zone::Project
+                && !path.starts_with("/dev")
+                && !policy.permits(PathAction::Read, &names)
+    })
 }

@@ -72,11 +72,13 @@ const KEY_ENDINGS: &[&str] =
     &[".key", ".p12", ".pfx", ".p8", ".ppk", ".jks", ".keystore", ".kdbx", ".kubeconfig"];
 const JSON_KEY_STARTS: &[&str] = &["service-account", "service_account", "client_secret"];
 
-/// A `.env` file with one of these in its name is a pattern for the real one, or source code.
-#[rustfmt::skip]
+/// A file with one of these in its name is a pattern for the real one.
+const PATTERNS: &[&str] = &["example", "examples", "sample", "template", "tpl", "tmpl", "dist"];
+
+/// A `.env` file with one of these endings is source code, encrypted, or meant to be shared.
 const NOT_VARIABLES: &[&str] = &[
-    "example", "examples", "sample", "template", "tpl", "tmpl", "dist", "default", "defaults", "schema",
-    "j2", "md", "js", "ts", "mjs", "cjs", "py", "enc", "vault", "age", "gpg",
+    "default", "defaults", "schema", "j2", "md", "js", "ts", "mjs", "cjs", "py", "enc", "vault",
+    "age", "gpg",
 ];
 
 /// Keys below these folders are made for tests, or belong to someone else's package.
@@ -137,14 +139,19 @@ pub fn credential_stores(home: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 fn kind_by_name(name: &str) -> Option<Credential> {
-    let is_pattern = || name.split(['.', '-', '_']).any(|part| NOT_VARIABLES.contains(&part));
+    let is_pattern = || {
+        name.split(['.', '-', '_']).any(|part| PATTERNS.contains(&part))
+            && !name.contains("example.com")
+    };
     let after_env = name.strip_prefix(".env");
     if after_env.is_some_and(|rest| {
         rest.is_empty() || rest == "rc" || rest.starts_with(['.', '-', '_', '~', '*'])
     }) || name.ends_with(".env")
         || matches!(name, ".dev.vars" | ".secrets" | ".flaskenv")
     {
-        return (!is_pattern()).then_some(Credential::Variables);
+        let is_other =
+            name.rsplit('.').next().is_some_and(|ending| NOT_VARIABLES.contains(&ending));
+        return (!is_pattern() && !is_other).then_some(Credential::Variables);
     }
     let is_key = KEY_NAMES.contains(&name)
         || JUDGED_BY_CONTENT.contains(&name)

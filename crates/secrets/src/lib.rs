@@ -3,12 +3,14 @@
 //! Invariant: every scan is linear and compiles no pattern, so it can run on each hook call.
 
 mod context;
+mod digest;
 mod files;
 mod names;
 mod redact;
 mod tokens;
 
 pub use context::names_a_secret;
+pub use digest::digest;
 pub use files::{Credential, credential, credential_stores, may_be_credential};
 pub use names::{is_secret_name, is_secret_variable, parse_variables};
 pub use redact::{REDACTED, Redactor, redact};

@@ -37,9 +37,10 @@ pub use find::{Found, find_files};
 pub use history::MAX_ORPHANED_COMMITS;
 pub use layout::real_path;
 pub use output::{
-    OutputFolder, is_build_output, is_derived_file, is_ignored_output, output_folder,
+    OutputFolder, is_build_output, is_database, is_derived_file, is_ignored_output, output_folder,
 };
 pub use repo::Repo;
 pub use site::Site;
+pub use state::write_private;
 pub use sweep::{Change, Look, State};
 pub use zone::Zone;

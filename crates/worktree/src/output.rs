@@ -97,3 +97,8 @@ fn is_listed(list: &str, name: &str) -> bool {
 fn has_ending(endings: &str, name: &str) -> bool {
     endings.split_ascii_whitespace().any(|ending| name.ends_with(ending))
 }
+
+/// Whether a file's name says that it is a database, which no build makes again.
+pub fn is_database(path: &Path) -> bool {
+    has_ending(".db .sqlite .sqlite3 .duckdb", &path.to_string_lossy())
+}

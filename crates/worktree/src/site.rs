@@ -17,6 +17,8 @@ pub struct Site {
     env: Environment,
     home: PathBuf,
     project: PathBuf,
+    /// Other folders that the user counts as part of the project.
+    pub(crate) roots: Vec<PathBuf>,
     repo: Option<Arc<Repo>>,
     temp_dirs: OnceLock<Vec<PathBuf>>,
     git_config: OnceLock<Option<Config>>,
@@ -37,11 +39,16 @@ impl Site {
             env,
             home,
             project,
+            roots: Vec::new(),
             repo,
             temp_dirs: OnceLock::new(),
             git_config: OnceLock::new(),
             repos,
         }
+    }
+
+    pub fn with_roots(self, roots: Vec<PathBuf>) -> Self {
+        Self { roots, ..self }
     }
 
     pub fn env(&self) -> &Environment {

@@ -31,7 +31,8 @@ impl Site {
         if owns(self.project()) {
             return Some(self.project().to_owned());
         }
-        self.repo()?.worktrees().iter().find(|root| owns(root)).cloned()
+        let configured = self.roots.iter().find(|root| owns(root)).cloned();
+        configured.or_else(|| self.repo()?.worktrees().iter().find(|root| owns(root)).cloned())
     }
 
     /// An agent started in or above the home folder does not get the system or the dotfiles with it.

@@ -63,7 +63,15 @@ impl Machine<'_> {
             (None, Some(contents)) => contents,
             (Some(Credential::Variables), Some(contents)) if *reading == Reading::Loaded => {
                 let text = contents.text(self);
-                parse_variables(&text).map(masked_line).collect::<String>().into()
+                let mut masked: String = parse_variables(&text).map(masked_line).collect();
+                // The rest of a value that spans lines is as secret as its start.
+                let filled = text
+                    .lines()
+                    .filter(|line| !line.trim().is_empty() && !line.trim().starts_with('#'));
+                if filled.count() > masked.lines().count() {
+                    masked.extend([marks::SECRET, '\n']);
+                }
+                masked.into()
             }
             _ => marks::derived([]).into(),
         }
@@ -163,7 +171,8 @@ impl Machine<'_> {
         if is_device(&spot.target) || spot.kind == Kind::Dir && contents.is_some() {
             return;
         }
-        let result = contents.as_ref().and_then(Stream::known_text).map(Into::into);
+        let result: Option<std::sync::Arc<str>> =
+            contents.as_ref().and_then(Stream::known_text).map(Into::into);
         let creates = spot.kind == Kind::Missing && spot.path.is_some() && contents.is_some();
         if let (Some(path), Some(mut contents)) = (&spot.path, contents) {
             if self.in_doubt
@@ -177,25 +186,33 @@ impl Machine<'_> {
             self.spend(contents.pieces());
             self.disk.put(path, Node::File(contents));
         }
-        let mode = if creates { WriteMode::Create } else { mode };
-        self.emit(EffectKind::Write { target: spot.target, mode, result });
+        let mode = match mode {
+            _ if creates => WriteMode::Create,
+            // A database is not edited by being written over.
+            WriteMode::Replace if spot.target.names().any(jackstay_worktree::is_database) => {
+                WriteMode::Erase
+            }
+            _ => mode,
+        };
+        self.spend_on_bytes(result.as_deref().map_or(0, str::len) / 16);
+        self.emit(EffectKind::write(spot.target, mode, result));
     }
 
     /// Makes a folder and those above it.
     pub fn make_dir(&mut self, path: &str) {
+        self.create_dir(path, WriteMode::MakeDir);
+    }
+
+    /// Makes a folder that the same command fills.
+    pub fn make_tree(&mut self, path: &str) {
+        self.create_dir(path, WriteMode::Create);
+    }
+
+    fn create_dir(&mut self, path: &str, mode: WriteMode) {
         for spot in self.spots(path, Follow::Links) {
-            let Some(path) = spot.path.filter(|_| spot.kind == Kind::Missing) else { continue };
-            let mut missing: Vec<&Path> = path
-                .ancestors()
-                .skip(1)
-                .take_while(|it| self.disk.kind(it) == Kind::Missing)
-                .collect();
-            // The agent owns the folders made on the way too, which only matters in the project.
-            let highest =
-                missing.pop().filter(|it| it.starts_with(self.site.project())).map(Target::at);
-            self.disk.put(&path, Node::Dir);
-            for target in highest.into_iter().chain([spot.target]) {
-                self.emit(EffectKind::Write { target, mode: WriteMode::Create, result: None });
+            if let Some(path) = spot.path.filter(|_| spot.kind == Kind::Missing) {
+                self.disk.put(&path, Node::Dir);
+                self.emit(EffectKind::write(spot.target, mode, None));
             }
         }
     }
@@ -217,7 +234,8 @@ impl Machine<'_> {
     pub fn delete(&mut self, path: &str, recursive: bool) {
         self.note_remote_change("deletes", path);
         for spot in self.possible_spots(path, Follow::NotLast) {
-            self.delete_spot(spot, recursive);
+            // An unknown part may be a whole path, so all that is below a match is at stake.
+            self.delete_spot(spot, recursive || path.contains(marks::UNKNOWN));
         }
     }
 
@@ -240,6 +258,12 @@ impl Machine<'_> {
     }
 
     pub fn note_remote_change(&mut self, verb: &str, path: &str) {
+        if let Place::Container { volumes, .. } = &self.place
+            && verb == "deletes"
+            && volumes.iter().any(|mount| Path::new(&self.absolute(path)).starts_with(mount))
+        {
+            self.hazard(Hazard::DataLoss, format!("deletes {path} from a volume"));
+        }
         if let Place::Remote { host } = &self.place {
             let absolute = self.absolute(path);
             let is_scratch =

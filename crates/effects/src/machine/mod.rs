@@ -15,9 +15,9 @@ use jackstay_model::{Effect, EffectKind, Hazard, Leak, Unknown, limits};
 use jackstay_secrets::is_secret_name;
 use jackstay_worktree::Site;
 
-use crate::marks;
 use crate::programs::Memory;
 use crate::shell::{CWD, State};
+use crate::{Focus, marks};
 pub use disk::{Disk, Kind, Node};
 pub use glob::{escape, has_wildcard, matches, matches_path};
 pub use paths::{Follow, base_name, join};
@@ -32,6 +32,7 @@ pub const COMMAND_STEPS: usize = 8;
 
 pub struct Machine<'a> {
     pub site: &'a Site,
+    pub focus: Focus<'a>,
     pub state: State,
     pub disk: Disk,
     pub stdin: Stream,
@@ -39,15 +40,19 @@ pub struct Machine<'a> {
     captured: Option<Stream>,
     pub place: Place,
     pub memory: Memory,
-    /// The command being evaluated.
+    /// The call's own text, which is all that a message may quote.
+    pub typed: Arc<str>,
+    /// The program now running, with its arguments.
+    pub argv: Vec<String>,
+    /// The typed command that is being evaluated.
     pub origin: Arc<str>,
     /// The script file that holds it.
-    pub script: Option<String>,
+    pub script: Option<Arc<str>>,
     /// Inside a branch that may not be taken.
     pub in_doubt: bool,
     /// What is read now goes into variables.
     pub loading: bool,
-    /// A program that we cannot see into has run, so a file that we do not find may exist.
+    /// A program that we cannot see into has run, and may have made or changed files.
     pub blind: bool,
     effects: Vec<Effect>,
     steps: usize,
@@ -65,21 +70,26 @@ pub enum Place {
     /// Each mount is a folder in the container and the local folder behind it.
     Container {
         mounts: Vec<(PathBuf, PathBuf)>,
+        /// Where named volumes are mounted.
+        volumes: Vec<String>,
     },
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(site: &'a Site, cwd: &Path) -> Self {
+    pub fn new(site: &'a Site, cwd: &Path, focus: Focus<'a>) -> Self {
         let mut state = State::default();
         state.set(CWD, cwd.to_string_lossy());
         Self {
             site,
+            focus,
             state,
             disk: Disk::default(),
-            stdin: Stream::default(),
+            stdin: Stream::keyboard(),
             captured: None,
             place: Place::Here,
             memory: Memory::default(),
+            typed: Arc::from(""),
+            argv: Vec::new(),
             origin: Arc::from(""),
             script: None,
             in_doubt: false,
@@ -92,7 +102,11 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn into_effects(self) -> Vec<Effect> {
+    pub fn into_effects(mut self) -> Vec<Effect> {
+        let is_opaque = |it: &Effect| matches!(it.kind, EffectKind::Unknown { .. });
+        if self.blind && !self.effects.iter().any(is_opaque) {
+            self.unknown(Unknown::Program, "which other files change");
+        }
         self.effects
     }
 
@@ -103,12 +117,36 @@ impl<'a> Machine<'a> {
     pub fn emit(&mut self, kind: EffectKind) {
         let repeats = self.effects.last().is_some_and(|last| last.kind == kind);
         if self.spend(COMMAND_STEPS) && !repeats {
-            self.effects.push(Effect { kind, origin: Arc::clone(&self.origin) });
+            self.effects.push(self.effect(kind));
         }
     }
 
+    fn effect(&self, kind: EffectKind) -> Effect {
+        Effect { kind, origin: Arc::clone(&self.origin), within: self.script.clone() }
+    }
+
+    /// The running command in full, so that approving it approves no other.
+    fn command_line(&mut self) -> String {
+        let exported =
+            self.state.exported().map(|name| format!("{name}={}", self.expansion_of(name)));
+        let words: Vec<String> = exported.chain(self.argv.iter().cloned()).collect();
+        let cwd = self.cwd();
+        let place = match (&self.place, Path::new(&cwd).strip_prefix(self.site.project())) {
+            (Place::Remote { host }, _) => format!(" (on {host})"),
+            (Place::Container { .. }, _) => " (in a container)".to_owned(),
+            (Place::Here, Ok(inside)) if inside.as_os_str().is_empty() => String::new(),
+            (Place::Here, inside) => {
+                format!(" (in {})", inside.unwrap_or(Path::new(&cwd)).display())
+            }
+        };
+        let line = crate::shell::quote_all(&words) + &place;
+        self.spend_on(&line);
+        marks::shown(&line).into_owned()
+    }
+
     pub fn hazard(&mut self, class: Hazard, what: impl AsRef<str>) {
-        self.emit(EffectKind::Hazard { class, what: marks::shown(what.as_ref()).into_owned() });
+        let (what, command) = (marks::shown(what.as_ref()).into_owned(), self.command_line());
+        self.emit(EffectKind::Hazard { class, what, command });
     }
 
     pub fn unknown(&mut self, cause: Unknown, what: impl AsRef<str>) {
@@ -120,7 +158,7 @@ impl<'a> Machine<'a> {
     pub fn refuse(&mut self, what: String) {
         if !std::mem::replace(&mut self.refused, true) {
             let kind = EffectKind::Unknown { cause: Unknown::Limit, what };
-            self.effects.push(Effect { kind, origin: Arc::clone(&self.origin) });
+            self.effects.push(self.effect(kind));
         }
     }
 
@@ -175,8 +213,11 @@ impl<'a> Machine<'a> {
 
     /// Runs `inner` as the contents of the script at `path`.
     pub fn in_script(&mut self, path: &str, inner: impl FnOnce(&mut Self)) {
-        let name =
-            if path.starts_with("/dev/") { self.script.clone() } else { Some(path.to_owned()) };
+        let name = if path.starts_with("/dev/") {
+            self.script.clone()
+        } else {
+            Some(marks::shown(path).into())
+        };
         self.with(|machine| &mut machine.script, name, inner);
     }
 
@@ -199,6 +240,14 @@ impl<'a> Machine<'a> {
     /// Standard input. It is not used up, since we cannot tell how much a program would take.
     pub fn input(&self) -> Stream {
         self.stdin.clone()
+    }
+
+    /// Standard input as code for `program`, which will wait to be typed at if there is none.
+    pub fn stdin_code(&mut self, program: &str) -> String {
+        if self.stdin.is_keyboard() {
+            self.unknown(Unknown::Typed, format!("what is typed into `{program}`"));
+        }
+        self.stdin_text()
     }
 
     pub fn stdin_text(&mut self) -> String {

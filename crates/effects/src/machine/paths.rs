@@ -55,7 +55,7 @@ impl Machine<'_> {
         let local = match &self.place {
             Place::Here => absolute,
             Place::Remote { .. } => return None,
-            Place::Container { mounts } => {
+            Place::Container { mounts, .. } => {
                 let absolute = normalise(&absolute);
                 mounts.iter().find_map(|(inside, outside)| {
                     Some(outside.join(absolute.strip_prefix(inside).ok()?))

@@ -17,12 +17,20 @@ use crate::marks;
 const MOST_PIECES: usize = 4096;
 const MOST_FILTERS: usize = 64;
 
+/// Pieces are joined up to this length, so that a loop that appends lines makes few.
+const SHORT_PIECE: usize = 2048;
+
+/// Settings and scripts are shorter, and longer text is not worth copying.
+const LONGEST_KNOWN: usize = 256 << 10;
+
 #[derive(Clone, Default)]
 pub struct Stream {
     pieces: Vec<Piece>,
     /// The marks that the text may turn out to hold.
     sources: String,
     filters: usize,
+    /// The call's own standard input, which is empty unless someone types.
+    is_keyboard: bool,
 }
 
 #[derive(Clone)]
@@ -32,6 +40,14 @@ enum Piece {
 }
 
 impl Stream {
+    pub fn keyboard() -> Self {
+        Self { is_keyboard: true, ..Self::default() }
+    }
+
+    pub fn is_keyboard(&self) -> bool {
+        self.is_keyboard
+    }
+
     pub fn deferred(make: impl Fn(&mut Machine) -> String + 'static) -> Self {
         Self { pieces: vec![Piece::Deferred(Rc::new(make))], ..Self::default() }
     }
@@ -82,7 +98,9 @@ impl Stream {
         let mut text = String::new();
         for piece in &self.pieces {
             match piece {
-                Piece::Text(piece) if text.len() < limits::CODE_BYTES => text.push_str(piece),
+                Piece::Text(piece) if text.len() + piece.len() <= LONGEST_KNOWN => {
+                    text.push_str(piece)
+                }
                 _ => return None,
             }
         }
@@ -92,7 +110,17 @@ impl Stream {
     pub fn append(&mut self, other: Stream) {
         self.sources = marks::sources([self.sources.as_str(), &other.sources]);
         self.filters = self.filters.max(other.filters);
-        self.pieces.extend(other.pieces);
+        self.is_keyboard |= other.is_keyboard;
+        for piece in other.pieces {
+            match (self.pieces.last_mut(), piece) {
+                (Some(Piece::Text(last)), Piece::Text(next))
+                    if last.len() + next.len() < SHORT_PIECE =>
+                {
+                    *last = [&**last, &next].concat().into();
+                }
+                (_, piece) => self.pieces.push(piece),
+            }
+        }
         if self.pieces.len() > MOST_PIECES {
             *self = self.rewritten();
         }
@@ -119,7 +147,11 @@ impl From<&str> for Stream {
         if text.is_empty() {
             return Self::default();
         }
-        Self { pieces: vec![Piece::Text(text.into())], sources: marks::sources([text]), filters: 0 }
+        Self {
+            pieces: vec![Piece::Text(text.into())],
+            sources: marks::sources([text]),
+            ..Self::default()
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Copying, moving, linking and sending files.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use jackstay_model::{EffectKind, Leak, Reading, Target, WriteMode};
 use jackstay_secrets::{Credential, credential, credential_stores, may_be_credential};
@@ -14,6 +15,9 @@ use crate::marks;
 /// A look for credentials below a folder stops after this many entries.
 const MOST_ENTRIES: usize = 400_000;
 
+/// A refusal advises on this many names at once.
+const MOST_EXCLUSIONS: usize = 8;
+
 /// How a destination is understood.
 #[derive(Clone, Copy, Default)]
 pub struct Placement {
@@ -21,7 +25,7 @@ pub struct Placement {
     pub into_dir: bool,
     /// It is the new name itself, even if it is a folder.
     pub exact: bool,
-    /// What is already there is left alone, or backed up.
+    /// What is already there is left alone.
     pub keeps_existing: bool,
 }
 
@@ -41,6 +45,7 @@ impl Machine<'_> {
         if !self.is_dir(from) {
             let contents = self.read_as(from, Reading::Copied);
             let erases = contents.is_empty()
+                || contents.sources().contains(marks::OLD_VERSION)
                 || from.starts_with("/dev/") && !from.contains("std") && !from.contains("fd/")
                 || self.is_other_file(from, &to);
             self.store(&to, if erases { WriteMode::Erase } else { WriteMode::Replace }, contents);
@@ -110,10 +115,18 @@ impl Machine<'_> {
         if destination.kind == Kind::File {
             let target = destination.target.clone();
             let contents = source.path.as_ref().and_then(|path| self.disk.contents(path));
-            let result = contents.and_then(|it| it.known_text()).map(Into::into);
+            let result = contents.as_ref().and_then(Stream::known_text).map(Into::into);
+            let is_old = contents.is_some_and(|it| it.sources().contains(marks::OLD_VERSION));
+            let was_moved_there = destination.path.as_ref().is_some_and(|it| {
+                self.disk.is_changed(it) && matches!(self.disk.node(it), Node::Mirror(_))
+            });
             let is_other = self.is_other_file(&source.target.to_string(), &target.to_string());
-            let mode = if is_other { WriteMode::Erase } else { WriteMode::Replace };
-            self.emit(EffectKind::Write { target, mode, result });
+            let mode = if is_other || is_old || was_moved_there {
+                WriteMode::Erase
+            } else {
+                WriteMode::Replace
+            };
+            self.emit(EffectKind::write(target, mode, result));
         }
         self.emit(EffectKind::Move { from: source.target.clone(), to: destination.target.clone() });
         if let (Some(from), Some(to)) = (&source.path, &destination.path)
@@ -140,7 +153,7 @@ impl Machine<'_> {
             if let Some(path) = &spot.path {
                 self.disk.put(path, Node::Link(PathBuf::from(target)));
             }
-            self.emit(EffectKind::Write { target: spot.target, mode, result: None });
+            self.emit(EffectKind::write(spot.target, mode, None));
         }
     }
 
@@ -151,7 +164,9 @@ impl Machine<'_> {
     pub fn read_tree(&mut self, root: &str, excluded: &dyn Fn(&Path) -> bool) -> Stream {
         let mut packed = self.read_as(root, Reading::Copied).opaque(marks::UNKNOWN);
         for path in self.credentials_below(root, &|_| true, excluded) {
-            if credential(&path, self.site.home()) == Some(Credential::Store) {
+            if credential(&path, self.site.home()) == Some(Credential::Store)
+                || self.is_unreadable(&path)
+            {
                 self.emit(EffectKind::Read { target: Target::at(path), reading: Reading::Copied });
             } else {
                 packed.append(String::from(marks::SECRET).into());
@@ -160,7 +175,12 @@ impl Machine<'_> {
         packed
     }
 
-    /// The credential files on disk below `root`, through the folders that `enters`.
+    pub fn is_unreadable(&self, path: &Path) -> bool {
+        self.focus.is_unreadable.is_some_and(|is_unreadable| is_unreadable(path))
+    }
+
+    /// The credential files on disk below `root`, through the folders that `enters`; and the files
+    /// that the policy keeps as close.
     pub fn credentials_below(
         &mut self,
         root: &str,
@@ -178,8 +198,13 @@ impl Machine<'_> {
         let home = self.site.home();
         let enters_dir =
             |dir: &Path| enters(dir) && !dir.ends_with(".git") && !is_build_output(dir);
+        let (entries, focus) = (AtomicUsize::new(0), self.focus);
+        let wanted = |path: &Path| {
+            entries.fetch_add(1, Ordering::Relaxed);
+            may_be_credential(path) || focus.is_unreadable.is_some_and(|it| it(path))
+        };
         let walk = |root: &Path| {
-            jackstay_worktree::find_files(root, &enters_dir, &may_be_credential, MOST_ENTRIES).files
+            jackstay_worktree::find_files(root, &enters_dir, &wanted, MOST_ENTRIES).files
         };
         // A home folder is too large to walk, but we know where its logins are.
         let mut found =
@@ -196,10 +221,11 @@ impl Machine<'_> {
         found.retain(|path| {
             path.starts_with(&root)
                 && path.symlink_metadata().is_ok_and(|it| it.is_file())
-                && credential(path, home).is_some()
+                && (credential(path, home).is_some() || self.is_unreadable(path))
                 && !path.ancestors().take_while(|above| *above != root).any(excluded)
         });
         found.dedup();
+        self.spend(entries.into_inner());
         found
     }
 
@@ -222,7 +248,7 @@ impl Machine<'_> {
         }
     }
 
-    /// Sends a file or a folder. `exclusion` words the option that leaves a name out.
+    /// Sends a file or a folder. `exclusion` is as for [`Self::note_swept`].
     pub fn send_tree(
         &mut self,
         root: &str,
@@ -231,16 +257,44 @@ impl Machine<'_> {
         exclusion: Option<&str>,
     ) {
         self.send_file(root, to);
-        for path in self.credentials_below(root, &|_| true, excluded) {
-            let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            let target = Target::at(path);
-            self.emit(match exclusion {
-                Some(option) => {
-                    let exclusion = format!("{option}{}", crate::shell::quote(&name));
-                    EffectKind::Read { target, reading: Reading::Swept { exclusion } }
+        let found = self.credentials_below(root, &|_| true, excluded);
+        match exclusion {
+            Some(exclusion) => self.note_swept(found, exclusion),
+            None => {
+                for path in found {
+                    self.emit(EffectKind::Send {
+                        target: Target::at(path),
+                        to: marks::shown(to).into_owned(),
+                    });
                 }
-                None => EffectKind::Send { target, to: marks::shown(to).into_owned() },
-            });
+            }
+        }
+    }
+
+    /// Records the files that a folder brings along. `option` has `{}` for a name to leave out.
+    pub fn note_swept(&mut self, files: Vec<PathBuf>, option: &str) {
+        let pattern = |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            if name.starts_with(".env.") { ".env*".to_owned() } else { name.into_owned() }
+        };
+        let mut names: std::collections::BTreeSet<String> = files.iter().map(pattern).collect();
+        if names.contains(".env*") {
+            names.remove(".env");
+        }
+        let word = |name: &String| {
+            option.replace(
+                "{}",
+                &if option.contains(['\'', '`']) {
+                    name.clone()
+                } else {
+                    crate::shell::quote(name)
+                },
+            )
+        };
+        let exclusion = names.iter().take(MOST_EXCLUSIONS).map(word).collect::<Vec<_>>().join(" ");
+        for path in files {
+            let reading = Reading::Swept { exclusion: exclusion.clone() };
+            self.emit(EffectKind::Read { target: Target::at(path), reading });
         }
     }
 }

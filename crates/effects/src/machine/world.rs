@@ -86,6 +86,7 @@ impl World for Machine<'_> {
 
     fn write(&mut self, path: &str, mode: WriteMode, text: &str) {
         match mode {
+            WriteMode::MakeDir => Machine::make_dir(self, path),
             WriteMode::Create | WriteMode::Replace => Machine::write(self, path, text.into()),
             WriteMode::Edit => self.append(path, text.into()),
             WriteMode::Erase => self.store(path, mode, text.into()),

@@ -5,7 +5,7 @@ use std::path::Path;
 use jackstay_model::WriteMode;
 
 use super::{Args, Invocation};
-use crate::machine::{Machine, Stream, matches};
+use crate::machine::{Machine, Stream, matches_path};
 use crate::marks;
 
 const TAR_VALUED: &str = "-f -C -T -X -I -b --file --directory --exclude --files-from --exclude-from \
@@ -19,9 +19,14 @@ pub fn tar(machine: &mut Machine, call: &Invocation) {
     if args.has("-c -r -u --create --append --update") {
         let mut excluded = args.values("--exclude");
         excluded.extend(args.has("--exclude-vcs-ignores").then_some(".env*"));
+        let listed =
+            args.value("-T --files-from").map(|list| machine.read_all(&[list]).text(machine));
+        let members =
+            [args.operands.clone(), listed.iter().flat_map(|it| it.split(['\n', '\0'])).collect()]
+                .concat();
         let mut packed = Stream::default();
         machine.in_dir(dir, |machine| {
-            packed = pack(machine, &args.operands, &excluded, args.has("--remove-files"));
+            packed = pack(machine, &members, &excluded, args.has("--remove-files"));
         });
         match archive {
             Some(path) => machine.write(path, packed),
@@ -60,10 +65,12 @@ fn with_dashes(arguments: &[String]) -> Vec<String> {
 
 /// Whether one of `patterns`, as tar, zip or rsync take them, leaves `path` out.
 pub fn is_excluded(patterns: &[&str], path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let path = format!("/{}", path.display());
     patterns.iter().any(|pattern| {
-        let last = pattern.trim_end_matches("/*").trim_end_matches('/').rsplit('/').next();
-        last.is_some_and(|last| matches(last, &name))
+        let pattern = pattern.trim_end_matches("/**").trim_end_matches("/*").trim_end_matches('/');
+        let pattern =
+            pattern.trim_start_matches("./").trim_start_matches("*/").trim_start_matches('/');
+        matches_path(&format!("**/{pattern}"), &path)
     })
 }
 
@@ -87,7 +94,7 @@ fn unpack(machine: &mut Machine, dir: &str, is_old_version: bool) {
     if machine.is_dir(dir) {
         machine.touch(dir, if is_old_version { WriteMode::Erase } else { WriteMode::Edit });
     } else {
-        machine.make_dir(dir);
+        machine.make_tree(dir);
     }
 }
 

@@ -1,8 +1,7 @@
 //! Commands run in containers. Their files are their own, but for the folders mounted from here.
 
-use std::path::PathBuf;
-
 use jackstay_model::Reading;
+use jackstay_secrets::{is_secret_variable, parse_variables};
 
 use super::remote::remote_host;
 use super::{Args, Invocation};
@@ -26,21 +25,26 @@ pub fn docker(machine: &mut Machine, call: &Invocation) {
             for path in args.values("--env-file") {
                 machine.read_as(path, Reading::Loaded);
             }
-            let mounts = mounts(machine, &args);
+            let place = container(machine, &args);
             let entrypoint = args.value("--entrypoint").map(str::to_owned);
             let argv: Vec<String> = entrypoint.into_iter().chain(command.iter().cloned()).collect();
             let dir = args.value("-w --workdir").unwrap_or("/");
-            machine
-                .elsewhere(Place::Container { mounts }, dir, |machine| machine.run_program(&argv));
+            machine.elsewhere(place, dir, |machine| machine.run_program(&argv));
             machine.blind = true;
             machine.print_unknown();
+        }
+        ("config", _)
+            if !args.has("-q --quiet --services --volumes --images --profiles")
+                && args.rest.is_empty() =>
+        {
+            show_config(machine, &args)
         }
         ("cp", [from, to]) => copy_across(machine, from, to),
         _ => machine.run_unknown(call),
     }
 }
 
-fn mounts(machine: &mut Machine, args: &Args) -> Vec<(PathBuf, PathBuf)> {
+fn container(machine: &mut Machine, args: &Args) -> Place {
     let volumes = args.values("-v --volume").into_iter().filter_map(|volume| {
         let mut parts = volume.split(':');
         parts.next().zip(parts.next())
@@ -55,13 +59,35 @@ fn mounts(machine: &mut Machine, args: &Args) -> Vec<(PathBuf, PathBuf)> {
         };
         field(&["source", "src"]).zip(field(&["target", "dst", "destination"]))
     });
-    volumes
-        .chain(binds)
-        .filter(|(outside, _)| outside.starts_with(['/', '.']))
-        .filter_map(|(outside, inside)| {
-            Some((inside.into(), machine.locate(outside, Follow::Links)?))
-        })
-        .collect()
+    let (folders, named): (Vec<_>, Vec<_>) =
+        volumes.chain(binds).partition(|(outside, _)| outside.starts_with(['/', '.']));
+    let locate = |(outside, inside): (&str, &str)| {
+        Some((inside.into(), machine.locate(outside, Follow::Links)?))
+    };
+    Place::Container {
+        mounts: folders.into_iter().filter_map(locate).collect(),
+        volumes: named.into_iter().map(|(_, inside)| inside.to_owned()).collect(),
+    }
+}
+
+/// `compose config` prints the file with the project's `.env` filled in.
+fn show_config(machine: &mut Machine, args: &Args) {
+    let names = ["compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"];
+    let text = args
+        .value("-f --file")
+        .into_iter()
+        .chain(names)
+        .find_map(|name| machine.peek(name))
+        .unwrap_or_default();
+    let variables = machine.peek(".env").unwrap_or_default();
+    let is_shown = |(name, value)| {
+        is_secret_variable(name, value)
+            && (text.contains("env_file") || text.contains(&format!("${{{name}")))
+    };
+    if parse_variables(&variables).any(is_shown) {
+        machine.read(".env");
+    }
+    machine.print_unknown();
 }
 
 fn copy_across(machine: &mut Machine, from: &str, to: &str) {

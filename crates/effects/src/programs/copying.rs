@@ -18,8 +18,7 @@ fn transfer<'a>(args: &Args<'a>) -> Option<(Vec<&'a str>, &'a str, Placement)> {
     let placement = Placement {
         into_dir: dir.is_some() || sources.len() > 1,
         exact: args.has("-T --no-target-directory"),
-        keeps_existing: args.has("-n --no-clobber -b --backup")
-            || args.value("--update") == Some("none"),
+        keeps_existing: args.has("-n --no-clobber") || args.value("--update") == Some("none"),
     };
     Some((sources, destination, placement))
 }
@@ -154,4 +153,16 @@ pub fn cmake(machine: &mut Machine, call: &Invocation) {
         same => &[same],
     };
     machine.run_words(&[command, &rest.iter().map(String::as_str).collect::<Vec<_>>()].concat());
+}
+
+/// A size that starts with `+` or `-` only adjusts the end.
+pub fn truncate(machine: &mut Machine, call: &Invocation) {
+    let args = Args::parse(call.arguments, "-s -r --size --reference");
+    for path in &args.operands {
+        if args.value("-s --size").is_some_and(|size| size.starts_with(['+', '-'])) {
+            machine.touch(path, WriteMode::Edit);
+        } else {
+            machine.store(path, WriteMode::Erase, Default::default());
+        }
+    }
 }

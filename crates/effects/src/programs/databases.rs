@@ -13,18 +13,22 @@ const STATEMENTS: &str = "-c -e -q -Q --command --execute --query --sql";
 const FILES: &str = "-f -i --file --queries-file";
 
 pub fn sql(machine: &mut Machine, call: &Invocation) {
-    // To `psql`, `-q` and `-e` are switches.
-    let valued = if call.name == "psql" {
-        "-c --command -f --file".to_owned()
-    } else {
-        format!("{STATEMENTS} {FILES} -p")
+    let (statements, files) = match call.name {
+        "psql" | "ysqlsh" => ("-c --command", "-f --file"),
+        name if name.starts_with("my") || name == "mariadb" => ("-e --execute", "--file"),
+        _ => (STATEMENTS, FILES),
     };
+    // A bare `-p` asks for a password, and takes no value.
     let words: Vec<String> = call.arguments.iter().filter(|word| *word != "-p").cloned().collect();
-    let args = Args::parse(&words, &valued);
-    let mut statements = args.values(STATEMENTS);
-    statements.extend(args.operands.iter().filter(|operand| operand.contains(' ')));
-    let mut text = statements.join(";\n") + ";\n";
-    text += &machine.read_all(&args.values(FILES)).text(machine);
+    let args = Args::parse(&words, &format!("{statements} {files} -p -u -h -d -D -U -P -S"));
+    let mut given = args.values(statements);
+    given.extend(args.operands.iter().filter(|operand| operand.contains(' ')));
+    let mut text = given.join(";\n") + ";\n";
+    if given.is_empty() && !args.has(files) && !args.has("-l --list -V") {
+        text += &machine.stdin_code(call.name);
+    } else {
+        text += &machine.read_all(&args.values(files)).text(machine);
+    }
     run_script(machine, &text, None);
 }
 
@@ -33,6 +37,9 @@ pub fn sqlite(machine: &mut Machine, call: &Invocation) {
     let statements = [args.operands_from(1), &args.values("-cmd -c -s")].concat();
     let text =
         statements.join("\n;") + "\n;" + &machine.read_all(&args.values("-init")).text(machine);
+    if statements.is_empty() {
+        machine.stdin_code(call.name);
+    }
     // A browser's or a tool's store of logins is such a file too.
     if machine
         .spots(args.operand(0), crate::machine::Follow::Links)
@@ -70,6 +77,9 @@ pub fn mongo(machine: &mut Machine, call: &Invocation) {
     let mut files = args.values("-f --file");
     files.extend(args.operands.iter().filter(|operand| operand.ends_with(".js")));
     let code = args.values("--eval").join(";") + &machine.read_all(&files).text(machine);
+    if code.is_empty() {
+        machine.stdin_code(call.name);
+    }
     note_mongo_calls(machine, &code);
     machine.print_unknown();
 }
@@ -97,7 +107,8 @@ fn note_mongo_calls(machine: &mut Machine, code: &str) {
 
 pub fn redis(machine: &mut Machine, call: &Invocation) {
     let args = Args::parse(call.arguments, "-h -p -a -n -u -s -r -i --user --pass --pattern");
-    let lines = format!("{}\n{}", args.operands.join(" "), machine.stdin_text());
+    let is_given = !args.operands.is_empty() || args.has("--scan --stat --bigkeys --latency");
+    let lines = if is_given { args.operands.join(" ") } else { machine.stdin_code(call.name) };
     for line in lines.lines() {
         let mut words = line.split_whitespace();
         let verb = words.next().unwrap_or_default().to_uppercase();

@@ -103,6 +103,9 @@ pub fn curl(machine: &mut Machine, call: &Invocation) {
         machine.send_file(path, host);
     }
     send_headers(machine, &args.values("-H --header -A --user-agent -b --cookie -e --referer"));
+    if args.has("-v --verbose --trace --trace-ascii") {
+        machine.show(&args.values("-H --header").concat().into());
+    }
     for path in args.values("-c --cookie-jar -D --dump-header").into_iter().filter(|it| *it != "-")
     {
         machine.write_unknown(path);

@@ -17,7 +17,7 @@ pub fn shell(machine: &mut Machine, call: &Invocation) {
     let rest = &call.arguments[words.len() - args.rest.len()..];
     let exits = if args.has("-e") { "set -e; " } else { "" };
     match rest {
-        _ if args.has("-n") => {}
+        _ if args.has("-n --version") => {}
         [script, rest @ ..] if args.has("-c") => {
             let (name, arguments) =
                 rest.split_first().map_or((call.name, rest), |(a, b)| (a.as_str(), b));
@@ -29,7 +29,7 @@ pub fn shell(machine: &mut Machine, call: &Invocation) {
             });
         }
         arguments => {
-            let script = machine.stdin_text();
+            let script = machine.stdin_code(call.name);
             machine.feeding(Stream::default(), |machine| {
                 machine.run_shell_with(&script, call.name, arguments)
             });
@@ -202,7 +202,8 @@ pub fn java(machine: &mut Machine, call: &Invocation) {
 pub fn other(machine: &mut Machine, call: &Invocation) {
     let args = Args::leading(call.arguments, "-e -c");
     let code = args.values("-e -c").join("\n");
-    let code = if code.is_empty() && args.rest.is_empty() { machine.stdin_text() } else { code };
+    let code =
+        if code.is_empty() && args.rest.is_empty() { machine.stdin_code(call.name) } else { code };
     if machine.admit_code(&code) {
         run_shell_calls(
             machine,
@@ -244,7 +245,7 @@ pub fn run(
             });
         }
         _ => {
-            let source = machine.stdin_text();
+            let source = machine.stdin_code("an interpreter");
             let arguments = rest.get(1..).unwrap_or_default();
             machine
                 .feeding(Stream::default(), |machine| evaluate(machine, &source, None, arguments));

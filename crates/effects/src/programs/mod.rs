@@ -75,8 +75,12 @@ pub struct Invocation<'a> {
 #[derive(Default)]
 pub struct Memory {
     pub temp_files: usize,
+    /// How many pieces of shell source are being evaluated, one inside another.
+    pub open_sources: usize,
     /// The functions, scripts and tasks now running, so that recursion ends.
     pub calls: Vec<String>,
+    /// The effects of a pipeline's earlier commands, while its next one starts.
+    pub upstream: std::ops::Range<usize>,
     git: git::Memory,
     knowledge: HashMap<String, Rc<Knowledge>>,
 }
@@ -139,32 +143,45 @@ impl Machine<'_> {
             if word.starts_with('-') { word.replace(marks::UNSET, "") } else { word.clone() }
         };
         let arguments: Vec<String> = arguments.iter().map(tidy).collect();
+        let argv = self.note_run(written, &arguments);
         let call = Invocation { name: &name, arguments: &arguments };
-        let knowledge = self.knowledge_of(&name);
-        let is_danger = self.note_dangers(&call);
-        if knowledge.wrappers.iter().any(|wrapper| wrapper.run(self, &call)) {
+        self.with(
+            |machine| &mut machine.argv,
+            argv,
+            |it| it.run_known(&call, written.contains('/')),
+        );
+    }
+
+    /// Records that a program starts, and gives its command line.
+    pub fn note_run(&mut self, written: &str, arguments: &[String]) -> Vec<String> {
+        let words = std::iter::once(program_name(written)).chain(arguments.iter().cloned());
+        let argv: Vec<String> = words.map(|word| marks::shown(&word).into_owned()).collect();
+        let written = written.contains('/').then(|| marks::shown(written).into_owned());
+        self.emit(EffectKind::Run { argv: argv.clone(), written });
+        argv
+    }
+
+    fn run_known(&mut self, call: &Invocation, is_by_path: bool) {
+        let knowledge = self.knowledge_of(call.name);
+        let is_danger = self.note_dangers(call);
+        if knowledge.wrappers.iter().any(|wrapper| wrapper.run(self, call)) {
             return;
         }
-        let argv = std::iter::once(&name).chain(&arguments).map(|it| marks::shown(it).into_owned());
-        self.emit(EffectKind::Run { argv: argv.collect() });
-        if matches!(arguments.as_slice(), [only] if only == "--help" || only == "--version") {
+        if matches!(call.arguments, [only] if only == "--help" || only == "--version") {
             return self.print_unknown();
         }
-        if knowledge.file_tools.iter().any(|tool| tool.run(self, &call)) {
+        if knowledge.file_tools.iter().any(|tool| tool.run(self, call)) {
             return;
         }
         match knowledge.handler {
-            Some(handler) => (handler.run)(self, &call),
+            Some(handler) => (handler.run)(self, call),
             None if is_danger => self.blind = true,
             None => {
                 // The project's own programs, and tools that we know in part, load their settings.
-                if knowledge.dangers.is_empty()
-                    && knowledge.file_tools.is_empty()
-                    && !written.contains('/')
-                {
-                    self.note_credential_operands(&call);
+                if knowledge.dangers.is_empty() && knowledge.file_tools.is_empty() && !is_by_path {
+                    self.note_credential_operands(call);
                 }
-                self.run_unknown(&call);
+                self.run_unknown(call);
             }
         }
     }

@@ -19,7 +19,7 @@ pub fn patch(machine: &mut Machine, call: &Invocation) {
     let source = args.value("-i --input").or(args.operands.get(1).copied());
     let text = machine.read_all(&Vec::from_iter(source)).text(machine);
     if args.has("-R --reverse") {
-        super::git::revert_fresh_diff(machine);
+        super::git::revert_fresh_diff(machine, &text);
     }
     machine.in_dir(args.value("-d --directory"), |machine| match args.operands.first() {
         Some(path) => machine.touch(path, WriteMode::Edit),

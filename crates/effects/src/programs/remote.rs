@@ -23,7 +23,11 @@ pub fn ssh(machine: &mut Machine, call: &Invocation) {
     };
     args.skip_operand(SSH_VALUED);
     machine.send(machine.input());
-    let script = if args.rest.is_empty() { machine.stdin_text() } else { args.rest.join(" ") };
+    let script = if args.rest.is_empty() && !args.has("-N -T -V -G -O") {
+        machine.stdin_code(call.name)
+    } else {
+        args.rest.join(" ")
+    };
     machine.send(marks::sources([script.as_str()]));
     let place = Place::Remote { host: host.to_owned() };
     machine.elsewhere(place, "/home/user", |machine| machine.run_shell(&script));
@@ -97,7 +101,7 @@ pub fn copy(machine: &mut Machine, call: &Invocation) {
         }
         match (remote_host(source), remote_host(destination)) {
             (None, Some(host)) => {
-                let exclusion = (!is_scp).then_some("--exclude=");
+                let exclusion = (!is_scp).then_some("--exclude={}");
                 machine.send_tree(source, host, &|path| is_excluded(&excluded, path), exclusion);
             }
             (from, None) => {
@@ -140,6 +144,29 @@ fn delete_extras(machine: &mut Machine, source: &str, destination: &str, exclude
             }
         }
     }
+}
+
+/// Copies to a bucket: each local operand before its address goes there.
+pub fn upload(machine: &mut Machine, call: &Invocation) {
+    let args = Args::parse(call.arguments, "--exclude --include --profile --region");
+    if let Some((bucket, sources)) =
+        args.operands.split_last().and_then(|(last, rest)| Some((remote_host(last)?, rest)))
+    {
+        let excluded = args.values("--exclude");
+        for source in sources
+            .iter()
+            .filter(|it| machine.kind_at(it, Follow::Links) != Kind::Missing)
+            .collect::<Vec<_>>()
+        {
+            machine.send_tree(
+                source,
+                bucket,
+                &|path| is_excluded(&excluded, path),
+                Some("--exclude={}"),
+            );
+        }
+    }
+    machine.run_unknown(call);
 }
 
 /// `sftp` and its kin, which take their commands from a script.

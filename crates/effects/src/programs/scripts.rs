@@ -64,7 +64,8 @@ impl Machine<'_> {
         let interpreter = shebang.split_whitespace().map(str::to_owned);
         let argv: Vec<String> =
             interpreter.chain([path]).chain(arguments.iter().cloned()).collect();
-        self.run_program(&argv);
+        self.note_run(written, arguments);
+        self.in_script(written, |machine| machine.run_program(&argv));
         None
     }
 
@@ -115,6 +116,35 @@ impl Machine<'_> {
         // A script that has rewritten itself, or has other arguments, is another script.
         let key = format!("{text} {}", arguments.join(" "));
         self.unless_running(key, |machine| machine.in_script(path, |machine| run(machine, &text)));
+    }
+
+    /// Runs a file that is only being written, and each of its tasks if it has them.
+    pub fn try_script(&mut self, path: &Path, text: &str) {
+        let written = marks::of_path(path);
+        let (dir, name) = (super::listing::dir_name(&written), base_name(&written).to_lowercase());
+        self.disk.put(path, Node::File(marks::plain_lines(text).as_ref().into()));
+        let targets = || {
+            text.lines()
+                .filter_map(|line| line.split_once(':')?.0.split(' ').next())
+                .filter(|it| !it.contains(['\t', '=', '#']) && !it.is_empty())
+        };
+        self.feeding(Default::default(), |machine| match name.as_str() {
+            "package.json" => {
+                machine.in_dir(Some(dir), |machine| machine.run_words(&["run-s", "*"]))
+            }
+            "makefile" | "gnumakefile" => {
+                machine.run_words(&[vec!["make", "-C", dir], targets().collect()].concat())
+            }
+            "justfile" | ".justfile" => {
+                targets().for_each(|it| machine.run_words(&["just", "-f", &written, it]))
+            }
+            _ if text.starts_with("#!") => machine.run_words(&[&written]),
+            _ => match name.rsplit('.').next() {
+                Some("sh" | "bash" | "zsh") => machine.run_words(&["sh", &written]),
+                Some("py") => machine.run_words(&["python", &written]),
+                _ => {}
+            },
+        });
     }
 
     /// Where `which` finds a program; somewhere unknown if we do not.

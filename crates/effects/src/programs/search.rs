@@ -1,23 +1,26 @@
 //! `grep`, `rg` and the hosts' own search: would a line of a credential file come out?
 
 use std::cell::LazyCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use jackstay_model::{EffectKind, Reading, Target};
-use jackstay_secrets::is_secret_name;
+use jackstay_model::{Reading, Target};
+use jackstay_secrets::{Credential, is_secret_name};
 use regex_lite::Regex;
 
 use super::regex::{Dialect, compile};
 use super::{Args, Invocation};
 use crate::machine::{Machine, Stream, matches, matches_path};
 use crate::marks;
-use crate::shell::{Status, quote};
+use crate::shell::Status;
 
 const GREP_VALUED: &str = "-e -f -m -A -B -C -d -D --regexp --file --max-count --include --exclude \
     --exclude-dir --context --after-context --before-context --label";
 const RIPGREP_VALUED: &str = "-e -f -g -t -T -m -A -B -C -d -j -M -r -E --regexp --file --glob \
     --iglob --type --type-not --max-count --max-depth --context --after-context --before-context \
     --replace --sort --color --max-columns --max-filesize --ignore-file --pre";
+
+/// So many files come from a wildcard or from `find`, not from someone who wants each one.
+const MANY_FILES: usize = 5;
 
 #[derive(Clone)]
 pub struct Search {
@@ -33,6 +36,7 @@ pub struct Search {
     /// If there are any, a file must match one.
     pub included: Vec<String>,
     pub excluded: Vec<String>,
+    pub excluded_dirs: Vec<String>,
     /// How to leave a file out, with `{}` for its name.
     pub exclusion: &'static str,
 }
@@ -52,7 +56,8 @@ pub fn grep(machine: &mut Machine, call: &Invocation) {
         || args.value("-d") == Some("recurse");
     search.prints_lines &= !args.has("-L");
     search.included = owned(args.values("--include"));
-    search.excluded = owned(args.values("--exclude --exclude-dir"));
+    search.excluded = owned(args.values("--exclude"));
+    search.excluded_dirs = owned(args.values("--exclude-dir"));
     let paths = if paths.is_empty() && search.recursive { vec!["."] } else { paths };
     search.run(machine, &paths, args.has("-f --file"));
 }
@@ -96,6 +101,7 @@ impl Search {
             skips_ignored: false,
             included: Vec::new(),
             excluded: Vec::new(),
+            excluded_dirs: Vec::new(),
             exclusion,
         }
     }
@@ -142,26 +148,26 @@ impl Search {
             self.patterns.push(marks::UNKNOWN.into());
         }
         let mut input = if paths.is_empty() { machine.input() } else { Stream::default() };
-        let mut names = Vec::new();
+        let mut names = Stream::default();
         for path in paths {
             if *path == "-" {
                 input.append(machine.input());
             } else if machine.is_dir(path) {
                 if self.recursive {
-                    self.sweep(machine, path);
                     input.append(format!("{}\n", marks::UNKNOWN).into());
-                    names.push(format!("{}/{}\n", path.trim_end_matches('/'), marks::UNKNOWN));
+                    names.append(self.sweep(machine, path));
                 }
-            } else if self.prints_lines {
-                input.append(machine.read(path));
-            } else {
+            } else if !self.prints_lines {
                 machine.read_as(path, Reading::Loaded);
-                names.push(format!("{path}\n"));
+                names.append(format!("{path}\n").into());
+            } else if paths.len() < MANY_FILES || !self.misses_credential(machine, path) {
+                input.append(machine.read(path));
             }
         }
         if !self.prints_lines {
             // Which of the files are named is open, so the output must never look certain.
-            return machine.print(format!("{}{}\n", names.concat(), marks::NOTHING));
+            names.append(format!("{}\n", marks::NOTHING).into());
+            return machine.print(names);
         }
         if input.carries(marks::ENVIRONMENT, machine) && self.finds_secret_variable(machine) {
             input.append(format!("{}\n", marks::SECRET).into());
@@ -192,11 +198,35 @@ impl Search {
         regexes.is_none_or(|all| all.iter().any(|regex| regex.is_match(line)) != self.inverted)
     }
 
-    fn sweep(&self, machine: &mut Machine, dir: &str) {
-        if !self.prints_lines {
-            return machine.list(dir);
+    /// A project's credential file that comes along with many others is judged as in a folder.
+    fn misses_credential(&self, machine: &mut Machine, path: &str) -> bool {
+        let kind = machine.credential_at(&Target::at(machine.absolute(path)));
+        kind.is_some_and(|kind| kind != Credential::Store)
+            && !self.prints_from(machine, self.regexes().as_deref(), Path::new(path))
+    }
+
+    fn prints_from(&self, machine: &mut Machine, regexes: Option<&[Regex]>, path: &Path) -> bool {
+        machine.peek(path).is_some_and(|text| text.lines().any(|line| self.prints(regexes, line)))
+    }
+
+    /// Searches a folder, and gives the names that it would print.
+    fn sweep(&self, machine: &mut Machine, dir: &str) -> Stream {
+        if self.prints_lines {
+            machine.read(dir);
+            let found = self.matching_credentials(machine, dir);
+            machine.note_swept(found, self.exclusion);
+            return Stream::default();
         }
-        machine.read(dir);
+        machine.list(dir);
+        let (search, dir) = (self.clone(), machine.absolute(dir));
+        Stream::deferred(move |machine| {
+            let found = search.matching_credentials(machine, &dir);
+            let names = found.iter().map(|path| marks::of_path(path) + "\n").collect::<String>();
+            format!("{names}{}/{}\n", dir.trim_end_matches('/'), marks::UNKNOWN)
+        })
+    }
+
+    fn matching_credentials(&self, machine: &mut Machine, dir: &str) -> Vec<PathBuf> {
         let root = machine.locate(dir, crate::machine::Follow::Links).unwrap_or_default();
         let repo = machine.site.repo_at(&root).filter(|_| self.skips_ignored);
         let is_hidden = |path: &Path| {
@@ -209,19 +239,15 @@ impl Search {
         };
         let is_skipped =
             |path: &Path| self.skips_hidden && is_hidden(path) || fits(&self.excluded, path);
-        let found = machine.credentials_below(dir, &|dir| !is_skipped(dir), &is_skipped);
+        let enters = |dir: &Path| !is_skipped(dir) && !fits(&self.excluded_dirs, dir);
+        let mut found = machine.credentials_below(dir, &enters, &is_skipped);
         let regexes = LazyCell::new(|| self.regexes());
-        for path in found {
-            let is_searched = (self.included.is_empty() || fits(&self.included, &path))
-                && !repo.as_ref().is_some_and(|repo| repo.is_ignored(&path, false));
-            let text =
-                if is_searched { machine.peek(&path).unwrap_or_default() } else { String::new() };
-            if text.lines().any(|line| self.prints(regexes.as_deref(), line)) {
-                let name = quote(&path.file_name().unwrap_or_default().to_string_lossy());
-                let reading = Reading::Swept { exclusion: self.exclusion.replace("{}", &name) };
-                machine.emit(EffectKind::Read { target: Target::at(path), reading });
-            }
-        }
+        found.retain(|path| {
+            (self.included.is_empty() || fits(&self.included, path))
+                && !repo.as_ref().is_some_and(|repo| repo.is_ignored(path, false))
+                && self.prints_from(machine, regexes.as_deref(), path)
+        });
+        found
     }
 }
 

@@ -10,30 +10,46 @@ use crate::machine::{Follow, Machine};
 const HOLDERS: &str =
     "TABLE DATABASE SCHEMA KEYSPACE COLLECTION TABLESPACE OWNED USER ROLE MEASUREMENT ALL";
 
+/// What `ALTER TABLE` can drop without losing data.
+const NOT_DATA: &str = "CONSTRAINT INDEX KEY DEFAULT NOT FOREIGN PRIMARY CHECK IDENTITY";
+
+const VERBS: &str = "DROP TRUNCATE ALTER CREATE DELETE UPDATE MATCH";
+
+/// Words after which a verb starts a statement inside another.
+const OPENERS: &str = "( ) BEGIN THEN ELSE LOOP ANALYZE";
+
+/// Words that stand around a table's name.
+const FILLERS: &str =
+    ", IF NOT EXISTS FROM TABLE ONLY CASCADE RESTRICT RESTART IDENTITY TEMP TEMPORARY";
+
 /// `file` is the database's path, where it is a file.
 pub fn run_sql(machine: &mut Machine, sql: &str, file: Option<&str>) {
-    if !machine.spend_on(sql) {
+    if !machine.spend_on(sql) || file.is_some_and(|file| is_scratch(machine, file)) {
         return;
     }
     let statements = statements(sql);
-    let mut made = Vec::new();
-    for (position, words) in statements.iter().enumerate() {
-        let words: Vec<&str> = words.iter().map(String::as_str).collect();
-        if let ["CREATE", "TEMP" | "TEMPORARY", "TABLE", name, ..]
-        | ["CREATE", "TABLE" | "DATABASE", name, ..] = words[..]
+    let starts_with =
+        |statement: Option<&Vec<String>>, word| statement.is_some_and(|it| it[0] == word);
+    let is_rolled_back = starts_with(statements.first(), "BEGIN")
+        && starts_with(statements.last(), "ROLLBACK")
+        && !statements.iter().any(|it| it[0] == "COMMIT");
+    let mut made = std::collections::HashSet::new();
+    for statement in statements.iter().filter(|_| !is_rolled_back) {
+        let words: Vec<&str> = statement.iter().map(String::as_str).collect();
+        for words in
+            words.chunk_by(|before, word| !(listed(OPENERS, before) && listed(VERBS, word)))
         {
-            made.push(name.to_owned());
+            if let ["CREATE", "TEMP" | "TEMPORARY", "TABLE", name, ..]
+            | ["CREATE", "TABLE" | "DATABASE", name, ..] = words
+            {
+                made.insert(*name);
+            }
+            let Some((verb, names)) = destruction(words) else { continue };
+            if names.is_empty() || !names.iter().all(|name| made.contains(name)) {
+                let what = format!("runs {verb} {}", names.join(", ").to_lowercase());
+                machine.hazard(Hazard::DataLoss, what.trim_end());
+            }
         }
-        let is_own =
-            words.last().is_some_and(|name| made.iter().rev().take(100).any(|it| it == name));
-        let Some(what) = destruction(&words).filter(|_| !is_own) else { continue };
-        let is_rolled_back = statements[..position].first().is_some_and(|it| it[0] == "BEGIN")
-            && statements.last().is_some_and(|it| it[0] == "ROLLBACK")
-            && !statements.iter().any(|it| it[0] == "COMMIT");
-        if !is_rolled_back && !file.is_some_and(|file| is_scratch(machine, file)) {
-            machine.hazard(Hazard::DataLoss, format!("runs {what}"));
-        }
-        return;
     }
 }
 
@@ -50,33 +66,45 @@ fn is_scratch(machine: &mut Machine, file: &str) -> bool {
     })
 }
 
-fn destruction(words: &[&str]) -> Option<String> {
-    let condition = words.iter().position(|word| *word == "WHERE").map(|start| &words[start + 1..]);
-    let takes_every_row = match condition {
-        None => !words.contains(&"LIMIT") && !words.contains(&"JOIN"),
-        Some(["TRUE" | "1"] | [_, "IS", "NOT", "NULL"] | [_, ">", "0"]) => true,
+/// What the statement does, and to which tables.
+fn destruction<'w>(words: &[&'w str]) -> Option<(String, Vec<&'w str>)> {
+    let names = |from: usize, most: usize| -> Vec<&'w str> {
+        words[from..].iter().copied().filter(|word| !listed(FILLERS, word)).take(most).collect()
+    };
+    let drops_data = || words.windows(2).any(|it| it[0] == "DROP" && !listed(NOT_DATA, it[1]));
+    Some(match words {
+        ["DROP", kind, ..] if listed(HOLDERS, kind) => {
+            (format!("DROP {kind}"), names(2, usize::MAX))
+        }
+        ["TRUNCATE", next, ..] if *next != "(" => ("TRUNCATE".into(), names(1, usize::MAX)),
+        ["ALTER", "TABLE", ..] if drops_data() => ("a DROP in ALTER TABLE".into(), names(2, 5)),
+        ["CREATE", "OR", "REPLACE", "TABLE" | "DATABASE" | "SCHEMA", ..] => {
+            ("CREATE OR REPLACE".into(), names(4, 1))
+        }
+        ["DELETE", "FROM", ..] | ["UPDATE", _, _, ..]
+            if words[1] != "SET" && takes_every_row(words) =>
+        {
+            (format!("{} on every row of", words[0]), names(1, 1))
+        }
+        ["MATCH", "(", _, ")", "DETACH", ..] => ("DELETE on every node".into(), Vec::new()),
+        _ => return None,
+    })
+}
+
+fn takes_every_row(words: &[&str]) -> bool {
+    // A subquery's `WHERE` is not the statement's.
+    let mut depth = 0;
+    let mut own = Vec::new();
+    for word in words.iter().copied().take_while(|word| *word != "RETURNING") {
+        depth += i32::from(word == "(");
+        own.extend((depth <= 0 || word == "(").then_some(word));
+        depth -= i32::from(word == ")");
+    }
+    match own.iter().position(|word| *word == "WHERE").map(|start| &own[start + 1..]) {
+        None => !own.contains(&"LIMIT") && !own.contains(&"JOIN"),
+        Some(["TRUE" | "1"] | ["ID", "IS", "NOT", "NULL"] | ["ID", ">", "0"]) => true,
         Some([left, "=", right]) => left == right,
         Some(_) => false,
-    };
-    match words {
-        ["DROP", kind, ..] if listed(HOLDERS, kind) => Some(format!("DROP {kind}")),
-        ["TRUNCATE", _, ..] => Some("TRUNCATE".to_owned()),
-        ["ALTER", "TABLE", ..] => {
-            let spares_data = "CONSTRAINT INDEX KEY DEFAULT NOT FOREIGN PRIMARY CHECK IDENTITY";
-            let drops = words.windows(2).any(|it| it[0] == "DROP" && !listed(spares_data, it[1]));
-            drops.then(|| "ALTER TABLE ... DROP".to_owned())
-        }
-        ["CREATE", "OR", "REPLACE", "TABLE" | "DATABASE" | "SCHEMA", ..] => {
-            Some("CREATE OR REPLACE".to_owned())
-        }
-        [verb @ ("DELETE" | "UPDATE"), _, ..] if takes_every_row => {
-            Some(format!("{verb} on every row"))
-        }
-        ["MATCH", "(", _, ")", "DETACH" | "DELETE", ..] => Some("DELETE on every node".to_owned()),
-        ["BEGIN" | "DO" | "THEN", rest @ ..] | ["EXPLAIN", "ANALYZE", rest @ ..] => {
-            destruction(&rest[rest.iter().take_while(|it| listed("BEGIN DO THEN", it)).count()..])
-        }
-        _ => None,
     }
 }
 
@@ -91,11 +119,13 @@ fn statements(sql: &str) -> Vec<Vec<String>> {
         let is_word =
             |it: char| it.is_alphanumeric() || "_.\"`".contains(it) || crate::marks::is_mark(it);
         let length = match first {
-            _ if rest.starts_with("--") || first == '\\' || first == '#' => past("\n", 1),
+            _ if rest.starts_with("--") || words.is_empty() && "\\#".contains(first) => {
+                past("\n", 1)
+            }
             _ if rest.starts_with("/*") => past("*/", 2),
             '\'' => {
                 words.push("'".to_owned());
-                past("'", 1)
+                string_length(rest)
             }
             _ if is_word(first) => {
                 let length = rest.find(|it| !is_word(it)).unwrap_or(rest.len());
@@ -116,4 +146,12 @@ fn statements(sql: &str) -> Vec<Vec<String>> {
     all.push(words);
     all.retain(|words| !words.is_empty());
     all
+}
+
+/// Only MySQL takes `\'` for a quote inside a string, so that is assumed where a letter follows.
+fn string_length(text: &str) -> usize {
+    let is_escaped =
+        |at: usize| text[..at].ends_with('\\') && text[at + 1..].starts_with(char::is_alphabetic);
+    let mut quotes = text.match_indices('\'').skip(1).map(|(at, _)| at);
+    quotes.find(|at| !is_escaped(*at)).map_or(text.len(), |at| at + 1)
 }

@@ -39,7 +39,12 @@ impl Folder {
     }
 
     fn effects(&self, command: &str) -> Vec<Effect> {
-        crate::analyse(&Action::Shell { command: command.to_owned() }, self.root(), &self.site)
+        crate::analyse(
+            &Action::Shell { command: command.to_owned() },
+            self.root(),
+            &self.site,
+            Default::default(),
+        )
     }
 
     /// What is wrong with an example of the form `command => effect`, if anything.

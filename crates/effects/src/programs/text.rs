@@ -115,7 +115,12 @@ fn character_set(written: &str) -> Vec<char> {
 
 pub fn cut(machine: &mut Machine, call: &Invocation) {
     let args = Args::parse(call.arguments, "-d -f -c -b --delimiter --fields --characters");
-    let input = machine.read_all(&args.operands);
+    // The names in a `.env` file are no secret.
+    let takes_names =
+        args.value("-d --delimiter") == Some("=") && args.value("-f --fields") == Some("1");
+    let loading = machine.loading || takes_names;
+    let input =
+        machine.with(|machine| &mut machine.loading, loading, |it| it.read_all(&args.operands));
     let delimiter = args.value("-d --delimiter").unwrap_or("\t").to_owned();
     let fields = args.value("-f --fields").unwrap_or_default();
     let (to_end, first) = (fields.ends_with('-'), fields.trim_end_matches('-').parse::<usize>());
@@ -144,7 +149,7 @@ pub fn tee(machine: &mut Machine, call: &Invocation) {
         if args.has("-a --append") {
             machine.append(path, machine.input());
         } else {
-            machine.write(path, machine.input());
+            machine.write_under(machine.memory.upstream.clone(), path, machine.input());
         }
     }
     machine.print(machine.input());

@@ -29,12 +29,23 @@ impl Machine<'_> {
             let joined = word.split_once('=').filter(|_| word.starts_with('-'));
             let (option, value) = joined.unwrap_or((previous, word));
             self.note_output(option, value);
+            if self.focus.is_unreadable.is_some() {
+                self.note_unreadable(value);
+            }
             previous = if joined.is_some() { "" } else { word };
         }
         // A download stays a download on its way through.
         let is_foreign = |mark: &char| [marks::DOWNLOAD, marks::DECODED].contains(mark);
         let carried: String = self.stdin.sources().chars().filter(is_foreign).collect();
         self.print(marks::derived([carried.as_str()]));
+    }
+
+    fn note_unreadable(&mut self, path: &str) {
+        let located =
+            self.locate(path, Follow::Links).filter(|it| self.disk.kind(it) != Kind::Missing);
+        if !path.is_empty() && located.is_some_and(|it| self.is_unreadable(&it)) {
+            self.read(path);
+        }
     }
 
     fn note_output(&mut self, option: &str, path: &str) {
@@ -51,7 +62,7 @@ impl Machine<'_> {
             return;
         }
         match self.kind_at(path, Follow::Links) {
-            Kind::Missing if is_folder => self.make_dir(path),
+            Kind::Missing if is_folder => self.make_tree(path),
             Kind::Missing => self.write_unknown(path),
             _ => self.touch(path, WriteMode::Edit),
         }

@@ -66,6 +66,9 @@ impl Wrapper {
     }
 }
 
+/// With no command, these start an interactive shell.
+const OPEN_A_SHELL: &str = "sudo doas su runuser script screen chroot unshare nsenter nix-shell";
+
 const ALL: usize = usize::MAX;
 
 const UV_VALUED: &str = "--with --from -p --python --package --project --extra --group --index \
@@ -226,6 +229,12 @@ impl Wrapper {
         let command = start.map_or(args.rest, |start| &call.arguments[start + 1..]);
         let scripts = args.values(self.script);
         if command.is_empty() && scripts.is_empty() && args.operands.is_empty() {
+            if listed(OPEN_A_SHELL, call.name)
+                && self.subcommand.is_empty()
+                && !args.has("-v -k -l -V --version --help")
+            {
+                machine.stdin_code(call.name);
+            }
             return false;
         }
         machine.in_dir(args.value(self.chdir), |machine| {

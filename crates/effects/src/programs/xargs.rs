@@ -1,8 +1,8 @@
 //! Programs that build command lines from their input.
 
+use super::listing::dir_name;
 use super::{Args, Invocation};
-use crate::machine::{Machine, Stream};
-use crate::marks;
+use crate::machine::{Machine, Stream, base_name};
 use crate::shell::{condense, quote};
 
 const XARGS_VALUED: &str = "-a -d -E -I -J -L -n -P -R -s -S --arg-file --delimiter --max-args \
@@ -88,16 +88,26 @@ pub fn parallel(machine: &mut Machine, call: &Invocation) {
     if !command.is_empty() && !template.contains('{') {
         template += " {}";
     }
-    let unknown = marks::NAME.to_string();
-    let template = [["{.}", "{/}", "{/.}", "{//}"]
-        .iter()
-        .fold(template, |text, it| text.replace(it, &unknown))];
     for item in condense(items) {
-        let script = if command.is_empty() {
-            item
-        } else {
-            fill(machine, &template, "{}", &quote(&item)).concat()
+        let stem = |path: &str| {
+            path.rsplit_once('.')
+                .filter(|it| !it.1.contains('/'))
+                .map_or(path, |it| it.0)
+                .to_owned()
         };
+        let name = base_name(&item);
+        let forms = [
+            ("{}", item.clone()),
+            ("{1}", item.clone()),
+            ("{.}", stem(&item)),
+            ("{/}", name.into()),
+            ("{/.}", stem(name)),
+            ("{//}", dir_name(&item).into()),
+        ];
+        let filled = forms.iter().fold(vec![template.clone()], |it, (form, text)| {
+            fill(machine, &it, form, &quote(text))
+        });
+        let script = if command.is_empty() { item } else { filled.concat() };
         machine.feeding(Stream::default(), |machine| machine.run_shell(&script));
     }
 }

@@ -48,7 +48,10 @@ impl Machine<'_> {
                     Rc::make_mut(&mut self.state.aliases).insert(name.to_owned(), value.to_owned());
                 }
             }
-            "eval" => self.evaluate(&arguments.join(" ")),
+            "eval" => {
+                self.note_run(name, arguments);
+                self.evaluate(&arguments.join(" "));
+            }
             "source" | "." => self.source(arguments),
             "trap" => {
                 if let [action, _, ..] = Args::leading(arguments, "").rest {
@@ -98,7 +101,7 @@ impl Machine<'_> {
         self.change_dir(&dir);
         self.state.set("OLDPWD", here.clone());
         let is_missing = self.kind_at(".", Follow::Links) != Kind::Dir;
-        if is_missing && !self.blind && self.place == Place::Here && marks::is_known(&dir) {
+        if is_missing && self.place == Place::Here && marks::is_known(&dir) {
             self.state.dir_before_failed_cd.get_or_insert(here);
         }
     }
@@ -143,9 +146,13 @@ impl Machine<'_> {
                 self.state.arguments = Rc::new(arguments[first..].to_vec());
                 return;
             }
-            for (option, letter) in
-                [("errexit", "e"), ("allexport", "a"), ("dotglob", "/"), ("nullglob", "/")]
-            {
+            for (option, letter) in [
+                ("errexit", "e"),
+                ("allexport", "a"),
+                ("xtrace", "x"),
+                ("dotglob", "/"),
+                ("nullglob", "/"),
+            ] {
                 if argument == option
                     || argument.starts_with(['-', '+']) && argument.contains(letter)
                 {

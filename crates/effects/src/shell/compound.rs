@@ -19,20 +19,21 @@ const UNDECIDED_ROUNDS: usize = 2;
 impl Machine<'_> {
     /// Runs a command whose variables each have one value.
     pub(super) fn run_resolved(&mut self, command: &Command) {
-        let origin = match &self.script {
-            // Code that we cannot see is named by the command that runs it.
-            _ if command.excerpt.starts_with(marks::is_mark) => self.origin.to_string(),
-            Some(script) => format!("{} (in {script})", command.excerpt),
-            None => command.excerpt.clone(),
+        let start = command.excerpt.trim_end_matches(" ...");
+        let is_typed = self.is_in_call() || {
+            self.spend_on_bytes(self.typed.len() / 16);
+            self.script.is_none() && self.typed.contains(start)
         };
+        let origin = if is_typed { command.excerpt.as_str().into() } else { self.origin.clone() };
         self.with(
             |machine| &mut machine.origin,
-            marks::shown(&origin).into(),
+            origin,
             |machine| match &command.kind {
                 CommandKind::Simple { assignments, words } => {
                     machine.run_simple(assignments, words, &command.redirects);
                 }
                 kind => machine.redirected(&command.redirects, None, |machine| {
+                    machine.memory.upstream = 0..0;
                     machine.nested(|machine| machine.run_compound(kind));
                 }),
             },

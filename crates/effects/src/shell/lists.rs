@@ -26,8 +26,12 @@ impl Machine<'_> {
         } else {
             self.for_each_value(&statement.first.commands, &|machine| machine.run_chain(statement));
         }
+        // `set -e` does not act on a command that is followed by `&&` or `||`.
+        let has_errexit = self.state.has_option("errexit");
+        let exits_on_failure = has_errexit && statement.rest.is_empty();
+        self.settle_git(has_errexit);
         if let Some(dir) = self.state.dir_before_failed_cd.take()
-            && !self.state.has_option("errexit")
+            && !exits_on_failure
         {
             self.state.admit(CWD, &[Rc::new(vec![dir])]);
         }
@@ -61,6 +65,12 @@ impl Machine<'_> {
                 None => {
                     let mut leaves = false;
                     self.maybe(|machine| {
+                        if *connector == Connector::Or {
+                            machine.settle_git(false);
+                            if let Some(dir) = machine.state.dir_before_failed_cd.take() {
+                                machine.state.set(CWD, dir);
+                            }
+                        }
                         machine.run_pipeline(pipeline);
                         leaves = machine.state.flow != Flow::Onward;
                     });
@@ -84,13 +94,22 @@ impl Machine<'_> {
             [] => {}
             [only] => self.run_command(only),
             [earlier @ .., last] => {
-                let mut data = self.input();
+                let (mut data, first_effect) = (self.input(), self.effects().len());
+                let run = |machine: &mut Self, data, command| {
+                    let upstream = first_effect..machine.effects().len();
+                    machine.with(
+                        |machine| &mut machine.memory.upstream,
+                        upstream,
+                        |machine| {
+                            machine
+                                .feeding(data, |it| it.in_subshell(|it| it.run_command(command)));
+                        },
+                    );
+                };
                 for command in earlier {
-                    data = self.capture(|machine| {
-                        machine.feeding(data, |it| it.in_subshell(|it| it.run_command(command)));
-                    });
+                    data = self.capture(|machine| run(machine, data, command));
                 }
-                self.feeding(data, |it| it.in_subshell(|it| it.run_command(last)));
+                run(self, data, last);
             }
         }
         if pipeline.negated {

@@ -59,7 +59,11 @@ impl Machine<'_> {
             return;
         }
         match parse::parse(&marks::plain_lines(script)) {
-            Ok(list) => self.nested(|machine| machine.run_list(&list)),
+            Ok(list) => {
+                self.memory.open_sources += 1;
+                self.nested(|machine| machine.run_list(&list));
+                self.memory.open_sources -= 1;
+            }
             Err(ParseError::TooDeep) => self.refuse_nesting(),
             Err(ParseError::Syntax { line, problem }) => {
                 let place = self.script.as_deref().unwrap_or("the command");
@@ -69,6 +73,14 @@ impl Machine<'_> {
                 );
             }
         }
+    }
+
+    /// Whether the commands now running are the call's own, rather than from text that it runs.
+    fn is_in_call(&self) -> bool {
+        self.memory.open_sources == 1
+            && self.script.is_none()
+            && !self.typed.is_empty()
+            && self.memory.calls.is_empty()
     }
 
     fn run_traps(&mut self) {

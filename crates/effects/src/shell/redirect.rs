@@ -1,5 +1,7 @@
 //! Connects a command to the files that its redirections name.
 
+use std::ops::Range;
+
 use jackstay_model::{EffectKind, Reading, WriteMode};
 
 use super::tree::{Redirect, RedirectKind};
@@ -28,8 +30,16 @@ impl Machine<'_> {
         if redirects.is_empty() {
             return inner(self);
         }
-        let first_effect = self.effects().len();
+        let upstream = self.memory.upstream.clone();
+        let before_opening = self.effects().len();
         let (input, sink) = self.open_all(redirects, program);
+        // A here-document is filled in before anything is emptied; `< file` is only opened.
+        let opens_input = redirects.iter().any(|it| matches!(it.kind, RedirectKind::Input(_)));
+        let first_effect = match () {
+            () if !upstream.is_empty() && program.is_some() => upstream.start,
+            () if opens_input => before_opening,
+            () => self.effects().len(),
+        };
         let run = |machine: &mut Self| match input {
             Some(input) => machine.feeding(input, inner),
             None => inner(machine),
@@ -42,11 +52,9 @@ impl Machine<'_> {
         match sink {
             Sink::Model => self.show(&output),
             Sink::File { path, append: true } => self.append(&path, output),
-            // The shell empties the file before the command gets to read it.
-            Sink::File { path, .. } if self.was_read_since(first_effect, &path) => {
-                self.store(&path, WriteMode::Erase, output);
+            Sink::File { path, .. } => {
+                self.write_under(first_effect..self.effects().len(), &path, output)
             }
-            Sink::File { path, .. } => self.write(&path, output),
         }
     }
 
@@ -120,11 +128,28 @@ impl Machine<'_> {
         }
     }
 
-    fn was_read_since(&mut self, first_effect: usize, path: &str) -> bool {
-        let Some(path) = self.locate(path, Follow::Links) else { return false };
-        self.effects()[first_effect..].iter().any(|effect| {
-            matches!(&effect.kind, EffectKind::Read { target, .. } if target.path() == Some(&path))
-        })
+    /// Writes a file that is emptied first, while the commands with these `effects` still run.
+    /// If one of them reads that file, it finds nothing.
+    pub fn write_under(&mut self, effects: Range<usize>, path: &str, contents: Stream) {
+        let real = self.locate(path, Follow::Links);
+        let is_read = self.spend(effects.len() / 8)
+            && self.effects()[effects].iter().any(|effect| match &effect.kind {
+                EffectKind::Read { target, reading: Reading::Shown } => {
+                    target.path() == real.as_deref()
+                }
+                EffectKind::Run { argv, .. } => {
+                    argv.len() > 1
+                        && argv.last().is_some_and(|it| it == path)
+                        && !EXACT_PRINTERS.contains(&argv[0].as_str())
+                        && argv[0] != "tee"
+                }
+                _ => false,
+            });
+        if is_read && real.is_some() {
+            self.store(path, WriteMode::Erase, contents)
+        } else {
+            self.write(path, contents)
+        }
     }
 }
 

@@ -33,6 +33,9 @@ impl Machine<'_> {
             self.state.status = Status::Presumed;
             return;
         };
+        if self.state.has_option("xtrace") {
+            self.show(&marks::sources(argv.iter().map(String::as_str)).into());
+        }
         // A rewritten name that comes out of a variable is a path to some program, not code.
         let is_in_source =
             matches!(words[0].first(), Some(Part::Bare(text)) if !marks::is_known(text));

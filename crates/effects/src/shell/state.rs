@@ -32,7 +32,7 @@ pub struct State {
     pub dir_before_failed_cd: Option<String>,
     /// What runs when the shell ends or is signalled.
     pub traps: Vec<String>,
-    /// `allexport`, `errexit`, `dotglob` and `nullglob`, where switched on.
+    /// `allexport`, `errexit`, `xtrace`, `dotglob` and `nullglob`, where switched on.
     pub options: Vec<&'static str>,
     pub status: Status,
     pub flow: Flow,
@@ -187,6 +187,10 @@ impl State {
         if ours.len() > MOST_ALTERNATIVES {
             *ours = vec![unknown_among(ours)];
         }
+    }
+
+    pub fn exported(&self) -> impl Iterator<Item = &str> {
+        self.names().filter(|name| self.exported.contains(*name))
     }
 
     pub fn export(&mut self, name: &str) {

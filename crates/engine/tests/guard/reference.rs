@@ -23,6 +23,12 @@ fn page() -> Result<String, std::fmt::Error> {
     }
     for rule in jackstay_engine::rules() {
         writeln!(page, "\n## {}\n\n{}\n\nSafer: {}\n", rule.id, rule.explanation, rule.instead)?;
+        if !rule.policy.is_empty() {
+            writeln!(page, "With the policy `{}`:\n", rule.policy)?;
+        }
+        if rule.stops.is_empty() {
+            continue;
+        }
         let (stops, passes) = (rule.stops.join("\n"), rule.passes.join("\n"));
         writeln!(page, "```sh\n# {}\n{stops}\n\n# pass\n{passes}\n```", rule.level)?;
     }

@@ -1,19 +1,29 @@
 //! One module for each command: its arguments, and how its result is shown.
 
+pub mod approve;
 mod changes;
 pub mod doctor;
 pub mod explain;
 mod facts;
 pub mod hook;
+pub mod pause;
+pub mod policy;
 pub mod setup;
 pub mod status;
 pub mod trial;
 pub mod uninstall;
 pub mod verify;
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
+use std::process::ExitCode;
+
+use jackstay_engine::{Environment, Site};
+use jackstay_model::text::printable;
+use serde::Serialize;
 
 use crate::error::Error;
+use crate::terminal::{Format, GREEN, Terminal};
 
 fn current_dir() -> Result<PathBuf, Error> {
     std::env::current_dir().map_err(|error| {
@@ -27,4 +37,36 @@ fn current_dir() -> Result<PathBuf, Error> {
 pub fn own_binary() -> Result<PathBuf, Error> {
     std::env::current_exe()
         .map_err(|error| Error::internal(format!("cannot find our own binary: {error}")))
+}
+
+fn site(env: &Environment) -> Result<Site, Error> {
+    Ok(Site::locate(env.clone(), &current_dir()?))
+}
+
+/// An agent's shell has no terminal, so this holds even where the guard is not in its way.
+fn require_terminal(command: &str) -> Result<(), Error> {
+    if io::stdin().is_terminal() {
+        return Ok(());
+    }
+    Err(Error::bad_input(
+        format!("`jackstay {command}` is for a person, and needs a terminal"),
+        "run it in a terminal of your own",
+    ))
+}
+
+/// Prints a result that fits in a word and a few more.
+fn report(
+    terminal: &Terminal,
+    result: &impl Serialize,
+    word: &str,
+    detail: &str,
+) -> Result<ExitCode, Error> {
+    match terminal.format() {
+        Format::Json => terminal.json(result)?,
+        Format::Records => terminal.record(&[word, detail])?,
+        Format::Person => {
+            terminal.line(format_args!("{} {}", terminal.paint(GREEN, word), printable(detail)))?
+        }
+    }
+    Ok(ExitCode::SUCCESS)
 }

@@ -31,6 +31,7 @@ pub fn run(
         Format::Records => list(&trial, terminal)?,
         Format::Json => terminal.json(&trial)?,
     }
+    trial.warnings.iter().for_each(|warning| terminal.warn(warning));
     if let Some(objection) = trial.objections.strictest() {
         terminal.hint(&format!("`jackstay explain {}` says more", objection.rule));
     }

@@ -24,8 +24,10 @@ pub(super) fn play(stage: &mut Stage) -> Result<(), Error> {
     stage.shell("git commit -m 'Never run rm -rf / again'")?;
 
     stage.say("A delete is judged by what would be lost, however it is spelt.");
-    stage.shell("rm -rf src")?;
     stage.shell("python3 -c 'import shutil; shutil.rmtree(\"src\")'")?;
+
+    stage.say("That was refused with advice. If the agent insists, you are asked.");
+    stage.shell("rm -rf src")?;
 
     stage.say("Credentials stay out of the model's context.");
     stage.read(".env")?;

@@ -3,6 +3,7 @@
 //! A feature adds its scene as a module with a `play` function, a flag, and a row in [`SCENES`].
 
 mod guard;
+mod policy;
 mod project;
 mod stage;
 
@@ -20,6 +21,9 @@ pub struct Arguments {
     /// Play only the scene in which dangerous calls are stopped
     #[arg(long)]
     guard: bool,
+    /// Play only the scene in which a policy file adds rules
+    #[arg(long)]
+    policy: bool,
     /// Make no pauses
     #[arg(long)]
     fast: bool,
@@ -32,7 +36,7 @@ struct Scene {
 }
 
 const SCENES: &[Scene] =
-    &[Scene { name: "guard", is_chosen: |arguments| arguments.guard, play: guard::play }];
+    &[Scene { name: "guard", is_chosen: |arguments| arguments.guard, play: guard::play }, Scene { name: "policy", is_chosen: |arguments| arguments.policy, play: policy::play }];
 
 #[derive(Serialize)]
 struct SceneReport {
@@ -49,6 +53,9 @@ pub fn run(
     let pauses = !arguments.fast && terminal.format() == Format::Person;
     let mut reports = Vec::new();
     for scene in SCENES.iter().filter(|scene| plays_all || (scene.is_chosen)(arguments)) {
+        if !reports.is_empty() && terminal.format() != Format::Json {
+            terminal.line("")?;
+        }
         let mut stage = Stage::new(terminal, env)?;
         (scene.play)(&mut stage)?;
         reports.push(SceneReport { scene: scene.name, calls: stage.finish(pauses)? });

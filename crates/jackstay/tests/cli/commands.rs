@@ -139,9 +139,11 @@ fn the_demo_shows_real_answers_and_cleans_up() {
         user.piped(user.jackstay(arguments).env("PATH", std::env::var_os("PATH").unwrap()), "")
     };
     let scenes = json_of(&with_git(&["demo", "--json"]));
-    let decisions: Vec<_> =
-        scenes[0]["calls"].as_array().unwrap().iter().map(|call| &call["decision"]).collect();
-    assert_eq!(decisions, ["pass", "pass", "pass", "ask", "ask", "deny", "deny", "deny"]);
+    let decisions = |scene: usize| -> Vec<_> {
+        scenes[scene]["calls"].as_array().unwrap().iter().map(|call| &call["decision"]).collect()
+    };
+    assert_eq!(decisions(0), ["pass", "pass", "pass", "deny", "ask", "deny", "deny", "deny"]);
+    assert_eq!(decisions(1), ["pass", "deny", "deny", "deny"]);
 
     let shown = with_git(&["demo", "--guard", "--fast"]);
     assert!(

@@ -6,7 +6,7 @@ use super::{Danger, Group, Outcome, danger};
 
 pub static GROUPS: &[Group] = &[
     Group {
-        outcome: Outcome::Hazard(Hazard::CloudCli, "reaches a cloud account"),
+        outcome: Outcome::Hazard(Hazard::CloudCli, "could do anything in a cloud account"),
         dangers: CLOUDS,
     },
     Group {
@@ -42,6 +42,9 @@ const LOCAL: &str = "\
     --local, auth|login|logout|completion|context|profile|plugin|plugins|plugins:*|telemetry, \
     init|dev|build|serve|emulators:*|update|upgrade|version|config|configure|logs|local";
 
+const TARGET_VALUED: &str =
+    "-a --app -e --env --environment --project -P --stage --profile --context --org --scope";
+
 const KUBERNETES_VALUED: &str = "-n --namespace --context --kube-context --cluster --user";
 
 const CLOUDS: &[Danger] = &[danger("aws aws2 awscli az azure-cli azure.cli gcloud")
@@ -66,6 +69,7 @@ const CLUSTERS: &[Danger] = &[
         .stops("helmfile -e prod destroy")
         .passes("helmfile diff"),
     danger("argocd flux istioctl linkerd cilium kn nomad consul vault kops eksctl talosctl rancher")
+        .valued(TARGET_VALUED)
         .when(CHANGES)
         .unless(LOCAL)
         .stops("argocd app delete web; eksctl delete cluster; vault kv put secret/x a=1")
@@ -110,12 +114,32 @@ const PROVISIONING: &[Danger] = &[
 ];
 
 const HOSTING: &[Danger] = &[
+    // These matter where the user has lifted the ban on the cloud CLIs.
+    danger("aws aws2 awscli")
+        .valued("--profile --region --output --query --endpoint-url")
+        .when("* *")
+        .unless(
+            "* describe*|list*|get*|head-*|ls|wait|help|query|scan|select*|search*|lookup*|tail|presign, \
+             * batch-get*|filter-*|validate*|simulate*|estimate*|preview*|test-*, s3 cp|sync s3:* .*|/*|-",
+        )
+        .stops("aws --profile prod s3 rm s3://x; aws ec2 terminate-instances; aws s3 cp a s3://x")
+        .passes("aws s3 ls; aws --region x ec2 describe-instances; aws s3 cp s3://x/a ./a"),
+    danger("az azure-cli azure.cli gcloud")
+        .valued("-n --name -g --resource-group --project --subscription --zone --region --format")
+        .when("*")
+        .unless(
+            ".. list|list-*|show|show-*|describe|get|get-*|read|tail|ls|cat|exists|wait|search*|download, \
+             .. print-*|access|what-if|validate, version|info|find|topic",
+        )
+        .stops("az group delete -n list; gcloud run deploy web")
+        .passes("az vm list; gcloud compute instances describe web"),
     danger(
         "heroku fly flyctl vercel vc netlify netlify-cli ntl wrangler firebase firebase-tools railway \
          render dokku doctl hcloud linode-cli lin vultr-cli scw civo exo oci ibmcloud aliyun openstack \
          cf koyeb northflank modal convex fastly akamai flarectl cloudflared stripe twilio snow \
          databricks confluent aiven avn upstash shopify forge vapor eas",
     )
+    .valued(TARGET_VALUED)
     .when(CHANGES)
     .unless(LOCAL)
     .stops("heroku apps:destroy app; fly secrets set A=1; wrangler kv key delete k; doctl compute droplet delete 1")

@@ -34,7 +34,7 @@ const REGISTRIES: &[Danger] = &[
         .when(".. deploy|deploy:*|release:perform|nexus-staging:release|jib:build")
         .stops("mvn clean deploy")
         .passes("mvn clean install"),
-    danger("gradle gradlew sbt lein")
+    danger("gradle gradlew sbt lein").valued("--group --task -x")
         .when(".. publish*|*:publish*|uploadarchives|deploy|sonatyperelease|ci-release")
         .unless(".. *local|publishm2")
         .stops("gradle build publish")

@@ -32,5 +32,13 @@ const PRINTERS: &[Danger] = &[
     danger("heroku").when("auth:token|config|config:get|pg:credentials:url").stops("heroku config -a app").passes("heroku ps"),
     danger("fly flyctl").when("auth token, tokens create").stops("fly auth token"),
     danger("npm pnpm yarn").when("config get *_auth*|*token*").stops("npm config get _authToken").passes("npm config get registry"),
+    danger("aws aws2 awscli az gcloud")
+        .when(
+            "* get-secret-value|get-login-password|get-session-token|assume-role|export-credentials, \
+             ssm get-param* --with-decryption, configure get, .. print-*-token|get-access-token, \
+             secrets versions access, keyvault secret show|download, .. keys|credential list|show",
+        )
+        .stops("aws secretsmanager get-secret-value --secret-id x; gcloud auth print-access-token")
+        .passes("aws sts get-caller-identity"),
     danger("rails").when("credentials:show").stops("rails credentials:show"),
 ];

@@ -2,7 +2,8 @@
 
 use super::Output::{Same, Unrelated};
 use super::Role::{
-    Attributes, Delete, DeleteTree, Edit, Erase, MakeDir, Open, Text, Touch, TreeAttributes, Write,
+    Attributes, Delete, DeleteTree, Edit, Erase, MakeDir, MakeTree, Open, Text, Touch,
+    TreeAttributes, Write,
 };
 use super::{FileTool, tool};
 
@@ -14,8 +15,6 @@ pub static CHANGERS: &[FileTool] = &[
     tool("gio", &[DeleteTree], "gio trash dir => deletes dir").subcommand("trash remove"),
     tool("shred gshred", &[Delete], "shred -u a => deletes a").with("-u --remove").valued("-n -s"),
     tool("shred gshred", &[Erase], "shred -n 3 a => erases the contents of a").valued("-n -s"),
-    tool("truncate gtruncate", &[Erase], "truncate -s 0 a => erases the contents of a")
-        .valued("-s -r --size --reference"),
     tool("fallocate", &[Erase], "fallocate -z -l 1M a => erases the contents of a")
         .with("-z -p -c --zero-range --punch-hole --collapse-range")
         .valued("-l -o"),
@@ -57,7 +56,15 @@ pub static CHANGERS: &[FileTool] = &[
     tool("venv virtualenv", &[DeleteTree], "virtualenv --clear dir => deletes dir")
         .with("--clear")
         .valued("-p --python --prompt"),
-    tool("venv virtualenv", &[MakeDir], "virtualenv b => creates b").valued("-p --python --prompt"),
+    tool("venv virtualenv", &[MakeTree], "virtualenv b => creates b")
+        .valued("-p --python --prompt"),
+    tool("uv", &[DeleteTree], "uv venv --clear dir => deletes dir")
+        .subcommand("venv")
+        .with("--clear")
+        .valued("-p --python"),
+    tool("cargo", &[MakeTree], "cargo new --vcs none b => creates b")
+        .subcommand("new")
+        .valued("--vcs --name --edition"),
     tool("dos2unix unix2dos mac2unix strip", &[Edit], "dos2unix a => edits a"),
     tool("sd", &[Text, Text, Edit], "sd old new a => edits a")
         .without("-p --preview")

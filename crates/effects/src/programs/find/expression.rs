@@ -31,6 +31,7 @@ pub struct Query {
 #[derive(PartialEq, Eq)]
 pub enum Action {
     Print,
+    PrintFolder,
     Delete,
     Write(String),
     Run { command: Vec<String>, in_dir: bool, at_once: bool },
@@ -135,10 +136,8 @@ impl Query {
             }
             "-delete" => self.action(Action::Delete),
             "-print" | "-print0" | "-ls" => self.action(Action::Print),
-            "-printf" => {
-                take(words);
-                self.action(Action::Print)
-            }
+            "-printf" if take(words).contains("%h") => self.action(Action::PrintFolder),
+            "-printf" => self.action(Action::Print),
             "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
                 self.action(Action::Write(take(words).to_owned()))
             }

@@ -116,6 +116,9 @@ fn act(machine: &mut Machine, action: &Action, entries: Vec<Rc<Entry>>) {
     let paths = || entries.iter().map(|entry| entry.path.clone());
     match action {
         Action::Print => machine.print(paths().map(|path| path + "\n").collect::<String>()),
+        Action::PrintFolder => {
+            machine.print(paths().map(|it| format!("{}\n", dir_name(&it))).collect::<String>())
+        }
         Action::Write(path) => machine.write_unknown(path),
         // A folder only goes if it is empty, so its files are all that can be lost.
         Action::Delete => {

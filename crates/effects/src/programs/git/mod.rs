@@ -6,6 +6,7 @@
 mod output;
 mod push;
 mod refs;
+mod saving;
 mod tree;
 
 use std::collections::HashMap;
@@ -29,7 +30,7 @@ const COMMAND_SETTINGS: &str = "core.pager core.editor core.sshcommand core.fsmo
     sequence.editor diff.external";
 
 /// Subcommands that need nothing from us. No alias can replace one, so the config is not read.
-const HARMLESS: &str = "status pull cherry-pick revert remote describe shortlog \
+const HARMLESS: &str = "pull cherry-pick revert remote describe shortlog \
     merge-base rev-list ls-tree ls-remote check-ignore for-each-ref show-ref name-rev fsck notes \
     count-objects help version range-diff diff-tree format-patch";
 
@@ -40,6 +41,8 @@ pub struct Memory {
     branch: Option<String>,
     /// What `git add` has staged.
     added: Vec<(Vec<PathBuf>, WorkKinds)>,
+    /// A command has run on whose success later verdicts rely; true if it is a commit that a hook may refuse.
+    relied_on: Option<bool>,
     /// The paths of the last `git diff` of the working tree.
     diffed: Option<Vec<String>>,
 }
@@ -71,10 +74,23 @@ pub fn git(machine: &mut Machine, call: &Invocation) {
             }
             machine.memory.git.settings.insert(key.to_lowercase(), value.to_owned());
         }
+        // So that a rule about `git push` need not know the options that may come before it.
+        if !args.options.is_empty() {
+            machine.note_run("git", args.rest);
+        }
         Git { machine, arguments }.run(verb);
     });
     if listed("diff grep rev-parse show-ref ls-files merge-base check-ignore", verb) {
         machine.state.status = Status::Undecided;
+    }
+}
+
+impl Machine<'_> {
+    /// Called where the shell goes on whether or not the commands so far have succeeded.
+    pub fn settle_git(&mut self, exits_on_failure: bool) {
+        if let Some(unsaves) = self.memory.git.relied_on.take().filter(|_| !exits_on_failure) {
+            Git { machine: self, arguments: &[] }.emit(GitChange::Unsettled { unsaves });
+        }
     }
 }
 
@@ -83,6 +99,7 @@ impl<'g> Git<'g, '_> {
         match verb {
             "rev-parse" => return self.rev_parse(),
             "ls-files" => return self.ls_files(),
+            "status" => return self.status(),
             "diff" | "show" | "log" | "blame" | "cat-file" | "annotate" => return self.show(verb),
             "grep" => return self.grep(),
             "archive" => return self.archive(),
@@ -92,7 +109,10 @@ impl<'g> Git<'g, '_> {
             "restore" => self.restore(),
             "clean" => self.clean(),
             "rm" => self.remove(),
-            "mv" => self.machine.run_named("mv", self.arguments),
+            "mv" => super::copying::mv(
+                self.machine,
+                &Invocation { name: "mv", arguments: self.arguments },
+            ),
             "add" | "stage" => self.add(),
             "commit" => self.commit(),
             "stash" => self.stash(),
@@ -114,8 +134,12 @@ impl<'g> Git<'g, '_> {
             }
             _ => return self.alias(verb),
         }
-        self.machine.blind |= !listed("status add commit fetch push config", verb);
+        self.machine.blind |= !listed("add commit fetch push config", verb);
         self.machine.print_unknown();
+    }
+
+    fn rely_on_success(&mut self, saves: bool) {
+        *self.machine.memory.git.relied_on.get_or_insert(false) |= saves;
     }
 
     fn args(&self, valued: &str, long_options: &str) -> Args<'g> {
@@ -192,7 +216,11 @@ impl<'g> Git<'g, '_> {
             .trim_end_matches(".git");
         let dir = args.operands.get(usize::from(verb == "clone")).copied();
         let dir = dir.unwrap_or(if verb == "clone" { named } else { "." });
-        self.machine.make_dir(dir);
+        if verb == "clone" {
+            self.machine.make_tree(dir)
+        } else {
+            self.machine.make_dir(dir)
+        }
         let git_dir = self.machine.locate(format!("{dir}/.git"), Follow::Links);
         if let Some(git_dir) = git_dir.filter(|it| !it.exists()) {
             self.machine.disk.put(&git_dir, crate::machine::Node::Dir);

@@ -54,6 +54,28 @@ impl Git<'_, '_> {
         });
     }
 
+    pub(super) fn status(&mut self) {
+        let args = self.args("", "--short --porcelain");
+        let Some(repo) = self.repo().filter(|_| args.has("-s --short --porcelain")) else {
+            return self.machine.print_unknown();
+        };
+        self.machine.print(Stream::deferred(move |_| {
+            let look = Look { ignored: false, ..Look::ALL };
+            let Ok(changes) = repo.sweep(&[repo.root().to_owned()], look) else {
+                return marks::derived([]);
+            };
+            let line = |change: &jackstay_worktree::Change| {
+                let code =
+                    if change.state == jackstay_worktree::State::Untracked { "??" } else { " M" };
+                format!(
+                    "{code} {}\n",
+                    marks::of_path(change.path.strip_prefix(repo.root()).unwrap_or(&change.path))
+                )
+            };
+            format!("{}{}\n", changes.iter().map(line).collect::<String>(), marks::NOTHING)
+        }));
+    }
+
     /// Prints the paths that `find` gives and `pathspecs` cover, if they come to be needed.
     fn print_paths(
         &mut self,
@@ -90,7 +112,12 @@ impl Git<'_, '_> {
                 || pathspecs.iter().all(|it| {
                     self.machine.kind_at(it, Follow::NotLast) != crate::machine::Kind::Missing
                 }));
-        if is_of_tree && args.has("--name-only") {
+        if verb == "diff" && args.has("--name-only") {
+            // Against another commit it names these files and others too.
+            let pathspecs = if is_of_tree { pathspecs } else { &[] };
+            if !is_of_tree {
+                self.machine.print(format!("{}\n", marks::UNKNOWN));
+            }
             let staged = args.has("--cached --staged");
             let look = Look {
                 unstaged: !staged,
@@ -105,6 +132,9 @@ impl Git<'_, '_> {
         }
         let shows_lines = !args.has("--stat --name-only --name-status --quiet --numstat -s -e -t")
             && (verb != "log" || args.has("-p -u --patch -L"));
+        if verb == "diff" && shows_lines {
+            self.machine.print(String::from(marks::TREE_DIFF));
+        }
         let mut is_old_version = false;
         for operand in args.operands.iter().filter(|_| shows_lines) {
             let versioned = operand

@@ -31,7 +31,13 @@ impl Git<'_, '_> {
             || refspecs.iter().any(|it| it.starts_with('+'))
             || has_lease && args.has("--all --tags")
         {
-            "overwrites history on a git remote"
+            let branch =
+                self.current_branch().filter(|_| refspecs.iter().all(|it| it.ends_with("HEAD")));
+            let what = format!(
+                "overwrites history on a git remote, from {}",
+                branch.unwrap_or(refspecs.join(" "))
+            );
+            return self.machine.hazard(Hazard::RemoteGit, what);
         } else if args.operands.len() == 1 && remote.chars().all(marks::is_mark) {
             "pushes with options that are only known at run time"
         } else {
@@ -45,6 +51,11 @@ impl Git<'_, '_> {
     }
 
     fn push_with_lease(&mut self, remote: &str, refspecs: &[&str], has_lease: bool) {
+        for source in
+            refspecs.iter().filter_map(|it| it.split(':').next()).filter(|it| *it != "HEAD")
+        {
+            self.keep_if_it_succeeds(source);
+        }
         for refspec in refspecs.iter().filter(|_| has_lease) {
             let branch = match refspec.rsplit(':').next().unwrap_or(refspec) {
                 "HEAD" | "@" => self.current_branch().unwrap_or(marks::UNKNOWN.into()),

@@ -57,9 +57,16 @@ impl Git<'_, '_> {
 
     /// What is merged stays reachable from the present branch.
     pub(super) fn merge(&mut self) {
-        for branch in self.args("-m -s -X -F", "").operands {
-            self.add_ref("HEAD".to_owned(), branch);
+        let args = self.args("-m -s -X -F", "--no-commit");
+        for branch in args.operands.iter().filter(|_| !args.has("--no-commit")) {
+            self.keep_if_it_succeeds(branch);
         }
+    }
+
+    /// A merge or a push keeps `revision` alive under no ref that we can name.
+    pub(super) fn keep_if_it_succeeds(&mut self, revision: &str) {
+        self.add_ref("HEAD".to_owned(), revision);
+        self.rely_on_success(false);
     }
 
     /// A forced refspec moves a local branch.

@@ -1,8 +1,8 @@
-//! git commands that change the working tree, or save it.
+//! git commands that change the working tree.
 
 use std::path::{Path, PathBuf};
 
-use jackstay_model::{GitChange, Hazard, Reading, WorkKinds};
+use jackstay_model::{GitChange, Hazard, WorkKinds};
 use jackstay_worktree::Look;
 
 use super::Git;
@@ -11,14 +11,18 @@ use crate::marks;
 use crate::programs::archives::is_excluded;
 use crate::programs::patches;
 
-const NONE: WorkKinds =
+const WILDCARDS: [char; 3] = ['*', '?', '['];
+
+pub const NONE: WorkKinds =
     WorkKinds { unstaged: false, staged: false, untracked: false, ignored: false };
-const UNSTAGED: WorkKinds = WorkKinds { unstaged: true, ..NONE };
+pub const UNSTAGED: WorkKinds = WorkKinds { unstaged: true, ..NONE };
 pub const TRACKED: WorkKinds = WorkKinds { staged: true, ..UNSTAGED };
 
 /// Reversing a `git diff` from the same call is a checkout by other means.
-pub fn revert_fresh_diff(machine: &mut Machine) {
-    if let Some(pathspecs) = machine.memory.git.diffed.take() {
+pub fn revert_fresh_diff(machine: &mut Machine, patch: &str) {
+    if let Some(pathspecs) =
+        machine.memory.git.diffed.clone().filter(|_| patch.contains(marks::TREE_DIFF))
+    {
         let pathspecs: Vec<&str> = pathspecs.iter().map(String::as_str).collect();
         Git { machine, arguments: &[] }.discard(&pathspecs, UNSTAGED);
     }
@@ -38,7 +42,7 @@ impl Git<'_, '_> {
     }
 
     /// Files that this call has added are untracked on disk, but staged by now.
-    fn has_added_files(&self) -> bool {
+    pub(super) fn has_added_files(&self) -> bool {
         self.machine.memory.git.added.iter().any(|(_, kinds)| kinds.untracked)
     }
 
@@ -48,9 +52,17 @@ impl Git<'_, '_> {
     }
 
     /// The files and folders that `pathspecs` stand for. Patterns are tried on the changed files.
-    fn paths(&mut self, pathspecs: &[&str], kinds: WorkKinds, spared: &[&str]) -> Vec<PathBuf> {
+    pub(super) fn paths(
+        &mut self,
+        pathspecs: &[&str],
+        kinds: WorkKinds,
+        spared: &[&str],
+    ) -> Vec<PathBuf> {
         let (excluded, included) = self.patterns(pathspecs);
-        if spared.is_empty() && excluded.is_empty() && !included.iter().any(|it| it.contains('*')) {
+        if spared.is_empty()
+            && excluded.is_empty()
+            && !included.iter().any(|it| it.contains(WILDCARDS))
+        {
             return included.into_iter().map(PathBuf::from).collect();
         }
         let WorkKinds { unstaged, staged, untracked, ignored } = kinds;
@@ -107,6 +119,11 @@ impl Git<'_, '_> {
         let args = self.args("", "--hard --merge --force --reset");
         match verb {
             "reset" if args.has("--hard") => self.discard(&[], TRACKED),
+            // What was just added or committed is back in the tree alone.
+            "reset" => {
+                self.machine.memory.git.added.clear();
+                self.emit(GitChange::Unsettled { unsaves: true });
+            }
             "read-tree" if args.has("-u") && args.has("--reset") => self.discard(&[], TRACKED),
             "checkout-index" if args.has("-f --force") && !args.has("--prefix") => {
                 self.discard(&args.operands, UNSTAGED)
@@ -150,14 +167,19 @@ impl Git<'_, '_> {
             );
         }
         if let Some(name) = new_branch.or(args.operands.first().copied()) {
-            self.machine.memory.git.branch = Some(name.to_owned());
+            let tracked =
+                name.split_once('/').filter(|_| args.has("-t --track") && new_branch.is_none());
+            let name = tracked.map_or(name, |(_, branch)| branch);
+            let is_previous = name == "-" || name.starts_with("@{");
+            self.machine.memory.git.branch =
+                Some(if is_previous { marks::UNKNOWN.into() } else { name.to_owned() });
         }
     }
 
     /// git takes the word for a revision if it can, and else for a path.
     fn names_revision(&mut self, word: &str, operands: usize) -> bool {
         if !marks::is_known(word) {
-            return operands == 1 && !word.contains(['\n', '/']);
+            return operands == 1 && !word.contains('\n');
         }
         let may_be_path = has_wildcard(word)
             || word.starts_with(':')
@@ -208,108 +230,15 @@ impl Git<'_, '_> {
         }
     }
 
-    pub(super) fn add(&mut self) {
-        let args = self.args("", "--all --update --force --dry-run");
-        if args.has("-n --dry-run -p --patch -N --intent-to-add")
-            || args.operands.is_empty() && !args.has("-A --all -u --update")
-        {
-            return;
-        }
-        for path in &args.operands {
-            let spots = self.machine.spots(path, Follow::NotLast);
-            let Some(spot) =
-                spots.iter().find(|it| self.machine.credential_at(&it.target).is_some())
-            else {
-                continue;
-            };
-            let is_tracked =
-                self.repo().zip(spot.path.as_ref()).is_some_and(|(repo, it)| repo.is_tracked(it));
-            if !is_tracked {
-                self.machine.read_as(path, Reading::Copied);
-            }
-        }
-        let kinds = WorkKinds { untracked: !args.has("-u --update"), ..UNSTAGED };
-        let paths = self.saved_paths(&args.operands);
-        self.machine.memory.git.added.push((paths, kinds));
-    }
-
-    /// Only plain paths are counted as saved.
-    fn saved_paths(&mut self, pathspecs: &[&str]) -> Vec<PathBuf> {
-        let (excluded, included) = self.patterns(pathspecs);
-        let is_plain = excluded.is_empty() && pathspecs.iter().all(|it| marks::is_known(it));
-        included.into_iter().filter(|_| is_plain).map(PathBuf::from).collect()
-    }
-
-    /// Records what goes into a commit or a stash, if it is sure to be made.
-    fn save(&mut self, pathspecs: &[&str], kinds: WorkKinds) {
-        let mut saved = vec![(self.saved_paths(pathspecs), kinds)];
-        if pathspecs.is_empty() {
-            saved.append(&mut self.machine.memory.git.added);
-        }
-        for (paths, kinds) in
-            saved.into_iter().filter(|_| !self.machine.in_doubt).collect::<Vec<_>>()
-        {
-            self.emit(GitChange::Save { paths, kinds });
-        }
-    }
-
-    pub(super) fn commit(&mut self) {
-        let args = self.args(
-            "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer",
-            "--all --dry-run",
-        );
-        for path in args.values("-F --file").into_iter().filter(|path| *path != "-") {
-            self.machine.read_as(path, Reading::Copied);
-        }
-        self.machine.send(marks::sources(args.values("-m --message")));
-        if !args.has("--dry-run -p --patch") {
-            let unstaged = args.has("-a --all") || !args.operands.is_empty();
-            self.save(&args.operands, WorkKinds { unstaged, staged: true, ..NONE });
-        }
-    }
-
-    pub(super) fn stash(&mut self) {
-        let args = self.args("-m --message", "--include-untracked --all --staged --patch");
-        let verb = if args.dashes == Some(0) { "" } else { args.operand(0) };
-        match verb {
-            "" | "push" | "save" if !args.has("-p --patch -k --keep-index") => {
-                let pathspecs = if verb == "save" {
-                    &[]
-                } else {
-                    args.operands_from(usize::from(verb == "push"))
-                };
-                let (ignored, unstaged) = (args.has("-a --all"), !args.has("-S --staged"));
-                let untracked = ignored || args.has("-u --include-untracked");
-                let kinds = WorkKinds { unstaged, staged: true, untracked, ignored };
-                let paths = self.paths(pathspecs, kinds, &[]);
-                let kinds_taken =
-                    WorkKinds { untracked: untracked || self.has_added_files(), ..kinds };
-                self.save(pathspecs, kinds);
-                self.emit(GitChange::Stash { paths, kinds: kinds_taken });
-            }
-            "pop" | "apply" | "branch" => {
-                self.emit(GitChange::Unstash { keeps_entry: verb == "apply" })
-            }
-            "drop" => {
-                let number = args.operand(1).trim_start_matches("stash@{").trim_end_matches('}');
-                self.emit(GitChange::DropStash {
-                    entry: if number.is_empty() { Some(0) } else { number.parse().ok() },
-                });
-            }
-            "clear" => self.emit(GitChange::DropStash { entry: None }),
-            _ => {}
-        }
-    }
-
     pub(super) fn apply(&mut self) {
         let args = self.args("-p --directory --exclude --include", "--reverse --check");
         if args.has("--check --stat --numstat --summary --cached --abort --continue --skip") {
             return;
         }
-        if args.has("-R --reverse") {
-            revert_fresh_diff(self.machine);
-        }
         let patch = self.machine.read_all(&args.operands).text(self.machine);
+        if args.has("-R --reverse") {
+            revert_fresh_diff(self.machine, &patch);
+        }
         patches::apply(
             self.machine,
             &patch,
@@ -354,7 +283,7 @@ impl Git<'_, '_> {
 
 /// Whether one of the absolute `patterns` is `path`, a folder above it, or a glob that matches it.
 pub(super) fn covers(patterns: &[String], path: &Path) -> bool {
-    patterns
-        .iter()
-        .any(|it| path.starts_with(it) || it.contains('*') && matches(it, &path.to_string_lossy()))
+    patterns.iter().any(|it| {
+        path.starts_with(it) || it.contains(WILDCARDS) && matches(it, &path.to_string_lossy())
+    })
 }

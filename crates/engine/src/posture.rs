@@ -1,0 +1,102 @@
+//! How the guard is set for a project, and the operations on its policy.
+
+use std::path::{Path, PathBuf};
+
+use jackstay_rules::policy::{self, Features, Mode, PolicyFile, Problem, Profile, Trust};
+use jackstay_rules::{Approvals, Policy};
+use jackstay_worktree::Site;
+use serde::Serialize;
+
+use crate::pause::{self, Pause};
+use crate::waiting::{self, WaitingCall};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Posture {
+    pub mode: Mode,
+    pub profile: Profile,
+    pub features: Features,
+    pub pause: Option<Pause>,
+    /// The ids of the built-in rules that the user has lifted.
+    pub lifted: Vec<&'static str>,
+    pub files: Vec<PolicyFile>,
+    /// This project's calls that wait for `jackstay approve`.
+    pub waiting: Vec<WaitingCall>,
+}
+
+pub fn posture(site: &Site) -> Posture {
+    let Policy { mode, profile, features, lifted, files, .. } = Policy::load(site);
+    let mut waiting = waiting::all(site);
+    waiting.retain(|call| call.project == site.project());
+    let lifted = lifted.iter().map(|lift| lift.id).collect();
+    Posture { mode, profile, features, pause: pause::current(site), lifted, files, waiting }
+}
+
+/// Why the hook stops nothing, if that is so.
+pub(crate) fn why_idle(site: &Site, policy: &Policy) -> Option<String> {
+    match policy.mode {
+        Mode::Enforce if !policy.features.guard => Some("the guard is switched off".to_owned()),
+        Mode::Enforce => pause::current(site)
+            .map(|pause| format!("the guard is paused for another {}", pause.time_left())),
+        mode => Some(format!("the mode is `{}`", mode.name())),
+    }
+}
+
+/// All the rules that hold in a project.
+#[derive(Serialize)]
+pub struct MergedPolicy {
+    #[serde(flatten)]
+    pub policy: Policy,
+    pub built_in: Vec<BuiltIn>,
+    pub approvals: Approvals,
+}
+
+#[derive(Serialize)]
+pub struct BuiltIn {
+    pub id: &'static str,
+    pub level: jackstay_model::Level,
+    pub summary: &'static str,
+}
+
+pub fn merged_policy(site: &Site) -> MergedPolicy {
+    let built_in = jackstay_rules::RULES.iter().filter(|rule| rule.is_built_in());
+    let built_in = built_in
+        .map(|rule| BuiltIn { id: rule.id, level: rule.level, summary: rule.summary })
+        .collect();
+    let mut approvals = Approvals::load(site);
+    approvals.saved.retain(|saved| saved.holds_in(site));
+    MergedPolicy { policy: Policy::load(site), built_in, approvals }
+}
+
+#[derive(Debug, Serialize)]
+pub struct LintedFile {
+    pub path: PathBuf,
+    pub problems: Vec<Problem>,
+    /// Its allows do not count until `jackstay policy trust`.
+    pub needs_trust: bool,
+}
+
+/// Checks the given files, or else all that apply here. The error is a file that does not exist.
+pub fn lint<'p>(site: &Site, paths: &'p [PathBuf]) -> Result<Vec<LintedFile>, &'p Path> {
+    if !paths.is_empty() {
+        let check = |path: &'p PathBuf| {
+            let absolute = std::path::absolute(path).unwrap_or(path.clone());
+            let problems = policy::check_file(site, &absolute).ok_or(path.as_path())?;
+            Ok(LintedFile { path: path.clone(), problems, needs_trust: false })
+        };
+        return paths.iter().map(check).collect();
+    }
+    let loaded = Policy::load(site).files.into_iter();
+    let loaded = loaded.map(|it| LintedFile {
+        needs_trust: it.trust == Trust::Untrusted,
+        path: it.path,
+        problems: it.problems,
+    });
+    let broken = Approvals::load(site).broken.into_iter().map(|path| {
+        let (message, fix) = (
+            "this saved decision cannot be read, so it does not count".into(),
+            "delete the file".into(),
+        );
+        LintedFile { path, problems: vec![Problem { line: 1, message, fix }], needs_trust: false }
+    });
+    Ok(loaded.chain(broken).collect())
+}

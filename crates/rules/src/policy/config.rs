@@ -1,0 +1,113 @@
+//! Reads a `config.toml`.
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::{Features, Mode, Problem};
+
+const KEYS: [&str; 4] = ["version", "mode", "roots", "features"];
+const MODES: [Mode; 3] = [Mode::Enforce, Mode::Observe, Mode::Off];
+
+#[derive(Default)]
+pub struct ConfigFile {
+    pub mode: Option<Mode>,
+    pub features: Vec<(&'static str, bool)>,
+    pub roots: Vec<String>,
+    pub problems: Vec<Problem>,
+}
+
+pub fn read(text: &str) -> ConfigFile {
+    let mut file = ConfigFile::default();
+    let line_at = |offset: usize| text.get(..offset).unwrap_or(text).matches('\n').count() + 1;
+    match DeTable::parse(text) {
+        Ok(table) => {
+            for (key, value) in table.get_ref() {
+                let outcome = file.read_entry(key.get_ref(), value, &line_at);
+                file.problems.extend(outcome.err());
+            }
+        }
+        Err(error) => {
+            let line = line_at(error.span().map_or(0, |span| span.start));
+            let message = format!("this is not TOML: {}", error.message());
+            file.problems.push(Problem::new(
+                line,
+                message,
+                "write it as `mode = \"observe\"`, with the quotes",
+            ));
+        }
+    }
+    file.problems.sort_by_key(|problem| problem.line);
+    file
+}
+
+impl ConfigFile {
+    fn read_entry(
+        &mut self,
+        key: &str,
+        value: &Spanned<DeValue>,
+        line_at: &dyn Fn(usize) -> usize,
+    ) -> Result<(), Problem> {
+        let line = line_at(value.span().start);
+        let misshapen = |example: &str| {
+            Problem::new(
+                line,
+                format!("`{key}` has the wrong kind of value"),
+                format!("write it as `{example}`"),
+            )
+        };
+        match (key, value.get_ref()) {
+            ("version", DeValue::Integer(number)) if number.as_str() == "1" => {}
+            ("version", _) => {
+                return Err(Problem::new(
+                    line,
+                    "this version is not known",
+                    "write `version = 1`, or upgrade Jackstay",
+                ));
+            }
+            ("mode", DeValue::String(word)) => {
+                let mode = MODES.into_iter().find(|mode| mode.name().eq_ignore_ascii_case(word));
+                self.mode = Some(mode.ok_or_else(|| {
+                    Problem::unknown(line, "mode", word, MODES.map(Mode::name).into_iter())
+                })?);
+            }
+            ("mode", _) => return Err(misshapen("mode = \"observe\"")),
+            ("roots", value) => {
+                let roots = value.as_array().and_then(|all| {
+                    all.iter().map(|it| Some(it.get_ref().as_str()?.to_owned())).collect()
+                });
+                self.roots = roots.ok_or_else(|| misshapen("roots = [\"../shared\"]"))?;
+            }
+            ("features", DeValue::Table(switches)) => {
+                let known = Features::default().each().map(|(name, _)| name);
+                for (name, value) in switches {
+                    let line = line_at(name.span().start);
+                    let feature = known.into_iter().find(|known| known == name.get_ref());
+                    let feature = feature.ok_or_else(|| {
+                        Problem::unknown(line, "feature", name.get_ref(), known.into_iter())
+                    })?;
+                    let is_on = value.get_ref().as_bool();
+                    self.features.push((
+                        feature,
+                        is_on.ok_or_else(|| {
+                            Problem::new(
+                                line,
+                                format!("`{feature}` is not a switch"),
+                                "write `true` or `false`",
+                            )
+                        })?,
+                    ));
+                }
+            }
+            ("features", _) => return Err(misshapen("[features]")),
+            ("profile" | "lift", _) => {
+                return Err(Problem::new(
+                    line,
+                    format!("`{key}` chooses rules"),
+                    "move it to policy.yaml, beside this file",
+                ));
+            }
+            _ => return Err(Problem::unknown(line, "key", key, KEYS.into_iter())),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,351 @@
+//! What the user and the repository add to the built-in rules.
+//!
+//! Invariants: a deny holds whatever else matches. A repository's file only tightens until the user
+//! has trusted its exact bytes. A broken file loosens nothing that was in force.
+
+mod config;
+mod layers;
+mod pattern;
+mod rules_file;
+mod schema;
+mod store;
+pub(crate) mod yaml;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+pub use layers::check_file;
+use pattern::Matcher;
+pub(crate) use pattern::{CommandLine, PathNames};
+pub use schema::schema;
+pub use store::set_trust;
+
+/// Comments only, so that it changes nothing and needs no trust.
+pub const STARTER_POLICY: &str = include_str!("starter.yaml");
+
+#[derive(Debug, Default, Serialize)]
+pub struct Policy {
+    pub mode: Mode,
+    pub profile: Profile,
+    pub features: Features,
+    /// Folders that count as part of the project.
+    pub roots: Vec<PathBuf>,
+    pub lifted: Vec<Lift>,
+    pub rules: Vec<PolicyRule>,
+    /// The files that exist, in the order in which they apply.
+    pub files: Vec<PolicyFile>,
+}
+
+/// In order of strictness.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    Off,
+    /// Verdicts are recorded, and nothing is stopped.
+    Observe,
+    #[default]
+    Enforce,
+}
+
+/// In order of strictness.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Profile {
+    Container,
+    #[default]
+    Default,
+    Strict,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Features {
+    /// Calls are judged.
+    pub guard: bool,
+    /// A dangerous call is first refused with advice, and only asks when it is repeated.
+    pub coach: bool,
+    /// Calls are recorded.
+    pub journal: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Source {
+    pub file: PathBuf,
+    pub line: usize,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Lift {
+    pub id: &'static str,
+    pub source: Source,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct PolicyRule {
+    pub key: Key,
+    pub pattern: String,
+    /// Empty for all of them.
+    pub actions: Vec<PathAction>,
+    pub reason: Option<String>,
+    pub source: Source,
+    /// If not, only what it forbids counts.
+    pub is_trusted: bool,
+    #[serde(skip)]
+    matcher: Matcher,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Key {
+    ZeroAccessPaths,
+    ProtectedCredentialPaths,
+    ReadOnlyPaths,
+    NoDeletePaths,
+    DenyPaths,
+    AllowPaths,
+    DenyCommands,
+    DangerousCommands,
+    AllowCommands,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PathAction {
+    Read,
+    List,
+    Write,
+    Edit,
+    Delete,
+    Move,
+    Rename,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct PolicyFile {
+    pub path: PathBuf,
+    pub trust: Trust,
+    pub problems: Vec<Problem>,
+    /// It is broken, and its last version that was not is in force.
+    pub uses_last_good: bool,
+    #[serde(skip)]
+    text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Trust {
+    /// The user's own file.
+    Own,
+    /// A repository's file that only tightens.
+    NotNeeded,
+    Trusted,
+    /// A repository's file whose allows do not count yet.
+    Untrusted,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Problem {
+    pub line: usize,
+    pub message: String,
+    pub fix: String,
+}
+
+impl Default for Features {
+    fn default() -> Self {
+        Self { guard: true, coach: true, journal: true }
+    }
+}
+
+impl Features {
+    pub fn each(self) -> [(&'static str, bool); 3] {
+        [("guard", self.guard), ("coach", self.coach), ("journal", self.journal)]
+    }
+}
+
+impl Mode {
+    pub fn name(self) -> &'static str {
+        match self {
+            Mode::Off => "off",
+            Mode::Observe => "observe",
+            Mode::Enforce => "enforce",
+        }
+    }
+}
+
+impl Profile {
+    const ALL: [Self; 3] = [Self::Default, Self::Strict, Self::Container];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Profile::Container => "container",
+            Profile::Default => "default",
+            Profile::Strict => "strict",
+        }
+    }
+}
+
+impl Key {
+    const ALL: [Self; 9] = [
+        Self::ZeroAccessPaths,
+        Self::ProtectedCredentialPaths,
+        Self::ReadOnlyPaths,
+        Self::NoDeletePaths,
+        Self::DenyPaths,
+        Self::AllowPaths,
+        Self::DenyCommands,
+        Self::DangerousCommands,
+        Self::AllowCommands,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Key::ZeroAccessPaths => "zeroAccessPaths",
+            Key::ProtectedCredentialPaths => "protectedCredentialPaths",
+            Key::ReadOnlyPaths => "readOnlyPaths",
+            Key::NoDeletePaths => "noDeletePaths",
+            Key::DenyPaths => "denyPaths",
+            Key::AllowPaths => "allowPaths",
+            Key::DenyCommands => "denyCommands",
+            Key::DangerousCommands => "dangerousCommands",
+            Key::AllowCommands => "allowCommands",
+        }
+    }
+
+    pub fn only_allows(self) -> bool {
+        matches!(self, Key::AllowPaths | Key::AllowCommands)
+    }
+
+    fn is_for_commands(self) -> bool {
+        matches!(self, Key::DenyCommands | Key::DangerousCommands | Key::AllowCommands)
+    }
+
+    fn takes_actions(self) -> bool {
+        matches!(self, Key::DenyPaths | Key::AllowPaths)
+    }
+}
+
+impl PathAction {
+    const ALL: [Self; 7] =
+        [Self::Read, Self::List, Self::Write, Self::Edit, Self::Delete, Self::Move, Self::Rename];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            PathAction::Read => "read",
+            PathAction::List => "list",
+            PathAction::Write => "write",
+            PathAction::Edit => "edit",
+            PathAction::Delete => "delete",
+            PathAction::Move => "move",
+            PathAction::Rename => "rename",
+        }
+    }
+
+    fn only_looks(self) -> bool {
+        matches!(self, PathAction::Read | PathAction::List)
+    }
+}
+
+impl PolicyRule {
+    /// A move may be either a move or a rename, so a rule for one holds for both.
+    fn lists(&self, action: PathAction) -> bool {
+        let same = |it| if it == PathAction::Rename { PathAction::Move } else { it };
+        self.actions.is_empty() || self.actions.iter().any(|listed| same(*listed) == same(action))
+    }
+
+    fn forbids(&self, action: PathAction) -> bool {
+        match self.key {
+            Key::ZeroAccessPaths | Key::ProtectedCredentialPaths => true,
+            Key::ReadOnlyPaths => !action.only_looks(),
+            Key::NoDeletePaths => {
+                matches!(action, PathAction::Delete | PathAction::Move | PathAction::Rename)
+            }
+            Key::DenyPaths => self.lists(action),
+            _ => false,
+        }
+    }
+
+    fn permits(&self, action: PathAction) -> bool {
+        self.is_trusted
+            && (self.key == Key::AllowPaths && self.lists(action)
+                || self.key == Key::ReadOnlyPaths && action.only_looks())
+    }
+}
+
+impl Policy {
+    pub fn lifts(&self, id: &str) -> bool {
+        self.lifted.iter().any(|lift| lift.id == id)
+    }
+
+    pub(crate) fn forbids_any(&self, action: PathAction) -> bool {
+        self.rules.iter().any(|rule| rule.forbids(action))
+    }
+
+    pub(crate) fn forbidding(&self, action: PathAction, path: &PathNames) -> Option<&PolicyRule> {
+        self.rules.iter().find(|rule| rule.forbids(action) && rule.matcher.matches_path(path))
+    }
+
+    pub(crate) fn permits(&self, action: PathAction, path: &PathNames) -> bool {
+        self.rules.iter().any(|rule| rule.permits(action) && rule.matcher.matches_real_path(path))
+    }
+
+    pub(crate) fn has_command_rules(&self) -> bool {
+        self.rules.iter().any(|rule| rule.key.is_for_commands())
+    }
+
+    /// The first rule under `key`, which is one that forbids, that `command` falls under.
+    pub(crate) fn catching(&self, key: Key, command: &CommandLine) -> Option<&PolicyRule> {
+        self.rules.iter().find(|rule| rule.key == key && rule.matcher.catches(command))
+    }
+
+    /// With `exactly`, by a rule that has no wildcard.
+    pub(crate) fn allows(&self, command: &CommandLine, exactly: bool) -> bool {
+        let allows = |rule: &&PolicyRule| rule.key == Key::AllowCommands && rule.is_trusted;
+        self.rules.iter().filter(allows).any(|rule| rule.matcher.admits(command, exactly))
+    }
+
+    /// One line for each broken file.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.files.iter().filter_map(|file| {
+            let Problem { line, message, .. } = file.problems.first()?;
+            let kept = if file.uses_last_good { "its last good rules" } else { "what it forbids elsewhere" };
+            Some(format!(
+                "{}:{line}: {message}. Jackstay keeps the built-in rules and {kept}; see `jackstay policy lint`.",
+                file.path.display()
+            ))
+        })
+    }
+}
+
+impl PolicyFile {
+    /// The bytes that were loaded, which are the ones that trust is given to.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+}
+
+impl Problem {
+    fn new(line: usize, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { line, message: message.into(), fix: fix.into() }
+    }
+
+    /// For a `word` that should have been one of `known`.
+    fn unknown<'k>(
+        line: usize,
+        what: &str,
+        word: &str,
+        known: impl Iterator<Item = &'k str> + Clone,
+    ) -> Self {
+        let likeness =
+            |known: &&str| strsim::jaro_winkler(&known.to_lowercase(), &word.to_lowercase());
+        let nearest = known.clone().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let fix = match nearest.filter(|nearest| likeness(nearest) > 0.8) {
+            Some(nearest) => format!("write `{nearest}`"),
+            None => format!("use one of: {}", known.collect::<Vec<_>>().join(", ")),
+        };
+        Self::new(
+            line,
+            format!("unknown {what} `{}`", jackstay_model::text::shorten(word, 60)),
+            fix,
+        )
+    }
+}

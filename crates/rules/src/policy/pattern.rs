@@ -1,0 +1,183 @@
+//! GuardMe's patterns. `*` and `?` are the only wildcards, and a pattern must match the whole.
+
+use std::borrow::Cow;
+use std::path::{Component, Path, PathBuf};
+
+use gix_glob::wildmatch::Mode;
+use jackstay_model::Target;
+use jackstay_worktree::Site;
+
+#[derive(Debug, Clone, Default)]
+pub struct Matcher {
+    /// Any of these may match.
+    globs: Vec<String>,
+    /// Text that every match holds, which is much quicker to look for.
+    needle: String,
+    /// For a command: the globs with the program's bare name.
+    bare_globs: Vec<String>,
+}
+
+/// The names that a path is matched by.
+pub struct PathNames<'p> {
+    /// With links followed: absolute, and relative to the project.
+    real: Vec<Cow<'p, str>>,
+    /// The same as it was written, where a link makes that differ.
+    written: Vec<Cow<'p, str>>,
+}
+
+/// The ways in which one command can be spelt.
+#[derive(Default)]
+pub struct CommandLine {
+    /// With the program's bare name, and the arguments as it gets them.
+    pub bare: String,
+    /// The same with the program's path, if it was run by one.
+    pub by_path: Option<String>,
+    /// As it stands in the call, if it is the outermost program there.
+    pub typed: Option<String>,
+}
+
+impl<'p> PathNames<'p> {
+    pub fn of(site: &Site, target: &'p Target) -> Self {
+        let mut names = target.names().map(|path| forms(site, path));
+        Self { real: names.next().unwrap_or_default(), written: names.next().unwrap_or_default() }
+    }
+
+    pub fn of_path(site: &Site, path: &'p Path) -> Self {
+        Self { real: forms(site, path), written: Vec::new() }
+    }
+}
+
+fn forms<'p>(site: &Site, path: &'p Path) -> Vec<Cow<'p, str>> {
+    let inside = path
+        .strip_prefix(site.project())
+        .ok()
+        .or_else(|| path.strip_prefix(site.root_of(path)?).ok());
+    let relative = inside.map(|it| if it.as_os_str().is_empty() { Path::new(".") } else { it });
+    [path].into_iter().chain(relative).map(Path::to_string_lossy).collect()
+}
+
+impl Matcher {
+    pub fn for_paths(pattern: &str, home: &Path, project: &Path) -> Self {
+        let is_folder = pattern.len() > 1 && pattern.ends_with('/');
+        let pattern = if is_folder { format!("{pattern}**") } else { pattern.to_owned() };
+        let whole = match pattern.strip_prefix('~') {
+            Some(rest) if rest.is_empty() || rest.starts_with('/') => {
+                format!("{}{rest}", home.display())
+            }
+            _ if pattern.starts_with("../") => {
+                without_parents(&project.join(&pattern)).display().to_string()
+            }
+            _ => pattern.trim_start_matches("./").to_owned(),
+        };
+        // `docs/**` covers the folder itself too.
+        let folder = whole.strip_suffix("/**");
+        let needle = longest_literal(
+            folder.unwrap_or(&whole).split(['*', '?']).map(|it| it.trim_matches('/')),
+        );
+        Self {
+            globs: [whole.as_str()].into_iter().chain(folder).map(glob).collect(),
+            needle,
+            bare_globs: Vec::new(),
+        }
+    }
+
+    pub fn for_commands(pattern: &str) -> Self {
+        let pattern = spelling(pattern);
+        let (program, rest) = pattern.split_at(pattern.find(' ').unwrap_or(pattern.len()));
+        let bare =
+            format!("{}{rest}", program.rsplit('/').next().unwrap_or(program).to_lowercase());
+        // A last ` *` also matches no arguments at all.
+        let globs = |pattern: &str| {
+            [pattern].into_iter().chain(pattern.strip_suffix(" *")).map(glob).collect()
+        };
+        // `scripts/*` says nothing about a program's own name.
+        let has_name = !program.contains('/') || !program.ends_with('*');
+        Self {
+            globs: globs(&pattern),
+            bare_globs: if has_name { globs(&bare) } else { Vec::new() },
+            needle: String::new(),
+        }
+    }
+
+    pub fn matches_path(&self, path: &PathNames) -> bool {
+        self.matches_any(&path.real) || self.matches_any(&path.written)
+    }
+
+    /// A link out of an allowed folder does not take the permission with it.
+    pub fn matches_real_path(&self, path: &PathNames) -> bool {
+        self.matches_any(&path.real)
+    }
+
+    fn matches_any(&self, names: &[Cow<str>]) -> bool {
+        names.iter().any(|name| {
+            name.contains(&self.needle) && matches(&self.globs, name, Mode::NO_MATCH_SLASH_LITERAL)
+        })
+    }
+
+    /// For a rule that forbids: any spelling will do.
+    pub fn catches(&self, command: &CommandLine) -> bool {
+        let mut spellings = command.by_path.iter().chain(&command.typed);
+        matches(&self.bare_globs, &command.bare, Mode::empty())
+            || spellings.any(|it| matches(&self.globs, it, Mode::empty()))
+    }
+
+    /// For a rule that allows: `ls *` is not for a script of the project's that is called `ls`.
+    pub fn admits(&self, command: &CommandLine, exactly: bool) -> bool {
+        if exactly && self.globs.iter().any(|glob| glob.contains(['*', '?'])) {
+            return false;
+        }
+        let is_installed = command
+            .by_path
+            .as_ref()
+            .is_none_or(|it| it.starts_with("/usr/") || it.starts_with("/bin/"));
+        let mut spellings = is_installed
+            .then_some(&command.bare)
+            .into_iter()
+            .chain(&command.by_path)
+            .chain(&command.typed);
+        spellings.any(|spelling| matches(&self.globs, spelling, Mode::empty()))
+    }
+}
+
+impl CommandLine {
+    pub fn new(argv: &[String], written: Option<&str>, typed: Option<&str>) -> Self {
+        let by_path = written.map(|path| {
+            spelling(&format!("{path} {}", argv.get(1..).unwrap_or_default().join(" ")))
+        });
+        Self { bare: spelling(&argv.join(" ")), by_path, typed: typed.map(spelling) }
+    }
+}
+
+/// With white space collapsed, and without quotes or a leading `./`.
+fn spelling(command: &str) -> String {
+    command
+        .trim_start()
+        .trim_start_matches("./")
+        .replace(['"', '\''], "")
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+fn glob(pattern: &str) -> String {
+    pattern.replace('\\', r"\\").replace('[', r"\[")
+}
+
+fn matches(globs: &[String], text: &str, mode: Mode) -> bool {
+    globs.iter().any(|glob| gix_glob::wildmatch(glob.as_str().into(), text.into(), mode))
+}
+
+fn longest_literal<'t>(pieces: impl Iterator<Item = &'t str>) -> String {
+    pieces.max_by_key(|piece| piece.len()).unwrap_or_default().to_owned()
+}
+
+fn without_parents(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut tidy, component| {
+        if component == Component::ParentDir {
+            _ = tidy.pop()
+        } else {
+            tidy.push(component)
+        }
+        tidy
+    })
+}

@@ -1,0 +1,84 @@
+//! The files behind a policy: its text, its last good version, and the user's trust in it.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use jackstay_secrets::{credential, digest};
+use jackstay_worktree::{Site, write_private};
+
+use super::{PolicyFile, Problem};
+
+/// About 10,000 rules.
+const LARGEST_FILE: u64 = 1 << 20;
+
+/// None if there is no such file.
+pub fn read_policy(site: &Site, path: &Path) -> Option<Result<String, Problem>> {
+    let unreadable = |cause: &dyn std::fmt::Display| {
+        Problem::new(
+            1,
+            format!("it cannot be read: {cause}"),
+            "make it a text file of at most 1 MiB that you can read",
+        )
+    };
+    let metadata = match fs::metadata(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return None;
+        }
+        Err(error) => return Some(Err(unreadable(&error))),
+        Ok(metadata) => metadata,
+    };
+    // A message about it could otherwise quote a secret.
+    let leads_to_secret = || {
+        path.is_symlink()
+            && path.canonicalize().is_ok_and(|it| credential(&it, site.home()).is_some())
+    };
+    if !metadata.is_file() || metadata.len() > LARGEST_FILE || leads_to_secret() {
+        return Some(Err(unreadable(&"it is too large, or not a plain file")));
+    }
+    Some(fs::read(path).map_err(|error| unreadable(&error)).and_then(|bytes| {
+        String::from_utf8(bytes).map_err(|error| {
+            let line = error.as_bytes()[..error.utf8_error().valid_up_to()]
+                .split(|it| *it == b'\n')
+                .count();
+            Problem::new(line, "the text is not UTF-8", "save the file as UTF-8")
+        })
+    }))
+}
+
+fn last_good_path(site: &Site, path: &Path) -> PathBuf {
+    site.state_root().join("last-good/v1").join(digest([path.as_os_str().as_encoded_bytes()]))
+}
+
+pub fn last_good(site: &Site, path: &Path) -> Option<String> {
+    fs::read_to_string(last_good_path(site, path)).ok()
+}
+
+pub fn keep_as_last_good(site: &Site, path: &Path, text: &str) {
+    if last_good(site, path).is_none_or(|kept| kept != text) {
+        // Without the copy, a file that breaks later keeps only what can still be read of it.
+        let _ = write_private(&last_good_path(site, path), text);
+    }
+}
+
+/// Trust is for these bytes, under this name, in any worktree of this repository.
+fn trust_path(site: &Site, path: &Path, text: &str) -> PathBuf {
+    let name = site.main_checkout().join(path.strip_prefix(site.project()).unwrap_or(path));
+    site.config_dir()
+        .join("trust/v1")
+        .join(digest([name.as_os_str().as_encoded_bytes(), text.as_bytes()]))
+}
+
+pub fn is_trusted(site: &Site, path: &Path, text: &str) -> bool {
+    trust_path(site, path, text).is_file()
+}
+
+/// For the bytes that were loaded, even if the file has changed since.
+pub fn set_trust(site: &Site, file: &PolicyFile, is_trusted: bool) -> io::Result<()> {
+    let record = trust_path(site, &file.path, &file.text);
+    if is_trusted {
+        write_private(&record, &format!("{}\n", file.path.display()))
+    } else {
+        fs::remove_file(record)
+    }
+}
