@@ -104,17 +104,19 @@ fn serve(
     if is_disabled(&env) {
         return finish(Ruling::default());
     }
-    let (event, flaw) = match host
-        .decode(event_name, &payload, &|name| env.get(name).map(str::to_owned))
-    {
-        Request::Call(event) => (event, None),
-        Request::Unreadable { event, cause } => (event, Some(cause)),
-        Request::Decision { code, choice } => return finish(decide(&env, &code, choice)),
-        Request::OtherEvent => return finish(Ruling::default()),
-        Request::NotAnObject => {
-            return finish(Ruling { warnings: vec![NOT_AN_OBJECT.to_owned()], ..Ruling::default() });
-        }
-    };
+    let (event, flaw) =
+        match host.decode(event_name, &payload, &|name| env.get(name).map(str::to_owned)) {
+            Request::Call(event) => (event, None),
+            Request::Unreadable { event, cause } => (event, Some(cause)),
+            Request::Decision { code, choice } => return finish(decide(&env, &code, choice)),
+            Request::OtherEvent => return finish(Ruling::default()),
+            Request::NotAnObject => {
+                return finish(Ruling {
+                    warnings: vec![NOT_AN_OBJECT.to_owned()],
+                    ..Ruling::default()
+                });
+            }
+        };
     let event = Event { cwd: std::path::absolute(&event.cwd).unwrap_or(event.cwd), ..event };
     let (site, policy) = locate(env, event.start_dir.as_ref().unwrap_or(&event.cwd));
     if policy.mode == Mode::Off {
@@ -179,12 +181,19 @@ impl Case {
     fn rule(&self, verdict: &Verdict) -> Ruling {
         let outcome = match verdict.strictest().map(|objection| objection.level) {
             None | Some(Level::Warn) => Outcome::Passed,
-            _ if self.policy.mode != Mode::Enforce || !self.policy.features.guard => Outcome::Observed,
+            _ if self.policy.mode != Mode::Enforce || !self.policy.features.guard => {
+                Outcome::Observed
+            }
             Some(Level::Deny) => Outcome::Denied,
-            Some(Level::Ask) if self.event.traits.can_ask => Outcome::Asked,
-            Some(Level::Ask) => Outcome::Held,
+            Some(_) if self.event.traits.can_ask => Outcome::Asked,
+            Some(_) => Outcome::Held,
         };
-        Ruling { outcome, verdict: verdict.clone(), code: None, warnings: self.policy.warnings().collect() }
+        Ruling {
+            outcome,
+            verdict: verdict.clone(),
+            code: None,
+            warnings: self.policy.warnings().collect(),
+        }
     }
 
     /// Takes account of a pause, an earlier try, and what a person has decided since.
@@ -206,7 +215,8 @@ impl Case {
             Ok(Standing::Denied) => {
                 let mut denied = findings.to_vec();
                 denied.iter_mut().for_each(Finding::deny);
-                (ruling.outcome, ruling.verdict) = (Outcome::Denied, jackstay_rules::verdict(&denied));
+                (ruling.outcome, ruling.verdict) =
+                    (Outcome::Denied, jackstay_rules::verdict(&denied));
             }
             // A repeat could never be told from a first try, so a person decides at once.
             Err(_) => {}

@@ -105,7 +105,10 @@ impl Judge<'_> {
                 self.changes_credential(target, change)
             }),
             (&rules::GUARD_OFF, "in a way that takes Jackstay out of the agent's hooks", &|| {
-                is_path(&|it| is_settings && removes_hook(it, change) || change.removes() && encloses_hook(site, it))
+                is_path(&|it| {
+                    is_settings && removes_hook(it, change)
+                        || change.removes() && encloses_hook(site, it)
+                })
             }),
             (&rules::HOST_SETTINGS, "which holds an agent host's settings", &|| {
                 is_settings && !is_scratch
@@ -159,7 +162,9 @@ fn removes_hook(path: &Path, change: Change) -> bool {
         Change::Write(_, Some(after)) => {
             switches_guard_off(read_settings(path).as_deref(), Some(after))
         }
-        Change::Write(WriteMode::Edit, None) => read_settings(path).is_some_and(|it| is_our_plugin(&it)),
+        Change::Write(WriteMode::Edit, None) => {
+            read_settings(path).is_some_and(|it| is_our_plugin(&it))
+        }
         _ if path.is_dir() => {
             // Hosts keep hooks at the top of their folder, or in one folder such as `extensions`.
             let is_near = |dir: &Path| dir.parent() == Some(path) && !dir.ends_with("projects");

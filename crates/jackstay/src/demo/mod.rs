@@ -35,8 +35,10 @@ struct Scene {
     play: fn(&mut Stage) -> Result<(), Error>,
 }
 
-const SCENES: &[Scene] =
-    &[Scene { name: "guard", is_chosen: |arguments| arguments.guard, play: guard::play }, Scene { name: "policy", is_chosen: |arguments| arguments.policy, play: policy::play }];
+const SCENES: &[Scene] = &[
+    Scene { name: "guard", is_chosen: |arguments| arguments.guard, play: guard::play },
+    Scene { name: "policy", is_chosen: |arguments| arguments.policy, play: policy::play },
+];
 
 #[derive(Serialize)]
 struct SceneReport {
