@@ -98,9 +98,10 @@ async function judge(binary: string, event: ToolCallEvent, ctx: ExtensionContext
   });
   const choice = CHOICES.get(label ?? "") ?? DENY_ONCE;
   const decided = await submit(binary, { code: answer.code, choice }, ctx);
-  if (!choice.allow) return { ...answer, reason: "Jackstay asked the user, who refused this call. Do not repeat it." };
-  // Submitting the call again uses up a one-time approval.
-  return decided.decision ? decided : submit(binary, call, ctx);
+  if (choice.allow && decided.decision) return decided;
+  // Submitting the call again uses up a one-time choice.
+  const final = await submit(binary, call, ctx);
+  return choice.allow ? final : { ...answer, reason: "Jackstay asked the user, who refused this call. Do not repeat it." };
 }
 
 /** Pi would rename a command that is registered twice, so only the first copy registers it. */
