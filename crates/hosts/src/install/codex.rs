@@ -88,7 +88,7 @@ impl Installer for Codex {
         let step = if file.scope() != Scope::Global && level != Some("trusted") {
             "start `codex` here, trust the folder, and trust the Jackstay hook in its review"
         } else if !trusts_our_hook(&config["hooks"]["state"], &file.path, &hooks) {
-            "start `codex` and trust the Jackstay hook in its review, or under `/hooks`"
+            "start `codex` and trust the Jackstay hook in its review"
         } else {
             return None;
         };

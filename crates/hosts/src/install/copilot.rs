@@ -61,7 +61,9 @@ impl Installer for Copilot {
     }
 
     fn gap(&self) -> Option<&'static str> {
-        Some("finds the hook in a linked worktree only if that has the hook's file too")
+        Some(
+            "finds the hook in a linked worktree only if that has the hook's file too, and not when started in a sub-folder with `--trust-folder`",
+        )
     }
 
     fn other_settings(&self, places: &Places) -> Vec<PathBuf> {

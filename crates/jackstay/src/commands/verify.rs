@@ -46,13 +46,22 @@ pub fn run(
 
 fn show(verification: &Verification, terminal: &Terminal) -> Result<(), Error> {
     for checks in verification.checks.chunk_by(|a, b| a.host == b.host) {
-        let mark =
-            |check: &Check| format!("{} {}", terminal.mark(check.failure.is_none()), check.name);
-        let marks: Vec<_> = checks.iter().map(mark).collect();
-        let host = terminal.paint(BOLD, &format!("{:13}", checks[0].host));
-        terminal.hanging(&host, &marks.join("  "))?;
-        for failure in checks.iter().filter_map(|check| check.failure.as_ref()) {
-            terminal.prose("  ", failure)?;
+        let (passed, failed): (Vec<_>, Vec<_>) =
+            checks.iter().partition(|check| check.failure.is_none());
+        let label = |is_good| {
+            format!(
+                "{} {}",
+                terminal.mark(is_good),
+                terminal.paint(BOLD, &format!("{:13}", checks[0].host))
+            )
+        };
+        if !passed.is_empty() {
+            let names: Vec<_> = passed.iter().map(|check| check.name).collect();
+            terminal.hanging(&label(true), &names.join(", "))?;
+        }
+        for Check { name, failure, .. } in failed {
+            let failure = printable(failure.as_deref().unwrap_or_default());
+            terminal.hanging(&label(false), &format!("{name}: {failure}"))?;
         }
     }
     let total = verification.checks.len();
