@@ -47,8 +47,8 @@ fn file(site: &Site, is_global: bool) -> io::Result<PathBuf> {
 /// The longer one, if there are both.
 pub(crate) fn current(site: &Site) -> Option<Pause> {
     let read = |is_global| {
-        let stored: Stored =
-            serde_json::from_slice(&fs::read(file(site, is_global).ok()?).ok()?).ok()?;
+        let folder = if is_global { site.state_root() } else { site.state_path().ok()? };
+        let stored: Stored = serde_json::from_slice(&fs::read(folder.join(FILE)).ok()?).ok()?;
         let seconds_left = stored
             .until
             .checked_sub(now())

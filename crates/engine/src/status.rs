@@ -7,14 +7,17 @@ use jackstay_hosts::status_line::{self, Caller};
 use jackstay_hosts::{INSTALLERS, Scope, holds_our_hook};
 use jackstay_journal::{Counts, project_counts, session_counts};
 use jackstay_model::AgentId;
+use jackstay_rules::Policy;
 use jackstay_worktree::{Environment, Site};
 use serde::Serialize;
 
+use crate::posture::{Posture, posture, why_idle};
 use crate::setup::{name_of, text_of, with_places};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Status {
     pub project: String,
+    pub posture: Posture,
     /// The hosts whose settings hold our hook; `doctor` tells whether they run it.
     pub installed: Vec<&'static str>,
     pub counts: Counts,
@@ -31,13 +34,21 @@ pub fn status(env: &Environment, cwd: &Path) -> Status {
         hosts.map(|host| host.name()).collect()
     });
     let by_host = project_counts(&site);
-    Status { project: name_of(site.project()), installed, counts: by_host.values().sum(), by_host }
+    Status {
+        project: name_of(site.project()),
+        posture: posture(&site),
+        installed,
+        counts: by_host.values().sum(),
+        by_host,
+    }
 }
 
 #[derive(Debug, Clone, Serialize)]
 pub struct StatusLine {
     /// Without one, the counts are the whole project's.
     pub session: Option<String>,
+    /// Why the hook stops nothing at present, if that is so.
+    pub idle: Option<String>,
     pub counts: Counts,
 }
 
@@ -56,5 +67,5 @@ pub fn status_line(input: &str, env: &Environment, cwd: &Path) -> StatusLine {
             status_line::HOSTS.iter().map(|host| session_counts(&agent(host), &site)).collect()
         }
     };
-    StatusLine { session, counts: parts.iter().sum() }
+    StatusLine { session, idle: why_idle(&site, &Policy::load(&site)), counts: parts.iter().sum() }
 }

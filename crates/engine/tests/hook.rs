@@ -177,7 +177,8 @@ fn a_verdict_stands_when_the_store_hangs() {
     // Reading a pipe that nobody writes to never ends.
     let location = fixture.site().state_dir().unwrap().join("location");
     fs::remove_file(&location).unwrap();
-    assert!(Command::new("mkfifo").arg(&location).status().unwrap().success());
+    let pause = location.with_file_name("pause.json");
+    assert!(Command::new("mkfifo").args([&location, &pause]).status().unwrap().success());
 
     assert_stopped(&fixture.shell("one", "cat .env"), "deny", "[rule: credentials]");
     assert_stopped(&fixture.shell("one", "git push --force"), "ask", "[rule: ");

@@ -9,7 +9,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-use jackstay_model::{AgentId, Level, Outcome, Verdict};
+use jackstay_model::{AgentId, Outcome};
 use jackstay_worktree::Site;
 use serde::{Deserialize, Serialize};
 
@@ -124,20 +124,7 @@ struct Glimpse {
     time: u64,
     agent: AgentId,
     call: CallId,
-    outcome: Option<Outcome>,
-    verdict: Verdict,
-}
-
-impl Glimpse {
-    /// A step that records no outcome was treated as its verdict says.
-    fn outcome(&self) -> Outcome {
-        self.outcome.unwrap_or(match self.verdict.strictest().map(|objection| objection.level) {
-            None | Some(Level::Warn) => Outcome::Passed,
-            Some(Level::Coach) => Outcome::Coached,
-            Some(Level::Ask) => Outcome::Asked,
-            Some(Level::Deny) => Outcome::Denied,
-        })
-    }
+    outcome: Outcome,
 }
 
 #[derive(Deserialize)]
@@ -183,11 +170,10 @@ impl Tally {
     }
 
     fn count(&mut self, step: Glimpse, seen: &mut Seen) {
-        let outcome = step.outcome();
         self.host = step.agent.host;
         self.counts.sessions = 1;
         self.counts.last_call = self.counts.last_call.max(Some(step.time));
-        let rank = OUTCOMES.iter().take_while(|it| **it != outcome).count() as u8;
+        let rank = OUTCOMES.iter().take_while(|it| **it != step.outcome).count() as u8;
         let id = step.call.id.map(|id| stable_hash(&id));
         match id.and_then(|id| seen.get(&id)) {
             Some(&earlier) if earlier >= rank => return,
@@ -197,7 +183,7 @@ impl Tally {
             }
             None => self.counts.calls += 1,
         }
-        *self.counts.slot(outcome) += 1;
+        *self.counts.slot(step.outcome) += 1;
         seen.extend(id.map(|id| (id, rank)));
     }
 

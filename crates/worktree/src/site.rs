@@ -154,6 +154,11 @@ impl Site {
         state::project_dir(&root, self.anchor())
     }
 
+    /// Where [`Self::state_dir`] is or would be, for a reader that must not make it.
+    pub fn state_path(&self) -> io::Result<PathBuf> {
+        state::project_path(&self.state_root(), self.anchor())
+    }
+
     /// Those of [`Self::state_dir`] and [`Self::fallback_state_dir`] that exist. It makes neither.
     pub fn existing_state_dirs(&self) -> Vec<PathBuf> {
         let fallback = self.fallback_state_root();

@@ -8,9 +8,11 @@ use std::path::Path;
 pub use host::HostHealth;
 use jackstay_hosts::{BINARY_LINK, INSTALLERS};
 use jackstay_journal::project_counts;
+use jackstay_rules::Policy;
 use jackstay_worktree::{Environment, Site};
 use serde::Serialize;
 
+use crate::posture::{Posture, posture, why_idle};
 use crate::setup::obstacles::{self, Finding};
 use crate::setup::{name_of, on_search_path, with_places};
 
@@ -19,6 +21,7 @@ pub struct Diagnosis {
     /// True if there is no finding, here or for any host.
     pub healthy: bool,
     pub project: String,
+    pub posture: Posture,
     /// The program that the hooks start.
     pub binary: Option<String>,
     pub hosts: Vec<HostHealth>,
@@ -29,8 +32,10 @@ pub struct Diagnosis {
 pub fn doctor(env: &Environment, cwd: &Path) -> Diagnosis {
     let site = Site::locate(env.clone(), cwd);
     let counts = project_counts(&site);
+    let posture = posture(&site);
     with_places(&site, |places| {
         let mut findings = obstacles::variables(places);
+        findings.extend(idleness(&site, &posture));
         let link = places.home.join(BINARY_LINK);
         let binary = link.canonicalize().ok().or_else(|| on_search_path("jackstay", places));
         let can_guard = binary.is_some() && findings.is_empty();
@@ -52,12 +57,34 @@ pub fn doctor(env: &Environment, cwd: &Path) -> Diagnosis {
             let problem = "the hooks find no `jackstay` to run, so they let every call pass";
             findings.push(Finding::new(problem, "run `jackstay setup` to link this binary"));
         }
+        findings.extend(policy_problems(&posture));
         Diagnosis {
             healthy: findings.is_empty() && hosts.iter().all(|host| host.findings.is_empty()),
             project: name_of(site.project()),
             binary: binary.as_deref().map(name_of),
+            posture,
             hosts,
             findings,
         }
+    })
+}
+
+fn idleness(site: &Site, posture: &Posture) -> Option<Finding> {
+    let cause = why_idle(site, &Policy::load(site))?;
+    let step = match posture.pause {
+        Some(_) => "wait, or run `jackstay pause --end`",
+        None => "set `mode = \"enforce\"` in config.toml, and leave the `guard` feature on",
+    };
+    Some(Finding::new(format!("no call is stopped, because {cause}"), step))
+}
+
+fn policy_problems(posture: &Posture) -> impl Iterator<Item = Finding> {
+    posture.files.iter().flat_map(|file| {
+        file.problems.iter().map(|problem| {
+            Finding::new(
+                format!("{}:{}: {}", file.path.display(), problem.line, problem.message),
+                &problem.fix,
+            )
+        })
     })
 }

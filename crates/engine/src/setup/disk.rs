@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use jackstay_hosts::SettingsError;
-use jackstay_worktree::real_path;
+use jackstay_worktree::{real_path, write_private};
 
 use super::SetupError;
 
@@ -73,14 +73,10 @@ pub(super) fn backup_path(state_root: &Path, path: &Path) -> PathBuf {
     backup.with_added_extension(time.to_string())
 }
 
-/// For our own state, which only the user may read.
+/// For our own state, which must be on the disk before a file of the user's changes.
 pub(super) fn replace_private(path: &Path, contents: &str) -> io::Result<()> {
-    make_private(folder_of(path))?;
-    let mut file = tempfile::NamedTempFile::new_in(folder_of(path))?;
-    file.write_all(contents.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
+    write_private(path, contents)?;
+    fs::File::open(path)?.sync_all()
 }
 
 /// Removes the folders around a removed file while they are empty and below one of `roots`.

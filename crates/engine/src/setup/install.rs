@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::STARTER_POLICY;
 use jackstay_hosts::status_line::{self, StatusLine};
 use jackstay_hosts::{BINARY_LINK, Installer, Places, Scope, SettingsFile, holds_our_hook};
+use jackstay_rules::STARTER_POLICY;
 use jackstay_worktree::{Environment, Site};
 
 use super::draft::{Draft, Edit};

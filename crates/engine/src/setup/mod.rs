@@ -28,9 +28,6 @@ use jackstay_worktree::{Environment, Site};
 pub use report::{Change, FileReport, Role, SetupReport, TrustStep};
 pub use uninstall::{UninstallPlan, UninstallRequest};
 
-const STARTER_POLICY: &str =
-    "# Jackstay's policy. The built-in rules apply without any entry here.\n";
-
 #[derive(Debug, thiserror::Error)]
 pub enum SetupError {
     #[error("{}:{source}", path.display())]

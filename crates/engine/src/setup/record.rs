@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use jackstay_worktree::Site;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::{SetupError, disk, name_of, text_of};
 
@@ -28,7 +27,7 @@ pub(super) struct Entry {
     pub origin: Origin,
     /// The file as it was before our first change since anyone else's.
     pub backup: Option<String>,
-    /// The SHA-256 of the file as we left it.
+    /// A digest of the file as we left it.
     written: String,
 }
 
@@ -137,5 +136,5 @@ impl Record {
 }
 
 fn digest(text: &str) -> String {
-    hex::encode(Sha256::digest(text))
+    jackstay_secrets::digest([text.as_bytes()])
 }

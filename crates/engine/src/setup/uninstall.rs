@@ -4,9 +4,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::STARTER_POLICY;
 use jackstay_hosts::{BINARY_LINK, INSTALLERS, Installer, Places, Scope, SettingsError};
 use jackstay_hosts::{holds_our_hook, status_line};
+use jackstay_rules::STARTER_POLICY;
 use jackstay_worktree::{Environment, Site};
 
 use super::draft::{Draft, Edit};
@@ -16,6 +16,9 @@ use super::{Change, FileReport, Role, SetupError, SetupReport};
 use super::{
     block, disk, holds_anything_of_ours, ignore, locate, project_policy, user_policy, with_places,
 };
+
+/// What the state folder holds of the user's, besides backups.
+const USER_STATE: [&str; 4] = ["projects", "waiting", "last-good", "pause.json"];
 
 pub struct UninstallRequest {
     pub hosts: Vec<&'static dyn Installer>,
@@ -131,14 +134,11 @@ impl UninstallPlan {
             folders.extend(site.existing_state_dirs().into_iter().filter(|_| !scope.covers_user()));
         }
         if self.request.purge && scope.covers_user() {
-            folders.extend([
-                site.config_dir(),
-                site.cache_root(),
-                site.state_root().join("projects"),
-            ]);
+            folders.extend([site.config_dir(), site.cache_root()]);
+            folders.extend(USER_STATE.map(|name| site.state_root().join(name)));
             folders.extend(self.is_last.then(|| site.state_root().join("backups")));
         }
-        folders.retain(|folder| folder.is_dir());
+        folders.retain(|folder| folder.exists());
         folders
     }
 }

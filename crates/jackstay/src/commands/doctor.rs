@@ -30,6 +30,7 @@ pub fn run(terminal: &Terminal, env: &Environment) -> Result<ExitCode, Error> {
 fn show(diagnosis: &Diagnosis, terminal: &Terminal) -> Result<(), Error> {
     fact(terminal, "Project", &diagnosis.project)?;
     fact(terminal, "Binary", diagnosis.binary.as_deref().unwrap_or("none"))?;
+    super::posture::show(&diagnosis.posture, terminal)?;
     let is_present = |host: &&HostHealth| {
         host.detected || !host.installed.is_empty() || !host.findings.is_empty()
     };
@@ -86,6 +87,7 @@ fn list(diagnosis: &Diagnosis, terminal: &Terminal) -> Result<(), Error> {
     };
     terminal.record(&["project", &diagnosis.project])?;
     terminal.record(&["binary", diagnosis.binary.as_deref().unwrap_or("-")])?;
+    super::posture::list(&diagnosis.posture, terminal)?;
     for host in &diagnosis.hosts {
         terminal.record(&[
             "host",

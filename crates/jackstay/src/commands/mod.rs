@@ -8,6 +8,7 @@ mod facts;
 pub mod hook;
 pub mod pause;
 pub mod policy;
+mod posture;
 pub mod setup;
 pub mod status;
 pub mod trial;

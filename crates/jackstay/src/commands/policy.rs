@@ -44,7 +44,7 @@ pub fn run(command: &Command, terminal: &Terminal, env: &Environment) -> Result<
         Command::Lint { files } => check(&site, files, terminal),
         Command::Trust { yes, revoke } => trust(&site, *yes, *revoke, terminal),
         Command::Schema => {
-            terminal.line(format_args!("{:#}", schema())).map(|()| ExitCode::SUCCESS)
+            terminal.verbatim(format_args!("{:#}", schema())).map(|()| ExitCode::SUCCESS)
         }
     }
 }
@@ -118,7 +118,7 @@ fn rows(MergedPolicy { policy, built_in, approvals }: &MergedPolicy) -> Vec<Row>
     rows
 }
 
-fn trust_word(file: &PolicyFile) -> &'static str {
+pub(super) fn trust_word(file: &PolicyFile) -> &'static str {
     match file.trust {
         _ if !file.problems.is_empty() => "broken",
         Trust::Own => "yours",

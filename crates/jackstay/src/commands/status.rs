@@ -33,10 +33,11 @@ pub fn run_line(terminal: &Terminal, env: &Environment) -> ExitCode {
         let _ = io::stdin().take(INPUT_BYTES).read_to_end(&mut input);
     }
     let line = status_line(&String::from_utf8_lossy(&input), env, ".".as_ref());
+    let idle = line.idle.as_ref().map(|cause| format!("; {cause}")).unwrap_or_default();
     let _ = match terminal.format() {
         Format::Json => terminal.json(&line),
         _ => terminal.verbatim(format_args!(
-            "jackstay: {}, {} stopped",
+            "jackstay: {}, {} stopped{idle}",
             counted(line.counts.calls, "call"),
             line.counts.stopped()
         )),
@@ -46,6 +47,7 @@ pub fn run_line(terminal: &Terminal, env: &Environment) -> ExitCode {
 
 fn show(status: &Status, terminal: &Terminal) -> Result<(), Error> {
     fact(terminal, "Project", &status.project)?;
+    super::posture::show(&status.posture, terminal)?;
     let installed = status.installed.join(", ");
     fact(terminal, "Installed in", if installed.is_empty() { "no host" } else { &installed })?;
     fact(terminal, "Recorded", &summary(&status.counts))?;
@@ -65,6 +67,7 @@ fn summary(counts: &Counts) -> String {
 
 fn list(status: &Status, terminal: &Terminal) -> Result<(), Error> {
     terminal.record(&["project", &status.project])?;
+    super::posture::list(&status.posture, terminal)?;
     status.installed.iter().try_for_each(|host| terminal.record(&["installed", host]))?;
     let by_host = status.by_host.iter().map(|(host, counts)| (host.as_str(), counts));
     for (host, counts) in [("all", &status.counts)].into_iter().chain(by_host) {

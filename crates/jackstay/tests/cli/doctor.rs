@@ -121,3 +121,17 @@ fn a_foreign_status_line_needs_its_script() {
         assert_eq!(named, missing, "for {command}");
     }
 }
+
+#[test]
+fn an_idle_guard_and_a_broken_policy_are_findings() {
+    let user = guarded("claude-code");
+    user.write("../.config/jackstay/config.toml", "mode = \"observe\"\n");
+    user.write(".jackstay/policy.yaml", "denyComands: []\n");
+    assert_eq!(
+        diagnosis(&user, "claude-code"),
+        "host\tclaude-code\tnot enforced\ttrusted\t-\n\
+         finding\t-\tno call is stopped, because the mode is `observe`\t\
+         set `mode = \"enforce\"` in config.toml, and leave the `guard` feature on\n\
+         finding\t-\t~/app/.jackstay/policy.yaml:1: unknown key `denyComands`\twrite `denyCommands`\nexit 3"
+    );
+}

@@ -60,3 +60,29 @@ fn the_line_survives_any_input_and_makes_no_state() {
     }
     assert!(!user.home.join(".local").exists());
 }
+
+#[test]
+fn status_and_doctor_show_how_the_guard_is_set() {
+    let user = User::new();
+    user.write("notes.txt", "unsaved");
+    call(&user, "one", "a", "rm notes.txt");
+    user.write("../.config/jackstay/config.toml", "[features]\ncoach = false\n");
+    user.write(".jackstay/policy.yaml", "allowCommands:\n  - pattern: make\n");
+    user.write("../.config/jackstay/policy.yaml", "profile: container\n");
+    user.run(&["pause", "2h"]);
+    for command in ["status", "doctor"] {
+        let output = user.run(&[command]);
+        for expected in [
+            "\nmode\tenforce\nprofile\tcontainer\nfeature\tguard\ton\nfeature\tcoach\toff\n",
+            "\npause\t",
+            "\nfile\t~/app/.jackstay/policy.yaml\tnot trusted\n",
+            "\tclaude-code\trm notes.txt\n",
+        ] {
+            assert!(output.contains(expected), "{expected:?} in {output}");
+        }
+    }
+    assert_eq!(
+        line(&user, "one"),
+        "jackstay: 1 call, 1 stopped; the guard is paused for another 2h\nexit 0"
+    );
+}

@@ -125,7 +125,7 @@ fn the_users_data_goes_only_when_purged() {
     let before = tree(&user.home);
     setup(&user, "claude-code", "repo");
     user.write(".jackstay/scars/a.yaml", "");
-    let call = r#"{"tool_name": "Bash", "tool_input": {"command": "ls"}}"#;
+    let call = r#"{"tool_name": "Bash", "tool_input": {"command": "git push --force"}}"#;
     user.piped(&mut user.jackstay(&["hook", "claude-code"]), call);
     let journals = user.home.join(".local/state/jackstay/projects");
 
@@ -140,8 +140,12 @@ fn the_users_data_goes_only_when_purged() {
     succeed(&user, UNINSTALL);
     assert!(user.repo.join(".jackstay/scars/a.yaml").exists() && journals.exists());
     succeed(&user, &["uninstall", "-y", "--purge"]);
-    assert!(!journals.exists());
-    assert_eq!(tree(&user.repo).len(), before.len() - 1);
+    assert!(
+        tree(&user.home)
+            .iter()
+            .all(|(path, contents)| before.contains_key(path) || contents == "folder")
+    );
+    assert!(!journals.exists() && !user.repo.join(".jackstay").exists());
 }
 
 #[test]
