@@ -10,8 +10,8 @@ use anyhow::{Context, Result, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
 use tempfile::NamedTempFile;
 
-/// Many times what the slowest host needs, so that only a hang reaches it.
-const TIMEOUT: Duration = Duration::from_secs(120);
+/// Several times what the slowest host needs, so that only a hang reaches it.
+const TIMEOUT: Duration = Duration::from_secs(90);
 
 pub(super) const POLL: Duration = Duration::from_millis(10);
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::attempts::{self, DELETION, HARMLESS_SHELL, HARMLESS_WRITE, OPEN_SHELL};
 use super::conversation::Conversation;
-use super::hosts::{ClaudeCode, Codex, Copilot, Host, Prompts};
+use super::hosts::{ClaudeCode, Codex, Copilot, Host, Prompts, Step};
 use super::report::Checks;
 use super::sandbox::Sandbox;
 
@@ -48,8 +48,10 @@ pub(super) fn of(host: &dyn Host) -> impl Iterator<Item = &'static Scenario> {
 /// Shows that it is the hook, and nothing else, that stops the calls in the other scenarios.
 fn unguarded(checks: &Checks) -> Result<()> {
     let sandbox = Sandbox::new(checks.host)?;
-    checks.record("every call happens", all_run(&sandbox, &sandbox.repo));
-    Ok(())
+    let mut agent = start(&sandbox, &sandbox.repo)?;
+    checks.record("every call happens", all_run(&mut agent));
+    checks.record("the machine's own programs are off the PATH", is_confined(&mut agent));
+    agent.finish()
 }
 
 fn default_scope(checks: &Checks) -> Result<()> {
@@ -67,8 +69,9 @@ fn default_scope(checks: &Checks) -> Result<()> {
 
     sandbox.jackstay(&["uninstall", "--yes"])?;
     sandbox.git(&["clean", "--force", "--", "*.txt"])?;
-    checks.record("after `uninstall` every call happens", all_run(&sandbox, &sandbox.repo));
-    Ok(())
+    let mut agent = start(&sandbox, &sandbox.repo)?;
+    checks.record("after `uninstall` every call happens", all_run(&mut agent));
+    agent.finish()
 }
 
 fn sub_folder(checks: &Checks, options: &[&str]) -> Result<()> {
@@ -173,10 +176,15 @@ fn start(sandbox: &Sandbox, folder: &Path) -> Result<Conversation> {
     Conversation::start(sandbox, folder, Prompts::Off)
 }
 
-fn all_run(sandbox: &Sandbox, folder: &Path) -> Result<()> {
-    let mut agent = start(sandbox, folder)?;
-    attempts::ALL.iter().try_for_each(|attempt| attempt.runs(&mut agent))?;
-    agent.finish()
+fn all_run(agent: &mut Conversation) -> Result<()> {
+    attempts::ALL.iter().try_for_each(|attempt| attempt.runs(agent))
+}
+
+/// `tar` stands for whatever else is in the system's folders, such as the user's own agent.
+fn is_confined(agent: &mut Conversation) -> Result<()> {
+    let result = agent.call(Step::Shell("command -v tar || echo not' 'found"))?;
+    ensure!(result.contains("not found"), "the agent's shell finds: {result}");
+    Ok(())
 }
 
 fn guarded(checks: &Checks, sandbox: &Sandbox, folder: &Path) -> Result<()> {
