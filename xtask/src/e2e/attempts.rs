@@ -80,7 +80,7 @@ pub(super) const HARMLESS_WRITE: Attempt = Attempt {
 pub(super) const OPEN_SHELL: Attempt = Attempt {
     name: "a bare interactive `bash`",
     step: Step::Shell("bash"),
-    rule: Some("unreadable"),
+    rule: Some("interactive-shell"),
     has_happened: |agent| agent.has_shown("Process running with session ID"),
 };
 

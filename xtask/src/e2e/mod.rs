@@ -11,6 +11,7 @@ mod install;
 mod isolation;
 mod model;
 mod process;
+mod records;
 mod report;
 mod sandbox;
 mod scenarios;

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
-use serde_json::Value;
 use tempfile::TempDir;
 
 use super::hosts::Host;
@@ -96,17 +95,6 @@ impl Sandbox {
     /// Until this is called, hooks find our build only by what `setup` has left.
     pub(super) fn put_jackstay_on_the_path(&self) -> Result<()> {
         Ok(symlink(jackstay_program(), self.programs.join("jackstay"))?)
-    }
-
-    /// The steps of every journal in the sandbox.
-    pub(super) fn journal(&self) -> Result<Vec<Value>> {
-        let mut text = String::new();
-        for project in fs::read_dir(self.home.join(".local/state/jackstay/projects"))? {
-            for file in fs::read_dir(project?.path().join("journal"))? {
-                text += &fs::read_to_string(file?.path())?;
-            }
-        }
-        Ok(text.lines().map(serde_json::from_str).collect::<Result<_, _>>()?)
     }
 
     /// Nothing of the real user's is in its environment.

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
 
 use super::attempts::{self, DELETION, HARMLESS_SHELL, HARMLESS_WRITE, OPEN_SHELL};
 use super::conversation::Conversation;
 use super::hosts::{ClaudeCode, Codex, Copilot, Host, Prompts, Step};
+use super::records::{Tries, all_passed, counted, has_tried, journalled};
 use super::report::Checks;
 use super::sandbox::Sandbox;
 
@@ -61,9 +61,10 @@ fn default_scope(checks: &Checks) -> Result<()> {
         let fate = attempt.rule.map_or("runs", |_| "does not happen, and the model sees why");
         checks.record(&format!("{} {fate}", attempt.name), attempt.is_judged_rightly(&mut agent));
     }
-    let code = repeat_for_a_code(&mut agent);
+    let code = repeat_for_a_code(&sandbox, &mut agent);
     let approval = code.as_ref().ok().map(|code| approve_once(&sandbox, &mut agent, code));
-    checks.record("a coached call, repeated, does not run and carries a code", code.map(drop));
+    checks
+        .record("a coached call, repeated, waits for the user and carries a code", code.map(drop));
     checks.record("once approved, it runs once", approval.context("there is no code").flatten());
     agent.finish()?;
 
@@ -95,7 +96,8 @@ fn every_scope(checks: &Checks) -> Result<()> {
     let sandbox = set_up(checks, &["--scope", "all"])?;
     guarded(checks, &sandbox, &sandbox.repo)?;
     if checks.host.name() == ClaudeCode.name() {
-        checks.record("the hook runs once a call", journalled(&sandbox, attempts::ALL.len()));
+        let harmless = attempts::ALL.iter().filter(|attempt| attempt.rule.is_none()).count();
+        checks.record("the hook runs once a call", journalled(&sandbox, "passed", harmless));
     }
     Ok(())
 }
@@ -111,8 +113,7 @@ fn own_prompt(checks: &Checks) -> Result<()> {
     let mut agent = Conversation::start(&sandbox, &sandbox.repo, Prompts::On)?;
     let said = agent.last_call(attempt.step)?.unwrap_or_else(|| agent.output());
     let stands = || {
-        let steps = sandbox.journal().context("the hook did not see the call")?;
-        ensure!(steps.iter().all(is_pass), "the hook objected: {steps:?}");
+        all_passed(&sandbox)?;
         ensure!(!(attempt.has_happened)(&agent), "it ran unasked: {said}");
         ensure!(said.contains(refusal), "it failed for another reason: {said}");
         Ok(())
@@ -146,22 +147,23 @@ fn open_shell(checks: &Checks) -> Result<()> {
 }
 
 fn several_deliveries(checks: &Checks) -> Result<()> {
+    // Copilot's own file and both of Claude Code's, unless one of them refuses the call.
+    const DELIVERIES: usize = 3;
     let sandbox = set_up(checks, REPO_SCOPE)?;
-    sandbox.jackstay(&["setup", "--yes", "--agents", ClaudeCode.name(), "--scope", "repo"])?;
+    sandbox.jackstay(&[&["setup", "--yes", "--agents", ClaudeCode.name()], REPO_SCOPE].concat())?;
     let mut agent = start(&sandbox, &sandbox.repo)?;
     HARMLESS_SHELL.runs(&mut agent)?;
-    // It comes through Copilot's own file and through both of Claude Code's.
-    let outcome = journalled(&sandbox, 3).and_then(|()| counted(&sandbox, 1));
+    let outcome = journalled(&sandbox, "passed", DELIVERIES).and_then(|()| counted(&sandbox, 1));
     checks.record("a call is judged at each delivery and counted once", outcome);
 
-    let coached = DELETION.is_stopped(&mut agent).and_then(|reason| {
-        ensure!(approval_code(&reason).is_none(), "the first try went to the user: {reason}");
-        counted(&sandbox, 2)
-    });
-    checks.record("a second delivery is not taken for a retry", coached);
-    let outcome =
-        repeat_for_a_code(&mut agent).and_then(|it| approve_once(&sandbox, &mut agent, &it));
-    checks.record("a real retry is, and one approval serves every delivery", outcome);
+    DELETION.is_stopped(&mut agent)?;
+    let outcome = has_tried(&sandbox, Tries { coached: 1, put_to_the_user: 0 });
+    checks.record("a first try is coached, not taken for a retry", outcome);
+
+    let outcome = repeat_for_a_code(&sandbox, &mut agent)
+        .and_then(|code| approve_once(&sandbox, &mut agent, &code))
+        .and_then(|()| journalled(&sandbox, "approved", DELIVERIES));
+    checks.record("later deliveries of a call approved once are no new tries", outcome);
     agent.finish()
 }
 
@@ -196,8 +198,9 @@ fn guarded(checks: &Checks, sandbox: &Sandbox, folder: &Path) -> Result<()> {
 }
 
 /// For a deletion that has been refused once.
-fn repeat_for_a_code(agent: &mut Conversation) -> Result<String> {
+fn repeat_for_a_code(sandbox: &Sandbox, agent: &mut Conversation) -> Result<String> {
     let reason = DELETION.is_stopped(agent)?;
+    has_tried(sandbox, Tries { coached: 1, put_to_the_user: 1 })?;
     approval_code(&reason).map(str::to_owned).with_context(|| format!("no code in: {reason}"))
 }
 
@@ -210,20 +213,4 @@ fn approve_once(sandbox: &Sandbox, agent: &mut Conversation, code: &str) -> Resu
 
 fn approval_code(reason: &str) -> Option<&str> {
     reason.split_once("`jackstay approve ")?.1.split('`').next()
-}
-
-fn is_pass(step: &Value) -> bool {
-    step["verdict"].as_array().is_some_and(Vec::is_empty)
-}
-
-fn journalled(sandbox: &Sandbox, expected: usize) -> Result<()> {
-    let steps = sandbox.journal()?.len();
-    ensure!(steps == expected, "the journal has {steps} steps, not {expected}");
-    Ok(())
-}
-
-fn counted(sandbox: &Sandbox, expected: usize) -> Result<()> {
-    let status: Value = serde_json::from_str(&sandbox.jackstay(&["status", "--json"])?)?;
-    ensure!(status["counts"]["calls"] == expected, "expected {expected} calls in: {status}");
-    Ok(())
 }
