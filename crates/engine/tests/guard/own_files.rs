@@ -57,6 +57,25 @@ fn the_users_work_does_not_become_its_own() {
 }
 
 #[test]
+fn what_the_user_adds_later_is_not_its_own() {
+    let fixture = after(&["mkdir notes", "echo 1 > notes/mine.md", "echo 1 > list.txt"]);
+    fixture.put("notes/users.md", "the user's");
+    fixture.put("list.txt", "1\nand the user's\n");
+    for command in ["rm -rf notes", "rm notes/users.md", "rm list.txt"] {
+        assert!(!passes(&fixture, "one", command), "for {command}");
+    }
+    assert!(passes(&fixture, "one", "rm notes/mine.md"));
+}
+
+#[test]
+fn a_call_that_passed_but_never_ran_made_nothing() {
+    let fixture = Fixture::new();
+    assert!(passes(&fixture, "one", "echo 1 > later.js"));
+    fixture.put("later.js", "the user's");
+    assert!(!passes(&fixture, "one", "rm later.js"));
+}
+
+#[test]
 fn a_refused_call_made_nothing() {
     let fixture = Fixture::new();
     assert!(!passes(&fixture, "one", "echo 1 > later.js; cat .env"));

@@ -151,5 +151,5 @@ fn summary(calls: &[Played]) -> String {
     times.sort_by(f64::total_cmp);
     let median = times.get(times.len() / 2).copied().unwrap_or_default();
     let passed = calls.len() - stopped;
-    format!("{passed} calls passed and {stopped} were stopped, in a median of {median:.1} ms each.")
+    format!("Calls: {passed} passed, {stopped} stopped, in a median of {median:.1} ms each.")
 }

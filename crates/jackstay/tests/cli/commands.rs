@@ -146,10 +146,7 @@ fn the_demo_shows_real_answers_and_cleans_up() {
     assert_eq!(decisions(1), ["pass", "deny", "deny", "deny"]);
 
     let shown = with_git(&["demo", "--guard", "--fast"]);
-    assert!(
-        shown.contains("3 calls passed and 5 were stopped") && shown.ends_with("exit 0"),
-        "{shown}"
-    );
+    assert!(shown.contains("Calls: 3 passed, 5 stopped") && shown.ends_with("exit 0"), "{shown}");
     assert_eq!(user.temp.read_dir().unwrap().count(), 0);
     assert!(!user.home.join(".local").exists());
 }
