@@ -34,6 +34,11 @@ pub fn analyse(action: &Action, cwd: &Path, site: &Site, focus: Focus) -> Vec<Ef
 /// What a file with this text would do if it were run, if it is a script or holds tasks.
 pub fn analyse_script(path: &Path, text: &str, site: &Site, focus: Focus) -> Vec<Effect> {
     let mut machine = machine::Machine::new(site, site.project(), focus);
-    machine.try_script(path, text);
-    machine.into_effects()
+    let name = machine.try_script(path, text);
+    let mut effects = machine.into_effects();
+    // What would start the script, be it the interpreter on its first line, is not part of it.
+    effects.retain(|effect| {
+        effect.within.is_some() && !matches!(&effect.kind, jackstay_model::EffectKind::Run { argv, .. } if argv.contains(&name))
+    });
+    effects
 }

@@ -118,9 +118,8 @@ pub fn call(machine: &mut Machine, server: &str, tool: &str, arguments: &Value) 
                 .for_each(|code| run_code(machine, Language::Python, &[code], &[], false));
         }
     }
-    if !is_search
-        && (call.says(&["sql", "query", "execute", "exec", "run", "migration"])
-            || !call.texts(&["sql"]).is_empty())
+    if !is_search && call.says(&["sql", "query", "execute", "exec", "run", "migration"])
+        || !call.texts(&["sql"]).is_empty()
     {
         call.texts(QUERY_FIELDS).iter().for_each(|query| judge_query(machine, query));
     }

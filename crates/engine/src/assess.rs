@@ -9,7 +9,7 @@ use jackstay_model::{
     Action, AgentId, Call, Effect, EffectKind, Event, HostTraits, Outcome, Verdict,
 };
 use jackstay_rules::policy::Profile;
-use jackstay_rules::{Approvals, Context, Finding, Policy, judge, unreadable_paths};
+use jackstay_rules::{Approvals, Context, Finding, Policy, judge, judge_script, unreadable_paths};
 use jackstay_worktree::{Environment, Site};
 use serde::Serialize;
 
@@ -42,7 +42,16 @@ impl Assessment {
             for (path, text) in
                 written_files(&effects).filter(|_| policy.profile == Profile::Strict)
             {
-                findings.extend(judge(&analyse_script(path, text, site, focus), context));
+                let inspect =
+                    |text: &str| judge_script(&analyse_script(path, text, site, focus), context);
+                // An edit answers for what it adds, not for what the file already did.
+                let before =
+                    std::fs::read_to_string(path).map(|old| inspect(&old)).unwrap_or_default();
+                findings.extend(
+                    inspect(text)
+                        .into_iter()
+                        .filter(|new| before.iter().all(|old| old.effect() != new.effect())),
+                );
             }
         }
         if !findings.is_empty() {

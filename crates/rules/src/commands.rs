@@ -42,8 +42,9 @@ impl Judge<'_> {
         self.cause.is_allowed |= is_outermost && policy.allows(&command, true);
         let subject = format!("runs {}", command.by_path.as_ref().unwrap_or(&command.bare));
         self.catch(&command, &subject);
-        let is_listed =
-            self.cause.within.is_some() || self.cause.is_allowed || policy.allows(&command, false);
+        let is_listed = self.cause.within.is_some() && !self.is_draft
+            || self.cause.is_allowed
+            || policy.allows(&command, false);
         if policy.profile == Profile::Strict && !is_listed {
             let what = format!(
                 "runs `{}`, which the policy does not list",

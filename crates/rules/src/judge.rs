@@ -38,6 +38,8 @@ pub struct Judge<'a> {
     pub cause: Cause,
     /// Whether the present typed command has started its outermost program.
     pub has_started: bool,
+    /// The effects are those of a script that is only being written.
+    pub is_draft: bool,
     history: OnceCell<Ledger>,
     call_digest: OnceCell<String>,
     findings: Vec<Finding>,
@@ -56,6 +58,7 @@ impl<'a> Judge<'a> {
             deleted_in_home: HashSet::new(),
             cause: Cause::default(),
             has_started: false,
+            is_draft: false,
             history: OnceCell::new(),
             call_digest: OnceCell::new(),
             findings: Vec::new(),

@@ -63,6 +63,15 @@ pub fn judge(effects: &[Effect], context: &Context) -> Vec<Finding> {
     judge.finish()
 }
 
+/// For the effects of a script that is only being written. Listing a script does not list the
+/// commands that an agent puts into it.
+pub fn judge_script(effects: &[Effect], context: &Context) -> Vec<Finding> {
+    let mut judge = judge::Judge::new(context);
+    judge.is_draft = true;
+    effects.iter().for_each(|effect| judge.consider(effect));
+    judge.finish()
+}
+
 /// Each rule speaks once, of the first thing that it met, and counts the rest.
 pub fn verdict(findings: &[Finding]) -> Verdict {
     let objections = RULES.iter().filter_map(|rule| {

@@ -118,9 +118,11 @@ impl Machine<'_> {
         self.unless_running(key, |machine| machine.in_script(path, |machine| run(machine, &text)));
     }
 
-    /// Runs a file that is only being written, and each of its tasks if it has them.
-    pub fn try_script(&mut self, path: &Path, text: &str) {
-        let written = marks::of_path(path);
+    /// Runs a file that is only being written, and each of its tasks if it has them. Gives the name
+    /// that it is run by.
+    pub fn try_script(&mut self, path: &Path, text: &str) -> String {
+        let inside = path.strip_prefix(self.site.project()).map(|it| Path::new(".").join(it));
+        let written = marks::of_path(inside.as_deref().unwrap_or(path));
         let (dir, name) = (super::listing::dir_name(&written), base_name(&written).to_lowercase());
         self.disk.put(path, Node::File(marks::plain_lines(text).as_ref().into()));
         let targets = || {
@@ -145,6 +147,7 @@ impl Machine<'_> {
                 _ => {}
             },
         });
+        written
     }
 
     /// Where `which` finds a program; somewhere unknown if we do not.

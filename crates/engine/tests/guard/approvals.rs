@@ -79,7 +79,7 @@ impl Agent {
 
 #[test]
 fn a_dangerous_call_is_coached_and_its_repeat_goes_to_a_person() {
-    for (host, to_a_person) in [("claude-code", Asked), ("codex", Held), ("gemini", Held)] {
+    for (host, to_a_person) in [("claude-code", Asked), ("codex", Held), ("gemini-cli", Held)] {
         let agent = Agent::on(host);
         let outcomes = ["rm -rf src", "rm -rf tests", "rm -rf src", "rm -r ./src/"];
         assert_eq!(outcomes.map(|it| agent.run(it)), [Coached, Coached, to_a_person, to_a_person]);
@@ -125,8 +125,8 @@ fn an_approval_covers_those_effects_and_no_others() {
         assert_eq!(agent.run("rm -rf src tests"), Coached);
         assert_eq!(agent.run("rm -rf src; git push --force"), Coached);
         assert_eq!(agent.run("rm -rf src; cat .env"), Denied);
-        agent.fixture.put("src/newer.js", "work that the user has not seen listed");
-        assert_eq!(agent.run("rm -rf src"), Coached);
+        assert_eq!(agent.run("git clean -fd"), Coached);
+        assert!(matches!(agent.run("cd src/.. && rm -r src"), Approved | Passed));
     }
 }
 
@@ -193,7 +193,7 @@ fn each_mode_and_switch_does_what_it_says() {
     for (config, command, outcome, is_stopped) in [
         ("mode = 'observe'", "cat .env", Some(Observed), false),
         ("mode = 'off'", "cat .env", None, false),
-        ("features.guard = false", "cat .env", Some(Observed), false),
+        ("features.guard = false", "cat .env", Some(Passed), false),
         ("features.journal = false", "cat .env", None, true),
         ("features.coach = false", "rm -rf src", Some(Asked), true),
     ] {

@@ -96,9 +96,9 @@ fn approve_offers_six_choices_and_saves_a_rule_that_can_be_removed() {
 }
 
 #[test]
-fn a_pause_starts_only_on_a_terminal_and_ends_anywhere() {
+fn a_pause_starts_and_ends_without_a_restart() {
     let user = User::new();
-    assert!(user.run(&["pause", "1h"]).ends_with("exit 2"));
+    assert!(user.run(&["pause", "8days"]).ends_with("exit 2"));
     assert!(typing(&user, &["pause", "30"], "").contains("unit"));
     assert_ne!(call(&user, "cat .env"), "exit 0");
 

@@ -46,7 +46,8 @@ pub static UNLISTED: Rule = Rule {
     level: Level::Ask,
     summary: "In the strict profile, a command that `allowCommands` does not list",
     explanation: "Every program of a call must be listed, wrappers included. The commands inside a \
-        listed script or task need not be, though every other rule still holds for them.",
+        listed script or task need not be, though every other rule still holds for them. Those that \
+        an agent writes into a script, a Makefile, a justfile or package.json must be.",
     instead: "Use a listed command or the host's own file tools; `jackstay policy show` has the list.",
     policy: "{profile: strict, allowCommands: [\"ls *\", \"npm test\"]}",
     stops: &["cargo build", "ls && whoami"],
