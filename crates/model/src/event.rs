@@ -16,6 +16,27 @@ pub struct Event {
     pub traits: HostTraits,
 }
 
+/// What the user said to an agent.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Prompt {
+    pub agent: AgentId,
+    pub cwd: PathBuf,
+    /// Where the agent was started, if the host says.
+    pub start_dir: Option<PathBuf>,
+    pub text: String,
+}
+
+/// How a tool call ended.
+#[derive(Debug, Clone, PartialEq)]
+pub struct CallResult {
+    /// The call as it was announced: the same agent and action, and the same id or none.
+    pub event: Event,
+    /// What the tool gave back, or its error.
+    pub output: String,
+    /// None where the host does not say.
+    pub failed: Option<bool>,
+}
+
 /// What the host that really made the call can do, whichever host's hook it came through.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct HostTraits {

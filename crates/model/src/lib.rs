@@ -16,7 +16,9 @@ pub use effect::{
     Effect, EffectKind, GitChange, Hazard, Leak, PastCall, Reading, Target, Unknown, WorkKinds,
     WriteMode,
 };
-pub use event::{Action, AgentId, Call, Event, HostTraits, Replacement, Search};
+pub use event::{
+    Action, AgentId, Call, CallResult, Event, HostTraits, Prompt, Replacement, Search,
+};
 pub use operation::{PERSON_ONLY, is_person_only};
 pub use ruling::{Choice, Outcome, Reach, Ruling};
 pub use verdict::{Level, Objection, Verdict};
