@@ -11,7 +11,7 @@ use crate::{Answer, Heard, Host, Request, Variables};
 
 pub(crate) const NAME: &str = "codex";
 
-const DIALECT: Dialect =
+pub(crate) const DIALECT: Dialect =
     Dialect { names: Names { shell: "Bash", ..Dialect::PLAIN.names }, ..Dialect::PLAIN };
 
 const CALLER: Caller = Caller {

@@ -13,7 +13,7 @@ use crate::{Answer, Heard, Host, Request, Variables, claude_code};
 pub(crate) const NAME: &str = "copilot";
 pub(crate) const BEFORE_TOOL: &str = "preToolUse";
 
-const DIALECT: Dialect = Dialect {
+pub(crate) const DIALECT: Dialect = Dialect {
     names: Names {
         shell: "bash",
         power_shell: Some("powershell"),

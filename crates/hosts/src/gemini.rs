@@ -12,7 +12,7 @@ use crate::{Answer, Heard, Host, Request, Variables};
 pub(crate) const NAME: &str = "gemini-cli";
 pub(crate) const BEFORE_TOOL: &str = "BeforeTool";
 
-const DIALECT: Dialect = Dialect {
+pub(crate) const DIALECT: Dialect = Dialect {
     names: Names {
         shell: "run_shell_command",
         files: Some(["read_file", "write_file", "replace"]),

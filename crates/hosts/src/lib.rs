@@ -22,6 +22,7 @@ mod payload;
 mod pi;
 mod settings;
 mod tools;
+mod transcripts;
 mod windsurf;
 
 pub use commands::{HostCommand, host_command};
@@ -36,3 +37,4 @@ pub use pi::PI_EXTENSION;
 pub use settings::{
     holds_our_hook, is_our_plugin, silencing_switches, silencing_variables, switches_guard_off,
 };
+pub use transcripts::{Ending, Entry, Happening, Transcript, transcript_folders};

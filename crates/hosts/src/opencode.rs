@@ -12,7 +12,7 @@ pub const OPENCODE_PLUGIN: &str = include_str!("../glue/opencode.js");
 pub(crate) const NAME: &str = "opencode";
 const BEFORE_TOOL: &str = "tool.execute.before";
 
-const DIALECT: Dialect = Dialect {
+pub(crate) const DIALECT: Dialect = Dialect {
     names: Names {
         files: Some(["read", "write", "edit"]),
         search: Some(["grep", "glob"]),

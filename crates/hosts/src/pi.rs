@@ -15,7 +15,7 @@ pub const PI_EXTENSION: &str = include_str!("../glue/pi.ts");
 pub(crate) const NAME: &str = "pi";
 const BEFORE_TOOL: &str = "tool_call";
 
-const DIALECT: Dialect = Dialect {
+pub(crate) const DIALECT: Dialect = Dialect {
     names: Names {
         power_shell: Some("powershell"),
         files: Some(["read", "write", "edit"]),

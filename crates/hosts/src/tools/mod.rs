@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use crate::payload::{self, Fields};
 pub(crate) use dialect::{Dialect, Names, SearchArguments};
 pub(crate) use imitate::{as_command, imitate};
+pub(crate) use paths::of_url as path_of_url;
 
 const COMMAND: &[&str] = &["command"];
 const PATH: &[&str] = &["file_path", "filePath", "path", "notebook_path"];

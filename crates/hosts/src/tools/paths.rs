@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use super::several;
 
 /// The path of a `file://` URL.
-pub(super) fn of_url(url: &str) -> Option<String> {
+pub(crate) fn of_url(url: &str) -> Option<String> {
     let rest = url.strip_prefix("file://")?;
     let path = rest.strip_prefix("localhost").unwrap_or(rest);
     Some(unescaped(path.split(['?', '#']).next().unwrap_or(path)))
