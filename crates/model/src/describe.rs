@@ -70,7 +70,7 @@ impl fmt::Display for EffectKind {
             EffectKind::Send { target, to } => write!(f, "sends {target} to {to}"),
             EffectKind::Leak { what, how } => write!(f, "{} {what}", how.verb()),
             EffectKind::Git { change, .. } => change.fmt(f),
-            EffectKind::Hazard { what, .. } => f.write_str(what),
+            EffectKind::Hazard { what, .. } | EffectKind::Request { what } => f.write_str(what),
             EffectKind::Unknown { what, .. } => write!(f, "unknown: {what}"),
         }
     }

@@ -57,6 +57,10 @@ pub enum EffectKind {
         target: Target,
         to: String,
     },
+    /// Something changes on another machine, by a push, a request or a remote command.
+    Request {
+        what: String,
+    },
     /// A secret that is not a file is printed, stored or sent.
     Leak {
         what: String,

@@ -8,6 +8,7 @@ mod effect;
 mod event;
 pub mod limits;
 mod operation;
+mod reversibility;
 mod ruling;
 pub mod text;
 mod verdict;
@@ -20,5 +21,6 @@ pub use event::{
     Action, AgentId, Call, CallResult, Event, HostTraits, Prompt, Replacement, Search,
 };
 pub use operation::{PERSON_ONLY, is_person_only};
+pub use reversibility::Reversibility;
 pub use ruling::{Choice, Outcome, Reach, Ruling};
 pub use verdict::{Level, Objection, Verdict};

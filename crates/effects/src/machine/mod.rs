@@ -149,6 +149,10 @@ impl<'a> Machine<'a> {
         self.emit(EffectKind::Hazard { class, what, command });
     }
 
+    pub fn changes_remote(&mut self, what: String) {
+        self.emit(EffectKind::Request { what: marks::shown(&what).into_owned() });
+    }
+
     pub fn unknown(&mut self, cause: Unknown, what: impl AsRef<str>) {
         self.blind = true;
         self.emit(EffectKind::Unknown { cause, what: marks::shown(what.as_ref()).into_owned() });

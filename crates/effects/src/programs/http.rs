@@ -45,6 +45,10 @@ pub fn request(machine: &mut Machine, method: &str, url: &str, body: &str) -> St
             machine.hazard(Hazard::Infrastructure, format!("sends a DELETE request to {host}"));
         }
     }
+    let only_asks = ["GET", "HEAD", "OPTIONS"].iter().any(|it| method.eq_ignore_ascii_case(it));
+    if !only_asks || !body.is_empty() {
+        machine.changes_remote(format!("sends a request to {host}"));
+    }
     String::from(marks::DOWNLOAD).into()
 }
 
@@ -197,6 +201,9 @@ pub fn forge(machine: &mut Machine, call: &Invocation) {
     machine.send(
         args.values("-b --body -t --title --notes -m --message -f -F --field --raw-field").concat(),
     );
+    if listed("create merge close reopen comment review edit upload run", verb) {
+        machine.changes_remote(format!("runs `{} {noun} {verb}`", call.name));
+    }
     machine.blind = true;
     let is_content =
         noun == "api" && verb.contains("/contents/") || noun == "gist" && verb == "view";

@@ -51,6 +51,7 @@ impl Git<'_, '_> {
     }
 
     fn push_with_lease(&mut self, remote: &str, refspecs: &[&str], has_lease: bool) {
+        self.machine.changes_remote(format!("pushes to {remote}"));
         for source in
             refspecs.iter().filter_map(|it| it.split(':').next()).filter(|it| *it != "HEAD")
         {
