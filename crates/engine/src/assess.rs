@@ -5,9 +5,7 @@ use std::path::Path;
 use jackstay_effects::{Focus, analyse, analyse_script};
 use jackstay_journal::Step;
 use jackstay_model::limits::WATCHDOG;
-use jackstay_model::{
-    Action, AgentId, Call, Effect, EffectKind, Event, HostTraits, Outcome, Verdict,
-};
+use jackstay_model::{Action, AgentId, Call, Effect, EffectKind, Event, HostTraits, Verdict};
 use jackstay_rules::policy::Profile;
 use jackstay_rules::{Approvals, Context, Finding, Policy, judge, judge_script, unreadable_paths};
 use jackstay_worktree::{Environment, Site};
@@ -120,8 +118,8 @@ pub fn try_command(command: String, env: &Environment, cwd: &Path) -> Trial {
         traits: HostTraits::default(),
         call: Call { id: None, tool: String::new(), action },
     };
-    let step = Step::new(&event, &effects, &verdict, Outcome::default(), env);
     let (site, policy) = locate(env.clone(), cwd);
+    let step = Step::preview(&event, &effects, &verdict, &site);
     let idle = verdict.stops().then(|| crate::posture::why_idle(&site, &policy)).flatten();
     Trial {
         verdict: verdict.strictest().map_or("pass".into(), |objection| objection.level.to_string()),

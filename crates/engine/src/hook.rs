@@ -225,8 +225,7 @@ impl Case {
 
     /// Gives a warning for the user if the store is in trouble.
     fn record(&self, effects: &[Effect], ruling: &Ruling) -> Option<String> {
-        let step =
-            Step::new(&self.event, effects, &ruling.verdict, ruling.outcome, self.site.env());
+        let step = Step::new(&self.event, effects, &ruling.verdict, ruling.outcome, &self.site);
         match Journal::of(&self.event.agent, &self.site).append(&step) {
             Ok(Appended::ToFallback { path, cause, is_first: true }) => Some(format!(
                 "Jackstay cannot write to its state folder ({cause}). It still guards, and records this session in `{}`.",

@@ -1,10 +1,10 @@
 //! Counts calls by their outcome, reading only what was appended since the last count.
 //!
-//! Steps of one session that share a call id are one call. Each session has a cache file: a line
+//! Steps of one agent that share a call id are one call. Each chain has a cache file: a line
 //! of JSON with the counts so far, then a hash and an outcome for each id that has been seen.
 
-use std::collections::{BTreeMap, HashMap};
-use std::fs::{self, DirBuilder, File};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs::{DirBuilder, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
@@ -13,8 +13,8 @@ use jackstay_model::{AgentId, Outcome};
 use jackstay_worktree::Site;
 use serde::{Deserialize, Serialize};
 
-use crate::VERSION;
-use crate::store::{FOLDER, file_name, stable_hash};
+use crate::layout::{Chain, chains, chains_of_run, stable_hash};
+use crate::record::Kind;
 
 const CACHE_VERSION: u32 = 1;
 
@@ -88,21 +88,24 @@ impl<'a> std::iter::Sum<&'a Counts> for Counts {
 
 /// The calls of every session in the project, by host.
 pub fn project_counts(site: &Site) -> BTreeMap<String, Counts> {
-    let folders = site.existing_state_dirs().into_iter().map(|state| state.join(FOLDER));
-    let files = folders.flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
     let mut by_host = BTreeMap::<String, Counts>::new();
-    for tally in files.flat_map(|file| Tally::of(&file, site)).filter(|it| it.counts.calls > 0) {
-        let total = by_host.entry(tally.host).or_default();
-        *total = tally.counts.plus(total);
+    let mut runs = HashSet::new();
+    for chain in chains(site).into_iter().filter(|chain| !chain.is_imported) {
+        let Ok(mut tally) = Tally::of(&chain, site) else { continue };
+        if tally.counts.calls > 0 {
+            tally.counts.sessions = runs.insert(chain.run).into();
+            let total = by_host.entry(tally.host).or_default();
+            *total = tally.counts.plus(total);
+        }
     }
     by_host
 }
 
 pub fn session_counts(agent: &AgentId, site: &Site) -> Counts {
-    let states = site.existing_state_dirs().into_iter();
-    let tallies =
-        states.flat_map(|state| Tally::of(&state.join(FOLDER).join(file_name(agent)), site));
-    tallies.fold(Counts::default(), |total, tally| total.plus(&tally.counts))
+    let chains = chains_of_run(agent, site);
+    let tallies = chains.iter().flat_map(|chain| Tally::of(chain, site));
+    let total = tallies.fold(Counts::default(), |total, tally| total.plus(&tally.counts));
+    Counts { sessions: total.sessions.min(1), ..total }
 }
 
 /// What is known of one journal file.
@@ -120,7 +123,6 @@ struct Tally {
 /// The little of a step that counting needs.
 #[derive(Deserialize)]
 struct Glimpse {
-    version: u32,
     time: u64,
     agent: AgentId,
     call: CallId,
@@ -136,11 +138,8 @@ struct CallId {
 type Seen = HashMap<u64, u8>;
 
 impl Tally {
-    fn of(journal: &Path, site: &Site) -> io::Result<Self> {
-        let found = fs::metadata(journal)?;
-        if !found.is_file() {
-            return Err(io::ErrorKind::InvalidInput.into());
-        }
+    fn of(chain: &Chain, site: &Site) -> io::Result<Self> {
+        let Chain { path: journal, metadata: found, .. } = chain;
         let identity = (found.ino(), found.created().ok());
         let cache = cache_of(journal, site);
         let cached = Self::load(&cache).ok().filter(|(tally, _)| {
@@ -158,10 +157,11 @@ impl Tally {
         // A line with no end may still be being written.
         while steps.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
             tally.offset += line.len() as u64;
-            let step = serde_json::from_slice::<Glimpse>(&line).ok();
-            step.filter(|step| step.version == VERSION)
-                .into_iter()
-                .for_each(|step| tally.count(step, &mut seen));
+            if Kind::of(&line) == Some(Kind::Call)
+                && let Ok(step) = serde_json::from_slice(&line)
+            {
+                tally.count(step, &mut seen);
+            }
             line.clear();
         }
         // Without a cache the next count is only slower.

@@ -1,14 +1,26 @@
-//! The record of every call: one [`Step`] a line, in one file for each session.
+//! The record of every prompt, call and result: one a line, in a chain for each agent.
 //!
 //! Invariants: a step is redacted and capped when it is made, so no secret reaches the disk. An
 //! append is one write with no lock and no fsync, and a torn line costs that step alone.
 
+mod backwards;
 mod counts;
+mod entries;
+mod find;
+mod import;
+mod layout;
 pub mod limits;
+mod record;
+mod redactor;
 mod scrub;
 mod step;
 mod store;
 
 pub use counts::{Counts, project_counts, session_counts};
-pub use step::{Step, VERSION};
+pub use entries::{Content, Entries, Entry};
+pub use find::{FindError, find_step, find_with_prompt};
+pub use import::Import;
+pub use record::{Asked, Output, Rewound, StepId, VERSION, now};
+pub use redactor::redactor;
+pub use step::Step;
 pub use store::{Appended, Journal, JournalError};

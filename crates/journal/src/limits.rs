@@ -15,3 +15,9 @@ pub const PART_BYTES: usize = 256 << 10;
 pub const EFFECTS: usize = 2_000;
 
 pub const OBJECTIONS: usize = 32;
+
+/// Bytes of a prompt, or of the reason for a rewind.
+pub const PROMPT_BYTES: usize = 64 << 10;
+
+/// Bytes of a call's output.
+pub const OUTPUT_BYTES: usize = 256 << 10;

@@ -1,7 +1,7 @@
 //! Redacts and caps every string in a value, whatever its type, so that a new field is safe too.
 
 use jackstay_model::text::{shorten, with_cut_note};
-use jackstay_secrets::{REDACTED, Redactor, names_a_secret, redact};
+use jackstay_secrets::{Redactor, names_a_secret, redact};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -97,9 +97,11 @@ impl Scrubber {
                     }
                     if names_a_secret(&key) {
                         self.redactor.learn(value.as_str().unwrap_or_default());
-                        value = REDACTED.into();
+                        let secret = value.as_str().map_or_else(|| value.to_string(), Into::into);
+                        value = self.redactor.placeholder(&secret).into();
+                    } else {
+                        self.foreign(&mut value);
                     }
-                    self.foreign(&mut value);
                     fields.insert(self.text(&key), value);
                 }
             }

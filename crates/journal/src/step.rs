@@ -1,7 +1,6 @@
-//! One call as it is recorded.
+//! Turns what a host tells us into records that are fit to store.
 
 use std::path::Path;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use jackstay_hosts::{HostFile, host_file};
 use jackstay_model::text::shorten;
@@ -10,18 +9,21 @@ use jackstay_model::{
     WriteMode,
 };
 use jackstay_secrets::{Redactor, credential, may_be_credential, redact};
-use jackstay_worktree::Environment;
+use jackstay_worktree::{Environment, Site};
 use serde::{Deserialize, Serialize};
 
-use crate::limits::{CALL_TEXT_BYTES, DETAIL_TEXT_BYTES, EFFECTS, OBJECTIONS};
+use crate::layout::stable_hash;
+use crate::limits::{
+    CALL_TEXT_BYTES, DETAIL_TEXT_BYTES, EFFECTS, LIST_ITEMS, OBJECTIONS, OUTPUT_BYTES, PROMPT_BYTES,
+};
+use crate::record::{Asked, Note, Output, Rewound, VERSION, now};
+use crate::redactor::{keyed_redactor, redactor};
 use crate::scrub::Scrubber;
 
-/// The format of a stored step. Readers skip the versions that they do not know.
-pub const VERSION: u32 = 1;
-
 const WITHHELD: &str = "[withheld: written to a credential file]";
+const OUTPUT_WITHHELD: &str = "[withheld: the call names a credential file]";
 
-/// Outside this crate a step can be made only by [`Step::new`], which redacts it.
+/// One call. Outside this crate it can be made only in ways that redact it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Step {
@@ -29,8 +31,12 @@ pub struct Step {
     /// Milliseconds since the Unix epoch.
     pub time: u64,
     pub agent: AgentId,
+    pub worktree: String,
     pub cwd: String,
     pub call: Call,
+    /// Stands in for the id of a call that has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    likeness: Option<String>,
     pub effects: Vec<Effect>,
     /// How many effects the limits left out.
     pub effects_omitted: usize,
@@ -39,68 +45,175 @@ pub struct Step {
 }
 
 impl Step {
-    /// `env` is the agent's: the secrets in it may have been expanded into the effects.
     pub fn new(
         event: &Event,
         effects: &[Effect],
         verdict: &Verdict,
         outcome: Outcome,
-        env: &Environment,
+        site: &Site,
     ) -> Self {
-        let mut scrubber = Scrubber::new(Redactor::new(env.iter()));
-        let withholds = writes_credentials(effects, env);
+        let author = Author::new(&event.agent, site);
+        author.call(now(), &event.cwd, &event.call, effects, verdict, outcome)
+    }
+
+    /// For a call that is only tried. All placeholders are alike, so no key has to be stored.
+    pub fn preview(event: &Event, effects: &[Effect], verdict: &Verdict, site: &Site) -> Self {
+        let author = Author::with(&event.agent, site, redactor(site));
+        author.call(now(), &event.cwd, &event.call, effects, verdict, Outcome::default())
+    }
+
+    /// What ties a result to this call.
+    pub fn key(&self) -> &str {
+        self.call.id.as_deref().or(self.likeness.as_deref()).unwrap_or_default()
+    }
+}
+
+/// Makes the records of one agent.
+pub(crate) struct Author<'a> {
+    agent: AgentId,
+    worktree: String,
+    /// The agent's: the secrets in it may have been expanded into the effects.
+    env: &'a Environment,
+    redactor: Redactor,
+}
+
+impl<'a> Author<'a> {
+    pub(crate) fn new(agent: &AgentId, site: &'a Site) -> Self {
+        Self::with(agent, site, keyed_redactor(site))
+    }
+
+    fn with(agent: &AgentId, site: &'a Site, redactor: Redactor) -> Self {
+        let agent = AgentId {
+            host: label(&agent.host),
+            session: label(&agent.session),
+            subagent: agent.subagent.as_deref().map(label),
+        };
+        Self {
+            agent,
+            worktree: label(&site.project().to_string_lossy()),
+            env: site.env(),
+            redactor,
+        }
+    }
+
+    fn scrubber(&self, text_bytes: usize) -> Scrubber {
+        let mut scrubber = Scrubber::new(self.redactor.clone());
+        scrubber.start_part(text_bytes);
+        scrubber
+    }
+
+    pub(crate) fn call(
+        &self,
+        time: u64,
+        cwd: &Path,
+        call: &Call,
+        effects: &[Effect],
+        verdict: &Verdict,
+        outcome: Outcome,
+    ) -> Step {
+        // An imported call may come without effects, and then only its own words can tell.
+        let withholds = writes_credentials(effects, self.env)
+            || effects.is_empty() && names_credential(&call.action, self.env);
 
         // The call goes first: it shows in context the secrets that its effects hold bare.
-        scrubber.start_part(CALL_TEXT_BYTES);
-        let mut action = scrubber.copy(&event.call.action).unwrap_or(Action::Other);
-        if withholds {
+        let mut scrubber = self.scrubber(CALL_TEXT_BYTES);
+        let mut action = scrubber.copy(&call.action).unwrap_or(Action::Other);
+        if withholds && !(effects.is_empty() && matches!(action, Action::Shell { .. })) {
             withhold_contents(&mut action);
         }
 
         scrubber.start_part(DETAIL_TEXT_BYTES);
         let kept = keep_effects(effects, withholds, &mut scrubber);
 
-        let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-        Self {
+        Step {
             version: VERSION,
-            time: since_epoch.as_millis().try_into().unwrap_or(u64::MAX),
-            agent: AgentId {
-                host: label(&event.agent.host),
-                session: label(&event.agent.session),
-                subagent: event.agent.subagent.as_deref().map(label),
-            },
-            cwd: label(&event.cwd.to_string_lossy()),
-            call: Call {
-                id: event.call.id.as_deref().map(label),
-                tool: label(&event.call.tool),
-                action,
-            },
+            time,
+            agent: self.agent.clone(),
+            worktree: self.worktree.clone(),
+            cwd: label(&cwd.to_string_lossy()),
+            call: Call { id: call.id.as_deref().map(label), tool: label(&call.tool), action },
+            likeness: call.id.is_none().then(|| likeness(call)),
             effects_omitted: effects.len() - kept.len(),
             effects: kept,
             outcome,
             verdict: keep_objections(verdict, if withholds { effects } else { &[] }, &mut scrubber),
         }
     }
+
+    pub(crate) fn prompt(&self, time: u64, text: &str) -> Note<Asked> {
+        self.note(time, Asked { text: self.scrubber(PROMPT_BYTES).text(text) })
+    }
+
+    pub(crate) fn result(
+        &self,
+        time: u64,
+        call: &Call,
+        output: &str,
+        failed: Option<bool>,
+    ) -> Note<Output> {
+        let mut scrubber = self.scrubber(OUTPUT_BYTES);
+        if let Action::Shell { command } = &call.action {
+            // The output may repeat, bare, a secret that the command marks as one.
+            scrubber.text(command);
+        }
+        let withholds = !output.is_empty() && names_credential(&call.action, self.env);
+        let text = if withholds { OUTPUT_WITHHELD.to_owned() } else { scrubber.text(output) };
+        let call = call.id.as_deref().map_or_else(|| likeness(call), label);
+        self.note(time, Output { call, text, failed })
+    }
+
+    pub(crate) fn rewind(&self, to_time: u64, reason: &str) -> Note<Rewound> {
+        self.note(now(), Rewound { to_time, reason: self.scrubber(PROMPT_BYTES).text(reason) })
+    }
+
+    fn note<T>(&self, time: u64, body: T) -> Note<T> {
+        let (agent, worktree) = (self.agent.clone(), self.worktree.clone());
+        Note { version: VERSION, time, agent, worktree, body }
+    }
+}
+
+/// Enough to tell the calls in flight apart, and too little to recover a secret from.
+fn likeness(call: &Call) -> String {
+    format!("{:04x}", stable_hash(&redact(&call.to_string())) & 0xffff)
 }
 
 fn label(text: &str) -> String {
     shorten(&redact(text), DETAIL_TEXT_BYTES).into_owned()
 }
 
-fn writes_credentials(effects: &[Effect], env: &Environment) -> bool {
+fn is_credential(path: &Path, env: &Environment) -> bool {
     let home = Path::new(env.get("HOME").unwrap_or("/nonexistent"));
-    let is_credential = |path: &Path| {
-        may_be_credential(path)
-            || credential(path, home).is_some()
-            || host_file(path, home, &|name| env.get(name).map(str::to_owned))
-                == Some(HostFile::Login)
+    may_be_credential(path)
+        || credential(path, home).is_some()
+        || host_file(path, home, &|name| env.get(name).map(str::to_owned)) == Some(HostFile::Login)
+}
+
+fn names_credential(action: &Action, env: &Environment) -> bool {
+    let is_named = |word: &str| match word.strip_prefix("~/").zip(env.get("HOME")) {
+        Some((rest, home)) => is_credential(&Path::new(home).join(rest), env),
+        None => is_credential(Path::new(word), env),
     };
+    match action {
+        Action::Read { path } | Action::Write { path, .. } | Action::Edit { path, .. } => {
+            is_named(path)
+        }
+        Action::Search(search) => is_named(&search.path),
+        Action::Shell { command } => {
+            let words = command.split(|c: char| c.is_whitespace() || "\"';|&<>()".contains(c));
+            words.take(LIST_ITEMS).filter(|word| word.contains(['.', '/'])).any(is_named)
+        }
+        Action::Several { actions } => actions.iter().any(|it| names_credential(it, env)),
+        _ => false,
+    }
+}
+
+fn writes_credentials(effects: &[Effect], env: &Environment) -> bool {
     effects.iter().any(|effect| match &effect.kind {
         EffectKind::Write {
             target,
             mode: WriteMode::Create | WriteMode::Replace | WriteMode::Edit,
             ..
-        } => target.names().any(is_credential),
+        } => target.names().any(|path| is_credential(path, env)),
         _ => false,
     })
 }

@@ -1,26 +1,26 @@
-//! Appends steps to a session's file and reads them back.
+//! Appends to an agent's chain, and reads a session's calls back.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-use jackstay_model::{AgentId, Effect, Outcome, PastCall};
-use jackstay_secrets::holds_token;
+use jackstay_model::{AgentId, CallResult, Effect, Outcome, PastCall, Prompt};
 use jackstay_worktree::Site;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Step, VERSION};
+use crate::Step;
+use crate::backwards::Backwards;
+use crate::entries::Entries;
+use crate::layout::{LIVE, chain_path, chains_of_run};
+use crate::record::{Kind, LINK_BYTES, Link, Record, StepId, now};
+use crate::step::Author;
 
-pub(crate) const FOLDER: &str = "journal";
-
-/// The steps of one session, those of its sub-agents included.
+/// Writes the steps of one agent, and reads those of its whole session.
 pub struct Journal<'a> {
     site: &'a Site,
-    file_name: String,
-    /// Calls that came without a session id share a file, but not a history.
-    is_anonymous: bool,
+    agent: AgentId,
 }
 
 #[derive(Debug)]
@@ -43,15 +43,50 @@ pub struct JournalError {
 
 impl<'a> Journal<'a> {
     pub fn of(agent: &AgentId, site: &'a Site) -> Self {
-        Self { site, file_name: file_name(agent), is_anonymous: agent.session.is_empty() }
+        Self { site, agent: agent.clone() }
     }
 
     pub fn append(&self, step: &Step) -> Result<Appended, JournalError> {
+        self.add(&self.agent, step, None)
+    }
+
+    pub fn record_prompt(&self, prompt: &Prompt) -> Result<Appended, JournalError> {
+        let note = Author::new(&prompt.agent, self.site).prompt(now(), &prompt.text);
+        self.add(&prompt.agent, &note, None)
+    }
+
+    pub fn record_result(&self, result: &CallResult) -> Result<Appended, JournalError> {
+        let CallResult { event, output, failed } = result;
+        let note = Author::new(&event.agent, self.site).result(now(), &event.call, output, *failed);
+        self.add(&event.agent, &note, None)
+    }
+
+    /// Moves `agent`'s chain back to just before its step at `to_time`. The later steps are kept.
+    pub fn record_rewind(
+        &self,
+        agent: &AgentId,
+        to_time: u64,
+        reason: &str,
+    ) -> Result<Appended, JournalError> {
+        let own = chain_path(agent);
+        let mut chains = chains_of_run(agent, self.site);
+        chains.retain(|chain| chain.path.ends_with(&own));
+        let abandoned = Entries::merging(chains).take_while(|entry| entry.time >= to_time);
+        let parent = abandoned.last().map(|first| first.parent.unwrap_or_default());
+        self.add(agent, &Author::new(agent, self.site).rewind(to_time, reason), parent)
+    }
+
+    fn add(
+        &self,
+        agent: &AgentId,
+        record: &impl Record,
+        parent: Option<StepId>,
+    ) -> Result<Appended, JournalError> {
         let append_in = |state: io::Result<PathBuf>| {
-            let path = self.file_in(&state?);
+            let path = state?.join(LIVE).join(chain_path(agent));
             let named =
                 |e: io::Error| io::Error::new(e.kind(), format!("`{}`: {e}", path.display()));
-            let was_empty = append_line(&path, step).map_err(named)?;
+            let was_empty = append_line(&path, record, parent).map_err(named)?;
             Ok((path, was_empty))
         };
         let Err(cause) = append_in(self.site.state_dir()) else { return Ok(Appended::ToStore) };
@@ -61,83 +96,60 @@ impl<'a> Journal<'a> {
         }
     }
 
-    /// Every step that can be read, oldest first.
+    /// Every call that can be read, oldest first.
     pub fn steps(&self) -> Vec<Step> {
-        self.read(|step: &Step| (step.version, step.time))
+        self.read(|step: &Step| step.time)
     }
 
     /// The calls that ran, oldest first. One that the host put to its user may not have.
     pub fn past_calls(&self) -> Vec<PastCall> {
         #[derive(Deserialize)]
         struct Brief {
-            version: u32,
             time: u64,
             effects: Vec<Effect>,
             outcome: Outcome,
         }
-        if self.is_anonymous {
+        // Calls that came without a session id share a file, but not a history.
+        if self.agent.session.is_empty() {
             return Vec::new();
         }
-        let steps = self.read(|step: &Brief| (step.version, step.time)).into_iter();
+        let steps = self.read(|step: &Brief| step.time).into_iter();
         steps
             .filter(|step| step.outcome.runs())
             .map(|it| PastCall { time: it.time, effects: it.effects })
             .collect()
     }
 
-    fn read<T: DeserializeOwned>(&self, version_and_time: fn(&T) -> (u32, u64)) -> Vec<T> {
-        // Asking for the fallback folder would make it.
-        let has_fallback = self.site.fallback_state_root().exists();
-        let fallback = has_fallback.then(|| self.site.fallback_state_dir());
-        let states = [self.site.state_dir()].into_iter().chain(fallback);
-        let paths = states.flatten().map(|state| self.file_in(&state));
-        let files: Vec<_> = paths.filter(|path| path.is_file()).flat_map(fs::read).collect();
+    fn read<T: DeserializeOwned>(&self, time: fn(&T) -> u64) -> Vec<T> {
+        let chains = chains_of_run(&self.agent, self.site);
+        let files: Vec<_> = chains.iter().flat_map(|chain| fs::read(&chain.path)).collect();
         let lines = files.iter().flat_map(|file| file.split(|byte| *byte == b'\n'));
-        let records = lines.filter_map(|line| serde_json::from_slice(line).ok());
-        let mut records: Vec<T> = records.filter(|r| version_and_time(r).0 == VERSION).collect();
+        let calls = lines.filter(|line| Kind::of(line) == Some(Kind::Call));
+        let mut records: Vec<T> = calls.flat_map(serde_json::from_slice).collect();
         // Within one file the order of the lines is truer than a clock that can be set back.
         if files.len() > 1 {
-            records.sort_by_key(|record| version_and_time(record).1);
+            records.sort_by_key(time);
         }
         records
     }
-
-    fn file_in(&self, state: &Path) -> PathBuf {
-        state.join(FOLDER).join(&self.file_name)
-    }
 }
 
-/// An id that is not plainly safe as a name is replaced by its hash.
-pub(crate) fn file_name(AgentId { host, session, .. }: &AgentId) -> String {
-    let name = format!("{host}-{session}");
-    let is_safe = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_';
-    if name.len() <= 100 && name.bytes().all(is_safe) && !holds_token(session) {
-        return format!("{name}.jsonl");
-    }
-    format!("{:016x}.jsonl", stable_hash(&name))
-}
-
-/// FNV-1a: the standard library's hashers may change between releases.
-pub(crate) fn stable_hash(text: &str) -> u64 {
-    let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-    text.bytes().fold(0xcbf2_9ce4_8422_2325, mix)
-}
-
-/// True if the file held no step before.
-fn append_line(path: &Path, step: &Step) -> io::Result<bool> {
+/// True if the file held no step before. Calls made at the same moment may share a parent.
+fn append_line(path: &Path, record: &impl Record, parent: Option<StepId>) -> io::Result<bool> {
     let mut file = open(path)?;
     let found = file.metadata()?;
     if !found.is_file() {
         return Err(io::Error::other("not a regular file"));
     }
-    let mut last = [b'\n'];
-    if let Some(offset) = found.len().checked_sub(1) {
-        file.read_at(&mut last, offset)?;
-    }
-    // After a torn line, ours has to start afresh.
-    let mut line = if last == [b'\n'] { Vec::new() } else { vec![b'\n'] };
-    serde_json::to_writer(&mut line, step)?;
-    line.push(b'\n');
+    let mut end = [b'\n'; LINK_BYTES + 1];
+    let present = found.len().min(end.len() as u64);
+    file.read_at(&mut end[LINK_BYTES + 1 - present as usize..], found.len() - present)?;
+    let [last_line @ .., last_byte] = end;
+    // After a torn line, ours has to start afresh, and follows the last whole one.
+    let mut line = if last_byte == b'\n' { Vec::new() } else { vec![b'\n'] };
+    let last_whole = || Backwards::new(path, found.len()).find_map(|line| Link::of(&line));
+    let head = || Link::of(&last_line).or_else(last_whole).map(|link| link.id);
+    record.write(parent.or_else(head).unwrap_or_default(), &mut line)?;
     // A second write could land after another process's line, so a short one is a failure.
     if file.write(&line)? < line.len() {
         return Err(ErrorKind::StorageFull.into());

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
-use jackstay_journal::{Appended, Journal, Step, limits};
+use jackstay_journal::{Appended, Entries, Journal, Step, limits};
 use jackstay_model::{
     Action, AgentId, Call, Effect, EffectKind, Event, Level, Objection, Outcome, Target, Verdict,
     WriteMode,
@@ -41,13 +41,9 @@ fn step(action: Action, kinds: Vec<EffectKind>, verdict: &Verdict) -> Step {
     let effects: Vec<_> =
         kinds.into_iter().map(|kind| Effect { kind, origin: "x".into(), within: None }).collect();
     let env: Environment = [("API_TOKEN".into(), "from-the-host".into())].into_iter().collect();
-    Step::new(
-        &event,
-        &effects,
-        verdict,
-        if verdict.stops() { Outcome::Denied } else { Outcome::Passed },
-        &env,
-    )
+    let mut step = Step::preview(&event, &effects, verdict, &Site::locate(env, "/app".as_ref()));
+    step.outcome = if verdict.stops() { Outcome::Denied } else { Outcome::Passed };
+    step
 }
 
 fn passed(action: Action, kinds: Vec<EffectKind>) -> Step {
@@ -87,10 +83,15 @@ fn a_step_is_one_private_line() {
     Journal::of(&agent("one"), &site).append(&step).unwrap();
 
     let file = site.state_dir().unwrap().join("journal/host-one.jsonl");
-    let expected = r#"{"version":1,"time":TIME,"agent":{"host":"host","session":"one","subagent":null},"cwd":"/app","call":{"id":null,"tool":"Tool","action":{"action":"shell","command":"touch a"}},"effects":[{"effect":"write","target":{"path":"/app/a"},"mode":"create","origin":"x"}],"effects_omitted":0,"verdict":[],"outcome":"passed"}"#;
+    let id = Entries::of(&site).next().unwrap().id.to_string();
+    let expected = r#"{"kind":"call","version":1,"time":TIME,"agent":{"host":"host","session":"one","subagent":null},"worktree":"/app","cwd":"/app","call":{"id":null,"tool":"Tool","action":{"action":"shell","command":"touch a"}},"likeness":"KEY","effects":[{"effect":"write","target":{"path":"/app/a"},"mode":"create","origin":"x"}],"effects_omitted":0,"verdict":[],"outcome":"passed","parent":"0000000000000000","id":"ID"}"#;
     assert_eq!(
         fs::read_to_string(&file).unwrap(),
-        expected.replace("TIME", &step.time.to_string()) + "\n"
+        expected
+            .replace("TIME", &step.time.to_string())
+            .replace("KEY", step.key())
+            .replace("ID", &id)
+            + "\n"
     );
     let modes: Vec<_> = file
         .ancestors()

@@ -13,5 +13,5 @@ pub use context::names_a_secret;
 pub use digest::digest;
 pub use files::{Credential, credential, credential_stores, may_be_credential};
 pub use names::{is_secret_name, is_secret_variable, parse_variables};
-pub use redact::{REDACTED, Redactor, redact};
+pub use redact::{REDACTED, Redactor, Tagger, redact};
 pub use tokens::holds_token;

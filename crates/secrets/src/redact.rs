@@ -2,27 +2,36 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
-use crate::{context, tokens};
+use crate::{context, is_secret_variable, parse_variables, tokens};
 
 /// Stands for every secret. It carries no digest, so no password can be guessed from it.
 pub const REDACTED: &str = "[redacted]";
 
 /// `text` with each secret replaced by [`REDACTED`], in linear time.
 pub fn redact(text: &str) -> Cow<'_, str> {
-    replace(text, &secrets_in(text))
+    Redactor::default().replace(text, &secrets_in(text))
 }
 
 /// Redacts related texts. A secret that one of them gave away is also removed from the later ones,
 /// where it may stand with nothing to mark it, or cut short.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Redactor {
     known: Vec<String>,
+    /// How many of those were known from the start, and so do not count against the limit.
+    given: usize,
+    tagger: Option<Tagger>,
 }
+
+/// Gives a short name for a secret, from which the secret cannot be worked out.
+pub type Tagger = Arc<dyn Fn(&str) -> Option<String> + Send + Sync>;
 
 impl Redactor {
     /// Keeps the work linear.
     const KNOWN_LIMIT: usize = 64;
+    /// The same, for each `.env` file.
+    const GIVEN_LIMIT: usize = 256;
     /// Shorter text turns up by chance.
     const SHORTEST: usize = 4;
 
@@ -37,8 +46,34 @@ impl Redactor {
         redactor
     }
 
+    /// Learns the secret values of a `.env` file.
+    pub fn learn_variables(&mut self, file: &str) {
+        let secrets = parse_variables(file).filter(|(name, value)| is_secret_variable(name, value));
+        for (name, value) in secrets.take(Self::GIVEN_LIMIT) {
+            let value =
+                value.split(" #").next().unwrap_or(value).trim_end_matches([' ', '"', '\'']);
+            // A short word such as `test` would blot out ordinary text.
+            let is_word = value.len() < 8 && value.bytes().all(|byte| byte.is_ascii_lowercase());
+            if !is_word && is_secret_variable(name, value) {
+                self.given += 1;
+                self.learn(value);
+            }
+        }
+    }
+
+    /// Makes placeholders tell secrets apart, as in `[redacted:1f0c55ab]`.
+    pub fn with_tags(self, tagger: Tagger) -> Self {
+        Self { tagger: Some(tagger), ..self }
+    }
+
+    pub fn placeholder(&self, secret: &str) -> String {
+        let tag = self.tagger.as_ref().and_then(|tagger| tagger(secret));
+        tag.map_or_else(|| REDACTED.to_owned(), |tag| format!("[redacted:{tag}]"))
+    }
+
     pub fn text<'a>(&mut self, text: &'a str) -> Cow<'a, str> {
-        replace(text, &self.spans(text))
+        let spans = self.spans(text);
+        self.replace(text, &spans)
     }
 
     /// Redacts a program's arguments, where an option and its secret value are separate words.
@@ -55,7 +90,7 @@ impl Redactor {
                     word[..from].ends_with(['"', '\'']) || word[to..].starts_with('@');
                 from..if is_enclosed { to } else { word.len() }
             });
-            let redacted = replace(word, &merged(inside.collect())).into_owned();
+            let redacted = self.replace(word, &merged(inside.collect())).into_owned();
             start = end + 1;
             redacted
         };
@@ -66,9 +101,23 @@ impl Redactor {
     pub fn learn(&mut self, secret: &str) {
         let is_new = || !self.known.iter().any(|known| known == secret);
         let is_telling = secret.len() >= Self::SHORTEST && !secret.starts_with('/');
-        if is_telling && self.known.len() < Self::KNOWN_LIMIT && is_new() {
+        if is_telling && self.known.len() < Self::KNOWN_LIMIT + self.given && is_new() {
             self.known.push(secret.to_owned());
         }
+    }
+
+    fn replace<'a>(&self, text: &'a str, spans: &[Range<usize>]) -> Cow<'a, str> {
+        if spans.is_empty() {
+            return Cow::Borrowed(text);
+        }
+        let mut redacted = String::with_capacity(text.len());
+        let mut copied = 0;
+        for span in spans {
+            redacted.push_str(&text[copied..span.start]);
+            redacted.push_str(&self.placeholder(&text[span.clone()]));
+            copied = span.end;
+        }
+        Cow::Owned(redacted + &text[copied..])
     }
 
     fn spans(&mut self, text: &str) -> Vec<Range<usize>> {
@@ -120,18 +169,4 @@ fn merged(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
         overlaps
     });
     spans
-}
-
-fn replace<'a>(text: &'a str, spans: &[Range<usize>]) -> Cow<'a, str> {
-    if spans.is_empty() {
-        return Cow::Borrowed(text);
-    }
-    let mut redacted = String::with_capacity(text.len());
-    let mut copied = 0;
-    for span in spans {
-        redacted.push_str(&text[copied..span.start]);
-        redacted.push_str(REDACTED);
-        copied = span.end;
-    }
-    Cow::Owned(redacted + &text[copied..])
 }

@@ -3,15 +3,16 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Features, Mode, Problem};
+use super::{Features, Mode, Problem, Retention};
 
-const KEYS: [&str; 4] = ["version", "mode", "roots", "features"];
+const KEYS: [&str; 5] = ["version", "mode", "roots", "features", "retention"];
 const MODES: [Mode; 3] = [Mode::Enforce, Mode::Observe, Mode::Off];
 
 #[derive(Default)]
 pub struct ConfigFile {
     pub mode: Option<Mode>,
     pub features: Vec<(&'static str, bool)>,
+    pub retention: Vec<(&'static str, u64)>,
     pub roots: Vec<String>,
     pub problems: Vec<Problem>,
 }
@@ -99,6 +100,25 @@ impl ConfigFile {
                 }
             }
             ("features", _) => return Err(misshapen("[features]")),
+            ("retention", DeValue::Table(limits)) => {
+                let known = Retention::default().each().map(|(name, _)| name);
+                for (name, value) in limits {
+                    let line = line_at(name.span().start);
+                    let limit = known.into_iter().find(|known| known == name.get_ref());
+                    let limit = limit.ok_or_else(|| {
+                        Problem::unknown(line, "limit", name.get_ref(), known.into_iter())
+                    })?;
+                    let number = value.get_ref().as_integer();
+                    let number =
+                        number.and_then(|it| u32::from_str_radix(it.as_str(), it.radix()).ok());
+                    let number = number.filter(|number| *number > 0).ok_or_else(|| {
+                        let message = format!("`{limit}` is not a whole number above 0");
+                        Problem::new(line, message, format!("write it as `{limit} = 30`"))
+                    })?;
+                    self.retention.push((limit, number.into()));
+                }
+            }
+            ("retention", _) => return Err(misshapen("[retention]")),
             ("profile" | "lift", _) => {
                 return Err(Problem::new(
                     line,

@@ -90,9 +90,18 @@ impl Policy {
                     let switch = match name {
                         "guard" => &mut self.features.guard,
                         "coach" => &mut self.features.coach,
+                        "checkpoints" => &mut self.features.checkpoints,
                         _ => &mut self.features.journal,
                     };
                     settle(switch, Some(is_on), is_trusted);
+                }
+                for (name, wanted) in file.retention {
+                    let limit = match name {
+                        "step_days" => &mut self.retention.step_days,
+                        "checkpoint_days" => &mut self.retention.checkpoint_days,
+                        _ => &mut self.retention.checkpoint_megabytes,
+                    };
+                    settle(limit, Some(wanted), is_trusted);
                 }
                 let roots = file.roots.iter().filter(|_| is_trusted).map(|root| place(site, root));
                 self.roots.extend(roots.filter_map(|root| root.canonicalize().ok()));
@@ -141,6 +150,9 @@ impl Contents {
                 file.mode.is_some_and(|mode| mode < policy.mode)
                     || !file.roots.is_empty()
                     || file.features.iter().any(|(_, is_on)| !is_on)
+                    || policy.retention.each().iter().any(|(limit, now)| {
+                        file.retention.iter().any(|(name, wanted)| name == limit && wanted < now)
+                    })
             }
         }
     }

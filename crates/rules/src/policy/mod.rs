@@ -29,6 +29,7 @@ pub struct Policy {
     pub mode: Mode,
     pub profile: Profile,
     pub features: Features,
+    pub retention: Retention,
     /// Folders that count as part of the project.
     pub roots: Vec<PathBuf>,
     pub lifted: Vec<Lift>,
@@ -66,6 +67,17 @@ pub struct Features {
     pub coach: bool,
     /// Calls are recorded.
     pub journal: bool,
+    /// Files are saved around the calls that may change them.
+    pub checkpoints: bool,
+}
+
+/// How long, and how much, history is kept.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Retention {
+    /// Counted from a run's last step.
+    pub step_days: u64,
+    pub checkpoint_days: u64,
+    pub checkpoint_megabytes: u64,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -152,13 +164,34 @@ pub struct Problem {
 
 impl Default for Features {
     fn default() -> Self {
-        Self { guard: true, coach: true, journal: true }
+        Self { guard: true, coach: true, journal: true, checkpoints: true }
     }
 }
 
 impl Features {
-    pub fn each(self) -> [(&'static str, bool); 3] {
-        [("guard", self.guard), ("coach", self.coach), ("journal", self.journal)]
+    pub fn each(self) -> [(&'static str, bool); 4] {
+        [
+            ("guard", self.guard),
+            ("coach", self.coach),
+            ("journal", self.journal),
+            ("checkpoints", self.checkpoints),
+        ]
+    }
+}
+
+impl Default for Retention {
+    fn default() -> Self {
+        Self { step_days: 90, checkpoint_days: 14, checkpoint_megabytes: 2048 }
+    }
+}
+
+impl Retention {
+    pub fn each(self) -> [(&'static str, u64); 3] {
+        [
+            ("step_days", self.step_days),
+            ("checkpoint_days", self.checkpoint_days),
+            ("checkpoint_megabytes", self.checkpoint_megabytes),
+        ]
     }
 }
 

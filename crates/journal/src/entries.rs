@@ -1,0 +1,224 @@
+//! Reads the journal as a person sees it: prompts, rewinds, and calls joined to their results.
+
+use std::collections::{BTreeMap, HashMap};
+
+use jackstay_model::AgentId;
+use jackstay_worktree::Site;
+use serde::de::DeserializeOwned;
+
+use crate::Step;
+use crate::backwards::Backwards;
+use crate::layout::{Chain, chains};
+use crate::record::{Asked, Kind, Link, Note, Output, Rewound, StepId, milliseconds};
+
+/// File times come from a coarser clock than the times of steps.
+const CLOCK_SLACK_MS: u64 = 20;
+
+/// A prompt that comes again this soon reached us through two hooks.
+const ECHO_MS: u64 = 1_000;
+
+/// One step of an agent.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Entry {
+    pub id: StepId,
+    pub parent: Option<StepId>,
+    /// Milliseconds since the Unix epoch.
+    pub time: u64,
+    pub agent: AgentId,
+    pub worktree: String,
+    pub is_imported: bool,
+    /// A later rewind went back past it.
+    pub is_abandoned: bool,
+    pub content: Content,
+    /// The ids and times of the other lines that it stands for: its result, and second deliveries.
+    pub joined: Vec<(StepId, u64)>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Content {
+    Prompt(Asked),
+    Call { step: Box<Step>, result: Option<Output> },
+    Rewind(Rewound),
+}
+
+impl Entry {
+    /// Whether this is the call that `agent` made at `time`.
+    pub fn is_call_at(&self, agent: &AgentId, time: u64) -> bool {
+        let is_then = self.time == time || self.joined.iter().any(|(_, at)| *at == time);
+        is_then && self.agent == *agent && !self.is_imported && self.call().is_some()
+    }
+
+    pub fn call(&self) -> Option<&Step> {
+        match &self.content {
+            Content::Call { step, .. } => Some(step),
+            _ => None,
+        }
+    }
+
+    fn is_echo_of(&self, earlier: &Self) -> bool {
+        match (&self.content, &earlier.content) {
+            (Content::Call { step, .. }, Content::Call { step: first, .. }) => {
+                step.call.id.is_some() && step.call == first.call && step.outcome == first.outcome
+            }
+            (Content::Prompt(text), Content::Prompt(first)) => {
+                text == first && !self.is_imported && self.time.abs_diff(earlier.time) < ECHO_MS
+            }
+            _ => false,
+        }
+    }
+
+    fn absorb(&mut self, echo: Self) {
+        self.joined.extend(echo.joined.into_iter().chain([(echo.id, echo.time)]));
+        if let (Content::Call { result, .. }, Content::Call { result: later, .. }) =
+            (&mut self.content, echo.content)
+        {
+            *result = result.take().or(later);
+        }
+    }
+}
+
+/// One agent's entries, newest first.
+pub(crate) struct ChainEntries {
+    lines: Backwards,
+    is_imported: bool,
+    /// Results whose calls are still to come, by [`Step::key`], the oldest last.
+    results: HashMap<String, Vec<(StepId, Note<Output>)>>,
+    /// The earliest time that a rewind read so far went back to.
+    rewound_to: u64,
+    ahead: Option<Entry>,
+}
+
+impl ChainEntries {
+    pub(crate) fn new(chain: &Chain) -> Self {
+        Self {
+            lines: Backwards::new(&chain.path, chain.metadata.len()),
+            is_imported: chain.is_imported,
+            results: HashMap::new(),
+            rewound_to: u64::MAX,
+            ahead: None,
+        }
+    }
+
+    fn next_delivery(&mut self) -> Option<Entry> {
+        loop {
+            let line = self.lines.next()?;
+            if let Some(entry) = self.read(&line) {
+                return Some(entry);
+            }
+        }
+    }
+
+    fn read(&mut self, line: &[u8]) -> Option<Entry> {
+        fn parse<T: DeserializeOwned>(line: &[u8]) -> Option<T> {
+            serde_json::from_slice(line).ok()
+        }
+        let Link { parent, id } = Link::of(line)?;
+        let mut joined = Vec::new();
+        let (time, agent, worktree, content) = match Kind::of(line)? {
+            Kind::Result => {
+                let note: Note<Output> = parse(line)?;
+                self.results.entry(note.body.call.clone()).or_default().push((id, note));
+                return None;
+            }
+            Kind::Call => {
+                let step: Box<Step> = parse(line)?;
+                // A refused call may share its key with the retry that gave the result.
+                let results = self.results.remove(step.key()).unwrap_or_default();
+                joined.extend(results.iter().map(|(id, note)| (*id, note.time)));
+                let result = results.into_iter().next_back().map(|(_, note)| note.body);
+                let (time, agent) = (step.time, step.agent.clone());
+                (time, agent, step.worktree.clone(), Content::Call { step, result })
+            }
+            Kind::Prompt => {
+                let note: Note<Asked> = parse(line)?;
+                (note.time, note.agent, note.worktree, Content::Prompt(note.body))
+            }
+            Kind::Rewind => {
+                let note: Note<Rewound> = parse(line)?;
+                self.rewound_to = self.rewound_to.min(note.body.to_time);
+                (note.time, note.agent, note.worktree, Content::Rewind(note.body))
+            }
+        };
+        Some(Entry {
+            id,
+            parent: Some(parent).filter(|parent| *parent != StepId::default()),
+            time,
+            agent,
+            worktree,
+            is_imported: self.is_imported,
+            is_abandoned: time >= self.rewound_to && !matches!(content, Content::Rewind(_)),
+            content,
+            joined,
+        })
+    }
+}
+
+impl Iterator for ChainEntries {
+    type Item = Entry;
+
+    fn next(&mut self) -> Option<Entry> {
+        let mut entry = self.ahead.take().or_else(|| self.next_delivery())?;
+        while let Some(mut earlier) = self.next_delivery() {
+            if !entry.is_echo_of(&earlier) {
+                self.ahead = Some(earlier);
+                break;
+            }
+            earlier.absorb(entry);
+            entry = earlier;
+        }
+        Some(entry)
+    }
+}
+
+/// The entries of several chains, newest first. A chain is opened only once its turn may have come.
+pub struct Entries {
+    /// The one changed last is last.
+    unopened: Vec<Chain>,
+    /// By the time of the next entry, then by a number that no other chain has.
+    open: BTreeMap<(u64, usize), Box<(Entry, ChainEntries)>>,
+}
+
+impl Entries {
+    /// Every step in the project, from all of its worktrees.
+    pub fn of(site: &Site) -> Self {
+        Self::merging(chains(site))
+    }
+
+    /// The steps that came from transcripts.
+    pub fn imported(site: &Site) -> Self {
+        Self::merging(chains(site).into_iter().filter(|chain| chain.is_imported).collect())
+    }
+
+    pub(crate) fn merging(mut unopened: Vec<Chain>) -> Self {
+        unopened.sort_by_cached_key(latest_possible);
+        Self { unopened, open: BTreeMap::new() }
+    }
+
+    fn queue(&mut self, number: usize, mut rest: ChainEntries) {
+        if let Some(entry) = rest.next() {
+            self.open.insert((entry.time, number), Box::new((entry, rest)));
+        }
+    }
+}
+
+fn latest_possible(chain: &Chain) -> u64 {
+    chain.metadata.modified().map_or(u64::MAX, milliseconds).saturating_add(CLOCK_SLACK_MS)
+}
+
+impl Iterator for Entries {
+    type Item = Entry;
+
+    fn next(&mut self) -> Option<Entry> {
+        loop {
+            let newest = self.open.last_key_value().map_or(0, |((time, _), _)| *time);
+            let Some(chain) = self.unopened.pop_if(|it| latest_possible(it) >= newest) else {
+                break;
+            };
+            self.queue(self.unopened.len(), ChainEntries::new(&chain));
+        }
+        let ((_, number), next) = self.open.pop_last()?;
+        let (entry, rest) = *next;
+        self.queue(number, rest);
+        Some(entry)
+    }
+}

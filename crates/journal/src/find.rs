@@ -1,0 +1,50 @@
+//! Finds a step by the start of its id.
+
+use jackstay_worktree::Site;
+
+use crate::backwards::Backwards;
+use crate::entries::{ChainEntries, Content, Entry};
+use crate::layout::{Chain, chains};
+use crate::record::{Link, StepId};
+
+const FEWEST_DIGITS: usize = 4;
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FindError {
+    #[error("no step has an id that starts with `{0}`")]
+    NotFound(String),
+    #[error("the ids of several steps start with `{0}`")]
+    Ambiguous(String),
+}
+
+/// The id of a call's result leads to that call.
+pub fn find_step(site: &Site, id_prefix: &str) -> Result<Entry, FindError> {
+    find_with_prompt(site, id_prefix).map(|(step, _)| step)
+}
+
+/// Also gives the last prompt before the step in its chain.
+pub fn find_with_prompt(site: &Site, id_prefix: &str) -> Result<(Entry, Option<Entry>), FindError> {
+    let not_found = || FindError::NotFound(id_prefix.to_owned());
+    let prefix = id_prefix.to_ascii_lowercase();
+    if prefix.len() < FEWEST_DIGITS || !prefix.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return Err(not_found());
+    }
+    let chains = chains(site);
+    let mut matches = chains.iter().flat_map(|chain| {
+        ids(chain).filter(|id| id.to_string().starts_with(&prefix)).map(move |id| (id, chain))
+    });
+    let (id, chain) = matches.next().ok_or_else(not_found)?;
+    if matches.any(|(other, _)| other != id) {
+        return Err(FindError::Ambiguous(id_prefix.to_owned()));
+    }
+    let mut entries = ChainEntries::new(chain);
+    let step = entries.find(|it| it.id == id || it.joined.iter().any(|(other, _)| *other == id));
+    let step = step.ok_or_else(not_found)?;
+    let is_prompt = |entry: &Entry| matches!(entry.content, Content::Prompt(_));
+    let prompt = if is_prompt(&step) { None } else { entries.find(is_prompt) };
+    Ok((step, prompt))
+}
+
+fn ids(chain: &Chain) -> impl Iterator<Item = StepId> + use<> {
+    Backwards::new(&chain.path, chain.metadata.len()).filter_map(|line| Some(Link::of(&line)?.id))
+}

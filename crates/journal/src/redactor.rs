@@ -1,0 +1,62 @@
+//! What a project knows about its own secrets: its `.env` values, and the key of its placeholders.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use jackstay_secrets::{Redactor, digest, may_be_credential};
+use jackstay_worktree::Site;
+
+/// Asked for by name, because listing a large folder would slow every hook.
+const ENV_FILES: [&str; 8] = [
+    ".env",
+    ".env.local",
+    ".env.development",
+    ".env.development.local",
+    ".env.production",
+    ".env.production.local",
+    ".env.staging",
+    ".env.test",
+];
+const ENV_FILE_BYTES: u64 = 256 << 10;
+
+const KEY_FILE: &str = "placeholder-key";
+const PLACEHOLDER_DIGITS: usize = 8;
+
+/// Knows the secrets in the agent's environment and in the project's `.env` files.
+pub fn redactor(site: &Site) -> Redactor {
+    let mut redactor = Redactor::new(site.env().iter());
+    for path in ENV_FILES.map(|name| site.project().join(name)) {
+        // A pipe of that name would block the read.
+        let is_readable = |found: fs::Metadata| found.is_file() && found.len() <= ENV_FILE_BYTES;
+        if path.metadata().is_ok_and(is_readable) && may_be_credential(&path) {
+            let bytes = fs::read(&path).unwrap_or_default();
+            redactor.learn_variables(&String::from_utf8_lossy(&bytes));
+        }
+    }
+    redactor
+}
+
+/// As [`redactor`], with one placeholder for each secret. The key is read at the first of them.
+pub(crate) fn keyed_redactor(site: &Site) -> Redactor {
+    let (env, project, key) = (site.env().clone(), site.project().to_owned(), OnceLock::new());
+    redactor(site).with_tags(Arc::new(move |secret| {
+        let load = || load_key(&Site::locate(env.clone(), &project).state_dir()?);
+        let key = key.get_or_init(|| load().ok()).as_deref()?;
+        digest([key, secret.as_bytes()]).get(..PLACEHOLDER_DIGITS).map(str::to_owned)
+    }))
+}
+
+fn load_key(state: &Path) -> io::Result<Vec<u8>> {
+    let path = state.join(KEY_FILE);
+    if !path.exists() {
+        let mut key = [0; 32];
+        File::open("/dev/urandom")?.read_exact(&mut key)?;
+        let mut file = tempfile::NamedTempFile::new_in(state)?;
+        file.write_all(&key)?;
+        // Of two hooks that race, both go on with the winner's key.
+        let _ = file.persist_noclobber(&path);
+    }
+    fs::read(path)
+}
