@@ -20,7 +20,7 @@ use std::path::Path;
 use jackstay_model::{Action, Effect};
 use jackstay_worktree::Site;
 
-pub use focus::Focus;
+pub use focus::{Consulted, Focus};
 
 /// The effects of `action` if it ran in `cwd`, in order.
 ///

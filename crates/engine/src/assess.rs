@@ -1,8 +1,9 @@
 //! Judges an action without running or recording it.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
-use jackstay_effects::{Focus, analyse, analyse_script};
+use jackstay_effects::{Consulted, Focus, analyse, analyse_script};
 use jackstay_journal::Step;
 use jackstay_model::limits::WATCHDOG;
 use jackstay_model::{Action, AgentId, Call, Effect, EffectKind, Event, HostTraits, Verdict};
@@ -30,9 +31,19 @@ pub(crate) fn locate(env: Environment, dir: &Path) -> (Site, Policy) {
 
 impl Assessment {
     pub(crate) fn of(cwd: &Path, context: &Context) -> Self {
+        Self::noting(cwd, context, None)
+    }
+
+    /// `first_look` takes the first way in which the effects came to depend on the disk.
+    pub(crate) fn noting(
+        cwd: &Path,
+        context: &Context,
+        first_look: Option<&OnceLock<Consulted>>,
+    ) -> Self {
         let Context { site, policy, action, .. } = *context;
         let is_unreadable = unreadable_paths(policy, site);
-        let focus = Focus { is_unreadable: is_unreadable.as_ref().map(|test| test as _) };
+        let focus =
+            Focus { is_unreadable: is_unreadable.as_ref().map(|test| test as _), first_look };
         let effects = analyse(action, cwd, site, focus);
         let mut findings = Vec::new();
         if policy.features.guard {

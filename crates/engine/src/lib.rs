@@ -7,9 +7,11 @@
 //! ours, be it a panic or a stall, turns a call into a pass.
 
 mod assess;
+mod backtest;
 mod doctor;
 mod explain;
 mod hook;
+mod import;
 mod names;
 mod pause;
 mod posture;
@@ -20,9 +22,11 @@ mod waiting;
 mod worker;
 
 pub use assess::{Assessment, Trial, assess, describe_site, try_command};
+pub use backtest::{Backtest, BacktestError, Doubt, Retrial, RuleCount, backtest};
 pub use doctor::{Diagnosis, HostHealth, doctor};
 pub use explain::{explain, rules};
 pub use hook::hook;
+pub use import::{ImportError, ImportReport, ImportState, ImportedAgent, import};
 pub use jackstay_hosts::{Answer, HOSTS, Heard, Host, INSTALLERS, Installer, Scope};
 pub use jackstay_journal::Counts;
 pub use jackstay_rules::policy::{self, set_trust};

@@ -24,6 +24,11 @@ const CALLER: Caller = Caller {
     fill,
 };
 
+/// The traits that bear on the verdict of a past call by `host`. Only Codex has one.
+pub fn traits_of(host: &str) -> HostTraits {
+    if host == NAME { CALLER.traits } else { HostTraits::default() }
+}
+
 pub(crate) struct Codex;
 
 impl Host for Codex {

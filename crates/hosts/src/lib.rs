@@ -25,6 +25,7 @@ mod tools;
 mod transcripts;
 mod windsurf;
 
+pub use codex::traits_of;
 pub use commands::{HostCommand, host_command};
 pub use files::{HostFile, host_file};
 pub use host::{Answer, HOSTS, Heard, Host, Request, Variables};

@@ -7,7 +7,7 @@ use clap::{Parser, Subcommand};
 use jackstay_engine::Environment;
 
 use crate::commands::{
-    approve, doctor, explain, hook, pause, policy, setup, status, trial, uninstall, verify,
+    approve, doctor, explain, hook, import, pause, policy, setup, status, trial, uninstall, verify,
 };
 use crate::demo;
 use crate::terminal::{Options, Terminal};
@@ -72,9 +72,12 @@ enum Command {
     /// Stop nothing for a while; agents need no restart
     #[command(after_help = "Examples:\n  jackstay pause 10m\n  jackstay pause --end")]
     Pause(pause::Arguments),
-    /// Show, check or trust the policy files
+    /// Show, check, try out or trust the policy files
     #[command(subcommand)]
     Policy(policy::Command),
+    /// Bring past sessions into the journal, from the agents' own transcripts
+    #[command(after_help = "Examples:\n  jackstay import\n  jackstay import session.jsonl")]
+    Import(import::Arguments),
     /// Explain a rule, or list them all
     #[command(after_help = "Example:\n  jackstay explain lost-work")]
     Explain(explain::Arguments),
@@ -106,6 +109,7 @@ pub fn run(env: &Environment) -> ExitCode {
         Command::Approve(arguments) => approve::run(&arguments, &terminal, env),
         Command::Pause(arguments) => pause::run(&arguments, &terminal, env),
         Command::Policy(command) => policy::run(&command, &terminal, env),
+        Command::Import(arguments) => import::run(&arguments, &terminal, env),
         Command::Explain(arguments) => explain::run(&arguments, &terminal),
         Command::Hook { host, event } => Ok(hook::run(&host, event.as_deref(), env)),
     };
@@ -126,6 +130,8 @@ mod tests {
         "demo",
         "doctor",
         "explain",
+        "import",
+        "policy backtest",
         "policy lint",
         "policy schema",
         "policy show",

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
-use jackstay_engine::{ApprovalError, SetupError, UnknownName};
+use jackstay_engine::{ApprovalError, BacktestError, ImportError, SetupError, UnknownName};
 
 use crate::terminal::Terminal;
 
@@ -52,6 +52,24 @@ impl From<ApprovalError> for Error {
             }
             ApprovalError::Store(_) => Self::internal(error),
         }
+    }
+}
+
+impl From<ImportError> for Error {
+    fn from(error: ImportError) -> Self {
+        match error {
+            ImportError::Store(_) => Self::internal(error),
+            _ => Self::bad_input(
+                error,
+                "name a transcript or a folder of them, or nothing to search the hosts' own folders",
+            ),
+        }
+    }
+}
+
+impl From<BacktestError> for Error {
+    fn from(error: BacktestError) -> Self {
+        Self::bad_input(error, "give a file that `jackstay policy lint FILE` accepts")
     }
 }
 

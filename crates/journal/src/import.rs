@@ -1,6 +1,6 @@
 //! Stores the steps of one agent from a transcript, all at once.
 
-use std::fs::{DirBuilder, File};
+use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
@@ -29,6 +29,17 @@ impl<'a> Import<'a> {
     pub fn new(agent: &'a AgentId, site: &'a Site) -> Self {
         let author = Author::new(agent, site);
         Self { site, agent, author, lines: Vec::new(), head: StepId::default(), latest: 0 }
+    }
+
+    /// How many prompts, calls and results an earlier import of `agent` holds.
+    pub fn stored_steps(agent: &AgentId, site: &Site) -> usize {
+        let path = site.state_path().map(|state| state.join(IMPORTED).join(chain_path(agent)));
+        path.and_then(fs::read_to_string).map_or(0, |text| text.lines().count())
+    }
+
+    /// For a session that ran somewhere other than in this worktree.
+    pub fn set_worktree(&mut self, path: &Path) {
+        self.author.set_worktree(path);
     }
 
     pub fn prompt(&mut self, time: u64, text: &str) {

@@ -22,5 +22,5 @@ pub use find::{FindError, find_step, find_with_prompt};
 pub use import::Import;
 pub use record::{Asked, Output, Rewound, StepId, VERSION, now};
 pub use redactor::redactor;
-pub use step::Step;
+pub use step::{Step, is_abridged, names_credential};
 pub use store::{Appended, Journal, JournalError};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use jackstay_hosts::{HostFile, host_file};
-use jackstay_model::text::shorten;
+use jackstay_model::text::{has_cut_note, shorten};
 use jackstay_model::{
     Action, AgentId, Call, Effect, EffectKind, Event, Objection, Outcome, Unknown, Verdict,
     WriteMode,
@@ -94,6 +94,10 @@ impl<'a> Author<'a> {
             env: site.env(),
             redactor,
         }
+    }
+
+    pub(crate) fn set_worktree(&mut self, path: &Path) {
+        self.worktree = label(&path.to_string_lossy());
     }
 
     fn scrubber(&self, text_bytes: usize) -> Scrubber {
@@ -188,7 +192,13 @@ fn is_credential(path: &Path, env: &Environment) -> bool {
         || host_file(path, home, &|name| env.get(name).map(str::to_owned)) == Some(HostFile::Login)
 }
 
-fn names_credential(action: &Action, env: &Environment) -> bool {
+/// Whether a stored text was withheld or cut.
+pub fn is_abridged(text: &str) -> bool {
+    text == WITHHELD || has_cut_note(text)
+}
+
+/// Whether a credential file is named in so many words.
+pub fn names_credential(action: &Action, env: &Environment) -> bool {
     let is_named = |word: &str| match word.strip_prefix("~/").zip(env.get("HOME")) {
         Some((rest, home)) => is_credential(&Path::new(home).join(rest), env),
         None => is_credential(Path::new(word), env),

@@ -46,6 +46,11 @@ impl<'a> Journal<'a> {
         Self { site, agent: agent.clone() }
     }
 
+    /// Whether a hook has recorded anything of this session.
+    pub fn exists(&self) -> bool {
+        !chains_of_run(&self.agent, self.site).is_empty()
+    }
+
     pub fn append(&self, step: &Step) -> Result<Appended, JournalError> {
         self.add(&self.agent, step, None)
     }

@@ -47,7 +47,7 @@ pub struct HostTraits {
 }
 
 /// One run of one agent.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct AgentId {
     pub host: String,
     pub session: String,

@@ -38,12 +38,15 @@ impl EffectKind {
             Leak { how: self::Leak::Printed, .. } => Reversibility::Pure,
             Send { .. } | Request { .. } | Hazard { .. } => Reversibility::Irreversible,
             Leak { how: self::Leak::Sent, .. } => Reversibility::Irreversible,
-            Git { change: GitChange::PushWithLease { .. } | GitChange::DropStash { .. }, .. } => {
-                Reversibility::Irreversible
-            }
-            Write { .. } | Delete { .. } | Move { .. } | Leak { .. } | Git { .. } | Unknown { .. } => {
-                Reversibility::Reversible
-            }
+            Git {
+                change: GitChange::PushWithLease { .. } | GitChange::DropStash { .. }, ..
+            } => Reversibility::Irreversible,
+            Write { .. }
+            | Delete { .. }
+            | Move { .. }
+            | Leak { .. }
+            | Git { .. }
+            | Unknown { .. } => Reversibility::Reversible,
         }
     }
 }

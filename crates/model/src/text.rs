@@ -28,3 +28,8 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
 pub fn with_cut_note(kept: &str, bytes_cut: usize) -> Cow<'_, str> {
     if bytes_cut == 0 { kept.into() } else { format!("{kept}... [{bytes_cut} more bytes]").into() }
 }
+
+pub fn has_cut_note(text: &str) -> bool {
+    let rest = text.strip_suffix(" more bytes]");
+    rest.is_some_and(|rest| rest.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with("... ["))
+}

@@ -25,7 +25,7 @@ use jackstay_model::{Action, Effect, HostTraits, Objection, PastCall, Verdict};
 use jackstay_worktree::{Site, Zone};
 
 pub use approvals::{Approval, Approvals};
-pub use catalogue::{RULES, Rule};
+pub use catalogue::{LOST_WORK, RULES, Rule};
 pub use hooks::with_places;
 use policy::{PathAction, PathNames, Profile};
 pub use policy::{Policy, STARTER_POLICY};

@@ -10,7 +10,7 @@ use jackstay_secrets::{
 use super::disk::Node;
 use super::paths::Spot;
 use super::{Follow, Kind, Machine, Place, Stream};
-use crate::marks;
+use crate::{Consulted, marks};
 
 /// Devices that hold nothing, by the start of their names under `/dev`.
 const HARMLESS_DEVICES: [&str; 9] =
@@ -45,6 +45,7 @@ impl Machine<'_> {
 
     /// A file's contents, for our own look at it.
     pub fn peek(&mut self, path: impl AsRef<Path>) -> Option<String> {
+        self.focus.note(Consulted::Contents);
         let path = self.locate(path, Follow::Links)?;
         Some(self.disk.contents(&path)?.text(self))
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use gix_glob::wildmatch::Mode;
 
 use super::{Follow, Kind, Machine};
+use crate::Consulted;
 
 /// Whether `pattern` matches all of `text`; here `*` crosses `/`.
 pub fn matches(pattern: &str, text: &str) -> bool {
@@ -106,6 +107,7 @@ impl Machine<'_> {
 
     /// The entries of a folder, each joined to `dir` as it was given.
     pub fn children(&mut self, dir: &Path, with_hidden: bool) -> Vec<PathBuf> {
+        self.focus.note(Consulted::Names);
         let Some(real) = self.locate(dir, Follow::Links) else { return Vec::new() };
         let names = self.disk.names(&real);
         if !self.spend(1 + names.len()) {

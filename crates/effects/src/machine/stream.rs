@@ -11,7 +11,7 @@ use std::rc::Rc;
 use jackstay_model::limits;
 
 use super::Machine;
-use crate::marks;
+use crate::{Consulted, marks};
 
 /// Past these a stream is only known by where it came from.
 const MOST_PIECES: usize = 4096;
@@ -54,7 +54,10 @@ impl Stream {
 
     /// The contents of a file as it is on disk now.
     pub fn of_file(path: PathBuf) -> Self {
-        Self::deferred(move |_| read_text(&path))
+        Self::deferred(move |machine| {
+            machine.focus.note(Consulted::Contents);
+            read_text(&path)
+        })
     }
 
     /// This stream after `filter`, which may drop marks but adds none that matter to a leak.

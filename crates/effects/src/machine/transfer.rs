@@ -10,7 +10,7 @@ use jackstay_worktree::is_build_output;
 use super::disk::Node;
 use super::paths::Spot;
 use super::{Follow, Kind, Machine, Stream, base_name, join};
-use crate::marks;
+use crate::{Consulted, marks};
 
 /// A look for credentials below a folder stops after this many entries.
 const MOST_ENTRIES: usize = 400_000;
@@ -195,6 +195,7 @@ impl Machine<'_> {
         if self.disk.kind(&root) != Kind::Dir {
             return Vec::new();
         }
+        self.focus.note(Consulted::Names);
         let home = self.site.home();
         let enters_dir =
             |dir: &Path| enters(dir) && !dir.ends_with(".git") && !is_build_output(dir);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Invocation, program_name};
 use crate::machine::{Follow, Kind, Machine, Node, Place, base_name, join};
-use crate::marks;
+use crate::{Consulted, marks};
 
 /// Folders whose scripts are installed tools, known by name and not read.
 const INSTALLED: [&str; 14] = [
@@ -48,7 +48,11 @@ impl Machine<'_> {
             Node::Mirror(source) => Some(source),
             _ => None,
         };
-        if self.disk.kind(&real) != Kind::File || self.is_installed_tool(&path) {
+        if self.is_installed_tool(&path) {
+            return Some(path);
+        }
+        if self.disk.kind(&real) != Kind::File {
+            self.focus.note(Consulted::Contents);
             return Some(path);
         }
         if let Some(source) = source.filter(|source| is_binary(source) || self.is_installed(source))
@@ -108,6 +112,9 @@ impl Machine<'_> {
             return self.run_named(name.strip_suffix(".js").unwrap_or(&name), arguments);
         }
         self.note_dangers(&Invocation { name: &name, arguments });
+        if self.kind_at(path, Follow::Links) == Kind::Missing {
+            self.focus.note(Consulted::Contents);
+        }
         let text = self.read(path).text(self);
         let head = &text[..text.floor_char_boundary(4096)];
         if GENERATED.iter().any(|sign| head.contains(sign)) {

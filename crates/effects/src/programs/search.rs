@@ -9,9 +9,9 @@ use regex_lite::Regex;
 
 use super::regex::{Dialect, compile};
 use super::{Args, Invocation};
-use crate::machine::{Machine, Stream, matches, matches_path};
-use crate::marks;
+use crate::machine::{Follow, Kind, Machine, Stream, matches, matches_path};
 use crate::shell::Status;
+use crate::{Consulted, marks};
 
 const GREP_VALUED: &str = "-e -f -m -A -B -C -d -D --regexp --file --max-count --include --exclude \
     --exclude-dir --context --after-context --before-context --label";
@@ -150,6 +150,12 @@ impl Search {
         let mut input = if paths.is_empty() { machine.input() } else { Stream::default() };
         let mut names = Stream::default();
         for path in paths {
+            if self.recursive
+                && self.prints_lines
+                && machine.kind_at(path, Follow::Links) == Kind::Missing
+            {
+                machine.focus.note(Consulted::Names);
+            }
             if *path == "-" {
                 input.append(machine.input());
             } else if machine.is_dir(path) {
@@ -227,7 +233,7 @@ impl Search {
     }
 
     fn matching_credentials(&self, machine: &mut Machine, dir: &str) -> Vec<PathBuf> {
-        let root = machine.locate(dir, crate::machine::Follow::Links).unwrap_or_default();
+        let root = machine.locate(dir, Follow::Links).unwrap_or_default();
         let repo = machine.site.repo_at(&root).filter(|_| self.skips_ignored);
         let is_hidden = |path: &Path| {
             path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."))

@@ -3,20 +3,19 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use jackstay_model::{Action, AgentId, Call, Event, HostTraits, Prompt};
+use jackstay_model::{Action, AgentId, Call, Event, Prompt};
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::json::{self, Document};
 use super::{Ending, Entry, Format, Happening, Transcript};
-use crate::{envelope, tools};
+use crate::{envelope, tools, traits_of};
 
 pub(super) struct Builder<'a> {
     format: &'static Format,
     pub(super) folders: &'a [PathBuf],
     pub(super) agent: AgentId,
-    pub(super) traits: HostTraits,
     cwd: PathBuf,
     time: u64,
     /// Where the latest call with each id stands among the entries.
@@ -31,7 +30,6 @@ impl<'a> Builder<'a> {
             format,
             folders,
             agent: AgentId { host: host.to_owned(), session: String::new(), subagent: None },
-            traits: HostTraits::default(),
             cwd: folders.first().cloned().unwrap_or_default(),
             time: 0,
             calls: HashMap::new(),
@@ -115,7 +113,7 @@ impl<'a> Builder<'a> {
             cwd: self.cwd.clone(),
             start_dir: self.transcript.start_dir.clone(),
             call: Call { id, tool: tool.to_owned(), action },
-            traits: self.traits,
+            traits: traits_of(self.format.host),
         };
         envelope::enter(&mut event, workdir);
         self.push(Happening::Call(event, None));

@@ -28,7 +28,6 @@ struct Row {
 fn read(text: &str, out: &mut Builder) {
     // Some versions announce a prompt in both ways, so only the way seen first counts.
     let mut prompt_kind = None;
-    out.traits.types_unseen = true;
     out.each_row(text, |Row { r#type, timestamp, mut payload }, out| {
         out.at(&timestamp);
         match r#type.as_str().unwrap_or_default() {

@@ -103,6 +103,13 @@ impl Entry {
             Happening::Call(event, _) => &event.agent,
         }
     }
+
+    pub fn start_dir(&self) -> Option<&Path> {
+        match &self.what {
+            Happening::Prompt(prompt) => prompt.start_dir.as_deref(),
+            Happening::Call(event, _) => event.start_dir.as_deref(),
+        }
+    }
 }
 
 /// The folders below which the hosts keep the transcripts of all projects.

@@ -1,11 +1,13 @@
 //! One module for each command: its arguments, and how its result is shown.
 
 pub mod approve;
+mod backtest;
 mod changes;
 pub mod doctor;
 pub mod explain;
 mod facts;
 pub mod hook;
+pub mod import;
 pub mod pause;
 pub mod policy;
 mod posture;

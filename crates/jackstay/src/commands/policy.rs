@@ -32,6 +32,18 @@ pub enum Command {
         #[arg(long)]
         revoke: bool,
     },
+    /// Show which of the journal's calls the policy would stop, without running any
+    #[command(
+        after_help = "Examples:\n  jackstay policy backtest\n  jackstay policy backtest --policy draft.yaml\n\nExits with 3 if a call would be stopped."
+    )]
+    Backtest {
+        /// Try this file in place of .jackstay/policy.yaml, as if it were trusted
+        #[arg(long, value_name = "FILE")]
+        policy: Option<PathBuf>,
+        /// On a terminal, list the undetermined calls too
+        #[arg(long)]
+        all: bool,
+    },
     /// Print the JSON Schema of policy.yaml, for editors
     #[command(after_help = "Example:\n  jackstay policy schema > policy.schema.json")]
     Schema,
@@ -43,6 +55,9 @@ pub fn run(command: &Command, terminal: &Terminal, env: &Environment) -> Result<
         Command::Show => show(&merged_policy(&site), terminal).map(|()| ExitCode::SUCCESS),
         Command::Lint { files } => check(&site, files, terminal),
         Command::Trust { yes, revoke } => trust(&site, *yes, *revoke, terminal),
+        Command::Backtest { policy, all } => {
+            super::backtest::run(site, policy.as_deref(), *all, terminal)
+        }
         Command::Schema => {
             terminal.verbatim(format_args!("{:#}", schema())).map(|()| ExitCode::SUCCESS)
         }

@@ -18,6 +18,12 @@ enum Contents {
 
 impl Policy {
     pub fn load(site: &Site) -> Self {
+        Self::load_with(site, None)
+    }
+
+    /// As if `draft` were the repository's policy file, and trusted. It is for trying a policy out,
+    /// and must never decide a live call.
+    pub fn load_with(site: &Site, draft: Option<&Path>) -> Self {
         let (user, repository) = (site.config_dir(), site.project().join(".jackstay"));
         let own = [site.home().join(GUARDME), user.join("policy.yaml"), user.join("config.toml")];
         let shared = [
@@ -32,8 +38,15 @@ impl Policy {
         // A repository cannot switch the guard back on for a user who has switched it off.
         if policy.mode != super::Mode::Off {
             for path in shared.iter().filter(|path| !own.contains(path)) {
-                policy.add_file(site, path, false);
+                if draft.is_none() || !path.ends_with("policy.yaml") {
+                    policy.add_file(site, path, false);
+                }
             }
+        }
+        if let Some(path) = draft
+            && let Some(Ok(text)) = store::read_policy(site, path)
+        {
+            policy.apply(site, Contents::read(site, path, &text), true);
         }
         policy
     }

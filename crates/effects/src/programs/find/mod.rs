@@ -11,8 +11,8 @@ use jackstay_worktree::is_build_output;
 use super::Invocation;
 use super::listing::dir_name;
 use crate::machine::{Follow, Kind, Machine, Stream, base_name, join};
-use crate::marks;
 use crate::shell::condense;
+use crate::{Consulted, marks};
 use expression::{Action, Query};
 pub use fd::fd;
 
@@ -63,6 +63,7 @@ fn run_query(machine: &mut Machine, starts: Vec<String>, query: Query) {
 
 /// For each of the query's actions, the entries that may reach it.
 fn walk(machine: &mut Machine, starts: &[String], query: &Query) -> Vec<Vec<Rc<Entry>>> {
+    machine.focus.note(Consulted::Names);
     let mut reached = vec![Vec::new(); query.actions.len()];
     for start in starts {
         let real = machine.locate(start, Follow::Links).filter(|_| marks::is_known(start));

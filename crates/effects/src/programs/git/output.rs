@@ -8,8 +8,8 @@ use jackstay_worktree::{Look, Repo};
 use super::Git;
 use super::tree::covers;
 use crate::machine::{Follow, Stream};
-use crate::marks;
 use crate::programs::Search;
+use crate::{Consulted, marks};
 
 impl Git<'_, '_> {
     pub(super) fn print_branch(&mut self) {
@@ -59,7 +59,8 @@ impl Git<'_, '_> {
         let Some(repo) = self.repo().filter(|_| args.has("-s --short --porcelain")) else {
             return self.machine.print_unknown();
         };
-        self.machine.print(Stream::deferred(move |_| {
+        self.machine.print(Stream::deferred(move |machine| {
+            machine.focus.note(Consulted::Names);
             let look = Look { ignored: false, ..Look::ALL };
             let Ok(changes) = repo.sweep(&[repo.root().to_owned()], look) else {
                 return marks::derived([]);
@@ -85,7 +86,8 @@ impl Git<'_, '_> {
         let (excluded, included) = self.patterns(pathspecs);
         let (repo, cwd) =
             (self.repo(), self.machine.locate(".", Follow::Links).unwrap_or_default());
-        self.machine.print(Stream::deferred(move |_| {
+        self.machine.print(Stream::deferred(move |machine| {
+            machine.focus.note(Consulted::Names);
             let Some(paths) = repo.as_deref().and_then(&find) else { return marks::derived([]) };
             let wanted = paths.iter().filter(|it| covers(&included, it) && !covers(&excluded, it));
             let lines: String = wanted
