@@ -1,12 +1,14 @@
 //! `cargo xtask bench`: times whole hook processes against their budgets.
 //!
 //! Every budget is a ratio to another process timed in turn with ours, so it holds on any machine.
+//! The one exception is the rate of an import.
 //! To measure something new, add it to [`rows::all`].
 //!
 //! Invariant: a time counts only if the hook gave the expected verdict and wrote its journal.
 
 mod fixtures;
 mod hook;
+mod import;
 mod peers;
 mod race;
 mod report;
@@ -31,11 +33,12 @@ const EXIT_MISSED: u8 = 3;
 pub fn run(arguments: &[String]) -> Result<ExitCode> {
     let Options { mut peers, only } = Options::parse(arguments)?;
     let rows: Vec<Row> = rows::all().into_iter().filter(|row| row.name.contains(&only)).collect();
-    ensure!(!rows.is_empty(), "no row's name contains `{only}`");
+    let has_import = import::NAME.contains(&only);
+    ensure!(has_import || !rows.is_empty(), "no row's name contains `{only}`");
 
     tools::require(&["git"])?;
     tools::run(tools::cargo().args(["build", "--release", "--locked", "--package", "jackstay"]))?;
-    if peers.is_empty() {
+    if peers.is_empty() && !rows.is_empty() {
         peers.push(peers::install_default()?);
     }
     let mut bench = Bench { fixtures: Fixtures::new()?, peers };
@@ -45,6 +48,10 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
     for row in &rows {
         eprintln!("timing {}", row.name);
         lines.extend(bench.measure(row).with_context(|| format!("in the row `{}`", row.name))?);
+    }
+    if has_import {
+        eprintln!("timing {}", import::NAME);
+        lines.push(import::measure(&mut bench.fixtures)?);
     }
     print!("{}", report::table(&lines));
     Ok(if lines.iter().any(Line::fails) { EXIT_MISSED.into() } else { ExitCode::SUCCESS })
