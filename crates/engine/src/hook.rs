@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use jackstay_hosts::{Answer, Host, Request};
+use jackstay_hosts::{Answer, Host, Moment, Request};
 use jackstay_journal::{Appended, Journal, Step};
 use jackstay_model::limits::{PAYLOAD_BYTES, WATCHDOG};
 use jackstay_model::{Choice, Effect, Event, Level, Outcome, Ruling, Verdict};
@@ -13,9 +13,9 @@ use jackstay_rules::{Context, Finding, Policy};
 use jackstay_worktree::{Environment, Site};
 
 use crate::assess::{Assessment, locate};
-use crate::pause;
 use crate::waiting::{self, Standing};
 use crate::worker::{Worker, unreadable};
+use crate::{pause, witness};
 
 /// How long a verdict that is already reached waits for each use of the store.
 const JOURNAL_PATIENCE: Duration = Duration::from_secs(2);
@@ -28,6 +28,8 @@ enum Progress {
     Ruled(Ruling),
     /// With a warning for the user, if there is one.
     Recorded(Option<String>),
+    /// The payload is a prompt or a result. The answer stands unless another follows.
+    Witnessed(Answer),
 }
 
 /// A decoded call, with all that is needed to rule on it should its analysis fail.
@@ -53,6 +55,14 @@ pub fn hook(
         move |report| serve(host, name.as_deref(), input, env, &case, report)
     });
     let mut first = worker.next(WATCHDOG);
+    if let Ok(Progress::Witnessed(mut answer)) = first {
+        if let Ok(Progress::Witnessed(later)) = worker.next(WATCHDOG) {
+            answer = later;
+        }
+        return answer;
+    } else if event_name.and_then(Moment::witnessed).is_some() {
+        return Answer::default();
+    }
     let failure = first.as_ref().err().map(|failure| failure.verdict());
     if let Some(verdict) = failure.clone().filter(|_| case.get().is_some()) {
         worker = Worker::start(move |report| {
@@ -70,7 +80,7 @@ pub fn hook(
                     continue;
                 }
                 Ok(Progress::Recorded(warning)) => warning,
-                Err(_) => Some(JOURNAL_STUCK.to_owned()),
+                _ => Some(JOURNAL_STUCK.to_owned()),
             };
             ruling.warnings.extend(warning);
             break ruling;
@@ -109,6 +119,8 @@ fn serve(
             Request::Call(event) => (event, None),
             Request::Unreadable { event, cause } => (event, Some(cause)),
             Request::Decision { code, choice } => return finish(decide(&env, &code, choice)),
+            Request::Prompt(prompt) => return watch(report, || witness::prompt(host, prompt, env)),
+            Request::Result(result) => return watch(report, || witness::result(host, result, env)),
             Request::OtherEvent => return finish(Ruling::default()),
             Request::NotAnObject => {
                 return finish(Ruling {
@@ -137,6 +149,12 @@ fn serve(
         None => Assessment::of(&event.cwd, &context),
     };
     case.conclude(&assessment, report);
+}
+
+/// Silence is reported first, so that it is the answer if `work` fails.
+fn watch(report: &dyn Fn(Progress), work: impl FnOnce() -> Answer) {
+    report(Progress::Witnessed(Answer::default()));
+    report(Progress::Witnessed(work()));
 }
 
 /// At most one byte more than the limit, which is how decoding can tell. After a read error what
@@ -227,12 +245,16 @@ impl Case {
     fn record(&self, effects: &[Effect], ruling: &Ruling) -> Option<String> {
         let step = Step::new(&self.event, effects, &ruling.verdict, ruling.outcome, &self.site);
         match Journal::of(&self.event.agent, &self.site).append(&step) {
-            Ok(Appended::ToFallback { path, cause, is_first: true }) => Some(format!(
-                "Jackstay cannot write to its state folder ({cause}). It still guards, and records this session in `{}`.",
-                path.display()
-            )),
-            Ok(_) => None,
+            Ok(appended) => store_warning(appended),
             Err(error) => Some(format!("Jackstay still guards, but records nothing: {error}.")),
         }
     }
+}
+
+pub(crate) fn store_warning(appended: Appended) -> Option<String> {
+    let Appended::ToFallback { path, cause, is_first: true } = appended else { return None };
+    Some(format!(
+        "Jackstay cannot write to its state folder ({cause}). It still guards, and records this session in `{}`.",
+        path.display()
+    ))
 }

@@ -19,6 +19,7 @@ mod setup;
 mod status;
 mod verify;
 mod waiting;
+mod witness;
 mod worker;
 
 pub use assess::{Assessment, Trial, assess, describe_site, try_command};

@@ -1,5 +1,5 @@
 // Installed by jackstay setup, which also updates and removes this file.
-// It shows each tool call to Jackstay, and does nothing where Jackstay is not installed.
+// It shows each prompt, tool call and result to Jackstay, and does nothing where Jackstay is not installed.
 
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
@@ -11,7 +11,11 @@ const [PROGRAM, ...HOOK] = ["jackstay", "hook", "opencode"];
 // Longer than the binary's own watchdog, which can name the cause.
 const TIMEOUT_MS = 15_000;
 
-/** @typedef {{ decision?: "deny", reason?: string, systemMessage?: string }} Answer */
+/** @typedef {{ decision?: "deny", reason?: string, systemMessage?: string, additionalContext?: string }} Answer */
+
+// The project's copy of this file and the user's may both be loaded, and one of them reports.
+const shared = /** @type {{ jackstay?: { running: Map<string, object>, prompts: WeakSet<object> } }} */ (globalThis);
+const { running, prompts } = (shared.jackstay ??= { running: new Map(), prompts: new WeakSet() });
 
 function findBinary() {
   const linked = join(homedir(), ".local/state/jackstay/bin");
@@ -22,14 +26,15 @@ function findBinary() {
 /**
  * @param {string} binary
  * @param {object} payload
+ * @param {string[]} event
  * @returns {Promise<Answer>} A refusal if the binary fails.
  */
-async function submit(binary, payload) {
+async function submit(binary, payload, ...event) {
   try {
     const input = JSON.stringify(payload);
     /** @type {string} */
     const output = await new Promise((resolve, reject) => {
-      const child = execFile(binary, HOOK, { timeout: TIMEOUT_MS, killSignal: "SIGKILL" }, (error, stdout) =>
+      const child = execFile(binary, [...HOOK, ...event], { timeout: TIMEOUT_MS, killSignal: "SIGKILL" }, (error, stdout) =>
         error ? reject(error.killed ? new Error("no answer in time") : error) : resolve(stdout),
       );
       // A broken pipe shows in the exit status.
@@ -43,23 +48,76 @@ async function submit(binary, payload) {
 }
 
 /** @type {import("@opencode-ai/plugin").Plugin} */
-export const Jackstay = async ({ client, directory }) => ({
-  "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
+export const Jackstay = async ({ client, directory }) => {
+  /** @type {Promise<unknown>} */
+  let lastFailure = Promise.resolve();
+
+  /** @param {Answer} answer */
+  function warn({ systemMessage }) {
+    if (!systemMessage) return;
+    // A toast that cannot be shown must not cost the call.
+    client.tui.showToast({ body: { message: systemMessage, variant: "warning" } }).catch(() => {});
+    // On a terminal this would tear the interface.
+    if (!isatty(2)) console.error(systemMessage);
+  }
+
+  /**
+   * Gives the context for the model, if there is any. A refusal means nothing here.
+   * @param {"prompt" | "result"} event
+   * @param {object} payload
+   */
+  async function witness(event, payload) {
     const binary = findBinary();
-    if (!binary) return;
-    const answer = await submit(binary, {
-      session_id: sessionID,
-      cwd: directory,
-      tool_name: tool,
-      tool_input: args,
-      tool_use_id: callID,
-    });
-    if (answer.systemMessage) {
-      // A toast that cannot be shown must not cost the call.
-      client.tui.showToast({ body: { message: answer.systemMessage, variant: "warning" } }).catch(() => {});
-      // On a terminal this would tear the interface.
-      if (!isatty(2)) console.error(answer.systemMessage);
-    }
-    if (answer.decision) throw new Error(answer.reason);
-  },
-});
+    const answer = binary ? await submit(binary, { hook_event_name: event, ...payload }, event) : {};
+    warn(answer);
+    return answer.additionalContext;
+  }
+
+  /**
+   * @param {{ sessionID: string, callID: string }} id
+   * @param {object} response
+   */
+  async function finish({ sessionID, callID }, response) {
+    const key = `${sessionID} ${callID}`;
+    const call = running.get(key);
+    if (running.delete(key)) await witness("result", { ...call, tool_response: response });
+  }
+
+  return {
+    "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
+      const binary = findBinary();
+      if (!binary) return;
+      await lastFailure;
+      const call = { session_id: sessionID, cwd: directory, tool_name: tool, tool_input: args, tool_use_id: callID };
+      const answer = await submit(binary, call);
+      warn(answer);
+      if (answer.decision) throw new Error(answer.reason);
+      running.set(`${sessionID} ${callID}`, call);
+    },
+
+    // An MCP tool's result has `content` in place of `output`.
+    "tool.execute.after": async (id, result) => {
+      const { output, content, isError, metadata } = /** @type {Record<string, any>} */ (result ?? {});
+      const success = !isError && (metadata?.exit === undefined || metadata.exit === 0);
+      await finish(id, { output: output ?? content, success });
+    },
+
+    // A tool that throws gets no `tool.execute.after`, and the host does not wait for this handler.
+    event: async ({ event }) => {
+      if (event.type !== "message.part.updated") return;
+      const { part } = event.properties;
+      if (part.type !== "tool" || part.state.status !== "error") return;
+      const response = { output: part.state.error, success: false };
+      lastFailure = lastFailure.then(() => finish(part, response)).catch(() => {});
+      await lastFailure;
+    },
+
+    "chat.message": async ({ sessionID }, { message, parts }) => {
+      if (prompts.has(message)) return;
+      prompts.add(message);
+      const prompt = parts.flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : [])).join("\n");
+      const context = prompt && (await witness("prompt", { session_id: sessionID, cwd: directory, prompt }));
+      if (context) message.system = [message.system, context].filter(Boolean).join("\n\n");
+    },
+  };
+};

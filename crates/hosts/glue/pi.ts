@@ -1,5 +1,5 @@
 // Installed by jackstay setup, which also updates and removes this file.
-// It shows each tool call to Jackstay, and does nothing where Jackstay is not installed.
+// It shows each prompt, tool call and result to Jackstay, and does nothing where Jackstay is not installed.
 
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
@@ -36,6 +36,7 @@ interface Answer {
   question?: string;
   code?: string | null;
   systemMessage?: string;
+  additionalContext?: string;
 }
 
 // The project's copy of this file and the user's may both be loaded. They share what has passed.
@@ -49,11 +50,11 @@ function findBinary(): string | undefined {
 }
 
 /** A refusal if the binary fails. */
-async function submit(binary: string, payload: object, ctx: ExtensionContext): Promise<Answer> {
+async function submit(binary: string, payload: object, ctx: ExtensionContext, ...event: string[]): Promise<Answer> {
   try {
     const input = JSON.stringify(payload);
     const output = await new Promise<string>((resolve, reject) => {
-      const child = execFile(binary, HOOK, { timeout: TIMEOUT_MS, killSignal: "SIGKILL" }, (error, stdout) =>
+      const child = execFile(binary, [...HOOK, ...event], { timeout: TIMEOUT_MS, killSignal: "SIGKILL" }, (error, stdout) =>
         error ? reject(error.killed ? new Error("no answer in time") : error) : resolve(stdout),
       );
       // A broken pipe shows in the exit status.
@@ -66,6 +67,26 @@ async function submit(binary: string, payload: object, ctx: ExtensionContext): P
     const reason = `Jackstay could not check this call (${String(error).trim()}). Tell the user to run \`jackstay doctor\`.`;
     return { decision: "deny", reason };
   }
+}
+
+/** Gives the context for the model, if there is any. A refusal means nothing here. */
+async function witness(event: "prompt" | "result", fields: object, ctx: ExtensionContext) {
+  const binary = findBinary();
+  if (!binary) return undefined;
+  return (await submit(binary, { hook_event_name: event, ...place(ctx), ...fields }, ctx, event)).additionalContext;
+}
+
+function place(ctx: ExtensionContext) {
+  return { session_id: ctx.sessionManager.getSessionId(), cwd: ctx.cwd };
+}
+
+function toolUse({ toolName, input, toolCallId }: { toolName: string; input: object; toolCallId: string }) {
+  return { tool_name: toolName, tool_input: input, tool_use_id: toolCallId };
+}
+
+/** A message that only the model sees. */
+function aside(content: string) {
+  return { customType: "jackstay", content, display: false };
 }
 
 function tell(ctx: ExtensionContext, text: string, level: "info" | "warning") {
@@ -82,14 +103,7 @@ function target({ toolName, input }: ToolCallEvent): string {
 }
 
 async function judge(binary: string, event: ToolCallEvent, ctx: ExtensionContext): Promise<Answer> {
-  const call = {
-    session_id: ctx.sessionManager.getSessionId(),
-    cwd: ctx.cwd,
-    tool_name: event.toolName,
-    tool_input: event.input,
-    tool_use_id: event.toolCallId,
-    has_ui: ctx.hasUI,
-  };
+  const call = { ...place(ctx), ...toolUse(event), has_ui: ctx.hasUI };
   const answer = await submit(binary, call, ctx);
   if (answer.decision !== "ask" || !answer.code) return answer;
 
@@ -104,7 +118,7 @@ async function judge(binary: string, event: ToolCallEvent, ctx: ExtensionContext
   return choice.allow ? final : { ...answer, reason: "Jackstay asked the user, who refused this call. Do not repeat it." };
 }
 
-/** Pi would rename a command that is registered twice, so only the first copy registers it. */
+/** Only the first copy records, and registers the command: Pi would rename a second one. */
 function isFirstCopy(pi: ExtensionAPI): boolean {
   let isFirst = true;
   pi.events.emit("jackstay:loaded", () => (isFirst = false));
@@ -123,11 +137,26 @@ export default function jackstay(pi: ExtensionAPI) {
       passed.set(event, input);
       return undefined;
     }
-    if (guidance) pi.sendMessage({ customType: "jackstay", content: guidance, display: false }, { deliverAs: "steer" });
+    if (guidance) pi.sendMessage(aside(guidance), { deliverAs: "steer" });
     return { block: true, reason };
   });
 
-  if (!findBinary() || !isFirstCopy(pi)) return;
+  if (!isFirstCopy(pi)) return;
+  pi.on("tool_result", async (event, ctx) => {
+    const output = event.content.filter((part) => part.type === "text");
+    await witness("result", { ...toolUse(event), tool_response: { output, success: !event.isError } }, ctx);
+  });
+  pi.on("before_agent_start", async (event, ctx) => {
+    const context = "prompt" in event && (await witness("prompt", { prompt: event.prompt }, ctx));
+    return context ? { message: aside(context) } : undefined;
+  });
+  // What the user types while the agent works starts no run of its own.
+  pi.on("input", async ({ text, streamingBehavior }, ctx) => {
+    const context = streamingBehavior && (await witness("prompt", { prompt: text }, ctx));
+    if (context) pi.sendMessage(aside(context), { deliverAs: "steer" });
+  });
+
+  if (!findBinary()) return;
   const names = [...SUBCOMMANDS.keys()];
   pi.registerCommand("jackstay", {
     description: `Show Jackstay's ${names.join(", ")}`,

@@ -1,5 +1,6 @@
 //! What a ruling comes to on any host, and the shapes in which several hosts take it.
 
+use jackstay_model::text::shorten;
 use jackstay_model::{Outcome, Ruling};
 use serde_json::{Map, Value, json};
 
@@ -9,6 +10,9 @@ use crate::{Answer, Heard};
 
 /// No host takes an empty reason for a refusal, and Codex would let the call run.
 const BARE_REFUSAL: &str = "Jackstay refused this call.";
+
+/// Claude Code takes 10,000 characters from a hook.
+const CONTEXT_BYTES: usize = 8000;
 
 pub(crate) struct Reply {
     pub(crate) stop: Option<Stop>,
@@ -70,6 +74,22 @@ impl Stop {
     pub(crate) fn flat(self) -> Value {
         json!({ "decision": self.decision(), "reason": self.reason })
     }
+}
+
+/// Context for the model, as Copilot and our own glue take it.
+pub(crate) fn flat_context(text: &str) -> Answer {
+    Answer { stdout: lines([context(text)]), ..Answer::default() }
+}
+
+/// The same as Claude Code, Codex and Gemini CLI take it.
+pub(crate) fn nested_context(event: &str, text: &str) -> Answer {
+    let mut context = context(text);
+    context["hookEventName"] = event.into();
+    Answer { stdout: lines([json!({ "hookSpecificOutput": context })]), ..Answer::default() }
+}
+
+fn context(text: &str) -> Value {
+    json!({ "additionalContext": shorten(text, CONTEXT_BYTES) })
 }
 
 pub(crate) fn lines(items: impl IntoIterator<Item = impl ToString>) -> String {

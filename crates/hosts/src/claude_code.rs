@@ -1,16 +1,26 @@
 //! Claude Code, and telling it from the other hosts that run its hooks.
 
 use jackstay_model::text::shorten;
-use jackstay_model::{Event, HostTraits, Ruling};
+use jackstay_model::{CallResult, Event, HostTraits, Prompt, Ruling};
+use serde_json::json;
 
 use crate::answer::{self, Reply};
-use crate::envelope::{self, Caller};
-use crate::payload::{self, Fields};
+use crate::envelope::{self, Caller, Delivery};
+use crate::moment::Events;
 use crate::tools::{Dialect, Names, SearchArguments};
 use crate::{Answer, Heard, Host, Request, Variables, copilot, cursor, windsurf};
 
 pub(crate) const NAME: &str = "claude-code";
 pub(crate) const BEFORE_TOOL: &str = "PreToolUse";
+pub(crate) const AFTER_TOOL: &str = "PostToolUse";
+/// It fires in place of [`AFTER_TOOL`], also for a command that exits with anything but 0.
+const AFTER_FAILURE: &str = "PostToolUseFailure";
+pub(crate) const PROMPT: &str = "UserPromptSubmit";
+
+pub(crate) const EVENTS: Events =
+    Events { call: &[BEFORE_TOOL], prompt: &[PROMPT], result: &[AFTER_TOOL, AFTER_FAILURE] };
+/// For the hosts that took these names over, and have no event for a failure.
+pub(crate) const BORROWED_EVENTS: Events = Events { result: &[AFTER_TOOL], ..EVENTS };
 
 /// Keeps the whole answer within Claude Code's 10,000 characters though it holds the reason twice.
 const SECOND_REASON_BYTES: usize = 2000;
@@ -41,6 +51,8 @@ const CALLER: Caller = Caller {
     start_variable: Some("CLAUDE_PROJECT_DIR"),
     events: &[BEFORE_TOOL],
     fill: |event, fields| envelope::fill(event, fields, &DIALECT),
+    keeps_id: true,
+    has_failed: |ending| Some(ending.response["interrupted"] == true),
 };
 
 pub(crate) struct ClaudeCode;
@@ -50,9 +62,8 @@ impl Host for ClaudeCode {
         NAME
     }
 
-    fn decode(&self, _: Option<&str>, payload: &[u8], env: Variables) -> Request {
-        let Some(fields) = payload::object(payload) else { return Request::NotAnObject };
-        real_caller(fields.as_ref().ok(), env).read(fields, env)
+    fn decode(&self, event: Option<&str>, payload: &[u8], env: Variables) -> Request {
+        Delivery::open(event, payload, |delivery| real_caller(&delivery, env).read(delivery, env))
     }
 
     /// Copilot and Cursor take Claude Code's own shape. Devin reads only the older top-level one,
@@ -74,14 +85,32 @@ impl Host for ClaudeCode {
         Some(envelope::imitate(event, BEFORE_TOOL, &DIALECT)?.to_string())
     }
 
+    fn imitate_prompt(&self, prompt: &Prompt) -> Option<String> {
+        Some(envelope::imitate_prompt(prompt, PROMPT)?.to_string())
+    }
+
+    fn imitate_result(&self, result: &CallResult) -> Option<String> {
+        let (name, key, value) = match result.failed {
+            Some(true) => (AFTER_FAILURE, "error", json!(result.output)),
+            _ => (AFTER_TOOL, "tool_response", json!({ "stdout": result.output, "stderr": "" })),
+        };
+        let mut payload = envelope::imitate(&result.event, name, &DIALECT)?;
+        payload[key] = value;
+        Some(payload.to_string())
+    }
+
+    fn briefing(&self) -> Option<fn(&str) -> Answer> {
+        Some(|text| answer::nested_context(PROMPT, text))
+    }
+
     fn hear(&self, answer: &Answer) -> Option<Heard> {
         answer::hear_nested(answer)
     }
 }
 
 /// The payload counts before the environment, which a host started by another one inherits.
-fn real_caller(fields: Option<&Fields>, env: Variables) -> &'static Caller {
-    let has = |name| fields.is_some_and(|fields| fields.has(&[name]));
+fn real_caller(delivery: &Delivery, env: Variables) -> &'static Caller {
+    let has = |name| delivery.has(&[name]);
     let is_running = |caller: &Caller| caller.start_variable.and_then(env).is_some();
     if has("cursor_version") || has("workspace_roots") {
         &cursor::CALLER

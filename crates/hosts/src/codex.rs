@@ -1,9 +1,10 @@
 //! Codex. Its parser is strict: `ask`, an empty reason or an unknown key lets the call run.
 
-use jackstay_model::{Event, HostTraits, Ruling};
+use jackstay_model::{CallResult, Event, HostTraits, Prompt, Ruling};
 
 use crate::answer::{self, Reply, Stop};
-use crate::claude_code::BEFORE_TOOL;
+use crate::claude_code::{AFTER_TOOL, BEFORE_TOOL, PROMPT};
+use crate::ending::Ending;
 use crate::envelope::{self, Caller};
 use crate::payload::Fields;
 use crate::tools::{Dialect, Names};
@@ -22,6 +23,8 @@ const CALLER: Caller = Caller {
     start_variable: Some("PWD"),
     events: &[BEFORE_TOOL],
     fill,
+    keeps_id: true,
+    has_failed,
 };
 
 /// The traits that bear on the verdict of a past call by `host`. Only Codex has one.
@@ -36,8 +39,8 @@ impl Host for Codex {
         NAME
     }
 
-    fn decode(&self, _: Option<&str>, payload: &[u8], env: Variables) -> Request {
-        CALLER.decode(payload, env)
+    fn decode(&self, event: Option<&str>, payload: &[u8], env: Variables) -> Request {
+        CALLER.decode(event, payload, env)
     }
 
     fn answer(&self, ruling: &Ruling) -> Answer {
@@ -46,6 +49,20 @@ impl Host for Codex {
 
     fn imitate(&self, event: &Event) -> Option<String> {
         Some(envelope::imitate(event, BEFORE_TOOL, &DIALECT)?.to_string())
+    }
+
+    fn imitate_prompt(&self, prompt: &Prompt) -> Option<String> {
+        Some(envelope::imitate_prompt(prompt, PROMPT)?.to_string())
+    }
+
+    fn imitate_result(&self, result: &CallResult) -> Option<String> {
+        let mut payload = envelope::imitate(&result.event, AFTER_TOOL, &DIALECT)?;
+        payload["tool_response"] = result.output.as_str().into();
+        Some(payload.to_string())
+    }
+
+    fn briefing(&self) -> Option<fn(&str) -> Answer> {
+        Some(|text| answer::nested_context(PROMPT, text))
     }
 
     fn hear(&self, answer: &Answer) -> Option<Heard> {
@@ -60,4 +77,10 @@ fn fill(event: &mut Event, fields: &mut Fields) -> Result<(), String> {
         event.call.id = Some(parent);
     }
     Ok(())
+}
+
+/// A command's response is its bare output, however it ended. A patch's starts with an exit code.
+fn has_failed(ending: &Ending) -> Option<bool> {
+    let code = ending.output.strip_prefix("Exit code: ").filter(|_| !ending.is_shell);
+    ending.response["isError"].as_bool().or(code.map(|code| !code.starts_with('0')))
 }

@@ -1,17 +1,25 @@
 //! GitHub Copilot CLI, through its own hooks or Claude Code's. Any exit but 0 denies the call.
 
-use jackstay_model::{Event, HostTraits, Ruling};
+use jackstay_model::{CallResult, Event, HostTraits, Prompt, Ruling};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::answer::{self, Reply};
-use crate::envelope::{self, Caller};
+use crate::ending::Ending;
+use crate::envelope::{self, Caller, Delivery};
+use crate::moment::Events;
 use crate::payload::Fields;
 use crate::tools::{Dialect, Names, SearchArguments};
-use crate::{Answer, Heard, Host, Request, Variables, claude_code};
+use crate::{Answer, Heard, Host, Moment, Request, Variables, claude_code};
 
 pub(crate) const NAME: &str = "copilot";
 pub(crate) const BEFORE_TOOL: &str = "preToolUse";
+
+pub(crate) const EVENTS: Events = Events {
+    call: &[BEFORE_TOOL],
+    prompt: &["userPromptSubmitted"],
+    result: &["postToolUse", "postToolUseFailure"],
+};
 
 pub(crate) const DIALECT: Dialect = Dialect {
     names: Names {
@@ -37,6 +45,8 @@ pub(crate) const CALLER: Caller = Caller {
     start_variable: Some("COPILOT_PROJECT_DIR"),
     events: &[BEFORE_TOOL, claude_code::BEFORE_TOOL],
     fill,
+    keeps_id: false,
+    has_failed,
 };
 
 pub(crate) struct Copilot;
@@ -47,10 +57,16 @@ impl Host for Copilot {
     }
 
     fn decode(&self, event: Option<&str>, payload: &[u8], env: Variables) -> Request {
-        if event.is_some_and(|name| !CALLER.events.contains(&name)) {
+        let is_served = |name| CALLER.events.contains(&name) || Moment::witnessed(name).is_some();
+        if !event.is_none_or(is_served) {
             return Request::OtherEvent;
         }
-        CALLER.decode(payload, env)
+        Delivery::open(event, payload, |mut delivery| {
+            if event.is_none() {
+                delivery.witnessed = witnessed_by_fields(&delivery);
+            }
+            CALLER.read(delivery, env)
+        })
     }
 
     fn answer(&self, ruling: &Ruling) -> Answer {
@@ -63,23 +79,60 @@ impl Host for Copilot {
     }
 
     fn imitate(&self, event: &Event) -> Option<String> {
-        let mut payload = envelope::imitate(event, BEFORE_TOOL, &DIALECT)?;
-        payload.as_object_mut()?.remove("hook_event_name");
-        for (from, to) in [
-            ("session_id", "sessionId"),
-            ("agent_id", "agentId"),
-            ("tool_use_id", "timestamp"),
-            ("tool_name", "toolName"),
-            ("tool_input", "toolArgs"),
-        ] {
-            envelope::rename(&mut payload, from, to);
+        in_own_spelling(envelope::imitate(event, BEFORE_TOOL, &DIALECT)?)
+    }
+
+    fn imitate_prompt(&self, prompt: &Prompt) -> Option<String> {
+        in_own_spelling(envelope::imitate_prompt(prompt, EVENTS.prompt[0])?)
+    }
+
+    fn imitate_result(&self, result: &CallResult) -> Option<String> {
+        let mut payload = envelope::imitate(&result.event, EVENTS.result[0], &DIALECT)?;
+        if result.failed == Some(true) {
+            payload["error"] = result.output.as_str().into();
+        } else {
+            payload["toolResult"] =
+                json!({ "resultType": "success", "textResultForLlm": result.output });
         }
-        Some(payload.to_string())
+        in_own_spelling(payload)
+    }
+
+    fn briefing(&self) -> Option<fn(&str) -> Answer> {
+        Some(answer::flat_context)
     }
 
     fn hear(&self, answer: &Answer) -> Option<Heard> {
         answer::hear(answer, "/permissionDecision", "/permissionDecisionReason")
     }
+}
+
+fn in_own_spelling(mut payload: Value) -> Option<String> {
+    payload.as_object_mut()?.remove("hook_event_name");
+    for (from, to) in [
+        ("session_id", "sessionId"),
+        ("agent_id", "agentId"),
+        ("tool_use_id", "timestamp"),
+        ("tool_name", "toolName"),
+        ("tool_input", "toolArgs"),
+    ] {
+        envelope::rename(&mut payload, from, to);
+    }
+    Some(payload.to_string())
+}
+
+/// Its payloads do not name their event.
+fn witnessed_by_fields(delivery: &Delivery) -> Option<Moment> {
+    if delivery.has(&["toolName"]) {
+        delivery.has(&["toolResult", "error"]).then_some(Moment::Result)
+    } else {
+        delivery.has(&["prompt"]).then_some(Moment::Prompt)
+    }
+}
+
+/// A command that exits with anything but 0 is still a `success`.
+fn has_failed(ending: &Ending) -> Option<bool> {
+    let kind = ["resultType", "result_type"].iter().find_map(|key| ending.response.get(key))?;
+    Some(kind != "success" || ending.exit_code_fails(" with exit code ") == Some(true))
 }
 
 fn fill(event: &mut Event, fields: &mut Fields) -> Result<(), String> {

@@ -1,18 +1,28 @@
 //! Cursor, through its own `preToolUse` hook or Claude Code's. That event does not enforce `ask`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use jackstay_model::{Event, HostTraits, Ruling};
-use serde_json::json;
+use jackstay_model::{CallResult, Event, HostTraits, Prompt, Ruling};
+use serde_json::{Value, json};
 
 use crate::answer::{self, Reply};
+use crate::ending::Ending;
 use crate::envelope::{self, Caller};
+use crate::moment::Events;
 use crate::payload::Fields;
 use crate::tools::{Dialect, Names, SearchArguments};
 use crate::{Answer, Heard, Host, Request, Variables, claude_code};
 
 pub(crate) const NAME: &str = "cursor";
 pub(crate) const BEFORE_TOOL: &str = "preToolUse";
+const AFTER_TOOL: &str = "postToolUse";
+const AFTER_FAILURE: &str = "postToolUseFailure";
+
+pub(crate) const EVENTS: Events = Events {
+    call: &[BEFORE_TOOL],
+    prompt: &["beforeSubmitPrompt"],
+    result: &[AFTER_TOOL, AFTER_FAILURE],
+};
 
 const DIALECT: Dialect = Dialect {
     names: Names { shell: "Shell", power_shell: None, ..claude_code::DIALECT.names },
@@ -34,6 +44,8 @@ pub(crate) const CALLER: Caller = Caller {
     // Its narrower events, such as `beforeShellExecution`, repeat a call without its id.
     events: &[BEFORE_TOOL, claude_code::BEFORE_TOOL],
     fill,
+    keeps_id: true,
+    has_failed,
 };
 
 pub(crate) struct Cursor;
@@ -43,8 +55,8 @@ impl Host for Cursor {
         NAME
     }
 
-    fn decode(&self, _: Option<&str>, payload: &[u8], env: Variables) -> Request {
-        CALLER.decode(payload, env)
+    fn decode(&self, event: Option<&str>, payload: &[u8], env: Variables) -> Request {
+        CALLER.decode(event, payload, env)
     }
 
     fn answer(&self, ruling: &Ruling) -> Answer {
@@ -56,16 +68,43 @@ impl Host for Cursor {
     }
 
     fn imitate(&self, event: &Event) -> Option<String> {
-        let mut payload = envelope::imitate(event, BEFORE_TOOL, &DIALECT)?;
-        envelope::rename(&mut payload, "session_id", "conversation_id");
-        let root = event.start_dir.as_ref().unwrap_or(&event.cwd);
-        payload["workspace_roots"] = json!([root.to_str()?]);
-        Some(payload.to_string())
+        let payload = envelope::imitate(event, BEFORE_TOOL, &DIALECT)?;
+        in_workspace(payload, event.start_dir.as_ref().unwrap_or(&event.cwd))
+    }
+
+    fn imitate_prompt(&self, prompt: &Prompt) -> Option<String> {
+        let payload = envelope::imitate_prompt(prompt, EVENTS.prompt[0])?;
+        in_workspace(payload, prompt.start_dir.as_ref().unwrap_or(&prompt.cwd))
+    }
+
+    fn imitate_result(&self, result: &CallResult) -> Option<String> {
+        let CallResult { event, output, failed } = result;
+        let (name, key) = match failed {
+            Some(true) => (AFTER_FAILURE, "error_message"),
+            _ => (AFTER_TOOL, "tool_output"),
+        };
+        let mut payload = envelope::imitate(event, name, &DIALECT)?;
+        payload[key] = output.as_str().into();
+        in_workspace(payload, event.start_dir.as_ref().unwrap_or(&event.cwd))
     }
 
     fn hear(&self, answer: &Answer) -> Option<Heard> {
         answer::hear(answer, "/permission", "/agent_message")
     }
+}
+
+fn in_workspace(mut payload: Value, root: &Path) -> Option<String> {
+    envelope::rename(&mut payload, "session_id", "conversation_id");
+    payload["workspace_roots"] = json!([root.to_str()?]);
+    Some(payload.to_string())
+}
+
+/// A command's output is JSON in a string.
+fn has_failed(ending: &Ending) -> Option<bool> {
+    if !ending.is_shell {
+        return Some(false);
+    }
+    Some(serde_json::from_str::<Value>(ending.output).ok()?["exitCode"].as_i64()? != 0)
 }
 
 fn fill(event: &mut Event, fields: &mut Fields) -> Result<(), String> {

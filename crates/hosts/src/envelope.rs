@@ -3,12 +3,14 @@
 use std::hash::{DefaultHasher, Hasher};
 use std::path::PathBuf;
 
-use jackstay_model::{Action, AgentId, Call, Event, HostTraits};
+use jackstay_model::{Action, AgentId, Call, CallResult, Event, HostTraits, Prompt};
 use serde_json::{Value, json};
 
+use crate::ending::{self, Ending};
+use crate::moment::OURS;
 use crate::payload::{self, Fields};
 use crate::tools::{self, Dialect};
-use crate::{Request, Variables};
+use crate::{Moment, Request, Variables};
 
 /// How to read the payloads of the program that really made a call.
 pub(crate) struct Caller {
@@ -20,18 +22,54 @@ pub(crate) struct Caller {
     pub(crate) events: &'static [&'static str],
     /// Fills in as much of the event as can be read, so that even a refusal can be recorded.
     pub(crate) fill: fn(&mut Event, &mut Fields) -> Result<(), String>,
+    /// False if the id that `fill` finds in a result is not the call's.
+    pub(crate) keeps_id: bool,
+    pub(crate) has_failed: fn(&Ending) -> Option<bool>,
+}
+
+/// A payload, with the moment that the hook's command line named for it.
+pub(crate) struct Delivery {
+    /// `None` for a call, and where only the payload can tell.
+    pub(crate) witnessed: Option<Moment>,
+    pub(crate) fields: Result<Fields, String>,
+}
+
+impl Delivery {
+    /// Gives `read` the delivery, unless the payload is no JSON object.
+    pub(crate) fn open(
+        event: Option<&str>,
+        payload: &[u8],
+        read: impl FnOnce(Self) -> Request,
+    ) -> Request {
+        let witnessed = event.and_then(Moment::witnessed);
+        let (fields, otherwise) = match witnessed {
+            Some(_) => (payload::mended_object(payload), Request::OtherEvent),
+            None => (payload::object(payload), Request::NotAnObject),
+        };
+        fields.map_or(otherwise, |fields| read(Self { witnessed, fields }))
+    }
+
+    pub(crate) fn peek(&self, name: &str) -> Option<&str> {
+        self.fields.as_ref().ok()?.peek(name)
+    }
+
+    pub(crate) fn has(&self, names: &[&str]) -> bool {
+        self.fields.as_ref().is_ok_and(|fields| fields.has(names))
+    }
 }
 
 impl Caller {
-    pub(crate) fn decode(&self, payload: &[u8], env: Variables) -> Request {
-        payload::object(payload).map_or(Request::NotAnObject, |fields| self.read(fields, env))
+    pub(crate) fn decode(&self, event: Option<&str>, payload: &[u8], env: Variables) -> Request {
+        Delivery::open(event, payload, |delivery| self.read(delivery, env))
     }
 
-    pub(crate) fn read(&self, fields: Result<Fields, String>, env: Variables) -> Request {
-        let event_name = fields.as_ref().ok().and_then(|fields| fields.peek("hook_event_name"));
-        if event_name.is_some_and(|name| !self.events.contains(&name)) {
-            return Request::OtherEvent;
-        }
+    pub(crate) fn read(&self, delivery: Delivery, env: Variables) -> Request {
+        let name = delivery.peek("hook_event_name");
+        let moment = match delivery.witnessed.or_else(|| Moment::witnessed(name?)) {
+            Some(moment) => moment,
+            None if name.is_none_or(|name| self.events.contains(&name)) => Moment::Call,
+            None => return Request::OtherEvent,
+        };
         let start_dir =
             self.start_variable.and_then(env).map(PathBuf::from).filter(|dir| dir.is_absolute());
         let mut event = Event {
@@ -41,11 +79,27 @@ impl Caller {
             traits: self.traits,
             call: Call { id: None, tool: String::new(), action: Action::Other },
         };
-        match fields.and_then(|mut fields| (self.fill)(&mut event, &mut fields)) {
-            Ok(()) => Request::Call(event),
-            Err(cause) => Request::Unreadable { event, cause },
+        let (filled, mut fields) = match delivery.fields {
+            Ok(mut fields) => ((self.fill)(&mut event, &mut fields), fields),
+            Err(cause) => (Err(cause), Fields::default()),
+        };
+        match (moment, filled) {
+            (Moment::Call, Ok(())) => Request::Call(event),
+            (Moment::Call, Err(cause)) => Request::Unreadable { event, cause },
+            // A prompt has a call's envelope with no tool in it, so filling stops short.
+            (Moment::Prompt, _) => prompt(event, &mut fields).unwrap_or(Request::OtherEvent),
+            (Moment::Result, Ok(())) => {
+                event.call.id.take_if(|_| !self.keeps_id);
+                Request::Result(ending::read(event, &mut fields, self.has_failed))
+            }
+            (Moment::Result, Err(_)) => Request::OtherEvent,
         }
     }
+}
+
+fn prompt(Event { agent, cwd, start_dir, .. }: Event, fields: &mut Fields) -> Option<Request> {
+    let text = fields.required(&["prompt"]).ok()?;
+    Some(Request::Prompt(Prompt { agent, cwd, start_dir, text }))
 }
 
 /// Reads the envelope that Claude Code introduced, which most hosts and our glue share.
@@ -102,6 +156,27 @@ pub(crate) fn imitate(event: &Event, event_name: &str, dialect: &Dialect) -> Opt
         }
     }
     Some(payload)
+}
+
+pub(crate) fn imitate_prompt(prompt: &Prompt, event_name: &str) -> Option<Value> {
+    let mut payload = json!({
+        "hook_event_name": event_name,
+        "session_id": prompt.agent.session,
+        "cwd": prompt.cwd.to_str()?,
+        "prompt": prompt.text,
+    });
+    if let Some(subagent) = &prompt.agent.subagent {
+        payload["agent_id"] = subagent.as_str().into();
+    }
+    Some(payload)
+}
+
+/// A result as our glue sends it.
+pub(crate) fn imitate_glue_result(result: &CallResult, dialect: &Dialect) -> Option<String> {
+    let mut payload = imitate(&result.event, OURS.result[0], dialect)?;
+    let success = result.failed.map(|failed| !failed);
+    payload["tool_response"] = json!({ "output": result.output, "success": success });
+    Some(payload.to_string())
 }
 
 /// For imitating a host that spells a field of [`imitate`]'s payload in its own way.

@@ -1,16 +1,22 @@
 //! Gemini CLI. Headless, it hangs on `ask`.
 
-use jackstay_model::{Action, Event, HostTraits, Ruling};
-use serde_json::json;
+use jackstay_model::{Action, CallResult, Event, HostTraits, Prompt, Ruling};
+use serde_json::{Value, json};
 
 use crate::answer::{self, Reply, Stop};
 use crate::envelope::{self, Caller};
+use crate::moment::Events;
 use crate::payload::Fields;
 use crate::tools::{Dialect, Names, SearchArguments};
 use crate::{Answer, Heard, Host, Request, Variables};
 
 pub(crate) const NAME: &str = "gemini-cli";
 pub(crate) const BEFORE_TOOL: &str = "BeforeTool";
+const AFTER_TOOL: &str = "AfterTool";
+const PROMPT: &str = "BeforeAgent";
+
+pub(crate) const EVENTS: Events =
+    Events { call: &[BEFORE_TOOL], prompt: &[PROMPT], result: &[AFTER_TOOL] };
 
 pub(crate) const DIALECT: Dialect = Dialect {
     names: Names {
@@ -41,6 +47,13 @@ const CALLER: Caller = Caller {
     start_variable: Some("GEMINI_PROJECT_DIR"),
     events: &[BEFORE_TOOL],
     fill,
+    keeps_id: false,
+    has_failed: |ending| {
+        Some(
+            !ending.response["error"].is_null()
+                || ending.exit_code_fails("Exit Code: ") == Some(true),
+        )
+    },
 };
 
 pub(crate) struct Gemini;
@@ -50,8 +63,12 @@ impl Host for Gemini {
         NAME
     }
 
-    fn decode(&self, _: Option<&str>, payload: &[u8], env: Variables) -> Request {
-        CALLER.decode(payload, env)
+    fn decode(&self, event: Option<&str>, payload: &[u8], env: Variables) -> Request {
+        let mut request = CALLER.decode(event, payload, env);
+        if let Request::Prompt(prompt) = &mut request {
+            prompt.text = users_words(&prompt.text).to_owned();
+        }
+        request
     }
 
     fn answer(&self, ruling: &Ruling) -> Answer {
@@ -59,17 +76,43 @@ impl Host for Gemini {
     }
 
     fn imitate(&self, event: &Event) -> Option<String> {
-        let mut payload = envelope::imitate(event, BEFORE_TOOL, &DIALECT)?;
-        envelope::rename(&mut payload, "tool_use_id", "timestamp");
-        if let Action::Mcp { server, tool, .. } = &event.call.action {
-            payload["mcp_context"] = json!({ "server_name": server, "tool_name": tool });
-        }
+        Some(imitate(event, BEFORE_TOOL)?.to_string())
+    }
+
+    fn imitate_prompt(&self, prompt: &Prompt) -> Option<String> {
+        Some(envelope::imitate_prompt(prompt, PROMPT)?.to_string())
+    }
+
+    fn imitate_result(&self, result: &CallResult) -> Option<String> {
+        let mut payload = imitate(&result.event, AFTER_TOOL)?;
+        let error = (result.failed == Some(true)).then(|| json!({ "message": result.output }));
+        payload["tool_response"] = json!({ "llmContent": result.output, "error": error });
         Some(payload.to_string())
+    }
+
+    fn briefing(&self) -> Option<fn(&str) -> Answer> {
+        Some(|text| answer::nested_context(PROMPT, text))
     }
 
     fn hear(&self, answer: &Answer) -> Option<Heard> {
         answer::hear_flat(answer)
     }
+}
+
+fn imitate(event: &Event, event_name: &str) -> Option<Value> {
+    let mut payload = envelope::imitate(event, event_name, &DIALECT)?;
+    envelope::rename(&mut payload, "tool_use_id", "timestamp");
+    if let Action::Mcp { server, tool, .. } = &event.call.action {
+        payload["mcp_context"] = json!({ "server_name": server, "tool_name": tool });
+    }
+    Some(payload)
+}
+
+/// Headless, the host puts what hooks said at the start before the first prompt.
+fn users_words(prompt: &str) -> &str {
+    let parts =
+        prompt.strip_prefix("<hook_context>").and_then(|it| it.split_once("</hook_context>"));
+    parts.map_or(prompt, |(_, words)| words.trim_start())
 }
 
 fn fill(event: &mut Event, fields: &mut Fields) -> Result<(), String> {

@@ -1,6 +1,6 @@
 //! What every host whose hooks we serve has to provide.
 
-use jackstay_model::{Choice, Event, Ruling};
+use jackstay_model::{CallResult, Choice, Event, Prompt, Ruling};
 use serde::Serialize;
 
 use crate::{claude_code, codex, copilot, cursor, gemini, opencode, pi, windsurf};
@@ -24,6 +24,7 @@ pub trait Host: Sync {
     fn name(&self) -> &'static str;
 
     /// `event` is the word after the host's name in `jackstay hook`, for payloads that lack it.
+    /// Where it names a prompt or a result, input that cannot be read is [`Request::OtherEvent`].
     fn decode(&self, event: Option<&str>, payload: &[u8], env: Variables) -> Request;
 
     /// It never approves: for a call that runs, with no warning, it is silence.
@@ -32,6 +33,17 @@ pub trait Host: Sync {
     /// The payload that the host would send for this call, so that the hook can be exercised without
     /// the host. Where the host has no such tool, it is the shell command that does the same.
     fn imitate(&self, event: &Event) -> Option<String>;
+
+    /// The payload that the host would send for this prompt.
+    fn imitate_prompt(&self, prompt: &Prompt) -> Option<String>;
+
+    /// The payload that the host would send once the call has ended so.
+    fn imitate_result(&self, result: &CallResult) -> Option<String>;
+
+    /// Makes the answer to a prompt that gives the model a text. `None` if the host has no way.
+    fn briefing(&self) -> Option<fn(&str) -> Answer> {
+        None
+    }
 
     /// What the host would make of our answer, if it is an objection.
     fn hear(&self, answer: &Answer) -> Option<Heard>;
@@ -59,6 +71,8 @@ pub enum Request {
         code: String,
         choice: Choice,
     },
+    Prompt(Prompt),
+    Result(CallResult),
     /// An event on which we have nothing to say.
     OtherEvent,
     NotAnObject,

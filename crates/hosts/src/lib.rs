@@ -11,12 +11,14 @@ mod codex;
 mod commands;
 mod copilot;
 mod cursor;
+mod ending;
 mod envelope;
 mod files;
 mod gemini;
 mod host;
 mod install;
 mod message;
+mod moment;
 mod opencode;
 mod payload;
 mod pi;
@@ -33,6 +35,7 @@ pub use install::{
     BINARY_LINK, Files, Hook, INSTALLERS, Installer, Instructions, Places, Scope, SettingsError,
     SettingsFile, launcher, status_line,
 };
+pub use moment::Moment;
 pub use opencode::OPENCODE_PLUGIN;
 pub use pi::PI_EXTENSION;
 pub use settings::{

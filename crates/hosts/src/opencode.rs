@@ -1,9 +1,10 @@
 //! OpenCode, through our plugin, which has no way to ask.
 
-use jackstay_model::{Event, HostTraits, Ruling};
+use jackstay_model::{CallResult, Event, HostTraits, Prompt, Ruling};
 
 use crate::answer::{self, Reply, Stop};
 use crate::envelope::{self, Caller};
+use crate::moment::OURS;
 use crate::tools::{Dialect, Names, SearchArguments};
 use crate::{Answer, Heard, Host, Request, Variables};
 
@@ -32,6 +33,8 @@ const CALLER: Caller = Caller {
     start_variable: None,
     events: &[BEFORE_TOOL],
     fill: |event, fields| envelope::fill(event, fields, &DIALECT),
+    keeps_id: true,
+    has_failed: |ending| ending.lacks_success(),
 };
 
 pub(crate) struct OpenCode;
@@ -41,8 +44,8 @@ impl Host for OpenCode {
         NAME
     }
 
-    fn decode(&self, _: Option<&str>, payload: &[u8], env: Variables) -> Request {
-        CALLER.decode(payload, env)
+    fn decode(&self, event: Option<&str>, payload: &[u8], env: Variables) -> Request {
+        CALLER.decode(event, payload, env)
     }
 
     fn answer(&self, ruling: &Ruling) -> Answer {
@@ -51,6 +54,18 @@ impl Host for OpenCode {
 
     fn imitate(&self, event: &Event) -> Option<String> {
         Some(envelope::imitate(event, BEFORE_TOOL, &DIALECT)?.to_string())
+    }
+
+    fn imitate_prompt(&self, prompt: &Prompt) -> Option<String> {
+        Some(envelope::imitate_prompt(prompt, OURS.prompt[0])?.to_string())
+    }
+
+    fn imitate_result(&self, result: &CallResult) -> Option<String> {
+        envelope::imitate_glue_result(result, &DIALECT)
+    }
+
+    fn briefing(&self) -> Option<fn(&str) -> Answer> {
+        Some(answer::flat_context)
     }
 
     fn hear(&self, answer: &Answer) -> Option<Heard> {

@@ -23,6 +23,34 @@ pub(crate) fn object(payload: &[u8]) -> Option<Result<Fields, String>> {
     }
 }
 
+/// For a payload that is only recorded. A host may cut a tool's output in the middle of a
+/// character, and that must not cost the whole result.
+pub(crate) fn mended_object(payload: &[u8]) -> Option<Result<Fields, String>> {
+    match object(payload)? {
+        Err(_) if payload.len() <= PAYLOAD_BYTES => {
+            object(without_lone_surrogates(&String::from_utf8_lossy(payload)).as_bytes())
+        }
+        fields => Some(fields),
+    }
+}
+
+fn without_lone_surrogates(mut json: &str) -> String {
+    const ESCAPE: usize = r"\u0000".len();
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix(r"\u")?.get(..4)?, 16).ok();
+    let mut mended = String::with_capacity(json.len());
+    while let Some(at) = json.find('\\') {
+        let (plain, escaped) = json.split_at(at);
+        let (kept, length) = match (unit(escaped), escaped.get(ESCAPE..).and_then(unit)) {
+            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => (None, 2 * ESCAPE),
+            (Some(0xD800..0xE000), _) => (Some("\u{fffd}"), ESCAPE),
+            _ => (None, if escaped.starts_with(r"\\") { 2 } else { 1 }),
+        };
+        mended.extend([plain, kept.unwrap_or(&escaped[..length])]);
+        json = &escaped[length..];
+    }
+    mended + json
+}
+
 /// An object whose fields are taken out one by one. Each lookup lists a field's possible names.
 #[derive(Default)]
 pub(crate) struct Fields(pub(crate) Map<String, Value>);

@@ -1,12 +1,13 @@
 //! Pi, through our extension, which has a dialog of its own.
 
-use jackstay_model::{Event, HostTraits, Ruling};
+use jackstay_model::{CallResult, Event, HostTraits, Prompt, Ruling};
 use serde::Deserialize;
 
 use crate::answer::{self, Reply};
-use crate::envelope::{self, Caller};
+use crate::envelope::{self, Caller, Delivery};
 use crate::message::{guidance, question};
-use crate::payload::{self, Fields};
+use crate::moment::OURS;
+use crate::payload::Fields;
 use crate::tools::{Dialect, Names, SearchArguments};
 use crate::{Answer, Heard, Host, Request, Variables};
 
@@ -41,6 +42,8 @@ const CALLER: Caller = Caller {
         event.traits.can_ask = fields.flag(&["has_ui"], false)?.unwrap_or(false);
         envelope::fill(event, fields, &DIALECT)
     },
+    keeps_id: true,
+    has_failed: |ending| ending.lacks_success(),
 };
 
 pub(crate) struct Pi;
@@ -50,14 +53,15 @@ impl Host for Pi {
         NAME
     }
 
-    fn decode(&self, _: Option<&str>, payload: &[u8], env: Variables) -> Request {
-        match payload::object(payload) {
-            None => Request::NotAnObject,
-            Some(Ok(fields)) if fields.has(&["choice"]) => {
-                decision(fields).unwrap_or_else(|cause| CALLER.read(Err(cause), env))
+    fn decode(&self, event: Option<&str>, payload: &[u8], env: Variables) -> Request {
+        Delivery::open(event, payload, |delivery| match delivery {
+            Delivery { witnessed: None, fields: Ok(fields) } if fields.has(&["choice"]) => {
+                decision(fields).unwrap_or_else(|cause| {
+                    CALLER.read(Delivery { witnessed: None, fields: Err(cause) }, env)
+                })
             }
-            Some(fields) => CALLER.read(fields, env),
-        }
+            delivery => CALLER.read(delivery, env),
+        })
     }
 
     fn answer(&self, ruling: &Ruling) -> Answer {
@@ -77,6 +81,18 @@ impl Host for Pi {
         let mut payload = envelope::imitate(event, BEFORE_TOOL, &DIALECT)?;
         payload["has_ui"] = event.traits.can_ask.into();
         Some(payload.to_string())
+    }
+
+    fn imitate_prompt(&self, prompt: &Prompt) -> Option<String> {
+        Some(envelope::imitate_prompt(prompt, OURS.prompt[0])?.to_string())
+    }
+
+    fn imitate_result(&self, result: &CallResult) -> Option<String> {
+        envelope::imitate_glue_result(result, &DIALECT)
+    }
+
+    fn briefing(&self) -> Option<fn(&str) -> Answer> {
+        Some(answer::flat_context)
     }
 
     fn hear(&self, answer: &Answer) -> Option<Heard> {

@@ -33,22 +33,49 @@ fn installed(name: &str, settings: &str) -> Value {
 fn each_host_gets_its_own_shape_and_unit() {
     let find = r#"PATH="$HOME/.local/state/jackstay/bin:$PATH"; command -v jackstay >/dev/null || exit 0;"#;
     let or_block = "|| { [ $? = 2 ] || echo 'The Jackstay hook failed.' >&2; exit 2; }";
-    // Codex's users would have to review any change to this entry.
-    let codex = json!({"type": "command", "command": format!("{find} exec jackstay hook codex"), "timeout": 30, "onFailure": "block"});
-    assert_eq!(installed("codex", ""), json!({"hooks": {"PreToolUse": [{"hooks": [codex]}]}}));
-    let gemini = json!({"name": "jackstay", "type": "command", "command": format!("{find} jackstay hook gemini-cli {or_block}"), "timeout": 30_000});
-    assert_eq!(
-        installed("gemini-cli", ""),
-        json!({"hooks": {"BeforeTool": [{"hooks": [gemini]}]}})
+    let harmless = |arguments| format!("{find} jackstay hook {arguments} 2>/dev/null || exit 0");
+    // Codex's users would have to review any change to these entries.
+    let guard = json!({"type": "command", "command": format!("{find} exec jackstay hook codex"), "timeout": 30, "onFailure": "block"});
+    let [prompt, result] = ["codex prompt", "codex result"].map(
+        |it| json!([{"hooks": [{"type": "command", "command": harmless(it), "timeout": 30}]}]),
     );
+    assert_eq!(
+        installed("codex", ""),
+        json!({"hooks": {"PreToolUse": [{"hooks": [guard]}], "UserPromptSubmit": prompt, "PostToolUse": result}})
+    );
+    let gemini = json!({"name": "jackstay", "type": "command", "command": format!("{find} jackstay hook gemini-cli {or_block}"), "timeout": 30_000});
+    assert_eq!(installed("gemini-cli", "")["hooks"]["BeforeTool"], json!([{"hooks": [gemini]}]));
     let copilot = json!({"type": "command", "bash": format!("{find} exec jackstay hook copilot preToolUse"), "timeoutSec": 30});
-    assert_eq!(installed("copilot", ""), json!({"version": 1, "hooks": {"preToolUse": [copilot]}}));
     let cursor =
         json!({"command": format!("{find} jackstay hook cursor {or_block}"), "timeout": 30});
-    assert_eq!(installed("cursor", ""), json!({"version": 1, "hooks": {"preToolUse": [cursor]}}));
+    for (name, handler) in [("copilot", copilot), ("cursor", cursor)] {
+        let settings = installed(name, "");
+        assert_eq!(settings["version"], 1);
+        assert_eq!(settings["hooks"]["preToolUse"], json!([handler]));
+    }
     assert_eq!(installed("windsurf", "")["hooks"]["pre_write_code"][0]["show_output"], true);
     let devin = host("windsurf").hook_for(Path::new(".devin/hooks.v1.json")).add("").unwrap();
     assert!(devin.starts_with("{\n  \"PreToolUse\": ["), "{devin}");
+}
+
+#[test]
+fn prompts_and_results_are_hooked_harmlessly_and_protected() {
+    for (name, events) in [
+        ("claude-code", "UserPromptSubmit PostToolUse PostToolUseFailure"),
+        ("codex", "UserPromptSubmit PostToolUse"),
+        ("gemini-cli", "BeforeAgent AfterTool"),
+        ("copilot", "userPromptSubmitted postToolUse postToolUseFailure"),
+        ("cursor", "beforeSubmitPrompt postToolUse postToolUseFailure"),
+        ("windsurf", "pre_user_prompt post_run_command post_read_code post_write_code"),
+    ] {
+        let whole = installed(name, "");
+        for event in events.split(' ') {
+            let mut rest = whole.clone();
+            let entry = rest["hooks"][event].take().to_string();
+            assert!(entry.contains("null || exit 0") && !entry.contains("onFailure"), "{entry}");
+            assert!(switches_guard_off(Some(&whole.to_string()), Some(&rest.to_string())));
+        }
+    }
 }
 
 #[test]

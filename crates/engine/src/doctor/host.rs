@@ -70,6 +70,15 @@ impl HostHealth {
                 step,
             ));
         }
+        let trusted = sound.iter().zip(&steps).filter(|(_, step)| step.is_none());
+        let left: Option<Vec<_>> =
+            trusted.map(|(file, _)| host.recording_step(file, places, &text_of)).collect();
+        findings.extend(left.iter().flatten().next().map(|step| {
+            Finding::new(
+                format!("{} trusts the guard's hook, but not the others", host.title()),
+                step,
+            )
+        }));
         let mut is_silenced = false;
         if !installed.is_empty() {
             let switches = obstacles::switches(host, places, &text_of);

@@ -233,7 +233,10 @@ impl Planner<'_> {
         let flaws =
             files.iter().filter_map(|file| obstacles::flaw(host, &file.path, &read(&file.path)?));
         let findings: Vec<_> = flaws.chain(obstacles::switches(host, places, &read)).collect();
-        let step = files.iter().find_map(|file| host.trust_step(file, places, &read));
+        let step = files.iter().find_map(|file| {
+            host.trust_step(file, places, &read)
+                .or_else(|| host.recording_step(file, places, &read))
+        });
         let is_global = host
             .settings_files(Scope::Global, places)
             .iter()

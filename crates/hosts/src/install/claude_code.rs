@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use jsonc_parser::json;
 
-use super::command::{TIMEOUT_SECONDS, launcher};
+use super::command::{TIMEOUT_SECONDS, harmless_handler, launcher};
 use super::entry::{Dialect, Entry, Layout};
 use super::places::{below, user_file};
 use super::{Hook, Installer, Instructions, Places, Scope, SettingsFile};
+use crate::claude_code::{EVENTS, NAME};
 
 pub(super) struct ClaudeCode;
 
@@ -30,15 +31,16 @@ impl Installer for ClaudeCode {
 
     fn hook(&self) -> Hook {
         // The same in every file, because the host runs identical commands only once.
-        let handler = json!({
+        let guard = json!({
             "type": "command",
             "command": (launcher("hook claude-code")),
             "timeout": (TIMEOUT_SECONDS),
             "onFailure": "block"
         });
         Hook::entry(Entry {
-            events: &["PreToolUse"],
-            handler,
+            events: &EVENTS,
+            guard,
+            witness: |moment| harmless_handler(moment, NAME),
             layout: Layout::Groups,
             dialect: Dialect::WithByteOrderMark,
         })

@@ -6,15 +6,19 @@ use jsonc_parser::json;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::command::{TIMEOUT_SECONDS, launcher};
+use super::command::{TIMEOUT_SECONDS, harmless_handler, launcher};
 use super::entry::{Dialect, Entry, Layout};
 use super::places::{below, user_file};
 use super::{Files, Hook, Installer, Instructions, Places, Scope, SettingsFile};
+use crate::claude_code::{AFTER_TOOL, BEFORE_TOOL, BORROWED_EVENTS, PROMPT};
+use crate::codex::NAME;
 use crate::settings::{is_our_handler, parse};
 
-const EVENT: &str = "PreToolUse";
-/// The same event as trust records spell it.
-const EVENT_KEY: &str = "pre_tool_use";
+/// An event, and the same as trust records spell it.
+type Event = (&'static str, &'static str);
+
+const GUARDED: Event = (BEFORE_TOOL, "pre_tool_use");
+const WITNESSED: [Event; 2] = [(PROMPT, "user_prompt_submit"), (AFTER_TOOL, "post_tool_use")];
 
 pub(super) struct Codex;
 
@@ -36,15 +40,16 @@ impl Installer for Codex {
     }
 
     fn hook(&self) -> Hook {
-        let handler = json!({
+        let guard = json!({
             "type": "command",
             "command": (launcher("hook codex")),
             "timeout": (TIMEOUT_SECONDS),
             "onFailure": "block"
         });
         Hook::entry(Entry {
-            events: &[EVENT],
-            handler,
+            events: &BORROWED_EVENTS,
+            guard,
+            witness: |moment| harmless_handler(moment, NAME),
             layout: Layout::Groups,
             dialect: Dialect::Plain,
         })
@@ -79,31 +84,44 @@ impl Installer for Codex {
     }
 
     fn trust_step(&self, file: &SettingsFile, places: &Places, read: Files) -> Option<String> {
-        let config = read(&self.user_folder(places).join("config.toml")).unwrap_or_default();
-        let config: Value = toml::from_str(&config).unwrap_or_default();
+        let config = config(places, read);
         let level =
             |root: &Path| config["projects"][&*root.to_string_lossy()]["trust_level"].as_str();
         let level = level(places.project).or_else(|| level(places.main_checkout));
-        let hooks = read(&file.path).and_then(|text| parse(&text)).unwrap_or_default();
         let step = if file.scope() != Scope::Global && level != Some("trusted") {
-            "start `codex` here, trust the folder, and trust the Jackstay hook in its review"
-        } else if !trusts_our_hook(&config["hooks"]["state"], &file.path, &hooks) {
-            "start `codex` and trust the Jackstay hook in its review"
+            "start `codex` here, trust the folder, and trust the Jackstay hooks in its review"
+        } else if !trusts_our_hook(&config, &file.path, GUARDED, read) {
+            "start `codex` and trust the Jackstay hooks in its review"
         } else {
             return None;
         };
-        Some(format!("{step}; until then `codex exec` skips it silently"))
+        Some(format!("{step}; until then `codex exec` skips them silently"))
+    }
+
+    fn recording_step(&self, file: &SettingsFile, places: &Places, read: Files) -> Option<String> {
+        let config = config(places, read);
+        let is_trusted = |event| trusts_our_hook(&config, &file.path, event, read);
+        let step = "start `codex` and trust Jackstay's other hooks in its review; until then it \
+                    does not send prompts and results";
+        (!WITNESSED.into_iter().all(is_trusted)).then(|| step.to_owned())
     }
 }
 
+fn config(places: &Places, read: Files) -> Value {
+    let text = read(&Codex.user_folder(places).join("config.toml")).unwrap_or_default();
+    toml::from_str(&text).unwrap_or_default()
+}
+
 /// Trust is recorded by a handler's file and position, with a hash of its definition.
-fn trusts_our_hook(state: &Value, file: &Path, hooks: &Value) -> bool {
-    items(&hooks["hooks"][EVENT]).any(|(group_at, group)| {
+fn trusts_our_hook(config: &Value, file: &Path, (event, key): Event, read: Files) -> bool {
+    let hooks = read(file).and_then(|text| parse(&text)).unwrap_or_default();
+    let state = &config["hooks"]["state"];
+    items(&hooks["hooks"][event]).any(|(group_at, group)| {
         items(&group["hooks"]).any(|(handler_at, handler)| {
-            let record = &state[format!("{}:{EVENT_KEY}:{group_at}:{handler_at}", file.display())];
+            let record = &state[format!("{}:{key}:{group_at}:{handler_at}", file.display())];
             handler.as_object().is_some_and(is_our_handler)
                 && record["enabled"] != false
-                && record["trusted_hash"] == hash(group, handler)
+                && record["trusted_hash"] == hash(key, group, handler)
         })
     })
 }
@@ -113,10 +131,10 @@ fn items(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
 }
 
 /// As `currentHash` in the answer of `codex app-server` to `hooks/list`.
-fn hash(group: &Value, handler: &Value) -> String {
+fn hash(event_key: &str, group: &Value, handler: &Value) -> String {
     let mut handler = handler.as_object().cloned().unwrap_or_default();
     handler.entry("async").or_insert(false.into());
-    let mut identity = serde_json::json!({ "event_name": EVENT_KEY, "hooks": [handler] });
+    let mut identity = serde_json::json!({ "event_name": event_key, "hooks": [handler] });
     if let Some(matcher) = group.get("matcher") {
         identity["matcher"] = matcher.clone();
     }

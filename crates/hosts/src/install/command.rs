@@ -3,6 +3,10 @@
 //! Codex ties its trust to a hook's exact text, so a change here costs every user a new review.
 
 use jackstay_model::limits::WATCHDOG;
+use jsonc_parser::cst::CstInputValue;
+use jsonc_parser::json;
+
+use crate::Moment;
 
 /// Below the home folder: the link by which hooks find the binary where it is not on `PATH`.
 /// The place is fixed because a host may start with other variables than the user's shell has.
@@ -23,6 +27,21 @@ pub(super) fn blocking_launcher(arguments: &str) -> String {
         "{} jackstay {arguments} || {{ [ $? = 2 ] || echo 'The Jackstay hook failed.' >&2; exit 2; }}",
         find_binary()
     )
+}
+
+/// For a prompt or a result, which nothing may hold up: hosts take some exit codes for a refusal,
+/// and some show the model what is on stderr.
+pub(super) fn harmless_launcher(moment: Moment, host: &str) -> String {
+    format!("{} jackstay {} 2>/dev/null || exit 0", find_binary(), moment.arguments(host))
+}
+
+/// The handler of a prompt or a result, in the shape that Claude Code introduced.
+pub(super) fn harmless_handler(moment: Moment, host: &str) -> CstInputValue {
+    json!({
+        "type": "command",
+        "command": (harmless_launcher(moment, host)),
+        "timeout": (TIMEOUT_SECONDS)
+    })
 }
 
 fn find_binary() -> String {

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use jsonc_parser::cst::CstInputValue;
 use jsonc_parser::json;
 
-use super::command::{TIMEOUT_SECONDS, launcher};
+use super::command::{TIMEOUT_SECONDS, harmless_launcher, launcher};
 use super::entry::{Dialect, Entry, Layout};
 use super::places::{below, user_file};
 use super::{Files, Hook, Installer, Instructions, Places, Scope, SettingsFile};
+use crate::copilot::{EVENTS, NAME};
 use crate::settings::parse;
 
 pub(super) struct Copilot;
@@ -90,11 +92,16 @@ impl Installer for Copilot {
 }
 
 fn hook(layout: Layout) -> Hook {
-    // The host stops a call whose hook fails without being told to.
-    let handler = json!({
-        "type": "command",
-        "bash": (launcher("hook copilot preToolUse")),
-        "timeoutSec": (TIMEOUT_SECONDS)
-    });
-    Hook::entry(Entry { events: &["preToolUse"], handler, layout, dialect: Dialect::Plain })
+    Hook::entry(Entry {
+        events: &EVENTS,
+        // The host stops a call whose hook fails without being told to.
+        guard: handler(launcher("hook copilot preToolUse")),
+        witness: |moment| handler(harmless_launcher(moment, NAME)),
+        layout,
+        dialect: Dialect::Plain,
+    })
+}
+
+fn handler(command: String) -> CstInputValue {
+    json!({ "type": "command", "bash": (command), "timeoutSec": (TIMEOUT_SECONDS) })
 }

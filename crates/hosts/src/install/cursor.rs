@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
+use jsonc_parser::cst::CstInputValue;
 use jsonc_parser::json;
 
-use super::command::{TIMEOUT_SECONDS, blocking_launcher};
+use super::command::{TIMEOUT_SECONDS, blocking_launcher, harmless_launcher};
 use super::entry::{Dialect, Entry, Layout};
 use super::places::{below, user_file};
 use super::{Hook, Installer, Instructions, Places, SettingsFile};
+use crate::cursor::{EVENTS, NAME};
 
 pub(super) struct Cursor;
 
@@ -29,12 +31,11 @@ impl Installer for Cursor {
     }
 
     fn hook(&self) -> Hook {
-        // `failClosed` would make the host take our silence for a failure.
-        let handler =
-            json!({ "command": (blocking_launcher("hook cursor")), "timeout": (TIMEOUT_SECONDS) });
         Hook::entry(Entry {
-            events: &["preToolUse"],
-            handler,
+            events: &EVENTS,
+            // `failClosed` would make the host take our silence for a failure.
+            guard: handler(blocking_launcher("hook cursor")),
+            witness: |moment| handler(harmless_launcher(moment, NAME)),
             layout: Layout::FlatVersioned,
             dialect: Dialect::Plain,
         })
@@ -62,4 +63,8 @@ impl Installer for Cursor {
     fn is_proven(&self) -> bool {
         false
     }
+}
+
+fn handler(command: String) -> CstInputValue {
+    json!({ "command": (command), "timeout": (TIMEOUT_SECONDS) })
 }

@@ -5,11 +5,15 @@ use jsonc_parser::{ParseOptions, json};
 use serde_json::Value;
 
 use super::document::{Document, SettingsError, child, remove_if_empty};
+use crate::moment::{Events, Moment};
 use crate::settings::{BYTE_ORDER_MARK, JSON_WITH_COMMENTS, is_our_handler, matches_all};
 
 pub(super) struct Entry {
-    pub events: &'static [&'static str],
-    pub handler: CstInputValue,
+    pub events: &'static Events,
+    /// The handler of a call.
+    pub guard: CstInputValue,
+    /// The handler of a prompt or a result.
+    pub witness: fn(Moment) -> CstInputValue,
     pub layout: Layout,
     pub dialect: Dialect,
 }
@@ -44,27 +48,34 @@ impl Entry {
             Layout::BareGroups => document.top.clone(),
             _ => child(&document.top, "hooks", "an object", CstObject::object_value_or_create)?,
         };
-        for event in self.events {
-            let list = child(&hooks, event, "a list", CstObject::array_value_or_create)?;
-            let mut ours = our_handlers(&list);
-            // Staying in place keeps Codex's trust in the hooks that follow ours.
-            match ours.iter().position(|found| found.is_wide).map(|at| ours.remove(at)) {
-                Some(kept) if kept.handler.to_serde_value() == self.handler_value() => {}
-                Some(outdated) => drop(outdated.handler.replace_with(self.handler.clone())),
-                None if matches!(self.layout, Layout::Groups | Layout::BareGroups) => {
-                    list.append(json!({ "hooks": [(self.handler.clone())] }));
-                }
-                None => drop(list.append(self.handler.clone())),
+        for moment in Moment::ALL {
+            let handler = match moment {
+                Moment::Call => self.guard.clone(),
+                _ => (self.witness)(moment),
+            };
+            for event in self.events.at(moment) {
+                self.put(
+                    &handler,
+                    &child(&hooks, event, "a list", CstObject::array_value_or_create)?,
+                );
             }
-            ours.into_iter().for_each(Found::remove);
         }
         Ok(document.to_string())
     }
 
-    fn handler_value(&self) -> Option<Value> {
-        let root = CstRootNode::parse("{}", &JSON_WITH_COMMENTS).ok()?;
-        root.set_value(self.handler.clone());
-        root.to_serde_value()
+    /// Leaves `handler` as the only one of ours in an event's list.
+    fn put(&self, handler: &CstInputValue, list: &CstArray) {
+        let mut ours = our_handlers(list);
+        // Staying in place keeps Codex's trust in the hooks that follow ours.
+        match ours.iter().position(|found| found.is_wide).map(|at| ours.remove(at)) {
+            Some(kept) if kept.handler.to_serde_value() == value_of(handler) => {}
+            Some(outdated) => drop(outdated.handler.replace_with(handler.clone())),
+            None if matches!(self.layout, Layout::Groups | Layout::BareGroups) => {
+                list.append(json!({ "hooks": [(handler.clone())] }));
+            }
+            None => drop(list.append(handler.clone())),
+        }
+        ours.into_iter().for_each(Found::remove);
     }
 
     /// What the host cannot read in settings that we can.
@@ -85,6 +96,12 @@ impl Entry {
                 .then_some("a trailing comma")
         }
     }
+}
+
+fn value_of(handler: &CstInputValue) -> Option<Value> {
+    let root = CstRootNode::parse("{}", &JSON_WITH_COMMENTS).ok()?;
+    root.set_value(handler.clone());
+    root.to_serde_value()
 }
 
 /// Takes our handlers out of every event, with the lists and objects that held nothing else.

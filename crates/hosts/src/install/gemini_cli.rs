@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use jsonc_parser::cst::CstInputValue;
 use jsonc_parser::json;
 
-use super::command::{TIMEOUT_SECONDS, blocking_launcher};
+use super::command::{TIMEOUT_SECONDS, blocking_launcher, harmless_launcher};
 use super::entry::{Dialect, Entry, Layout};
 use super::places::{below, user_file};
 use super::{Files, Hook, Installer, Instructions, Places, SettingsFile};
+use crate::gemini::{EVENTS, NAME};
 use crate::settings::parse;
 
 pub(super) struct GeminiCli;
@@ -30,15 +32,10 @@ impl Installer for GeminiCli {
     }
 
     fn hook(&self) -> Hook {
-        let handler = json!({
-            "name": "jackstay",
-            "type": "command",
-            "command": (blocking_launcher("hook gemini-cli")),
-            "timeout": (TIMEOUT_SECONDS * 1000)
-        });
         Hook::entry(Entry {
-            events: &["BeforeTool"],
-            handler,
+            events: &EVENTS,
+            guard: handler(blocking_launcher("hook gemini-cli")),
+            witness: |moment| handler(harmless_launcher(moment, NAME)),
             layout: Layout::Groups,
             dialect: Dialect::WithComments,
         })
@@ -87,4 +84,13 @@ impl Installer for GeminiCli {
         let step = "start `gemini` here and trust the folder; it runs no hook in an untrusted one";
         (!is_trusted).then(|| step.to_owned())
     }
+}
+
+fn handler(command: String) -> CstInputValue {
+    json!({
+        "name": "jackstay",
+        "type": "command",
+        "command": (command),
+        "timeout": (TIMEOUT_SECONDS * 1000)
+    })
 }

@@ -2,6 +2,7 @@
 
 use super::document::SettingsError;
 use super::entry::{self, Entry};
+use crate::Moment;
 use crate::settings::{holds_our_hook, our_commands};
 
 pub struct Hook(Form);
@@ -48,9 +49,9 @@ impl Hook {
         }
     }
 
-    /// The shell command that the host would run with this text; `None` for a plugin.
-    pub fn command_in(&self, text: &str) -> Option<String> {
-        our_commands(text).into_iter().next()
+    /// The shell command that the host would run at `moment`; `None` for a plugin.
+    pub fn command_in(&self, text: &str, moment: Moment) -> Option<String> {
+        our_commands(text).into_iter().find(|command| Moment::of_command(command) == moment)
     }
 
     pub fn is_plugin(&self) -> bool {

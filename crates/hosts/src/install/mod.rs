@@ -72,6 +72,11 @@ pub trait Installer: Sync {
         None
     }
 
+    /// What the user must still do before a host that runs the guard sends prompts and results too.
+    fn recording_step(&self, _: &SettingsFile, _: &Places, _: Files) -> Option<String> {
+        None
+    }
+
     /// Files that never hold our hook, yet can switch it off or name a status line.
     fn other_settings(&self, _places: &Places) -> Vec<PathBuf> {
         Vec::new()

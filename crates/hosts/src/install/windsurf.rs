@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use jsonc_parser::json;
 
-use super::command::{TIMEOUT_SECONDS, blocking_launcher};
+use super::command::{TIMEOUT_SECONDS, blocking_launcher, harmless_handler, harmless_launcher};
 use super::entry::{Dialect, Entry, Layout};
 use super::places::{below, user_file};
 use super::{Hook, Installer, Instructions, Places, SettingsFile};
+use crate::claude_code::BORROWED_EVENTS;
+use crate::windsurf::{CASCADE_EVENTS, NAME};
 
 pub(super) struct Windsurf;
 
@@ -30,8 +32,9 @@ impl Installer for Windsurf {
 
     fn hook(&self) -> Hook {
         Hook::entry(Entry {
-            events: &["pre_run_command", "pre_read_code", "pre_write_code", "pre_mcp_tool_use"],
-            handler: json!({ "command": (blocking_launcher("hook windsurf")), "show_output": true }),
+            events: &CASCADE_EVENTS,
+            guard: json!({ "command": (blocking_launcher("hook windsurf")), "show_output": true }),
+            witness: |moment| json!({ "command": (harmless_launcher(moment, NAME)) }),
             layout: Layout::Flat,
             dialect: Dialect::Plain,
         })
@@ -41,12 +44,13 @@ impl Installer for Windsurf {
         if file.ends_with("hooks.json") {
             return self.hook();
         }
-        let handler = json!({ "type": "command", "command": (blocking_launcher("hook windsurf")), "timeout": (TIMEOUT_SECONDS) });
+        let guard = json!({ "type": "command", "command": (blocking_launcher("hook windsurf")), "timeout": (TIMEOUT_SECONDS) });
         let layout =
             if file.ends_with("hooks.v1.json") { Layout::BareGroups } else { Layout::Groups };
         Hook::entry(Entry {
-            events: &["PreToolUse"],
-            handler,
+            events: &BORROWED_EVENTS,
+            guard,
+            witness: |moment| harmless_handler(moment, NAME),
             layout,
             dialect: Dialect::WithComments,
         })
