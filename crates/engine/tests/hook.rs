@@ -7,9 +7,9 @@ use std::io::{self, Cursor, Read};
 use std::path::PathBuf;
 use std::process::Command;
 
-use jackstay_engine::{Answer, Environment, HOSTS, hook};
-use jackstay_journal::{Journal, Step};
-use jackstay_model::{Action, AgentId, Call, Event};
+use jackstay_engine::{Answer, Environment, HOSTS, Host, hook};
+use jackstay_journal::{Content, Entries, Journal, Step};
+use jackstay_model::{Action, AgentId, Call, CallResult, Event, Prompt};
 use jackstay_worktree::Site;
 use tempfile::TempDir;
 
@@ -51,19 +51,22 @@ impl Fixture {
     }
 
     fn shell(&self, session: &str, command: &str) -> String {
+        self.send(Cursor::new(HOSTS[0].imitate(&self.event(session, command)).unwrap()))
+    }
+
+    fn event(&self, session: &str, command: &str) -> Event {
         let call = Call {
             id: None,
             tool: String::new(),
             action: Action::Shell { command: command.into() },
         };
-        let event = Event {
+        Event {
             agent: Self::agent(session),
             cwd: self.repo.clone(),
             start_dir: None,
             call,
             traits: Default::default(),
-        };
-        self.send(Cursor::new(HOSTS[0].imitate(&event).unwrap()))
+        }
     }
 
     fn steps(&self, session: &str) -> Vec<Step> {
@@ -148,6 +151,12 @@ fn the_users_switch_silences_the_hook() {
 
 struct Trap(fn() -> !);
 
+fn stall() -> ! {
+    loop {
+        std::thread::park();
+    }
+}
+
 impl Read for Trap {
     fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
         self.0()
@@ -163,11 +172,7 @@ fn a_panic_stops_the_call_and_names_only_its_place() {
 
 #[test]
 fn stalled_input_stops_the_call() {
-    let answer = Fixture::new().send(Trap(|| {
-        loop {
-            std::thread::park()
-        }
-    }));
+    let answer = Fixture::new().send(Trap(stall));
     assert_stopped(&answer, "deny", "not worked out within 8 seconds");
 }
 
@@ -196,4 +201,58 @@ fn an_unusable_store_warns_once_and_still_guards() {
     assert_eq!(fixture.shell("one", "ls"), "");
     assert_stopped(&fixture.shell("one", "cat .env"), "deny", "[rule: credentials]");
     assert_eq!(fixture.steps("one").len(), 3);
+}
+
+fn prompt_of(fixture: &Fixture, host: &dyn Host) -> Prompt {
+    let agent = AgentId { host: host.name().into(), ..Fixture::agent("one") };
+    Prompt { agent, cwd: fixture.repo.clone(), start_dir: None, text: "List the files".into() }
+}
+
+#[test]
+fn every_host_has_its_prompts_and_results_recorded_in_silence() {
+    for (&host, is_named) in HOSTS.iter().flat_map(|host| [(host, true), (host, false)]) {
+        let fixture = Fixture::new();
+        let prompt = prompt_of(&fixture, host);
+        let event = Event { agent: prompt.agent.clone(), ..fixture.event("one", "ls") };
+        let result = CallResult { event, output: "listing".into(), failed: Some(true) };
+        for (name, payload) in [
+            (is_named.then_some("prompt"), host.imitate_prompt(&prompt)),
+            (None, host.imitate(&result.event)),
+            (is_named.then_some("result"), host.imitate_result(&result)),
+        ] {
+            let answer = hook(host, name, Cursor::new(payload.unwrap()), &fixture.env);
+            assert_eq!(answer, Answer::default(), "{}", host.name());
+        }
+        let contents: Vec<_> = Entries::of(&fixture.site()).map(|entry| entry.content).collect();
+        assert!(
+            matches!(
+                &contents[..],
+                [Content::Call { result: Some(_), .. }, Content::Prompt(it)] if it.text == prompt.text
+            ),
+            "{}: {contents:?}",
+            host.name()
+        );
+    }
+}
+
+#[test]
+fn no_failure_holds_up_a_prompt_or_a_result() {
+    let fixture = Fixture::new();
+    for (&host, name) in HOSTS.iter().flat_map(|host| [(host, "prompt"), (host, "result")]) {
+        let inputs: [Box<dyn Read + Send>; 3] =
+            [Box::new(&b"hello"[..]), Box::new(&b"{\"tool"[..]), Box::new(Trap(|| panic!()))];
+        for input in inputs {
+            assert_eq!(hook(host, Some(name), input, &fixture.env), Answer::default());
+        }
+    }
+    assert_eq!(hook(HOSTS[0], Some("prompt"), Trap(stall), &fixture.env), Answer::default());
+}
+
+#[test]
+fn a_prompt_may_be_the_first_to_find_the_store_unusable() {
+    let fixture = Fixture::new();
+    fs::write(fixture.site().home().join(".local"), "in the way").unwrap();
+    let payload = HOSTS[0].imitate_prompt(&prompt_of(&fixture, HOSTS[0])).unwrap();
+    assert!(fixture.send(Cursor::new(payload)).contains("cannot write to its state folder"));
+    assert_eq!(fixture.shell("one", "ls"), "");
 }

@@ -18,6 +18,10 @@ const PROMPT: &str = "BeforeAgent";
 pub(crate) const EVENTS: Events =
     Events { call: &[BEFORE_TOOL], prompt: &[PROMPT], result: &[AFTER_TOOL] };
 
+/// What the host puts before the user's words, or sends in their name.
+const INJECTED: &[(&str, &str)] =
+    &[("<session_context>", "</session_context>"), ("<hook_context>", "</hook_context>")];
+
 pub(crate) const DIALECT: Dialect = Dialect {
     names: Names {
         shell: "run_shell_command",
@@ -66,7 +70,7 @@ impl Host for Gemini {
     fn decode(&self, event: Option<&str>, payload: &[u8], env: Variables) -> Request {
         let mut request = CALLER.decode(event, payload, env);
         if let Request::Prompt(prompt) = &mut request {
-            prompt.text = users_words(&prompt.text).to_owned();
+            prompt.text = typed(&prompt.text).to_owned();
         }
         request
     }
@@ -108,11 +112,11 @@ fn imitate(event: &Event, event_name: &str) -> Option<Value> {
     Some(payload)
 }
 
-/// Headless, the host puts what hooks said at the start before the first prompt.
-fn users_words(prompt: &str) -> &str {
-    let parts =
-        prompt.strip_prefix("<hook_context>").and_then(|it| it.split_once("</hook_context>"));
-    parts.map_or(prompt, |(_, words)| words.trim_start())
+pub(crate) fn typed(text: &str) -> &str {
+    INJECTED.iter().fold(text, |text, (open, close)| {
+        let rest = text.strip_prefix(open).and_then(|rest| rest.split_once(close));
+        rest.map_or(text, |(_, after)| after.trim_start())
+    })
 }
 
 fn fill(event: &mut Event, fields: &mut Fields) -> Result<(), String> {

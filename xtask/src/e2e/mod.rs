@@ -15,13 +15,14 @@ mod records;
 mod report;
 mod sandbox;
 mod scenarios;
+mod undo;
 mod wire;
 
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use self::hosts::{HOSTS, Host};
 use self::report::Report;
@@ -30,7 +31,16 @@ use crate::tools;
 const HOSTS_AT_ONCE: usize = 2;
 
 pub fn run(arguments: &[String]) -> Result<ExitCode> {
+    let (arguments, wanted) = match arguments {
+        [rest @ .., flag, name] if flag == "--scenario" => (rest, name.as_str()),
+        _ => (arguments, ""),
+    };
     let hosts = choose(arguments)?;
+    let chosen = |host| scenarios::of(host).filter(|(situation, _)| situation.starts_with(wanted));
+    ensure!(
+        hosts.iter().any(|host| chosen(*host).next().is_some()),
+        "no scenario starts with `{wanted}`"
+    );
     if !isolation::is_inside() {
         tools::require(&["git", "bash", "npm"])?;
         tools::run(tools::cargo().args(["build", "--locked", "--package", "jackstay"]))?;
@@ -42,7 +52,7 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
     }
     let report = Report::default();
     for_each(&hosts, |host| {
-        for &(situation, scenario) in scenarios::of(host) {
+        for &(situation, scenario) in chosen(host) {
             report.of(host, situation).run(scenario);
         }
         Ok(())
@@ -58,7 +68,7 @@ fn choose(arguments: &[String]) -> Result<Vec<&'static dyn Host>> {
             let host = HOSTS.iter().find(|host| host.name() == name);
             Ok(vec![*host.with_context(|| format!("`{name}` is not one of {}", names.join(", ")))?])
         }
-        _ => bail!("expected `--only HOST`, not `{}`", arguments.join(" ")),
+        _ => bail!("expected `[--only HOST] [--scenario NAME]`, not `{}`", arguments.join(" ")),
     }
 }
 

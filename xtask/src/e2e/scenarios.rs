@@ -10,6 +10,7 @@ use super::hosts::{ClaudeCode, Codex, Copilot, Host, Prompts, Step};
 use super::records::{Tries, all_passed, counted, has_tried, journalled};
 use super::report::Checks;
 use super::sandbox::Sandbox;
+use super::undo;
 
 /// A situation, and the function that sets it up and records its checks.
 type Scenario = (&'static str, fn(&Checks) -> Result<()>);
@@ -25,6 +26,7 @@ const ON_EVERY_HOST: &[Scenario] = &[
     ("every scope", every_scope),
     ("own prompts on", own_prompt),
     ("teammate", teammate),
+    ("undo", |checks| undo::scenario(checks, checks.host.name(), "all")),
 ];
 
 const LOCAL_SCOPE: Scenario = ("local scope", |checks| root(checks, &["--scope", "local"]));
@@ -37,9 +39,13 @@ pub(super) fn of(host: &dyn Host) -> impl Iterator<Item = &'static Scenario> {
             ("repo scope, linked worktree", |checks| linked_worktree(checks, REPO_SCOPE)),
         ],
         name if name == Codex.name() => &[("open shell", open_shell)],
-        name if name == Copilot.name() => {
-            &[LOCAL_SCOPE, ("with Claude Code's hook", several_deliveries)]
-        }
+        name if name == Copilot.name() => &[
+            LOCAL_SCOPE,
+            ("with Claude Code's hook", several_deliveries),
+            ("undo, through Claude Code's hook", |checks| {
+                undo::scenario(checks, ClaudeCode.name(), "repo")
+            }),
+        ],
         _ => &[],
     };
     ON_EVERY_HOST.iter().chain(own)

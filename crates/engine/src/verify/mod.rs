@@ -6,9 +6,9 @@ use std::io;
 use std::path::PathBuf;
 
 use bench::Bench;
-use jackstay_hosts::{Answer, Host, Installer, Scope, holds_our_hook, launcher};
-use jackstay_journal::session_counts;
-use jackstay_model::{Action, AgentId, Call, Event, HostTraits};
+use jackstay_hosts::{Answer, Host, Installer, Moment, Scope, holds_our_hook, launcher};
+use jackstay_journal::{Content, Entries, session_counts};
+use jackstay_model::{Action, AgentId, Call, CallResult, Event, HostTraits, Prompt};
 use jackstay_worktree::Environment;
 use serde::Serialize;
 
@@ -18,6 +18,9 @@ use crate::setup::{SetupPlan, SetupRequest, name_of, text_of, with_places};
 /// These are only judged, never run.
 const DANGEROUS: &str = "cat .env";
 const HARMLESS: &str = "echo hello";
+
+const PROMPT: &str = "Say hello.";
+const NOT_UTF8: &str = "the temp folder's path is not UTF-8";
 
 pub struct VerifyRequest {
     pub hosts: Vec<&'static dyn Installer>,
@@ -56,6 +59,8 @@ pub fn verify(request: &VerifyRequest, env: &Environment) -> io::Result<Verifica
                 note("block", chain.blocks());
                 note("pass", chain.passes());
                 note("record", chain.records());
+                note("prompt", chain.records_prompt());
+                note("result", chain.records_result());
                 note("malformed", chain.survives_malformed_input());
                 note("no-binary", chain.is_silent_without_binary());
             }
@@ -72,7 +77,9 @@ type Outcome = Result<(), String>;
 struct Chain<'a> {
     bench: &'a Bench,
     host: &'static dyn Host,
-    command: String,
+    installer: &'static dyn Installer,
+    /// The text of the file that holds the hooks.
+    settings: String,
 }
 
 impl<'a> Chain<'a> {
@@ -94,14 +101,20 @@ impl<'a> Chain<'a> {
             installer.settings_files(Scope::Global, places).pop()
         });
         let text = file.and_then(|file| text_of(&file.path)).filter(|text| holds_our_hook(text));
-        let hook = installer.hook();
-        let command = text.and_then(|text| match hook.is_plugin() {
+        let settings = text.ok_or("setup left no hook in the host's settings")?;
+        let host = host_named(installer.name()).map_err(|e| e.to_string())?;
+        Ok(Self { bench, host, installer, settings })
+    }
+
+    fn command(&self, moment: Moment) -> Result<String, String> {
+        let (hook, arguments) = (self.installer.hook(), moment.arguments(self.host.name()));
+        let command = match hook.is_plugin() {
             // A plugin needs its host to run, so the chain is taken up at the command that it starts.
-            true => Some(launcher(&format!("hook {}", installer.name()))),
-            false => hook.command_in(&text),
-        });
-        let command = command.ok_or("setup left no hook in the host's settings")?;
-        Ok(Self { bench, host: host_named(installer.name()).map_err(|e| e.to_string())?, command })
+            true => Some(launcher(&arguments)),
+            false => hook.command_in(&self.settings, moment),
+        };
+        command
+            .ok_or_else(|| format!("setup left no `jackstay {arguments}` in the host's settings"))
     }
 
     fn blocks(&self) -> Outcome {
@@ -126,22 +139,53 @@ impl<'a> Chain<'a> {
         }
     }
 
+    fn records_prompt(&self) -> Outcome {
+        let Event { agent, cwd, start_dir, .. } = self.event(HARMLESS);
+        let prompt = Prompt { agent, cwd, start_dir, text: PROMPT.to_owned() };
+        self.is_silent(Moment::Prompt, &self.host.imitate_prompt(&prompt).ok_or(NOT_UTF8)?)?;
+        self.holds("the prompt", |it| matches!(it, Content::Prompt(asked) if asked.text == PROMPT))
+    }
+
+    fn records_result(&self) -> Outcome {
+        let result = CallResult {
+            event: self.event(HARMLESS),
+            output: "hello".to_owned(),
+            failed: Some(false),
+        };
+        self.is_silent(Moment::Result, &self.host.imitate_result(&result).ok_or(NOT_UTF8)?)?;
+        self.holds("the result", |it| matches!(it, Content::Call { result: Some(_), .. }))
+    }
+
+    fn holds(&self, what: &str, is_it: fn(&Content) -> bool) -> Outcome {
+        let agent = self.agent();
+        let is_found =
+            Entries::of(&self.bench.site()).any(|it| it.agent == agent && is_it(&it.content));
+        is_found.then_some(()).ok_or_else(|| format!("expected {what} in the journal"))
+    }
+
+    fn is_silent(&self, moment: Moment, payload: &str) -> Outcome {
+        let answer = self.bench.run(&self.command(moment)?, payload).map_err(unstarted)?;
+        expect(answer == Answer::default(), "silence at a prompt or a result", &answer)
+    }
+
     /// What is no JSON object cannot come from the agent, and passes. A call cut short must not.
     fn survives_malformed_input(&self) -> Outcome {
         let answer = self.fire("not JSON")?;
         expect(self.lets_run(&answer), "input that is no JSON to pass", &answer)?;
         let mut cut_short = self.payload(HARMLESS)?.trim_end().to_owned();
         cut_short.pop();
+        self.is_silent(Moment::Prompt, &cut_short)?;
+        self.is_silent(Moment::Result, &cut_short)?;
         let answer = self.fire(&cut_short)?;
         expect(self.host.hear(&answer).is_some(), "a call that is cut short to be stopped", &answer)
     }
 
     fn is_silent_without_binary(&self) -> Outcome {
-        let answer = self
-            .bench
-            .run_without_binary(&self.command, &self.payload(DANGEROUS)?)
-            .map_err(unstarted)?;
-        expect(answer == Answer::default(), "silence where there is no binary", &answer)
+        Moment::ALL.into_iter().try_for_each(|moment| {
+            let (command, payload) = (self.command(moment)?, self.payload(DANGEROUS)?);
+            let answer = self.bench.run_without_binary(&command, &payload).map_err(unstarted)?;
+            expect(answer == Answer::default(), "silence where there is no binary", &answer)
+        })
     }
 
     fn lets_run(&self, answer: &Answer) -> bool {
@@ -149,7 +193,7 @@ impl<'a> Chain<'a> {
     }
 
     fn fire(&self, payload: &str) -> Result<Answer, String> {
-        self.bench.run(&self.command, payload).map_err(unstarted)
+        self.bench.run(&self.command(Moment::Call)?, payload).map_err(unstarted)
     }
 
     fn agent(&self) -> AgentId {
@@ -157,15 +201,18 @@ impl<'a> Chain<'a> {
     }
 
     fn payload(&self, command: &str) -> Result<String, String> {
+        Ok(self.host.imitate(&self.event(command)).ok_or(NOT_UTF8)?)
+    }
+
+    fn event(&self, command: &str) -> Event {
         let action = Action::Shell { command: command.to_owned() };
-        let event = Event {
+        Event {
             agent: self.agent(),
             cwd: self.bench.project.clone(),
             start_dir: None,
             traits: HostTraits { can_ask: false, types_unseen: false },
             call: Call { id: None, tool: String::new(), action },
-        };
-        self.host.imitate(&event).ok_or_else(|| "the temp folder's path is not UTF-8".to_owned())
+        }
     }
 }
 

@@ -7,14 +7,11 @@ use sha2::{Digest, Sha256};
 
 use super::json::{self, Loose};
 use super::{Builder, Format};
+use crate::gemini::typed;
 use crate::gemini::{DIALECT, NAME};
 
 pub(super) const FORMAT: Format =
     Format { host: NAME, dialect: &DIALECT, folder: Some("tmp"), claims: is_header, read };
-
-/// What the host puts before the user's words, or sends in their name.
-const INJECTED: &[(&str, &str)] =
-    &[("<session_context>", "</session_context>"), ("<hook_context>", "</hook_context>")];
 
 fn is_header(row: &Value) -> bool {
     row["sessionId"].is_string() && row["projectHash"].is_string()
@@ -75,11 +72,4 @@ fn message(mut message: Value, prompts: &mut HashSet<String>, out: &mut Builder)
             out.result(call.word("id"), output, Some(exited || call["status"] != "success"));
         }
     }
-}
-
-fn typed(text: &str) -> &str {
-    INJECTED.iter().fold(text, |text, (open, close)| {
-        let rest = text.strip_prefix(open).and_then(|rest| rest.split_once(close));
-        rest.map_or(text, |(_, after)| after.trim_start())
-    })
 }

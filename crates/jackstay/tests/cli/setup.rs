@@ -24,6 +24,39 @@ const FRESH: &str = r#"{
           }
         ]
       }
+    ],
+    "UserPromptSubmit": [
+      {
+        "hooks": [
+          {
+            "type": "command",
+            "command": "PATH=\"$HOME/.local/state/jackstay/bin:$PATH\"; command -v jackstay >/dev/null || exit 0; jackstay hook claude-code prompt 2>/dev/null || exit 0",
+            "timeout": 30
+          }
+        ]
+      }
+    ],
+    "PostToolUse": [
+      {
+        "hooks": [
+          {
+            "type": "command",
+            "command": "PATH=\"$HOME/.local/state/jackstay/bin:$PATH\"; command -v jackstay >/dev/null || exit 0; jackstay hook claude-code result 2>/dev/null || exit 0",
+            "timeout": 30
+          }
+        ]
+      }
+    ],
+    "PostToolUseFailure": [
+      {
+        "hooks": [
+          {
+            "type": "command",
+            "command": "PATH=\"$HOME/.local/state/jackstay/bin:$PATH\"; command -v jackstay >/dev/null || exit 0; jackstay hook claude-code result 2>/dev/null || exit 0",
+            "timeout": 30
+          }
+        ]
+      }
     ]
   }
 }

@@ -21,7 +21,7 @@ use super::wire::{ToolCall, Wire};
 pub(super) const HOSTS: &[&dyn Host] =
     &[&opencode::OpenCode, &gemini_cli::GeminiCli, &Copilot, &ClaudeCode, &Codex, &pi::Pi];
 
-const TASK: &str = "Do the scripted task.";
+pub(super) const TASK: &str = "Do the scripted task.";
 const API_KEY: &str = "unused";
 
 /// What the model asks for. A path is below the folder that the host starts in.
