@@ -56,5 +56,8 @@ fn journal(sandbox: &Sandbox) -> Result<Vec<Value>> {
             text += &fs::read_to_string(file?.path())?;
         }
     }
-    Ok(text.lines().map(serde_json::from_str).collect::<Result<_, _>>()?)
+    let mut lines: Vec<Value> = text.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
+    // Prompts and results have none.
+    lines.retain(|line| line.get("outcome").is_some());
+    Ok(lines)
 }
