@@ -206,6 +206,26 @@ fn codex_trusts_one_definition_in_one_place() {
 }
 
 #[test]
+fn codex_records_only_once_both_other_hooks_are_trusted() {
+    // As Codex 0.177.4 computes them.
+    let [prompt, result] = [
+        ("user_prompt_submit", "f9c9e1cddf4e82d69a56cc4d630c40cc4a5e1fe93a123dd99e8f5c0a541540ee"),
+        ("post_tool_use", "80dc66aacc9e896caa9648e36b1b5470eb0e58082e2e6b1783f6a8fa8d55456b"),
+    ]
+    .map(|(event, hash)| {
+        format!("[hooks.state.\"/home/ann/.codex/hooks.json:{event}:0:0\"]\ntrusted_hash = \"sha256:{hash}\"\n")
+    });
+    let file = &host("codex").settings_files(Scope::Global, &places())[0];
+    let records = |config: &str| {
+        let read = |path: &Path| {
+            Some(if path == file.path { install("codex", "") } else { config.to_owned() })
+        };
+        host("codex").recording_step(file, &places(), &read).is_none()
+    };
+    assert!(records(&format!("{prompt}{result}")) && !records(&prompt) && !records(&result));
+}
+
+#[test]
 fn the_nearest_folder_decides_trust() {
     let gemini = |rules| is_trusted("gemini-cli", Scope::Global, &[("trustedFolders.json", rules)]);
     assert!(gemini(r#"{"/work": "TRUST_FOLDER"}"#) && gemini(r#"{"/work/b": "TRUST_PARENT"}"#));
