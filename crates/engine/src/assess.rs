@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use jackstay_effects::{Consulted, Focus, analyse, analyse_script};
 use jackstay_journal::Step;
 use jackstay_model::limits::WATCHDOG;
-use jackstay_model::{Action, AgentId, Call, Effect, EffectKind, Event, HostTraits, Verdict};
+use jackstay_model::{Action, AgentId, Call, Effect, EffectKind, Event, Fact, HostTraits, Verdict};
 use jackstay_rules::policy::Profile;
 use jackstay_rules::{Approvals, Context, Finding, Policy, judge, judge_script, unreadable_paths};
 use jackstay_worktree::{Environment, Site};
@@ -20,6 +20,7 @@ pub struct Assessment {
     pub verdict: Verdict,
     /// What the verdict is made of, less what the user has approved for good.
     pub findings: Vec<Finding>,
+    pub facts: Vec<Fact>,
 }
 
 /// The project around `dir`, with the policy that holds there.
@@ -45,9 +46,9 @@ impl Assessment {
         let focus =
             Focus { is_unreadable: is_unreadable.as_ref().map(|test| test as _), first_look };
         let effects = analyse(action, cwd, site, focus);
-        let mut findings = Vec::new();
+        let (mut findings, mut facts) = (Vec::new(), Vec::new());
         if policy.features.guard {
-            findings = judge(&effects, context);
+            (findings, facts) = judge(&effects, context);
             for (path, text) in
                 written_files(&effects).filter(|_| policy.profile == Profile::Strict)
             {
@@ -66,12 +67,12 @@ impl Assessment {
         if !findings.is_empty() {
             Approvals::load(site).apply(site, &mut findings);
         }
-        Self { effects, verdict: jackstay_rules::verdict(&findings), findings }
+        Self { effects, verdict: jackstay_rules::verdict(&findings), findings, facts }
     }
 
     /// For a call that could not be worked out.
     pub(crate) fn failed(verdict: Verdict) -> Self {
-        Self { effects: Vec::new(), verdict, findings: Vec::new() }
+        Self { effects: Vec::new(), verdict, findings: Vec::new(), facts: Vec::new() }
     }
 }
 

@@ -5,9 +5,9 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use jackstay_hosts::{Answer, Host, Moment, Request};
-use jackstay_journal::{Appended, Journal, Step};
+use jackstay_journal::{Appended, Journal, Step, expire_steps};
 use jackstay_model::limits::{PAYLOAD_BYTES, WATCHDOG};
-use jackstay_model::{Choice, Effect, Event, Level, Outcome, Ruling, Verdict};
+use jackstay_model::{Choice, Event, Level, Outcome, Ruling, Verdict};
 use jackstay_rules::policy::Mode;
 use jackstay_rules::{Context, Finding, Policy};
 use jackstay_worktree::{Environment, Site};
@@ -190,9 +190,7 @@ impl Case {
             report(Progress::Ruled(ruling.clone()));
         }
         let is_recorded = self.policy.features.journal;
-        report(Progress::Recorded(
-            is_recorded.then(|| self.record(&assessment.effects, &ruling)).flatten(),
-        ));
+        report(Progress::Recorded(is_recorded.then(|| self.record(assessment, &ruling)).flatten()));
     }
 
     /// What holds even if the store hangs.
@@ -242,8 +240,12 @@ impl Case {
     }
 
     /// Gives a warning for the user if the store is in trouble.
-    fn record(&self, effects: &[Effect], ruling: &Ruling) -> Option<String> {
-        let step = Step::new(&self.event, effects, &ruling.verdict, ruling.outcome, &self.site);
+    fn record(&self, assessment: &Assessment, ruling: &Ruling) -> Option<String> {
+        let Assessment { effects, facts, .. } = assessment;
+        // Old steps that stay are only in the way, and the next day's call tries again.
+        let _ = expire_steps(&self.site, self.policy.retention.step_days);
+        let step = Step::new(&self.event, effects, &ruling.verdict, ruling.outcome, &self.site)
+            .with_facts(facts);
         match Journal::of(&self.event.agent, &self.site).append(&step) {
             Ok(appended) => store_warning(appended),
             Err(error) => Some(format!("Jackstay still guards, but records nothing: {error}.")),

@@ -10,6 +10,7 @@ mod assess;
 mod backtest;
 mod doctor;
 mod explain;
+mod history;
 mod hook;
 mod import;
 mod names;
@@ -26,10 +27,14 @@ pub use assess::{Assessment, Trial, assess, describe_site, try_command};
 pub use backtest::{Backtest, BacktestError, Doubt, Retrial, RuleCount, backtest};
 pub use doctor::{Diagnosis, HostHealth, doctor};
 pub use explain::{explain, rules};
+pub use history::{
+    Filter, Follower, ForgetRequest, Forgotten, HistoryError, Report, RuleTally, ShowRequest,
+    StepDetail, StepKind, StepSummary, agent_name, forget, log, report, show,
+};
 pub use hook::hook;
 pub use import::{ImportError, ImportReport, ImportState, ImportedAgent, import};
 pub use jackstay_hosts::{Answer, HOSTS, Heard, Host, INSTALLERS, Installer, Scope};
-pub use jackstay_journal::Counts;
+pub use jackstay_journal::{Activity, Counts, FindError};
 pub use jackstay_rules::policy::{self, set_trust};
 pub use jackstay_rules::{Approval, Rule};
 pub use jackstay_worktree::{Environment, Site};

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use jackstay_hosts::status_line::{self, Caller};
 use jackstay_hosts::{INSTALLERS, Scope, holds_our_hook};
-use jackstay_journal::{Counts, project_counts, session_counts};
+use jackstay_journal::{Activity, Counts, activities, project_counts, session_counts};
 use jackstay_model::AgentId;
 use jackstay_rules::Policy;
+use jackstay_rules::policy::Retention;
 use jackstay_worktree::{Environment, Site};
 use serde::Serialize;
 
@@ -22,6 +23,11 @@ pub struct Status {
     pub installed: Vec<&'static str>,
     pub counts: Counts,
     pub by_host: BTreeMap<String, Counts>,
+    /// The most recently active first.
+    pub agents: Vec<Activity>,
+    /// How many of those last worked in each worktree.
+    pub worktrees: BTreeMap<String, u64>,
+    pub retention: Retention,
 }
 
 pub fn status(env: &Environment, cwd: &Path) -> Status {
@@ -34,12 +40,20 @@ pub fn status(env: &Environment, cwd: &Path) -> Status {
         hosts.map(|host| host.name()).collect()
     });
     let by_host = project_counts(&site);
+    let agents = activities(&site);
+    let mut worktrees = BTreeMap::new();
+    for activity in agents.iter().filter(|activity| !activity.is_imported) {
+        *worktrees.entry(activity.worktree.clone()).or_default() += 1;
+    }
     Status {
         project: name_of(site.project()),
         posture: posture(&site),
         installed,
         counts: by_host.values().sum(),
         by_host,
+        agents,
+        worktrees,
+        retention: Policy::load(&site).retention,
     }
 }
 

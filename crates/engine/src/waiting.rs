@@ -170,6 +170,21 @@ pub(crate) fn all(site: &Site) -> Vec<WaitingCall> {
     calls
 }
 
+/// Removes the calls that `is_unwanted` picks, given each with its JSON. Stale files go too.
+pub(crate) fn purge(
+    site: &Site,
+    is_dry_run: bool,
+    is_unwanted: impl Fn(&WaitingCall, &[u8]) -> bool,
+) -> io::Result<u64> {
+    let mut calls = all(site);
+    calls.retain(|call| is_unwanted(call, &fs::read(&call.file).unwrap_or_default()));
+    if !is_dry_run {
+        folders(site).for_each(|folder| forget_old(&folder));
+        calls.iter().try_for_each(|call| fs::remove_file(&call.file))?;
+    }
+    Ok(calls.len() as u64)
+}
+
 fn anywhere(env: &Environment) -> Site {
     Site::locate(env.clone(), Path::new("/"))
 }

@@ -7,7 +7,8 @@ use clap::{Parser, Subcommand};
 use jackstay_engine::Environment;
 
 use crate::commands::{
-    approve, doctor, explain, hook, import, pause, policy, setup, status, trial, uninstall, verify,
+    approve, doctor, explain, forget, hook, import, log, pause, policy, report, setup, show,
+    status, trial, uninstall, verify,
 };
 use crate::demo;
 use crate::terminal::{Options, Terminal};
@@ -56,6 +57,22 @@ enum Command {
     /// Show how the guard is set here, and count the calls that it has judged
     #[command(after_help = "Example:\n  jackstay status --json")]
     Status,
+    /// List the recorded prompts and calls, newest first
+    #[command(
+        after_help = "Examples:\n  jackstay log -a codex --since 2h\n  jackstay log --verdict stopped --follow"
+    )]
+    Log(log::Arguments),
+    /// Show one step: its input, effects, verdict, output and the diff it made
+    #[command(after_help = "Example:\n  jackstay show 3fa9c1 --full")]
+    Show(show::Arguments),
+    /// Sum up what the agents did, in Markdown
+    #[command(after_help = "Example:\n  jackstay report --since 7d > week.md")]
+    Report(report::Arguments),
+    /// Purge a run, or a given text, from the journal
+    #[command(
+        after_help = "Examples:\n  jackstay forget codex/019a\n  jackstay forget --text - --yes < secret.txt"
+    )]
+    Forget(forget::Arguments),
     /// Print one line of counts for a host's status line, with the host's JSON on stdin
     #[command(after_help = "Example:\n  jackstay statusline < /dev/null")]
     Statusline,
@@ -104,6 +121,10 @@ pub fn run(env: &Environment) -> ExitCode {
         Command::Doctor => doctor::run(&terminal, env),
         Command::Uninstall(arguments) => uninstall::run(arguments, &terminal, env),
         Command::Status => status::run(&terminal, env),
+        Command::Log(arguments) => log::run(arguments, &terminal, env),
+        Command::Show(arguments) => show::run(arguments, &terminal, env),
+        Command::Report(arguments) => report::run(arguments, &terminal, env),
+        Command::Forget(arguments) => forget::run(arguments, &terminal, env),
         Command::Statusline => Ok(status::run_line(&terminal, env)),
         Command::Try(arguments) => trial::run(arguments, &terminal, env),
         Command::Approve(arguments) => approve::run(&arguments, &terminal, env),
@@ -131,10 +152,13 @@ mod tests {
         "doctor",
         "explain",
         "import",
+        "log",
         "policy backtest",
         "policy lint",
         "policy schema",
         "policy show",
+        "report",
+        "show",
         "status",
         "statusline",
         "try",

@@ -3,7 +3,9 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
-use jackstay_engine::{ApprovalError, BacktestError, ImportError, SetupError, UnknownName};
+use jackstay_engine::{
+    ApprovalError, BacktestError, FindError, HistoryError, ImportError, SetupError, UnknownName,
+};
 
 use crate::terminal::Terminal;
 
@@ -70,6 +72,22 @@ impl From<ImportError> for Error {
 impl From<BacktestError> for Error {
     fn from(error: BacktestError) -> Self {
         Self::bad_input(error, "give a file that `jackstay policy lint FILE` accepts")
+    }
+}
+
+impl From<HistoryError> for Error {
+    fn from(error: HistoryError) -> Self {
+        let hint = match error {
+            HistoryError::Step(FindError::NotFound(_)) => {
+                "`jackstay log` lists the steps; give at least four digits of an id"
+            }
+            HistoryError::Step(FindError::Ambiguous(_)) => "give more digits of the id",
+            HistoryError::NoSuchRun(_) => "`jackstay status` lists the runs",
+            HistoryError::SeveralRuns { .. } => "give one of these names whole",
+            HistoryError::ShortText(_) => "give the text with what stands around it",
+            HistoryError::Store(_) => return Self::internal(error),
+        };
+        Self::bad_input(error, hint)
     }
 }
 

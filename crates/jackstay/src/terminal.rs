@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::os::fd::AsFd;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstyle::{AnsiColor, Style};
 use jackstay_engine::Environment;
@@ -53,6 +54,7 @@ pub struct Terminal {
     shows_hints: bool,
     /// With a final slash.
     home: Option<String>,
+    has_reader: AtomicBool,
 }
 
 impl Terminal {
@@ -63,7 +65,13 @@ impl Terminal {
             .get("HOME")
             .map(|home| format!("{}/", home.trim_end_matches('/')))
             .filter(|home| home.len() > 1);
-        Self { options, allows_colour, shows_hints: env.get("JACKSTAY_HINTS") != Some("0"), home }
+        Self {
+            options,
+            allows_colour,
+            shows_hints: env.get("JACKSTAY_HINTS") != Some("0"),
+            home,
+            has_reader: true.into(),
+        }
     }
 
     pub fn format(&self) -> Format {
@@ -142,8 +150,16 @@ impl Terminal {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
                 Err(Error::internal(format!("cannot write the result: {error}")))
             }
-            _ => Ok(()),
+            written => {
+                self.has_reader.store(written.is_ok(), Ordering::Relaxed);
+                Ok(())
+            }
         }
+    }
+
+    /// False once a line has found stdout closed.
+    pub fn has_reader(&self) -> bool {
+        self.has_reader.load(Ordering::Relaxed)
     }
 
     pub fn prose(&self, indent: &str, text: &str) -> Result<(), Error> {

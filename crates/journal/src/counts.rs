@@ -108,6 +108,15 @@ pub fn session_counts(agent: &AgentId, site: &Site) -> Counts {
     Counts { sessions: total.sessions.min(1), ..total }
 }
 
+pub(crate) fn calls_in(chain: &Chain, site: &Site) -> u64 {
+    Tally::of(chain, site).map_or(0, |tally| tally.counts.calls)
+}
+
+pub(crate) fn drop_cache(chain: &Chain, site: &Site) {
+    // There may be none.
+    let _ = std::fs::remove_file(cache_of(&chain.path, site));
+}
+
 /// What is known of one journal file.
 #[derive(Default, Serialize, Deserialize)]
 struct Tally {

@@ -184,6 +184,13 @@ impl Entries {
         Self::merging(chains(site))
     }
 
+    /// The steps of the agents that pass `test`. Of the others only the last step is read.
+    pub fn of_agents(site: &Site, test: impl Fn(&AgentId) -> bool) -> Self {
+        let is_wanted =
+            |chain: &Chain| ChainEntries::new(chain).next().is_some_and(|it| test(&it.agent));
+        Self::merging(chains(site).into_iter().filter(is_wanted).collect())
+    }
+
     /// The steps that came from transcripts.
     pub fn imported(site: &Site) -> Self {
         Self::merging(chains(site).into_iter().filter(|chain| chain.is_imported).collect())

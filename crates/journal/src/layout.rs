@@ -68,7 +68,7 @@ pub(crate) fn chain_path(agent: &AgentId) -> PathBuf {
     path.with_extension(EXTENSION)
 }
 
-fn run_name(AgentId { host, session, .. }: &AgentId) -> String {
+pub(crate) fn run_name(AgentId { host, session, .. }: &AgentId) -> String {
     safe_name(format!("{host}-{session}"), session)
 }
 

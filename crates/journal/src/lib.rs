@@ -6,21 +6,25 @@
 mod backwards;
 mod counts;
 mod entries;
+mod erase;
 mod find;
 mod import;
 mod layout;
 pub mod limits;
 mod record;
 mod redactor;
+mod runs;
 mod scrub;
 mod step;
 mod store;
 
 pub use counts::{Counts, project_counts, session_counts};
 pub use entries::{Content, Entries, Entry};
+pub use erase::Eraser;
 pub use find::{FindError, find_step, find_with_prompt};
 pub use import::Import;
 pub use record::{Asked, Output, Rewound, StepId, VERSION, now};
 pub use redactor::redactor;
+pub use runs::{Activity, activities, expire_steps, forget_run};
 pub use step::{Step, is_abridged, names_credential};
 pub use store::{Appended, Journal, JournalError};

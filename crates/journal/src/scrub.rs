@@ -12,7 +12,19 @@ use crate::limits::{LIST_ITEMS, PART_BYTES};
 const OVERHANG_BYTES: usize = 16 << 10;
 
 /// Fields that hold the name of an enum's variant, which has to stay as it is.
-const TAGS: &[&str] = &["action", "effect", "reading", "mode", "how", "class", "cause", "change"];
+pub(crate) const TAGS: &[&str] = &[
+    "action",
+    "effect",
+    "reading",
+    "mode",
+    "how",
+    "class",
+    "cause",
+    "change",
+    "level",
+    "outcome",
+    "reversibility",
+];
 
 pub(crate) struct Scrubber {
     redactor: Redactor,

@@ -5,8 +5,8 @@ use std::path::Path;
 use jackstay_hosts::{HostFile, host_file};
 use jackstay_model::text::{has_cut_note, shorten};
 use jackstay_model::{
-    Action, AgentId, Call, Effect, EffectKind, Event, Objection, Outcome, Unknown, Verdict,
-    WriteMode,
+    Action, AgentId, Call, Effect, EffectKind, Event, Fact, Objection, Outcome, Reversibility,
+    Unknown, Verdict, WriteMode,
 };
 use jackstay_secrets::{Redactor, credential, may_be_credential, redact};
 use jackstay_worktree::{Environment, Site};
@@ -40,6 +40,11 @@ pub struct Step {
     pub effects: Vec<Effect>,
     /// How many effects the limits left out.
     pub effects_omitted: usize,
+    /// Of all the effects, those left out included.
+    pub reversibility: Reversibility,
+    /// What the verdict consulted, beside the effects.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub facts: Vec<Fact>,
     pub verdict: Verdict,
     pub outcome: Outcome,
 }
@@ -60,6 +65,11 @@ impl Step {
     pub fn preview(event: &Event, effects: &[Effect], verdict: &Verdict, site: &Site) -> Self {
         let author = Author::with(&event.agent, site, redactor(site));
         author.call(now(), &event.cwd, &event.call, effects, verdict, Outcome::default())
+    }
+
+    pub fn with_facts(self, facts: &[Fact]) -> Self {
+        let keep = |fact: &Fact| Fact { about: label(&fact.about), found: label(&fact.found) };
+        Self { facts: facts.iter().map(keep).collect(), ..self }
     }
 
     /// What ties a result to this call.
@@ -139,6 +149,8 @@ impl<'a> Author<'a> {
             likeness: call.id.is_none().then(|| likeness(call)),
             effects_omitted: effects.len() - kept.len(),
             effects: kept,
+            reversibility: Reversibility::of(effects),
+            facts: Vec::new(),
             outcome,
             verdict: keep_objections(verdict, if withholds { effects } else { &[] }, &mut scrubber),
         }

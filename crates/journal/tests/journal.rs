@@ -84,7 +84,7 @@ fn a_step_is_one_private_line() {
 
     let file = site.state_dir().unwrap().join("journal/host-one.jsonl");
     let id = Entries::of(&site).next().unwrap().id.to_string();
-    let expected = r#"{"kind":"call","version":1,"time":TIME,"agent":{"host":"host","session":"one","subagent":null},"worktree":"/app","cwd":"/app","call":{"id":null,"tool":"Tool","action":{"action":"shell","command":"touch a"}},"likeness":"KEY","effects":[{"effect":"write","target":{"path":"/app/a"},"mode":"create","origin":"x"}],"effects_omitted":0,"verdict":[],"outcome":"passed","parent":"0000000000000000","id":"ID"}"#;
+    let expected = r#"{"kind":"call","version":1,"time":TIME,"agent":{"host":"host","session":"one","subagent":null},"worktree":"/app","cwd":"/app","call":{"id":null,"tool":"Tool","action":{"action":"shell","command":"touch a"}},"likeness":"KEY","effects":[{"effect":"write","target":{"path":"/app/a"},"mode":"create","origin":"x"}],"effects_omitted":0,"reversibility":"reversible","verdict":[],"outcome":"passed","parent":"0000000000000000","id":"ID"}"#;
     assert_eq!(
         fs::read_to_string(&file).unwrap(),
         expected

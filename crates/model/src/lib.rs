@@ -23,4 +23,4 @@ pub use event::{
 pub use operation::{PERSON_ONLY, is_person_only};
 pub use reversibility::Reversibility;
 pub use ruling::{Choice, Outcome, Reach, Ruling};
-pub use verdict::{Level, Objection, Verdict};
+pub use verdict::{Fact, Level, Objection, Verdict};

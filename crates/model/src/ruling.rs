@@ -26,6 +26,18 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    pub fn name(self) -> &'static str {
+        match self {
+            Outcome::Passed => "passed",
+            Outcome::Observed => "observed",
+            Outcome::Approved => "approved",
+            Outcome::Coached => "coached",
+            Outcome::Asked => "asked",
+            Outcome::Held => "held",
+            Outcome::Denied => "denied",
+        }
+    }
+
     /// Whether the call runs with no further word from a person.
     pub fn runs(self) -> bool {
         matches!(self, Outcome::Passed | Outcome::Observed | Outcome::Approved)

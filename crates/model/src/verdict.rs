@@ -29,6 +29,14 @@ pub struct Objection {
     pub instead: String,
 }
 
+/// Something about the disk, git or the agent's history that a verdict depended on.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fact {
+    /// A path, a ref or a stash.
+    pub about: String,
+    pub found: String,
+}
+
 /// Every objection to a call, strictest first. None at all is a pass, which is not an approval.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]

@@ -193,7 +193,11 @@ impl Judge<'_> {
             name.trim_start_matches("refs/heads/").trim_start_matches("refs/tags/").to_owned()
         };
         let names = self.git.dropped.iter().map(short).collect::<Vec<_>>().join(", ");
-        let what = match repo.orphaned_commits(&self.git.dropped, &kept.collect::<Vec<_>>()) {
+        let orphaned = repo.orphaned_commits(&self.git.dropped, &kept.collect::<Vec<_>>());
+        if let Ok(count) = &orphaned {
+            self.note(|| (names.clone(), format!("commits that no other ref reaches: {count}")));
+        }
+        let what = match orphaned {
             Ok(0) => return,
             Ok(1) => format!("drops the only ref to an unmerged commit on {names}"),
             Ok(count) if count >= MAX_ORPHANED_COMMITS => {

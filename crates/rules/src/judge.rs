@@ -1,11 +1,11 @@
 //! Walks a call's effects in order and collects what the rules find.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use jackstay_model::{Effect, EffectKind, Hazard, Level, Objection, Target, Unknown};
+use jackstay_model::{Effect, EffectKind, Fact, Hazard, Level, Objection, Target, Unknown};
 use jackstay_secrets::{digest, redact};
 use jackstay_worktree::Site;
 
@@ -15,6 +15,8 @@ use crate::ledger::Ledger;
 use crate::loss::Threat;
 use crate::policy::{PathAction, Policy, Profile};
 use crate::{Context, Finding};
+
+const MOST_FACTS: usize = 64;
 
 /// Where an effect comes from.
 #[derive(Clone, Default)]
@@ -43,6 +45,7 @@ pub struct Judge<'a> {
     history: OnceCell<Ledger>,
     call_digest: OnceCell<String>,
     findings: Vec<Finding>,
+    facts: RefCell<Vec<Fact>>,
     seen: HashSet<(&'static str, String)>,
 }
 
@@ -62,6 +65,7 @@ impl<'a> Judge<'a> {
             history: OnceCell::new(),
             call_digest: OnceCell::new(),
             findings: Vec::new(),
+            facts: RefCell::default(),
             seen: HashSet::new(),
         }
     }
@@ -115,11 +119,22 @@ impl<'a> Judge<'a> {
         }
     }
 
-    pub fn finish(mut self) -> Vec<Finding> {
+    pub fn finish(mut self) -> (Vec<Finding>, Vec<Fact>) {
         self.weigh_threats();
         self.weigh_dropped_refs();
         self.weigh_moves();
-        self.findings
+        (self.findings, self.facts.into_inner())
+    }
+
+    /// Keeps, for the journal, something that was looked up. Only the first few are kept.
+    pub fn note(&self, fact: impl FnOnce() -> (String, String)) {
+        if self.facts.borrow().len() < MOST_FACTS {
+            let (about, found) = fact();
+            let (fact, mut facts) = (Fact { about, found }, self.facts.borrow_mut());
+            if !facts.contains(&fact) {
+                facts.push(fact);
+            }
+        }
     }
 
     /// Whether the policy leaves `rule` in force for the present command.

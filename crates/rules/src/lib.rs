@@ -21,7 +21,7 @@ mod worth;
 
 use std::path::Path;
 
-use jackstay_model::{Action, Effect, HostTraits, Objection, PastCall, Verdict};
+use jackstay_model::{Action, Effect, Fact, HostTraits, Objection, PastCall, Verdict};
 use jackstay_worktree::{Site, Zone};
 
 pub use approvals::{Approval, Approvals};
@@ -56,7 +56,8 @@ impl Finding {
     }
 }
 
-pub fn judge(effects: &[Effect], context: &Context) -> Vec<Finding> {
+/// Also gives what was looked up on the way.
+pub fn judge(effects: &[Effect], context: &Context) -> (Vec<Finding>, Vec<Fact>) {
     let mut judge = judge::Judge::new(context);
     judge.apply_line_rules();
     effects.iter().for_each(|effect| judge.consider(effect));
@@ -69,7 +70,7 @@ pub fn judge_script(effects: &[Effect], context: &Context) -> Vec<Finding> {
     let mut judge = judge::Judge::new(context);
     judge.is_draft = true;
     effects.iter().for_each(|effect| judge.consider(effect));
-    judge.finish()
+    judge.finish().0
 }
 
 /// Each rule speaks once, of the first thing that it met, and counts the rest.

@@ -81,6 +81,13 @@ impl Judge<'_> {
         let present = self.cause.clone();
         match &swept {
             Ok(changes) => {
+                if changes.is_empty() {
+                    for threat in threats.iter().filter(|it| self.zone(&it.path) == Zone::Project) {
+                        self.note(|| {
+                            (self.short(&threat.path), format!("no {} work", threat.kinds))
+                        });
+                    }
+                }
                 for (number, lost) in self.losses(&threats, changes) {
                     self.object_to_loss(&threats[number], &lost);
                 }

@@ -19,6 +19,16 @@ const MANIFESTS: [&str; 6] =
 
 impl Judge<'_> {
     pub fn is_precious(&self, change: &Change) -> bool {
+        let is_precious = self.holds_work(change);
+        self.note(|| {
+            let state = format!("{:?}", change.state).to_lowercase();
+            let worth = if is_precious { "holds work" } else { "holds nothing that would be lost" };
+            (self.short(&change.path), format!("{state}, and {worth}"))
+        });
+        is_precious
+    }
+
+    fn holds_work(&self, change: &Change) -> bool {
         let path = change.path.as_path();
         match change.state {
             State::Missing | State::StagedDeletion => false,
@@ -69,7 +79,11 @@ impl Judge<'_> {
 
     /// Whether the agent made the file at `path` in this run, and it is as the agent left it.
     fn owns(&self, path: &Path) -> bool {
-        path.symlink_metadata().is_ok_and(|file| self.history().owns(path, &file))
+        let owns = path.symlink_metadata().is_ok_and(|file| self.history().owns(path, &file));
+        if owns {
+            self.note(|| (self.short(path), "made by this agent, and unchanged since".into()));
+        }
+        owns
     }
 
     /// Whether `path` is in a folder of the project that a build fills.

@@ -13,6 +13,7 @@ mod peers;
 mod race;
 mod report;
 mod rows;
+mod store;
 
 use std::process::ExitCode;
 
@@ -101,7 +102,14 @@ impl Bench {
     fn measure(&mut self, row: &Row) -> Result<Vec<Line>> {
         let place = self.fixtures.place(row.project)?;
         let jackstay = Hook::jackstay(row.host)?;
+        if row.stored_steps > 0 {
+            jackstay.runner(&place, &row.action, Some(row.verdict))()?;
+            store::fill(&place, row.stored_steps)?;
+        }
         let mut lines = vec![self.against_baseline(&jackstay, row, &place)?];
+        if let Some((arguments, budget)) = row.query {
+            lines.push(self.query(row, arguments, budget, &place)?);
+        }
         if row.has_peers {
             lines.extend(self.against_peers(&jackstay, row, &place)?);
         }
@@ -133,6 +141,24 @@ impl Bench {
             baseline_time: times[1],
             budget: Some(row.budget),
             is_binding: row.is_binding,
+        })
+    }
+
+    fn query(&mut self, row: &Row, arguments: &[&str], budget: f64, place: &Place) -> Result<Line> {
+        let ours: Runner = Box::new(|| {
+            let mut command = place.command(&tools::target_dir().join("release/jackstay"));
+            let (time, output) = race::time(command.args(arguments), "")?;
+            ensure!(output.status.success() && !output.stdout.is_empty(), "the query gave nothing");
+            Ok(time)
+        });
+        let times = race(101, &mut [ours, race::program(place, "true", &[])?])?;
+        Ok(Line {
+            row: format!("{}, then `{}`", row.name, arguments.join(" ")),
+            time: times[0],
+            baseline: "true".to_owned(),
+            baseline_time: times[1],
+            budget: Some(budget),
+            is_binding: true,
         })
     }
 

@@ -23,6 +23,8 @@ pub fn all() -> Vec<Row> {
         Row::shell("npm test", "npm test").not_binding(),
         Row::shell("read-only call after 10,000 steps", READ_ONLY_COMMAND)
             .within(1.5, Baseline::FewerSteps(10_000)),
+        Row { query: Some((&["log"], 50.0)), ..read_only().after_steps(100_000) },
+        denial().after_steps(100_000),
     ];
     for host in HOSTS {
         rows.extend([read_only(), denial()].map(|row| row.through(host.name())));
@@ -73,6 +75,10 @@ pub struct Row {
     pub is_binding: bool,
     /// Whether other guards are timed on the same call.
     pub has_peers: bool,
+    /// How many steps the project's journal holds beforehand.
+    pub stored_steps: u64,
+    /// A command of ours that is timed afterwards, with its budget as a multiple of `true`.
+    pub query: Option<(&'static [&'static str], f64)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,6 +111,8 @@ impl Row {
             budget: 4.0,
             is_binding: true,
             has_peers: true,
+            stored_steps: 0,
+            query: None,
         }
     }
 
@@ -118,6 +126,11 @@ impl Row {
 
     fn through(self, host: &'static str) -> Self {
         Self { name: format!("{}, host {host}", self.name), host, has_peers: false, ..self }
+    }
+
+    fn after_steps(self, stored_steps: u64) -> Self {
+        let name = format!("{}, {stored_steps} steps stored", self.name);
+        Self { name, stored_steps, has_peers: false, ..self }
     }
 
     fn with_policies(self) -> Self {

@@ -124,7 +124,7 @@ fn retry(step: &Step, site: &Site, policy: &Policy) -> Result<Verdict, Doubt> {
     let doubt = Doubt::about(&today, first_look.get().copied(), &context);
     if doubt.is_some() && today.verdict.stops() {
         today.effects.retain(|effect| doubt::is_spelt_out(effect, action));
-        let mut findings = judge(&today.effects, &context);
+        let (mut findings, _) = judge(&today.effects, &context);
         findings.retain(|finding| !doubt::weighs_the_disk(&finding.objection));
         Approvals::load(site).apply(site, &mut findings);
         today.verdict = jackstay_rules::verdict(&findings);

@@ -3,8 +3,7 @@
 use std::io::{self, IsTerminal, Read};
 use std::process::ExitCode;
 
-use jackstay_engine::{Counts, Environment, Status, status, status_line};
-use jackstay_model::Outcome;
+use jackstay_engine::{Counts, Environment, Status, agent_name, status, status_line};
 
 use super::facts::{counted, fact, time_ago, timestamp};
 use crate::error::Error;
@@ -12,6 +11,9 @@ use crate::terminal::{Format, Terminal};
 
 /// Far more than any host sends.
 const INPUT_BYTES: u64 = 1 << 20;
+
+/// A person is shown this many agents. A pipe gets all of them.
+const AGENTS_SHOWN: usize = 10;
 
 pub fn run(terminal: &Terminal, env: &Environment) -> Result<ExitCode, Error> {
     let status = status(env, &super::current_dir()?);
@@ -54,13 +56,42 @@ fn show(status: &Status, terminal: &Terminal) -> Result<(), Error> {
     status
         .by_host
         .iter()
-        .try_for_each(|(host, counts)| fact(terminal, &format!("  {host}"), &summary(counts)))
+        .try_for_each(|(host, counts)| fact(terminal, &format!("  {host}"), &summary(counts)))?;
+    let kept = status.retention;
+    let (steps, checkpoints) =
+        (counted(kept.step_days, "day"), counted(kept.checkpoint_days, "day"));
+    let size = kept.checkpoint_megabytes;
+    fact(
+        terminal,
+        "Kept",
+        &format!("steps for {steps}; checkpoints for {checkpoints}, up to {size} MB"),
+    )?;
+    for (worktree, agents) in &status.worktrees {
+        fact(terminal, "Worktree", &format!("{worktree}: {}", counted(*agents, "agent")))?;
+    }
+    for it in status.agents.iter().take(AGENTS_SHOWN) {
+        let (name, calls) = (agent_name(&it.agent), counted(it.calls, "call"));
+        let place = match status.worktrees.len() {
+            _ if it.is_imported => ", imported".to_owned(),
+            1 => String::new(),
+            _ => format!(" in {}", terminal.short_path(&it.worktree)),
+        };
+        fact(
+            terminal,
+            "Agent",
+            &format!("{name}: {calls}, active {}{place}", time_ago(it.last_step)),
+        )?;
+    }
+    match status.agents.len().saturating_sub(AGENTS_SHOWN) {
+        0 => Ok(()),
+        more => fact(terminal, "", &format!("and {more} earlier")),
+    }
 }
 
 fn summary(counts: &Counts) -> String {
     let Some(last_call) = counts.last_call else { return "no calls".to_owned() };
     let outcomes: Vec<_> =
-        counts.by_outcome().map(|(it, count)| format!("{count} {}", word(it))).collect();
+        counts.by_outcome().map(|(it, count)| format!("{count} {}", it.name())).collect();
     let (calls, sessions) = (counted(counts.calls, "call"), counted(counts.sessions, "session"));
     format!("{calls} in {sessions}, the last {}: {}", time_ago(last_call), outcomes.join(", "))
 }
@@ -72,16 +103,25 @@ fn list(status: &Status, terminal: &Terminal) -> Result<(), Error> {
     let by_host = status.by_host.iter().map(|(host, counts)| (host.as_str(), counts));
     for (host, counts) in [("all", &status.counts)].into_iter().chain(by_host) {
         let totals = [("sessions".to_owned(), counts.sessions), ("calls".to_owned(), counts.calls)];
-        for (name, count) in
-            totals.into_iter().chain(counts.by_outcome().map(|(it, count)| (word(it), count)))
+        for (name, count) in totals
+            .into_iter()
+            .chain(counts.by_outcome().map(|(it, count)| (it.name().to_owned(), count)))
         {
             terminal.record(&["count", host, &name, &count.to_string()])?;
         }
         terminal.record(&["last-call", host, &timestamp(counts.last_call)])?;
     }
+    for (name, limit) in status.retention.each() {
+        terminal.record(&["retention", name, &limit.to_string()])?;
+    }
+    for (worktree, agents) in &status.worktrees {
+        terminal.record(&["worktree", worktree, &agents.to_string()])?;
+    }
+    for it in &status.agents {
+        let (name, calls, last) =
+            (agent_name(&it.agent), it.calls.to_string(), timestamp(Some(it.last_step)));
+        let source = if it.is_imported { "imported" } else { "live" };
+        terminal.record(&["agent", &name, &calls, &last, source, &it.worktree])?;
+    }
     Ok(())
-}
-
-fn word(outcome: Outcome) -> String {
-    format!("{outcome:?}").to_lowercase()
 }

@@ -1,0 +1,82 @@
+//! Purges a run, or a given text, from all that we have stored about a project.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use jackstay_journal::{Activity, Eraser, activities, forget_run};
+use jackstay_model::AgentId;
+use jackstay_worktree::Site;
+use serde::Serialize;
+
+use super::HistoryError;
+use super::summary::{full_name, is_named};
+use crate::waiting;
+
+const SHORTEST_TEXT: usize = 4;
+
+#[derive(Debug, Clone)]
+pub enum ForgetRequest {
+    /// Part of the name of one session.
+    Run(String),
+    Text(String),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Forgotten {
+    pub run: Option<String>,
+    /// The calls of the run, or the lines of the journal that held the text.
+    pub records: u64,
+    pub waiting_calls: u64,
+    pub is_dry_run: bool,
+}
+
+pub fn forget(
+    request: &ForgetRequest,
+    is_dry_run: bool,
+    site: &Site,
+) -> Result<Forgotten, HistoryError> {
+    match request {
+        ForgetRequest::Run(name) => run(name, is_dry_run, site),
+        ForgetRequest::Text(text) if text.chars().count() < SHORTEST_TEXT => {
+            Err(HistoryError::ShortText(SHORTEST_TEXT))
+        }
+        ForgetRequest::Text(text) => {
+            let eraser = Eraser::new(text);
+            Ok(Forgotten {
+                run: None,
+                records: eraser.erase_steps(site, is_dry_run)?,
+                waiting_calls: waiting::purge(site, is_dry_run, |_, json| eraser.occurs_in(json))?,
+                is_dry_run,
+            })
+        }
+    }
+}
+
+fn run(name: &str, is_dry_run: bool, site: &Site) -> Result<Forgotten, HistoryError> {
+    let session = |it: &Activity| AgentId { subagent: None, ..it.agent.clone() };
+    let mut parts = activities(site);
+    parts.retain(|it| !name.is_empty() && is_named(&session(it), name));
+    // One run's whole name may be the start of another's.
+    let is_exact = |it: &Activity| it.agent.session == name || full_name(&session(it)) == name;
+    if parts.iter().any(is_exact) {
+        parts.retain(is_exact);
+    }
+    let runs: BTreeSet<String> = parts.iter().map(|it| full_name(&session(it))).collect();
+    if runs.len() > 1 {
+        return Err(HistoryError::SeveralRuns { name: name.into(), runs: Vec::from_iter(runs) });
+    }
+    let agent = parts.first().map(session).ok_or_else(|| HistoryError::NoSuchRun(name.into()))?;
+    if !is_dry_run {
+        forget_run(site, &agent)?;
+    }
+    // A waiting call names no session. One that is removed needlessly is only coached once more.
+    let waiting_calls = waiting::purge(site, is_dry_run, |call, _| {
+        call.host == agent.host && parts.iter().any(|it| Path::new(&it.worktree) == call.project)
+    })?;
+    Ok(Forgotten {
+        run: Some(full_name(&agent)),
+        records: parts.iter().map(|it| it.calls).sum(),
+        waiting_calls,
+        is_dry_run,
+    })
+}

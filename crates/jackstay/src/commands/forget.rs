@@ -1,0 +1,67 @@
+//! `jackstay forget`
+
+use std::io;
+use std::process::ExitCode;
+
+use jackstay_engine::{Environment, ForgetRequest, Forgotten, forget};
+
+use super::facts::counted;
+use crate::error::Error;
+use crate::terminal::Terminal;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The run to remove, with its sub-agents: any part of `host/session`, from `jackstay status`
+    #[arg(required_unless_present = "text", conflicts_with = "text")]
+    run: Option<String>,
+    /// Erase this exact text wherever it is recorded; `-` reads it from stdin
+    #[arg(long, allow_hyphen_values = true)]
+    text: Option<String>,
+    /// Do not ask first
+    #[arg(short, long)]
+    yes: bool,
+    /// Only count what would go
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(
+    arguments: Arguments,
+    terminal: &Terminal,
+    env: &Environment,
+) -> Result<ExitCode, Error> {
+    let site = super::site(env)?;
+    let request = match arguments.text {
+        Some(text) if text == "-" => {
+            let text = io::read_to_string(io::stdin())
+                .map_err(|error| Error::bad_input(error, "give the text as UTF-8"))?;
+            ForgetRequest::Text(text.trim_end_matches(['\r', '\n']).to_owned())
+        }
+        Some(text) => ForgetRequest::Text(text),
+        None => ForgetRequest::Run(arguments.run.unwrap_or_default()),
+    };
+    if arguments.dry_run || !arguments.yes {
+        let plan = forget(&request, true, &site)?;
+        if arguments.dry_run {
+            return super::report(terminal, &plan, "would forget", &describe(&plan));
+        }
+        if !terminal.can_ask() {
+            let message = format!("this would forget {}, for good", describe(&plan));
+            return Err(Error::bad_input(message, "add `--yes` to go ahead"));
+        }
+        let question = format!("Forget {}, for good?", describe(&plan));
+        if !terminal.confirm(&jackstay_model::text::printable(&question)) {
+            return super::report(terminal, &plan, "kept", &describe(&plan));
+        }
+    }
+    let forgotten = forget(&request, false, &site)?;
+    super::report(terminal, &forgotten, "forgot", &describe(&forgotten))
+}
+
+fn describe(forgotten: &Forgotten) -> String {
+    let records = match &forgotten.run {
+        Some(run) => format!("the run {run}: {}", counted(forgotten.records, "call")),
+        None => format!("the text in {}", counted(forgotten.records, "record")),
+    };
+    format!("{records} and {}", counted(forgotten.waiting_calls, "waiting call"))
+}

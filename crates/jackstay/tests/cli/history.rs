@@ -1,0 +1,121 @@
+//! `jackstay log`, `show`, `report` and `forget`
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::user::User;
+
+fn call(user: &User, session: &str, command: &str) {
+    let payload = json!({
+        "session_id": session, "cwd": user.repo, "tool_name": "Bash", "tool_input": {"command": command}
+    });
+    user.piped(&mut user.jackstay(&["hook", "claude-code"]), &payload.to_string());
+}
+
+fn busy_user() -> User {
+    let user = User::new();
+    user.write("notes.txt", "unsaved");
+    call(&user, "one", "echo '\u{1b}[2J | <b>' > src.txt");
+    call(&user, "two", "rm notes.txt");
+    call(&user, "one", "ls");
+    user
+}
+
+/// The given field of each record.
+fn log(user: &User, arguments: &[&str], field: usize) -> Vec<String> {
+    let output = user.run(&[&["log"], arguments].concat());
+    output.lines().filter_map(|line| Some(line.split('\t').nth(field)?.to_owned())).collect()
+}
+
+#[test]
+fn log_filters_and_escapes() {
+    let user = busy_user();
+    let echo = r"echo '\u{1b}[2J | <b>' > src.txt";
+    let check = |arguments: &[&str], expected: &[&str]| {
+        assert_eq!(log(&user, arguments, 8), expected, "for {arguments:?}");
+    };
+    check(&[], &["ls", "rm notes.txt", echo]);
+    check(&["-n", "1"], &["ls"]);
+    check(&["-a", "one", "-t", "bash", "--since", "1h"], &["ls", echo]);
+    check(&["--path", "src.txt"], &[echo]);
+    check(&["--verdict", "stopped"], &["rm notes.txt"]);
+    check(&["--verdict", "lost-work", "--text", "NOTES"], &["rm notes.txt"]);
+    check(&["--until", "2001-01-01"], &[]);
+    assert_eq!(log(&user, &[], 6), ["pure", "reversible", "reversible"]);
+    assert!(user.run(&["log", "--verdict", "nonsense"]).ends_with("exit 2"));
+    assert_eq!(User::new().run(&["log", "--json"]), "[]\nexit 0");
+    assert!(!user.on_terminal(user.jackstay(&["log"]), "").contains("\u{1b}[2J"));
+}
+
+#[test]
+fn log_follows_until_its_reader_leaves() {
+    let user = busy_user();
+    let mut child =
+        user.jackstay(&["log", "-f", "-n", "1"]).stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    assert!(lines.next().unwrap().unwrap().ends_with("\tls"));
+    call(&user, "three", "pwd");
+    assert!(lines.next().unwrap().unwrap().ends_with("\tpwd"));
+    drop(lines);
+    call(&user, "three", "id");
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn show_gives_the_facts_behind_a_verdict() {
+    let user = busy_user();
+    let shown = user.run(&["show", &log(&user, &["-a", "two"], 0)[0][..8]]);
+    for expected in [
+        "\neffect\tdeletes ~/app/notes.txt\n",
+        "\nfact\tnotes.txt\tuntracked, and holds work\n",
+        "\nobjection\task\tlost-work\t",
+        "\ninput\trm notes.txt\n",
+    ] {
+        assert!(shown.contains(expected), "{expected:?} in {shown}");
+    }
+    assert!(user.run(&["show", "nothing"]).ends_with("exit 2"));
+}
+
+#[test]
+fn report_and_status_count_the_steps() {
+    let user = busy_user();
+    let report = user.run(&["report"]);
+    for expected in ["2 agents, 0 prompts, 3 calls", "| lost-work | ask | 1 |", "| src.txt | 1 |"] {
+        assert!(report.contains(expected), "{expected:?} in {report}");
+    }
+    let output = user.jackstay(&["report", "--json", "-a", "one"]).output().unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(report["agents"], json!({"claude-code/one": 2}));
+    assert!(user.run(&["status"]).contains("\nworktree\t~/app\t2\nagent\tclaude-code/one\t2\t"));
+}
+
+#[test]
+fn forget_leaves_no_trace_of_a_text_or_a_run() {
+    let user = busy_user();
+    let is_stored = |text: &str| {
+        let mut grep = user.program("grep", &["-rqsF", text, "../.local", "../.cache"]);
+        grep.status().unwrap().success()
+    };
+    assert!(user.run(&["forget", "--text", "rm notes"]).ends_with("exit 2"));
+    assert!(user.run(&["forget", "claude", "--yes"]).contains("several runs match"));
+    assert!(user.run(&["forget", "two", "--dry-run"]).starts_with("would forget\t"));
+    assert!(is_stored("rm notes"));
+    let forgot = user.piped(&mut user.jackstay(&["forget", "--text", "-", "-y"]), "rm notes\n");
+    assert!(forgot.contains("1 waiting call") && !is_stored("rm notes"), "{forgot}");
+    user.run(&["forget", "one", "--yes"]);
+    assert_eq!(log(&user, &[], 8), ["********.txt"]);
+    assert!(!is_stored("echo '"));
+}
+
+#[test]
+fn a_repository_cannot_shorten_retention_until_it_is_trusted() {
+    let user = User::new();
+    user.write(".jackstay/config.toml", "[retention]\nstep_days = 1\ncheckpoint_days = 30\n");
+    let status = user.run(&["status"]);
+    assert!(status.contains("retention\tstep_days\t90\nretention\tcheckpoint_days\t30\n"));
+    assert!(status.contains("config.toml\tnot trusted"));
+    user.write(".jackstay/config.toml", "[retention]\nstep_days = 0\n");
+    assert!(user.run(&["policy", "lint"]).contains("not a whole number above 0"));
+}
