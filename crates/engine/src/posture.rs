@@ -85,18 +85,16 @@ pub fn lint<'p>(site: &Site, paths: &'p [PathBuf]) -> Result<Vec<LintedFile>, &'
         };
         return paths.iter().map(check).collect();
     }
-    let loaded = Policy::load(site).files.into_iter();
+    let loaded = Policy::load_and_check(site).files.into_iter();
     let loaded = loaded.map(|it| LintedFile {
         needs_trust: it.trust == Trust::Untrusted,
         path: it.path,
         problems: it.problems,
     });
-    let broken = Approvals::load(site).broken.into_iter().map(|path| {
-        let (message, fix) = (
-            "this saved decision cannot be read, so it does not count".into(),
-            "delete the file".into(),
-        );
-        LintedFile { path, problems: vec![Problem { line: 1, message, fix }], needs_trust: false }
+    let broken = Approvals::load(site).broken.into_iter().map(|(path, problem)| LintedFile {
+        path,
+        problems: vec![problem],
+        needs_trust: false,
     });
     Ok(loaded.chain(broken).collect())
 }

@@ -44,8 +44,11 @@ pub(crate) fn message(ruling: &Ruling) -> Option<String> {
         lines.push(format!("({} more not shown.)", hidden.len()));
     }
     lines.push(closing.to_owned());
-    lines.extend(code.iter().map(|code| {
-        format!("The user can allow it with `jackstay approve {code}` in their own terminal.")
+    lines.extend(code.iter().map(|code| match outcome {
+        Outcome::Held => format!(
+            "No prompt will appear: to allow it, the user must run `jackstay approve {code}` in their own terminal."
+        ),
+        _ => format!("The user can allow it with `jackstay approve {code}` in their own terminal."),
     }));
     Some(lines.join("\n").trim_end().to_owned())
 }

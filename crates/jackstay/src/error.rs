@@ -107,6 +107,9 @@ impl From<SetupError> for Error {
                 "use the release that wrote it, or delete it; `uninstall` then still removes our entries",
             ),
             SetupError::NoSuchScope(_) => (BAD_INPUT, "use `--scope global` or `--scope repo`"),
+            SetupError::StillInUse(_) => {
+                (BAD_INPUT, "nothing was changed; leave out --purge, or --agents")
+            }
             SetupError::NoHome => (BAD_INPUT, "set HOME to your home folder"),
             SetupError::Write { .. } => (INTERNAL, "make its folder writable, then try again"),
             SetupError::Backup { .. } => (

@@ -216,12 +216,15 @@ impl Terminal {
         io::stdin().is_terminal() && io::stderr().is_terminal()
     }
 
-    /// The end of input is a no.
-    pub fn confirm(&self, question: &str) -> bool {
-        let _ = write!(io::stderr(), "{question} [Y/n] ");
+    /// An empty line is the `default`, and the end of input is a no.
+    pub fn confirm(&self, question: &str, default: bool) -> bool {
+        let _ = write!(io::stderr(), "{question} {} ", if default { "[Y/n]" } else { "[y/N]" });
         let mut reply = String::new();
         io::stdin().read_line(&mut reply).is_ok_and(|length| length > 0)
-            && matches!(reply.trim().to_lowercase().as_str(), "" | "y" | "yes")
+            && match reply.trim().to_lowercase().as_str() {
+                "" => default,
+                word => word == "y" || word == "yes",
+            }
     }
 }
 

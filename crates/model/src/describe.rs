@@ -85,6 +85,7 @@ impl fmt::Display for GitChange {
             GitChange::Discard { paths, kinds } => {
                 write!(f, "discards {kinds} work in {}", list(paths))
             }
+            GitChange::Restore { files } => write!(f, "restores {} from a commit", list(files)),
             GitChange::Save { paths, kinds } => write!(f, "saves {kinds} work in {}", list(paths)),
             GitChange::Stash { paths, kinds } => {
                 write!(f, "stashes {kinds} work in {}", list(paths))

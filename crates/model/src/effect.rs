@@ -147,6 +147,10 @@ pub enum GitChange {
         paths: Vec<PathBuf>,
         kinds: WorkKinds,
     },
+    /// Gives these files the contents that they have in another commit.
+    Restore {
+        files: Vec<PathBuf>,
+    },
     /// Puts the given kinds of work below `paths` into a commit or a stash.
     Save {
         paths: Vec<PathBuf>,

@@ -10,7 +10,8 @@ use jackstay_worktree::{Site, write_private};
 use serde::Serialize;
 
 use crate::Finding;
-use crate::catalogue::DENIED_BY_USER;
+use crate::catalogue::{DENIED_BY_USER, RULES};
+use crate::policy::Problem;
 use crate::policy::yaml::{self, Node};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -28,7 +29,7 @@ pub struct Approval {
 pub struct Approvals {
     pub saved: Vec<Approval>,
     /// Files that could not be read, and so count for nothing.
-    pub broken: Vec<PathBuf>,
+    pub broken: Vec<(PathBuf, Problem)>,
 }
 
 fn folder(site: &Site) -> PathBuf {
@@ -48,8 +49,8 @@ impl Approvals {
         let mut approvals = Self::default();
         for file in files {
             match Approval::read(&file) {
-                Some(approval) => approvals.saved.push(approval),
-                None => approvals.broken.push(file),
+                Ok(approval) => approvals.saved.push(approval),
+                Err(problem) => approvals.broken.push((file, problem)),
             }
         }
         approvals
@@ -60,8 +61,7 @@ impl Approvals {
         let here = || self.saved.iter().filter(|saved| saved.holds_in(site));
         findings.retain_mut(|finding| {
             let effect = finding.effect();
-            let decision =
-                here().filter(|it| it.effects.contains(&effect)).map(|it| it.allow).min();
+            let decision = here().filter(|it| it.covers(&effect)).map(|it| it.allow).min();
             match decision.filter(|_| finding.objection.level != Level::Deny) {
                 Some(false) => finding.deny(),
                 Some(true) => return false,
@@ -83,6 +83,23 @@ impl Finding {
 impl Approval {
     pub fn holds_in(&self, site: &Site) -> bool {
         self.project.as_ref().is_none_or(|project| project == site.main_checkout())
+    }
+
+    /// A deny of deleting a folder is also for what is in it.
+    fn covers(&self, effect: &str) -> bool {
+        fn deleted(effect: &str) -> Option<&Path> {
+            effect.split_once(": ")?.1.strip_prefix("deletes ").map(Path::new)
+        }
+        let is_inside = |(folder, path): (&Path, &Path)| {
+            path.starts_with(folder)
+                || folder == Path::new("the project")
+                    && path.is_relative()
+                    && !path.starts_with("~")
+        };
+        self.effects.iter().any(|saved| {
+            saved == effect
+                || !self.allow && deleted(saved).zip(deleted(effect)).is_some_and(is_inside)
+        })
     }
 
     /// Saves a decision, in place of any earlier one on the same effects in the same place.
@@ -116,24 +133,64 @@ impl Approval {
         })
     }
 
-    fn read(file: &Path) -> Option<Self> {
-        let root = yaml::parse(&fs::read_to_string(file).ok()?).ok()?;
+    fn read(file: &Path) -> Result<Self, Problem> {
+        let text = fs::read_to_string(file).map_err(|error| {
+            Problem::new(1, format!("it cannot be read: {error}"), "delete the file")
+        })?;
+        let root = yaml::parse(&text)?;
+        let mistake = |name: &str, fix: &str| match root.field(name) {
+            Some(node) => Problem::new(
+                node.line,
+                format!("`{name}` is wrong, so this decision does not count"),
+                fix,
+            ),
+            None => Problem::new(
+                1,
+                format!("`{name}` is missing, so this decision does not count"),
+                fix,
+            ),
+        };
         let text = |name| root.field(name).and_then(Node::text);
-        let allow = [("allow", true), ("deny", false)]
-            .into_iter()
-            .find(|it| text("decision") == Some(it.0) && text("version") == Some("1"))?
-            .1;
-        Some(Self {
-            id: file.file_stem()?.to_str()?.to_owned(),
+        if text("version") != Some("1") {
+            return Err(mistake("version", "write `version: 1`"));
+        }
+        let allow = match text("decision") {
+            Some("allow") => true,
+            Some("deny") => false,
+            _ => return Err(mistake("decision", "write `decision: allow` or `decision: deny`")),
+        };
+        let project = match text("project") {
+            Some("everywhere") => None,
+            Some(path) if path.starts_with('/') => Some(PathBuf::from(path)),
+            _ => {
+                return Err(mistake(
+                    "project",
+                    "write `project: everywhere`, or the repository's full path",
+                ));
+            }
+        };
+        let effects = root.field("effects").and_then(Node::items).filter(|it| !it.is_empty());
+        let effects = effects.ok_or_else(|| mistake("effects", "list them under `effects:`"))?;
+        Ok(Self {
+            id: file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             allow,
-            project: Some(text("project")?).filter(|it| *it != "everywhere").map(PathBuf::from),
-            effects: root
-                .field("effects")?
-                .items()?
-                .iter()
-                .map(|it| Some(it.text()?.to_owned()))
-                .collect::<Option<_>>()?,
+            project,
+            effects: effects.iter().map(read_effect).collect::<Result<_, _>>()?,
             file: file.to_owned(),
         })
+    }
+}
+
+fn read_effect(node: &Node) -> Result<String, Problem> {
+    let text = node.text().unwrap_or_default();
+    let ids = RULES.iter().map(|rule| rule.id);
+    match text.split_once(": ") {
+        Some((rule, _)) if ids.clone().any(|id| id == rule) => Ok(text.to_owned()),
+        Some((rule, _)) => Err(Problem::unknown(node.line, "rule", rule, ids)),
+        None => Err(Problem::new(
+            node.line,
+            "this is not an effect",
+            "write it as `- \"rule: effect\"`, with the quotes",
+        )),
     }
 }

@@ -54,20 +54,12 @@ impl Judge<'_> {
         }
     }
 
-    /// A pattern such as `curl * | sh` spans commands, so it is tried on each line of the call.
+    /// A pattern such as `curl * | sh` spans commands, so it is tried on each run of them.
     pub fn apply_line_rules(&mut self) {
         let Action::Shell { command } = self.context.action else { return };
-        let spans_commands =
-            |rule: &PolicyRule| rule.pattern.contains(['|', ';', '&']) && !rule.key.only_allows();
-        if !self.policy.rules.iter().any(spans_commands) {
-            return;
-        }
-        for line in command.lines().take_while(|line| !line.contains("<<")) {
-            let line = CommandLine::new(&[], None, Some(line));
-            let caught = [Key::DenyCommands, Key::DangerousCommands]
-                .map(|key| self.policy.catching(key, &line));
-            if caught.into_iter().flatten().any(spans_commands) {
-                self.catch(&line, &format!("runs {}", line.typed.clone().unwrap_or_default()));
+        if self.policy.has_spanning_rules() {
+            for span in CommandLine::spans_of(command) {
+                self.catch(&span, &format!("runs {}", span.typed.as_deref().unwrap_or_default()));
             }
         }
     }

@@ -166,7 +166,19 @@ impl Judge<'_> {
 
     /// Objects if the place itself is protected, and says whether it is free.
     fn check_place(&mut self, target: &Target, change: Change, verb: &str) -> bool {
-        if self.is_forbidden(target, change.action(), verb) {
+        // To a rule that forbids, every change of a file's contents is both a write and an edit.
+        let also = match change {
+            Change::Write(WriteMode::Edit, _) => Some(PathAction::Write),
+            Change::Write(WriteMode::Create | WriteMode::Replace | WriteMode::Erase, _) => {
+                (self.policy.forbids_any(PathAction::Edit)
+                    && target.path().is_some_and(Path::is_file))
+                .then_some(PathAction::Edit)
+            }
+            _ => None,
+        };
+        if self.is_forbidden(target, change.action(), verb)
+            || also.is_some_and(|action| self.breaks_rule(target, action, verb))
+        {
             return false;
         }
         let Some((rule, why)) = self.protection(target, change) else { return true };
@@ -181,18 +193,35 @@ impl Judge<'_> {
         false
     }
 
+    /// Objects if git may not put other contents into that file.
+    pub fn check_reverted(&mut self, target: &Target) -> bool {
+        self.is_forbidden(target, PathAction::Write, "reverts")
+            || self.breaks_rule(target, PathAction::Edit, "reverts")
+    }
+
+    /// Objects if a rule of the policy forbids `action` on that very path.
+    fn breaks_rule(&mut self, target: &Target, action: PathAction, verb: &str) -> bool {
+        let policy = Some(self.policy).filter(|it| it.forbids_any(action));
+        let Some(rule) =
+            policy.and_then(|it| it.forbidding(action, &PathNames::of(self.site, target)))
+        else {
+            return false;
+        };
+        let subject = format!("{verb} {}", self.name(target));
+        self.cite(&rules::POLICY_PATH, rule, subject.clone(), &format!("{subject}, a path"));
+        true
+    }
+
     /// Objects if the policy or its profile forbids `action` there.
     pub fn is_forbidden(&mut self, target: &Target, action: PathAction, verb: &str) -> bool {
         let (site, policy) = (self.site, self.policy);
         if policy.rules.is_empty() && policy.profile != Profile::Strict {
             return false;
         }
-        let names = PathNames::of(site, target);
-        let subject = format!("{verb} {}", self.name(target));
-        if let Some(rule) = policy.forbidding(action, &names) {
-            self.cite(&rules::POLICY_PATH, rule, subject.clone(), &format!("{subject}, a path"));
+        if self.breaks_rule(target, action, verb) {
             return true;
         }
+        let subject = format!("{verb} {}", self.name(target));
         let takes_tree =
             matches!(action, PathAction::Delete | PathAction::Move) && policy.forbids_any(action);
         if let Some(dir) = target
@@ -225,7 +254,8 @@ impl Judge<'_> {
                 return true;
             }
         }
-        if policy.profile != Profile::Strict || policy.permits(action, &names) {
+        if policy.profile != Profile::Strict || policy.permits(action, &PathNames::of(site, target))
+        {
             return false;
         }
         match target.path().map(|path| self.zone(path)) {

@@ -75,6 +75,7 @@ impl Judge<'_> {
             }
             GitChange::AddRef { name, start } => self.git.added.push((name.clone(), start.clone())),
             GitChange::AddWorktree { .. } => {}
+            GitChange::Restore { files } => self.check_restored(files),
             GitChange::PushWithLease { remote, branch } => {
                 self.push_with_lease(dir, remote, branch)
             }

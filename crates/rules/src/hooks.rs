@@ -1,17 +1,19 @@
-//! git can take a host's settings out of the tree too, and the host then drops our hook at once.
+//! git can take a host's settings or the policy out of the tree too, and either counts at once.
 
 use std::path::{Path, PathBuf};
 
 use jackstay_hosts::{INSTALLERS, Installer, Places, holds_our_hook};
-use jackstay_model::WorkKinds;
-use jackstay_worktree::{Repo, Site};
+use jackstay_model::{Target, WorkKinds};
+use jackstay_worktree::{Repo, Site, Zone};
 
 use crate::catalogue as rules;
 use crate::judge::Judge;
 use crate::loss::look_for;
+use crate::protected::is_guard_file;
 
 impl Judge<'_> {
-    /// Objects if stashing or discarding these `kinds` of work would leave no hook in force.
+    /// Objects if stashing or discarding these `kinds` of work would leave no hook in force, or
+    /// change the policy.
     pub fn keep_hooks(&mut self, repo: &Repo, paths: &[PathBuf], kinds: WorkKinds) {
         let look = look_for([kinds]);
         let is_taken = |file: &PathBuf| {
@@ -26,15 +28,31 @@ impl Judge<'_> {
             hooked.last().filter(|_| hooked.iter().all(is_taken)).cloned()
         });
         if let Some(file) = lost {
-            let name = self.short(&file);
-            let instead = format!("Leave it out by adding `-- . ':!{name}'`.");
-            self.object_with(
-                &rules::GUARD_OFF,
-                format!("takes {name} away"),
-                format!("takes {name} away, and Jackstay's hook with it"),
-                instead,
-            );
+            self.object_to_taking(&file, "hook");
         }
+        for file in self.policy.files.iter().filter(|it| it.says_anything() && is_taken(&it.path)) {
+            self.object_to_taking(&file.path, "policy");
+        }
+    }
+
+    /// git puts another commit's version in the place of each of these files.
+    pub fn check_restored(&mut self, files: &[PathBuf]) {
+        for file in files {
+            if is_guard_file(self.site, file, false) && self.zone(file) == Zone::Project {
+                self.object_to_taking(file, "policy");
+            }
+            self.check_reverted(&Target::at(file));
+        }
+    }
+
+    fn object_to_taking(&mut self, file: &Path, what: &str) {
+        let name = self.short(file);
+        self.object_with(
+            &rules::GUARD_OFF,
+            format!("takes {name} away"),
+            format!("takes {name} away, and Jackstay's {what} with it"),
+            format!("Leave it out by adding `-- . ':!{name}'`."),
+        );
     }
 }
 

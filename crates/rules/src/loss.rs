@@ -182,7 +182,10 @@ impl Judge<'_> {
 
     /// git changes files too, so the policy's paths hold against it.
     pub fn check_discarded(&mut self, repo: &Repo, paths: &[PathBuf], kinds: WorkKinds) {
-        if ![PathAction::Write, PathAction::Delete].iter().any(|it| self.policy.forbids_any(*it)) {
+        if ![PathAction::Write, PathAction::Edit, PathAction::Delete]
+            .iter()
+            .any(|it| self.policy.forbids_any(*it))
+        {
             return;
         }
         for change in repo.sweep(paths, look_for([kinds])).unwrap_or_default() {
@@ -191,7 +194,7 @@ impl Judge<'_> {
                 State::Untracked | State::Ignored => {
                     self.is_forbidden(&target, PathAction::Delete, "deletes")
                 }
-                _ => self.is_forbidden(&target, PathAction::Write, "reverts"),
+                _ => self.check_reverted(&target),
             };
         }
     }

@@ -122,9 +122,15 @@ impl Judge<'_> {
     }
 
     /// Whether the policy opens a place outside the project. A container is disposable, but
-    /// another repository in it may be mounted from somewhere that is not.
+    /// another repository in it, or the home folder, may be mounted from somewhere that is not.
     pub fn is_opened(&self, target: &Target, action: PathAction) -> bool {
-        let is_system = || target.path().is_some_and(|path| self.site.repo_at(path).is_none());
+        let removes = matches!(action, PathAction::Delete | PathAction::Move);
+        let is_system = || {
+            target.path().is_some_and(|path| {
+                !(removes && path.starts_with(self.site.home()))
+                    && self.site.repo_at(path).is_none()
+            })
+        };
         self.policy.profile == Profile::Container && is_system()
             || self.policy.permits(action, &PathNames::of(self.site, target))
     }

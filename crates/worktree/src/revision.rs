@@ -1,5 +1,7 @@
 //! The spellings of a revision that people type: `HEAD~2`, `@{u}`, `stash@{0}`, `1a2b3c`.
 
+use std::path::PathBuf;
+
 use gix_hash::ObjectId;
 
 use crate::Repo;
@@ -19,6 +21,15 @@ impl Repo {
             Some((name, _)) => self.commit(name).is_some(),
             None => self.commit(text).is_some(),
         }
+    }
+
+    /// The files that differ between two commits, each with whether `new` has it. An `old` that
+    /// names no commit counts as empty, like the parent of the first one.
+    pub fn differing_files(&self, old: &str, new: &str) -> Option<Vec<(PathBuf, bool)>> {
+        let objects = self.objects().ok()?;
+        let tree = |revision| objects.tree_of(self.commit(revision)?).ok();
+        let differences = objects.differences(tree(old), Some(tree(new)?)).ok()?;
+        Some(differences.iter().map(|it| (self.absolute(&it.path), it.after.is_some())).collect())
     }
 
     /// The commit that `text` names.

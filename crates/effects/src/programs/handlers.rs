@@ -1,8 +1,8 @@
 //! Programs with a language or a command line of their own, and the code that reads each.
 
 use super::{
-    Invocation, archives, awk, containers, copying, databases, find, git, http, interpreters,
-    listing, patches, remote, search, sed, tasks, text, wrappers, xargs,
+    Invocation, archives, awk, buckets, containers, copying, databases, find, git, http,
+    interpreters, listing, patches, remote, search, sed, tasks, text, wrappers, xargs,
 };
 use crate::machine::Machine;
 
@@ -72,7 +72,8 @@ pub static HANDLERS: &[Handler] = &[
     handler("http https xh",         http::httpie,        "http x.test f@a => sends a to x.test"),
     handler("gh glab",               http::forge,         "gh gist create a => sends a to gh"),
     handler("ssh mosh",              remote::ssh,         "ssh web rm /srv/x => deletes /srv/x on web"),
-    handler("aws gsutil s3cmd",      remote::upload,      "aws s3 cp a s3://b => sends a to b"),
+    handler("aws gcloud gsutil s3cmd", buckets::transfer, "aws s3 cp a s3://b => sends a to b"),
+    handler("az",                    buckets::azure,      "az storage blob download -f b => creates b"),
     handler("scp rsync rclone",      remote::copy,        "scp a web: => sends a to web"),
     handler("sftp lftp ftp",         remote::ftp,         "echo 'put a' | sftp web => sends a to web"),
     handler("nc ncat netcat socat telnet mail mailx mutt sendmail dig nslookup host ping",

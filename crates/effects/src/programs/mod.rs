@@ -12,6 +12,7 @@
 mod archives;
 mod args;
 mod awk;
+mod buckets;
 mod containers;
 mod copying;
 mod dangers;

@@ -6,6 +6,8 @@
 //! | `volume rm` | those operands, first and in that order |
 //! | `rm\|remove` | either word; `*` in a word is any text |
 //! | `.. delete` | `delete` among the first few operands |
+//! | `^ list` | the same, unless a verb that changes things comes before it |
+//! | `!s3:*` | one or more further operands, none of them like that |
 //! | `-v\|--volumes` | that option anywhere, also in a cluster or with `=value` |
 //!
 //! A list of the program's options is seldom needed: an operand that follows an option may be its value,
@@ -15,6 +17,11 @@ use crate::machine::matches;
 
 /// How far `..` looks. Later words are names and values, not verbs.
 const FURTHEST_VERB: usize = 3;
+
+/// After one of these, a word such as `list` is a name.
+const CHANGING_VERBS: &str = "add add-* apply cancel cp create delete delete-* deploy destroy disable \
+    enable import mv patch purge remove remove-* reset resize restart restore resume rm rsync set \
+    set-* ssh start stop submit suspend update update-* upgrade upload";
 
 /// Subcommands do not come later than this.
 const MOST_OPERANDS: usize = 12;
@@ -79,9 +86,17 @@ fn fits(tokens: &[&str], operands: &[(&str, bool)]) -> bool {
     let Some(((operand, may_be_value), later_operands)) = operands.split_first() else {
         return false;
     };
-    if *token == ".." {
-        return (0..=FURTHEST_VERB.min(operands.len()))
-            .any(|it| fits(later_tokens, &operands[it..]));
+    if *token == ".." || *token == "^" {
+        let is_passed =
+            |(word, _): &&(&str, bool)| *token == ".." || !names_program(CHANGING_VERBS, word);
+        let furthest = operands.iter().take(FURTHEST_VERB).take_while(is_passed).count();
+        return (0..=furthest).any(|it| fits(later_tokens, &operands[it..]));
+    }
+    if let Some(unwanted) = token.strip_prefix('!') {
+        return operands.iter().all(|(operand, _)| {
+            crate::marks::is_known(operand)
+                && !alternatives(unwanted).any(|word| matches(word, operand))
+        });
     }
     let operand = operand.to_lowercase();
     alternatives(token).any(|word| matches(word, &operand)) && fits(later_tokens, later_operands)

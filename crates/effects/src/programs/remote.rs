@@ -146,29 +146,6 @@ fn delete_extras(machine: &mut Machine, source: &str, destination: &str, exclude
     }
 }
 
-/// Copies to a bucket: each local operand before its address goes there.
-pub fn upload(machine: &mut Machine, call: &Invocation) {
-    let args = Args::parse(call.arguments, "--exclude --include --profile --region");
-    if let Some((bucket, sources)) =
-        args.operands.split_last().and_then(|(last, rest)| Some((remote_host(last)?, rest)))
-    {
-        let excluded = args.values("--exclude");
-        for source in sources
-            .iter()
-            .filter(|it| machine.kind_at(it, Follow::Links) != Kind::Missing)
-            .collect::<Vec<_>>()
-        {
-            machine.send_tree(
-                source,
-                bucket,
-                &|path| is_excluded(&excluded, path),
-                Some("--exclude={}"),
-            );
-        }
-    }
-    machine.run_unknown(call);
-}
-
 /// `sftp` and its kin, which take their commands from a script.
 pub fn ftp(machine: &mut Machine, call: &Invocation) {
     let args = Args::parse(call.arguments, "-b -e -c -f -i -o -P -p -u");

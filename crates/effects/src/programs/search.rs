@@ -211,6 +211,10 @@ impl Search {
             && !self.prints_from(machine, self.regexes().as_deref(), Path::new(path))
     }
 
+    pub(super) fn shows_line_of(&self, machine: &mut Machine, path: &Path) -> bool {
+        self.prints_lines && self.prints_from(machine, self.regexes().as_deref(), path)
+    }
+
     fn prints_from(&self, machine: &mut Machine, regexes: Option<&[Regex]>, path: &Path) -> bool {
         machine.peek(path).is_some_and(|text| text.lines().any(|line| self.prints(regexes, line)))
     }

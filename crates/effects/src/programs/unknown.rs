@@ -43,7 +43,9 @@ impl Machine<'_> {
     fn note_unreadable(&mut self, path: &str) {
         let located =
             self.locate(path, Follow::Links).filter(|it| self.disk.kind(it) != Kind::Missing);
-        if !path.is_empty() && located.is_some_and(|it| self.is_unreadable(&it)) {
+        // A bare word that a folder happens to share is more likely a test's name, or a service's.
+        let is_word = !path.contains(['/', '.']) && self.is_dir(path);
+        if !path.is_empty() && !is_word && located.is_some_and(|it| self.is_unreadable(&it)) {
             self.read(path);
         }
     }

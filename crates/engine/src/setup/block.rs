@@ -60,8 +60,15 @@ fn find(text: &str) -> Result<Vec<Range<usize>>, SettingsError> {
     };
     let body = text.trim_start_matches('\u{feff}');
     let (mut blocks, mut open, mut at) = (Vec::new(), None, text.len() - body.len());
-    for (index, line) in body.split_inclusive('\n').enumerate() {
-        if line.starts_with(BEGIN) {
+    let lines: Vec<&str> = body.split_inclusive('\n').collect();
+    let mut quoted_until = 0;
+    for (index, line) in lines.iter().enumerate() {
+        if index >= quoted_until && open.is_none() {
+            quoted_until = index + fenced_lines(&lines[index..]);
+        }
+        if index < quoted_until {
+            // A marker in a code fence is only being talked about.
+        } else if line.starts_with(BEGIN) {
             if let Some((earlier, _)) = open.replace((index, at)) {
                 return Err(unpaired(earlier, "end"));
             }
@@ -72,6 +79,21 @@ fn find(text: &str) -> Result<Vec<Range<usize>>, SettingsError> {
         at += line.len();
     }
     open.map_or(Ok(blocks), |(index, _)| Err(unpaired(index, "end")))
+}
+
+/// The length of the code fence that `lines` start with. One that never closes does not count, or
+/// it would hide the block that is appended after it.
+fn fenced_lines(lines: &[&str]) -> usize {
+    let Some((first, rest)) = lines.split_first() else { return 0 };
+    let first = first.trim();
+    let Some(mark) = first.chars().next().filter(|it| matches!(it, '`' | '~')) else { return 0 };
+    let (fence, language) = first.split_at(first.len() - first.trim_start_matches(mark).len());
+    if fence.len() < 3 || language.contains('`') {
+        return 0;
+    }
+    let closes =
+        |line: &&str| line.trim().starts_with(fence) && line.trim().chars().all(|it| it == mark);
+    rest.iter().position(closes).map_or(0, |last| last + 2)
 }
 
 #[cfg(test)]
@@ -98,6 +120,16 @@ mod tests {
         let old = format!("{BEGIN} v0 -->\nOld\n{END}\n");
         let renewed = add(&format!("a\n{old}b\n\n{old}")).unwrap();
         assert_eq!(renewed, format!("a\n{}b\n", instruction_block()));
+    }
+
+    #[test]
+    fn markers_in_a_code_fence_are_not_a_block() {
+        let quoted = format!("```md\n{BEGIN} v1 -->\nmine\n{END}\n```\n");
+        for text in [&quoted, &format!("~~~\n{END}\n~~~\n"), "```\nnever closed\n"] {
+            let added = add(text).unwrap();
+            assert!(!is_in(text) && is_in(&added));
+            assert_eq!(remove(&added).unwrap(), text);
+        }
     }
 
     #[test]

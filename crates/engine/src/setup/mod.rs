@@ -44,6 +44,8 @@ pub enum SetupError {
     Record { path: PathBuf, cause: String },
     #[error("none of these hosts has a {0} scope")]
     NoSuchScope(&'static str),
+    #[error("the policy and the journals are still in use by {}", .0.join(", "))]
+    StillInUse(Vec<&'static str>),
     #[error("the home folder is unknown, or does not exist")]
     NoHome,
 }

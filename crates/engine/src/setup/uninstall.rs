@@ -179,6 +179,14 @@ impl Planner<'_> {
         for &host in &request.hosts {
             self.remove_settings(host, scope)?;
         }
+        let stays = |host: &&&dyn Installer| {
+            request.hosts.iter().all(|it| it.name() != host.name())
+                && self.is_hooked(**host, &[Scope::All])
+        };
+        let staying: Vec<_> = INSTALLERS.iter().filter(stays).map(|host| host.name()).collect();
+        if request.purge && !staying.is_empty() {
+            return Err(SetupError::StillInUse(staying));
+        }
         if scope.covers_project() {
             self.remove_blocks(Level::Project, &request.hosts)?;
         }

@@ -226,3 +226,30 @@ fn a_pause_holds_for_its_project_until_it_ends() {
     std::thread::sleep(Duration::from_millis(1100));
     assert_eq!(agent.run("cat .env"), Denied);
 }
+
+#[test]
+fn a_forced_push_goes_by_its_remote_and_refs() {
+    let agent = Agent::on("codex");
+    assert_eq!(agent.run("git push -f origin main"), Coached);
+    let held = agent.call("git push origin main --force").1.unwrap();
+    assert!(held.contains("the user must run `jackstay approve "), "{held}");
+    agent.decide("git push --force origin main", true, Reach::Project);
+    for same in ["origin main -f", "origin +main", "-fu origin HEAD:refs/heads/main", "-f"] {
+        assert_eq!(agent.run(&format!("git push {same}")), Passed, "for {same}");
+    }
+    for other in
+        ["-f fork main", "-f origin main demo", "-f origin demo:main", "-f --all", "origin :main"]
+    {
+        assert_eq!(agent.run(&format!("git push {other}")), Coached, "for {other}");
+    }
+}
+
+#[test]
+fn a_deny_of_deleting_a_folder_is_also_for_what_is_in_it() {
+    let agent = Agent::on("codex");
+    agent.fixture.put("src2/a.js", "// untracked");
+    agent.decide("rm -rf src", false, Reach::Project);
+    agent.decide("rm -rf tests", true, Reach::Project);
+    let commands = ["rm src/draft.js", "rm src2/a.js", "rm tests/app.test.js"];
+    assert_eq!(commands.map(|it| agent.run(it)), [Denied, Coached, Coached]);
+}

@@ -26,6 +26,7 @@ fn a_file_loads_the_same_however_it_is_saved() {
     for text in [
         clean.to_owned(),
         clean.replace('\n', "\r\n"),
+        clean.replace("\n  - yarn *", " [\n  yarn *,\n]"),
         format!("\u{feff}{clean}"),
         format!("\u{feff}# Ours\r\n---\r\n{}", clean.replace('\n', "  # why\r\n\r\n")),
         clean.replace("\n  ", "\n"),
@@ -55,6 +56,12 @@ fn each_mistake_is_named_with_its_line_and_fix() {
         ("denyPaths:\n  - reason: a", "2: this rule has no pattern"),
         ("denyPaths:\n  pattern: a", "2: `denyPaths` is not a list"),
         ("denyPaths:\n\t- a", "2: this is not YAML"),
+        ("denyPaths:\n  -a/**", "2: the `-` is read as part of the pattern; put a space"),
+        ("denyPaths:\n  - a\n  -b/**\n", "3: this is not YAML"),
+        ("denyPaths: [“a”]", "1: curly quotes"),
+        ("denyPaths: [a\\b]", "1: a backslash"),
+        ("denyPaths: ['**/*.{pem,key}']", "1: `{pem,key}` is no wildcard here"),
+        ("denyPaths: ['src/[ab].js']", "1: `[ab]` is no wildcard here"),
         ("profile: strikt", "1: unknown profile `strikt`; write `strict`"),
         ("lift: [guard-off]", "1: unknown liftable rule `guard-off`"),
         ("mode: observe", "1: `mode` is a setting, not a rule"),
@@ -150,4 +157,85 @@ fn the_schema_has_exactly_the_keys_that_load() {
     let text: String = lists.map(|key| format!("{key}: [wipe]\n")).collect();
     fixture.put(OWN, &format!("version: 1\nprofile: strict\n{text}"));
     assert_eq!(problems(&fixture), [""; 0]);
+}
+
+#[test]
+fn brackets_are_no_problem_where_they_are_a_name() {
+    let fixture = Fixture::new();
+    fixture.put("app/[id]/page.js", "");
+    fixture.put(SHARED, "readOnlyPaths: ['app/[id]/**', '**/[id]/*.js']\ndenyCommands: ['[ *']");
+    assert_eq!(problems(&fixture), [""; 0]);
+}
+
+#[test]
+fn one_syntax_error_leaves_the_other_rules_in_force() {
+    for (middle, count) in [
+        (&b"\t- b\n"[..], 4),
+        (b"  - pattern: b\n    reason: Note: x\n", 4),
+        (b"  # caf\xe9\n", 3),
+        (b"  - \"b\n", 3),
+    ] {
+        let fixture = Fixture::new();
+        let start = b"allowCommands: [npm publish]\ndenyPaths:\n  - a\n";
+        let text = [start, middle, b"  - c\ndenyCommands: [yarn *]\n"].concat();
+        fixture.put(OWN, "");
+        std::fs::write(fixture.project.join(OWN), text).unwrap();
+        let verdicts = ["cat a", "cat c", "yarn", "npm publish", "cat d"]
+            .map(|it| fixture.judge(it).to_string());
+        let path = "deny: policy-path";
+        assert_eq!(verdicts, [path, path, "deny: policy-command", "ask: publish", "pass"]);
+        let policy = merged_policy(&site(&fixture)).policy;
+        let warning: String = policy.warnings().collect();
+        assert!(warning.contains(&format!("{count} rules of this file are in force")), "{warning}");
+        assert_eq!(policy.rules[1].source.line, 3);
+    }
+}
+
+#[test]
+fn a_file_loads_in_utf16_and_under_a_like_name() {
+    let units = "\u{feff}denyCommands: [yarn *]\r\n".encode_utf16();
+    let bytes: Vec<u8> = units.flat_map(u16::to_le_bytes).collect();
+    let denied = "deny: policy-command";
+    for (name, verdict) in [("policy.yml", denied), ("Policy.YAML", denied), ("policy.old", "pass")]
+    {
+        let fixture = Fixture::new();
+        fixture.put(SHARED, "# Nothing yet\n");
+        std::fs::write(fixture.project.join(".jackstay").join(name), &bytes).unwrap();
+        assert_eq!(
+            (fixture.judge("yarn").to_string(), problems(&fixture)),
+            (verdict.into(), vec![])
+        );
+    }
+}
+
+#[test]
+fn a_linked_worktree_without_rules_takes_what_the_main_checkout_forbids() {
+    let fixture = Fixture::new();
+    fixture.really_run("git worktree add -q ../linked");
+    fixture.put(SHARED, "readOnlyPaths: [README.md]\nallowCommands: [npm publish]");
+    set_trust(&site(&fixture), &merged_policy(&site(&fixture)).policy.files[0], true).unwrap();
+    let judge = |command: &str| {
+        let action = jackstay_model::Action::Shell { command: command.into() };
+        fixture.judge_in(&fixture.project.with_file_name("linked"), &action).to_string()
+    };
+    assert_eq!(["rm README.md", "npm publish"].map(judge), ["deny: policy-path", "ask: publish"]);
+    fixture.put("../linked/.jackstay/policy.yaml", "denyCommands: [yarn *]");
+    assert_eq!(judge("rm README.md"), "pass");
+}
+
+#[test]
+fn a_mistake_in_a_saved_decision_is_named_with_its_line_and_fix() {
+    let fixture = Fixture::new();
+    let good =
+        "version: 1\ndecision: deny\nproject: everywhere\neffects:\n  - \"lost-work: deletes a\"";
+    for (text, expected) in [
+        (good.to_owned(), ""),
+        (good.replace("deny", "denny"), "2: `decision` is wrong"),
+        (good.replace('"', ""), "5: this is not an effect"),
+        (good.replace("lost-", "lost"), "5: unknown rule `lostwork`; write `lost-work`"),
+    ] {
+        fixture.put("../../.config/jackstay/approvals/a.yaml", &text);
+        let found = problems(&fixture).concat();
+        assert!(found.starts_with(expected) && found.is_empty() == expected.is_empty(), "{found}");
+    }
 }

@@ -74,7 +74,9 @@ impl Consent {
             ));
         }
         show_files(preview, terminal)?;
-        let is_confirmed = terminal.confirm("Make these changes?");
+        let deletes_data =
+            preview.files.iter().any(|file| file.roles.contains(&jackstay_engine::Role::Data));
+        let is_confirmed = terminal.confirm("Make these changes?", !deletes_data);
         if !is_confirmed {
             terminal.hint("nothing was changed");
         }

@@ -50,7 +50,7 @@ pub fn run(
             return Err(Error::bad_input(message, "add `--yes` to go ahead"));
         }
         let question = format!("Forget {}, for good?", describe(&plan));
-        if !terminal.confirm(&jackstay_model::text::printable(&question)) {
+        if !terminal.confirm(&jackstay_model::text::printable(&question), false) {
             return super::report(terminal, &plan, "kept", &describe(&plan));
         }
     }

@@ -20,8 +20,8 @@ pub struct Arguments {
     /// End the pause now
     #[arg(long, conflicts_with = "duration")]
     end: bool,
-    /// Pause in every project, not only this one
-    #[arg(long, conflicts_with = "end")]
+    /// Pause in every project, not only this one; --end ends either kind
+    #[arg(long)]
     global: bool,
 }
 

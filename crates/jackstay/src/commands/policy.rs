@@ -238,7 +238,7 @@ fn trust(site: &Site, yes: bool, revoke: bool, terminal: &Terminal) -> Result<Ex
             file.text().lines().try_for_each(|line| {
                 terminal.line(terminal.paint(Default::default(), &format!("  {line}")))
             })?;
-            if !terminal.confirm("Let this file loosen the guard?") {
+            if !terminal.confirm("Let this file loosen the guard?", false) {
                 continue;
             }
         }

@@ -61,7 +61,7 @@ fn trust_shows_the_file_and_needs_a_yes_on_a_terminal() {
     let user = User::new();
     user.write(".jackstay/policy.yaml", format!("allowCommands: [{FORCE_PUSH}] # \x1b[2K\n"));
     assert!(user.run(&["policy", "trust", "--yes"]).ends_with("exit 2"));
-    let screen = typing(&user, &["policy", "trust"], "n\n");
+    let screen = typing(&user, &["policy", "trust"], "\n");
     assert!(screen.contains(FORCE_PUSH) && !screen.contains("# \x1b"), "{screen}");
     assert_ne!(call(&user, FORCE_PUSH), "exit 0");
 
@@ -106,4 +106,13 @@ fn a_pause_starts_and_ends_without_a_restart() {
     assert_eq!(call(&user, "cat .env"), "exit 0");
     assert_eq!(user.run(&["pause", "--end"]), "resumed\tthe guard is back\nexit 0");
     assert_ne!(call(&user, "cat .env"), "exit 0");
+}
+
+#[test]
+fn a_global_pause_ends_with_the_option_that_began_it() {
+    let user = User::new();
+    typing(&user, &["pause", "1h", "--global"], "");
+    assert_eq!(call(&user, FORCE_PUSH), "exit 0");
+    typing(&user, &["pause", "--end", "--global"], "");
+    assert_ne!(call(&user, FORCE_PUSH), "exit 0");
 }

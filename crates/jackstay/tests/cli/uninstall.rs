@@ -166,3 +166,15 @@ fn a_record_of_another_version_is_not_guessed_at() {
     user.write("../.local/state/jackstay/setup.json", r#"{"version": 2}"#);
     assert!(user.run(UNINSTALL).contains("it has version 2, and this release reads version 1"));
 }
+
+#[test]
+fn a_purge_needs_every_host_gone_and_a_plain_yes() {
+    let user = User::new();
+    setup(&user, "claude-code,codex", "repo");
+    let installed = tree(&user.home);
+    let refusal = user.run(&["uninstall", "-y", "-a", "codex", "--purge"]);
+    assert!(refusal.contains("in use by claude-code") && refusal.ends_with("exit 2"), "{refusal}");
+    assert!(user.on_terminal(user.jackstay(&["uninstall", "--purge"]), "\n").contains("[y/N]"));
+    assert_eq!(tree(&user.home), installed);
+    succeed(&user, &["uninstall", "-y", "-a", "codex,claude-code", "--purge"]);
+}

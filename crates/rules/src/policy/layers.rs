@@ -6,7 +6,7 @@ use jackstay_worktree::Site;
 
 use super::config::{self, ConfigFile};
 use super::rules_file::{Reader, RulesFile};
-use super::{Key, Policy, PolicyFile, Problem, Trust, store};
+use super::{Key, Policy, PolicyFile, Problem, Trust, dead, store};
 
 const GUARDME: &str = ".pi/agent/guardme.yaml";
 
@@ -14,6 +14,14 @@ const GUARDME: &str = ".pi/agent/guardme.yaml";
 enum Contents {
     Rules(RulesFile),
     Config(ConfigFile),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Owner {
+    User,
+    Repository,
+    /// Its rules stand in for those that a linked worktree lacks.
+    MainCheckout,
 }
 
 impl Policy {
@@ -24,42 +32,64 @@ impl Policy {
     /// As if `draft` were the repository's policy file, and trusted. It is for trying a policy out,
     /// and must never decide a live call.
     pub fn load_with(site: &Site, draft: Option<&Path>) -> Self {
-        let (user, repository) = (site.config_dir(), site.project().join(".jackstay"));
-        let own = [site.home().join(GUARDME), user.join("policy.yaml"), user.join("config.toml")];
-        let shared = [
-            site.project().join(GUARDME),
-            repository.join("policy.yaml"),
-            repository.join("config.toml"),
-        ];
+        let files = |base: &Path, folder: PathBuf| {
+            [vec![base.join(GUARDME)], store::files_in(&folder)].concat()
+        };
+        let shared = |checkout: &Path| files(checkout, checkout.join(".jackstay"));
+        let own = files(site.home(), site.config_dir());
         let mut policy = Self::default();
         for path in &own {
-            policy.add_file(site, path, true);
+            policy.add_file(site, path, Owner::User);
         }
         // A repository cannot switch the guard back on for a user who has switched it off.
-        if policy.mode != super::Mode::Off {
-            for path in shared.iter().filter(|path| !own.contains(path)) {
-                if draft.is_none() || !path.ends_with("policy.yaml") {
-                    policy.add_file(site, path, false);
-                }
+        let is_on = policy.mode != super::Mode::Off;
+        let counts = |path: &&PathBuf| {
+            let is_replaced = draft.is_some() && !is_config(path) && !path.ends_with(GUARDME);
+            is_on && !own.contains(path) && !is_replaced
+        };
+        for path in shared(site.project()).iter().filter(counts) {
+            policy.add_file(site, path, Owner::Repository);
+        }
+        let has_rules = |file: &PolicyFile| {
+            file.trust != Trust::Own && !is_config(&file.path) && file.says_anything()
+        };
+        if site.main_checkout() != site.project() && !policy.files.iter().any(has_rules) {
+            for path in
+                shared(site.main_checkout()).iter().filter(counts).filter(|it| !is_config(it))
+            {
+                policy.add_file(site, path, Owner::MainCheckout);
             }
         }
         if let Some(path) = draft
-            && let Some(Ok(text)) = store::read_policy(site, path)
+            && let Some((text, None)) = store::read_policy(site, path)
         {
             policy.apply(site, Contents::read(site, path, &text), true);
         }
         policy
     }
 
-    fn add_file(&mut self, site: &Site, path: &Path, is_own: bool) {
-        let Some(read) = store::read_policy(site, path) else { return };
-        let (text, mut problems) =
-            read.map_or_else(|problem| (String::new(), vec![problem]), |text| (text, Vec::new()));
+    /// With the problems that take a search of the disk, for which a hook has no time.
+    pub fn load_and_check(site: &Site) -> Self {
+        let mut policy = Self::load(site);
+        for file in policy.files.iter_mut().filter(|file| !file.uses_last_good) {
+            let rules = policy.rules.iter().filter(|rule| rule.source.file == file.path);
+            file.problems.extend(rules.filter_map(|rule| dead::foreign_wildcard(site, rule)));
+        }
+        policy
+    }
+
+    fn add_file(&mut self, site: &Site, path: &Path, owner: Owner) {
+        let Some((text, problem)) = store::read_policy(site, path) else { return };
+        let mut problems = Vec::from_iter(problem);
         let mut contents = Contents::read(site, path, &text);
         problems.append(contents.problems());
-        let is_trusted = |text: &str| is_own || store::is_trusted(site, path, text);
+        let is_trusted = |text: &str| {
+            owner == Owner::User
+                || owner == Owner::Repository && store::is_trusted(site, path, text)
+        };
         let mut trust = match contents.loosens(self) {
-            _ if is_own => Trust::Own,
+            _ if owner == Owner::User => Trust::Own,
+            _ if owner == Owner::MainCheckout => Trust::NotNeeded,
             false => Trust::NotNeeded,
             true if is_trusted(&text) => Trust::Trusted,
             true => Trust::Untrusted,
@@ -123,6 +153,10 @@ impl Policy {
     }
 }
 
+fn is_config(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+}
+
 fn place(site: &Site, written: &str) -> PathBuf {
     written
         .strip_prefix("~/")
@@ -131,10 +165,10 @@ fn place(site: &Site, written: &str) -> PathBuf {
 
 impl Contents {
     fn read(site: &Site, path: &Path, text: &str) -> Self {
-        if path.extension().is_some_and(|extension| extension == "toml") {
+        if is_config(path) {
             return Self::Config(config::read(text));
         }
-        let may_lift = path == site.config_dir().join("policy.yaml");
+        let may_lift = path.parent() == Some(&site.config_dir());
         Self::Rules(
             Reader { path, home: site.home(), project: site.project(), may_lift }.read(text),
         )
@@ -173,8 +207,12 @@ impl Contents {
 
 /// The problems of a file that need not be in any of the usual places. None if it does not exist.
 pub fn check_file(site: &Site, path: &Path) -> Option<Vec<Problem>> {
-    Some(match store::read_policy(site, path)? {
-        Ok(text) => std::mem::take(Contents::read(site, path, &text).problems()),
-        Err(problem) => vec![problem],
-    })
+    let (text, problem) = store::read_policy(site, path)?;
+    let mut contents = Contents::read(site, path, &text);
+    let mut problems = Vec::from_iter(problem);
+    problems.append(contents.problems());
+    if let Contents::Rules(file) = &contents {
+        problems.extend(file.rules.iter().filter_map(|rule| dead::foreign_wildcard(site, rule)));
+    }
+    Some(problems)
 }

@@ -4,10 +4,13 @@
 //! has trusted its exact bytes. A broken file loosens nothing that was in force.
 
 mod config;
+mod dead;
 mod layers;
 mod pattern;
 mod rules_file;
+mod salvage;
 mod schema;
+mod spans;
 mod store;
 pub(crate) mod yaml;
 
@@ -321,6 +324,10 @@ impl Policy {
         self.rules.iter().any(|rule| rule.permits(action) && rule.matcher.matches_real_path(path))
     }
 
+    pub(crate) fn has_spanning_rules(&self) -> bool {
+        self.rules.iter().any(|rule| !rule.key.only_allows() && rule.matcher.spans_commands())
+    }
+
     pub(crate) fn has_command_rules(&self) -> bool {
         self.rules.iter().any(|rule| rule.key.is_for_commands())
     }
@@ -340,9 +347,15 @@ impl Policy {
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         self.files.iter().filter_map(|file| {
             let Problem { line, message, .. } = file.problems.first()?;
-            let kept = if file.uses_last_good { "its last good rules" } else { "what it forbids elsewhere" };
+            let is_kept = |rule: &&PolicyRule| rule.source.file == file.path && !rule.key.only_allows();
+            let kept = match self.rules.iter().filter(is_kept).count() {
+                _ if file.uses_last_good => "its last good version is in force".to_owned(),
+                0 => "no rule of this file is in force".to_owned(),
+                1 => "1 rule of this file is in force, and none of its allows".to_owned(),
+                count => format!("{count} rules of this file are in force, and none of its allows"),
+            };
             Some(format!(
-                "{}:{line}: {message}. Jackstay keeps the built-in rules and {kept}; see `jackstay policy lint`.",
+                "{}:{line}: {message}. The built-in rules hold, and {kept}; see `jackstay policy lint`.",
                 file.path.display()
             ))
         })
@@ -354,15 +367,21 @@ impl PolicyFile {
     pub fn text(&self) -> &str {
         &self.text
     }
+
+    /// Whether it has anything but comments.
+    pub(crate) fn says_anything(&self) -> bool {
+        let mut lines = self.text.trim_start_matches('\u{FEFF}').lines().map(str::trim);
+        lines.any(|line| !line.is_empty() && !line.starts_with('#'))
+    }
 }
 
 impl Problem {
-    fn new(line: usize, message: impl Into<String>, fix: impl Into<String>) -> Self {
+    pub(crate) fn new(line: usize, message: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { line, message: message.into(), fix: fix.into() }
     }
 
     /// For a `word` that should have been one of `known`.
-    fn unknown<'k>(
+    pub(crate) fn unknown<'k>(
         line: usize,
         what: &str,
         word: &str,

@@ -7,6 +7,8 @@ use gix_glob::wildmatch::Mode;
 use jackstay_model::Target;
 use jackstay_worktree::Site;
 
+use super::spans::{self, Join};
+
 #[derive(Debug, Clone, Default)]
 pub struct Matcher {
     /// Any of these may match.
@@ -15,6 +17,11 @@ pub struct Matcher {
     needle: String,
     /// For a command: the globs with the program's bare name.
     bare_globs: Vec<String>,
+    /// For a path: what is in a folder of that name.
+    inside: Option<String>,
+    /// For a command: options that must be arguments of their own, and not words inside one.
+    options: Vec<String>,
+    join: Join,
 }
 
 /// The names that a path is matched by.
@@ -34,6 +41,8 @@ pub struct CommandLine {
     pub by_path: Option<String>,
     /// As it stands in the call, if it is the outermost program there.
     pub typed: Option<String>,
+    arguments: Vec<String>,
+    join: Join,
 }
 
 impl<'p> PathNames<'p> {
@@ -60,10 +69,8 @@ impl Matcher {
     pub fn for_paths(pattern: &str, home: &Path, project: &Path) -> Self {
         let is_folder = pattern.len() > 1 && pattern.ends_with('/');
         let pattern = if is_folder { format!("{pattern}**") } else { pattern.to_owned() };
-        let whole = match pattern.strip_prefix('~') {
-            Some(rest) if rest.is_empty() || rest.starts_with('/') => {
-                format!("{}{rest}", home.display())
-            }
+        let whole = match below_home(&pattern) {
+            Some(rest) => format!("{}{rest}", home.display()),
             _ if pattern.starts_with("../") => {
                 without_parents(&project.join(&pattern)).display().to_string()
             }
@@ -77,30 +84,63 @@ impl Matcher {
         Self {
             globs: [whole.as_str()].into_iter().chain(folder).map(glob).collect(),
             needle,
-            bare_globs: Vec::new(),
+            inside: folder.is_none().then(|| glob(&format!("{whole}/**"))),
+            ..Self::default()
         }
     }
 
     pub fn for_commands(pattern: &str) -> Self {
+        let (spaced, join) = spans::respace(pattern);
+        let words: Vec<&str> = pattern.split_whitespace().collect();
+        let options = words.windows(2).filter_map(|pair| match pair {
+            ["*", word] if word.starts_with('-') && !pattern.contains(['"', '\'']) => {
+                Some(glob(word))
+            }
+            _ => None,
+        });
+        let options = options.collect();
         let pattern = spelling(pattern);
         let (program, rest) = pattern.split_at(pattern.find(' ').unwrap_or(pattern.len()));
         let bare =
             format!("{}{rest}", program.rsplit('/').next().unwrap_or(program).to_lowercase());
         // A last ` *` also matches no arguments at all.
-        let globs = |pattern: &str| {
+        let globs = |pattern: &str| -> Vec<String> {
             [pattern].into_iter().chain(pattern.strip_suffix(" *")).map(glob).collect()
         };
         // `scripts/*` says nothing about a program's own name.
         let has_name = !program.contains('/') || !program.ends_with('*');
         Self {
-            globs: globs(&pattern),
+            globs: if join == Join::None {
+                globs(&pattern)
+            } else {
+                [globs(&pattern), globs(&spelling(&spaced))].concat()
+            },
             bare_globs: if has_name { globs(&bare) } else { Vec::new() },
-            needle: String::new(),
+            options,
+            join,
+            ..Self::default()
         }
     }
 
+    pub fn spans_commands(&self) -> bool {
+        self.join != Join::None
+    }
+
+    /// For a rule that forbids: by any name, and by any folder above it.
     pub fn matches_path(&self, path: &PathNames) -> bool {
-        self.matches_any(&path.real) || self.matches_any(&path.written)
+        [&path.real, &path.written]
+            .into_iter()
+            .any(|names| self.matches_any(names) || self.holds(names))
+    }
+
+    /// `**/work` is not about a folder of that name which the whole project happens to be in.
+    fn holds(&self, names: &[Cow<str>]) -> bool {
+        let Some(inside) = &self.inside else { return false };
+        let name = if inside.starts_with('/') { names.first() } else { names.last() };
+        name.is_some_and(|name| {
+            name.contains(&self.needle)
+                && matches(std::slice::from_ref(inside), name, Mode::NO_MATCH_SLASH_LITERAL)
+        })
     }
 
     /// A link out of an allowed folder does not take the permission with it.
@@ -117,8 +157,16 @@ impl Matcher {
     /// For a rule that forbids: any spelling will do.
     pub fn catches(&self, command: &CommandLine) -> bool {
         let mut spellings = command.by_path.iter().chain(&command.typed);
-        matches(&self.bare_globs, &command.bare, Mode::empty())
-            || spellings.any(|it| matches(&self.globs, it, Mode::empty()))
+        let is_given = |option: &String| {
+            command
+                .arguments
+                .iter()
+                .any(|it| matches(std::slice::from_ref(option), it, Mode::empty()))
+        };
+        command.join <= self.join
+            && (matches(&self.bare_globs, &command.bare, Mode::empty())
+                || spellings.any(|it| matches(&self.globs, it, Mode::empty())))
+            && (command.join != Join::None || self.options.iter().all(is_given))
     }
 
     /// For a rule that allows: `ls *` is not for a script of the project's that is called `ls`.
@@ -144,8 +192,29 @@ impl CommandLine {
         let by_path = written.map(|path| {
             spelling(&format!("{path} {}", argv.get(1..).unwrap_or_default().join(" ")))
         });
-        Self { bare: spelling(&argv.join(" ")), by_path, typed: typed.map(spelling) }
+        Self {
+            bare: spelling(&argv.join(" ")),
+            by_path,
+            typed: typed.map(spelling),
+            arguments: argv.to_vec(),
+            join: Join::None,
+        }
     }
+
+    /// Each run of two or more commands in `script`.
+    pub fn spans_of(script: &str) -> impl Iterator<Item = Self> {
+        spans::all(script).into_iter().map(|(text, join)| Self {
+            typed: Some(spelling(&text)),
+            join,
+            ..Self::default()
+        })
+    }
+}
+
+/// What follows the home folder in a pattern that starts there.
+pub fn below_home(pattern: &str) -> Option<&str> {
+    let rest = ["~", "$HOME", "${HOME}"].iter().find_map(|home| pattern.strip_prefix(home));
+    rest.filter(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// With white space collapsed, and without quotes or a leading `./`.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::pattern::Matcher;
 use super::yaml::{self, Node, Value};
-use super::{Key, Lift, PathAction, PolicyRule, Problem, Profile, Source};
+use super::{Key, Lift, PathAction, PolicyRule, Problem, Profile, Source, dead, salvage};
 use crate::catalogue::liftable;
 
 const OTHER_KEYS: [&str; 3] = ["version", "profile", "lift"];
@@ -45,7 +45,13 @@ impl Reader<'_> {
                     "start with a key such as `denyPaths:`",
                 ));
             }
-            Err(problem) => file.problems.push(problem),
+            Err(problem) => {
+                for (key, value) in &salvage::entries(text) {
+                    let _ = self.read_entry(key, value, &mut file);
+                }
+                // Any others may only be echoes of this one.
+                file.problems = vec![problem];
+            }
         }
         file
     }
@@ -66,7 +72,10 @@ impl Reader<'_> {
             (_, Some(key)) => {
                 for item in items()? {
                     match self.read_rule(key, item) {
-                        Ok(rule) => file.rules.push(rule),
+                        Ok(rule) => match dead::slip(&rule) {
+                            Some(problem) => file.problems.push(problem),
+                            None => file.rules.push(rule),
+                        },
                         Err(problem) => file.problems.push(problem),
                     }
                 }

@@ -12,20 +12,21 @@ use super::{PolicyFile, Problem};
 /// About 10,000 rules.
 const LARGEST_FILE: u64 = 1 << 20;
 
-/// None if there is no such file.
-pub fn read_policy(site: &Site, path: &Path) -> Option<Result<String, Problem>> {
+/// As much of the text as can be read, and what is wrong with it. None if there is no such file.
+pub fn read_policy(site: &Site, path: &Path) -> Option<(String, Option<Problem>)> {
     let unreadable = |cause: &dyn std::fmt::Display| {
-        Problem::new(
+        let problem = Problem::new(
             1,
             format!("it cannot be read: {cause}"),
             "make it a text file of at most 1 MiB that you can read",
-        )
+        );
+        (String::new(), Some(problem))
     };
     let metadata = match fs::metadata(path) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return None;
         }
-        Err(error) => return Some(Err(unreadable(&error))),
+        Err(error) => return Some(unreadable(&error)),
         Ok(metadata) => metadata,
     };
     // A message about it could otherwise quote a secret.
@@ -34,16 +35,48 @@ pub fn read_policy(site: &Site, path: &Path) -> Option<Result<String, Problem>> 
             && path.canonicalize().is_ok_and(|it| credential(&it, site.home()).is_some())
     };
     if !metadata.is_file() || metadata.len() > LARGEST_FILE || leads_to_secret() {
-        return Some(Err(unreadable(&"it is too large, or not a plain file")));
+        return Some(unreadable(&"it is too large, or not a plain file"));
     }
-    Some(fs::read(path).map_err(|error| unreadable(&error)).and_then(|bytes| {
-        String::from_utf8(bytes).map_err(|error| {
-            let line = error.as_bytes()[..error.utf8_error().valid_up_to()]
-                .split(|it| *it == b'\n')
-                .count();
-            Problem::new(line, "the text is not UTF-8", "save the file as UTF-8")
-        })
-    }))
+    Some(fs::read(path).map_or_else(|error| unreadable(&error), decode))
+}
+
+fn decode(bytes: Vec<u8>) -> (String, Option<Problem>) {
+    let unit_of = match bytes.as_slice() {
+        [0xFF, 0xFE, ..] => Some(u16::from_le_bytes as fn([u8; 2]) -> u16),
+        [0xFE, 0xFF, ..] => Some(u16::from_be_bytes as _),
+        _ => None,
+    };
+    if let Some(unit_of) = unit_of {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit_of).collect();
+        return (String::from_utf16_lossy(&units), None);
+    }
+    match String::from_utf8(bytes) {
+        Ok(text) => (text, None),
+        Err(error) => {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let line = valid.split(|it| *it == b'\n').count();
+            let problem = Problem::new(line, "the text is not UTF-8", "save the file as UTF-8");
+            (String::from_utf8_lossy(error.as_bytes()).into_owned(), Some(problem))
+        }
+    }
+}
+
+/// The files of rules and of settings in `folder`, in any letter case, the rules first.
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    const NAMES: [&str; 3] = ["policy.yaml", "policy.yml", "config.toml"];
+    let entries = match fs::read_dir(folder) {
+        Ok(entries) => entries,
+        Err(error) if error.kind() == ErrorKind::NotFound => return Vec::new(),
+        // A folder that cannot be listed may still give up a file by its name.
+        Err(_) => return NAMES.map(|name| folder.join(name)).into(),
+    };
+    let ranked = entries.flatten().filter_map(|entry| {
+        let name = entry.file_name();
+        Some((NAMES.iter().position(|it| name.eq_ignore_ascii_case(it))?, entry.path()))
+    });
+    let mut files: Vec<_> = ranked.collect();
+    files.sort();
+    files.into_iter().map(|(_, path)| path).collect()
 }
 
 fn last_good_path(site: &Site, path: &Path) -> PathBuf {

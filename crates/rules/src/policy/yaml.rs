@@ -47,12 +47,18 @@ impl Node {
 pub fn parse(text: &str) -> Result<Node, Problem> {
     let hidden =
         text.trim_start_matches('\u{FEFF}').replace('*', HIDDEN_STAR.encode_utf8(&mut [0; 4]));
+    // Most parsers take a list that closes at the margin, though YAML wants it indented.
+    let hidden = hidden.replace("\n]", "\n ]");
     // Each open list or map with its line and its children so far; the bottom one holds documents.
     let mut open: Vec<(usize, Vec<Node>)> = vec![(1, Vec::new())];
     for event in Parser::new_from_str(&hidden) {
         let (event, span) = event.map_err(|error| {
             let fix = "indent with spaces, and put quotes around text that has `: ` or ` #` in it or starts with a symbol";
-            Problem::new(error.marker().line(), format!("this is not YAML: {}", error.info()), fix)
+            let message = format!("this is not YAML: {}", error.info());
+            match tight_dash(text, error.marker().line()) {
+                Some(line) => Problem::new(line, message, super::dead::TIGHT_DASH),
+                None => Problem::new(error.marker().line(), message, fix),
+            }
         })?;
         let mut line = span.start.line();
         let value = match event {
@@ -104,6 +110,15 @@ pub fn parse(text: &str) -> Result<Node, Problem> {
         )),
         (first, None) => Ok(first.unwrap_or(Node { line: 1, value: Value::Empty })),
     }
+}
+
+/// The first line up to `last` that is like `-item`. The parser only stumbles some lines later.
+fn tight_dash(text: &str, last: usize) -> Option<usize> {
+    let is_tight = |line: &str| {
+        let item = line.trim_start().strip_prefix('-');
+        item.is_some_and(|it| it.starts_with(|next: char| next != '-' && !next.is_whitespace()))
+    };
+    text.lines().take(last).position(is_tight).map(|index| index + 1)
 }
 
 fn pairs(children: Vec<Node>) -> Vec<(Node, Node)> {

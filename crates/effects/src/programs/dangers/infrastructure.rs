@@ -120,7 +120,8 @@ const HOSTING: &[Danger] = &[
         .when("* *")
         .unless(
             "* describe*|list*|get*|head-*|ls|wait|help|query|scan|select*|search*|lookup*|tail|presign, \
-             * batch-get*|filter-*|validate*|simulate*|estimate*|preview*|test-*, s3 cp|sync s3:* .*|/*|-",
+             * batch-get*|filter-*|validate*|simulate*|estimate*|preview*|test-*, s3 cp|sync s3:* .*|/*|-, \
+             s3 cp|sync s3:* !s3:*",
         )
         .stops("aws --profile prod s3 rm s3://x; aws ec2 terminate-instances; aws s3 cp a s3://x")
         .passes("aws s3 ls; aws --region x ec2 describe-instances; aws s3 cp s3://x/a ./a"),
@@ -128,8 +129,9 @@ const HOSTING: &[Danger] = &[
         .valued("-n --name -g --resource-group --project --subscription --zone --region --format")
         .when("*")
         .unless(
-            ".. list|list-*|show|show-*|describe|get|get-*|read|tail|ls|cat|exists|wait|search*|download, \
-             .. print-*|access|what-if|validate, version|info|find|topic",
+            "^ list|list-*|show|show-*|describe|get|get-*|read|tail|ls|cat|exists|wait|search*|download*, \
+             ^ print-*|access|what-if|validate, version|info|find|topic, deploy ^ list|describe, \
+             storage cp|rsync gs:* !gs:*|s3:*",
         )
         .stops("az group delete -n list; gcloud run deploy web")
         .passes("az vm list; gcloud compute instances describe web"),
@@ -154,6 +156,7 @@ const HOSTING: &[Danger] = &[
     danger("atlas").when("clusters|projects|dbusers delete|create|update|pause").stops("atlas clusters delete main"),
     danger("gsutil s3cmd s5cmd mc azcopy b2 ossutil")
         .when("rm|rb|del|remove|delete*|mv|rsync|sync|mirror|mb|put|setacl|setpolicy, acl|iam|lifecycle set|ch, cp|copy * gs:*|s3:*")
+        .unless("rsync gs:* !gs:*|s3:*")
         .stops("gsutil -m rm -r gs://x; s3cmd del s3://x; gsutil cp a gs://x")
         .passes("gsutil ls; gsutil cp gs://x/a ."),
     danger("gh glab")

@@ -34,7 +34,8 @@ const PRINTERS: &[Danger] = &[
     danger("npm pnpm yarn").when("config get *_auth*|*token*").stops("npm config get _authToken").passes("npm config get registry"),
     danger("aws aws2 awscli az gcloud")
         .when(
-            "* get-secret-value|get-login-password|get-session-token|assume-role|export-credentials, \
+            "* get-secret-value|get-login-password|get-session-token|assume-role*|export-credentials, \
+             * get-token|get-authorization-token|get-federation-token|get-role-credentials, \
              ssm get-param* --with-decryption, configure get, .. print-*-token|get-access-token, \
              secrets versions access, keyvault secret show|download, .. keys|credential list|show",
         )

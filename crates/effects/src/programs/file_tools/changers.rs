@@ -2,10 +2,13 @@
 
 use super::Output::{Same, Unrelated};
 use super::Role::{
-    Attributes, Delete, DeleteTree, Edit, Erase, MakeDir, MakeTree, Open, Text, Touch,
+    Attributes, Delete, DeleteTree, Edit, Erase, MakeDir, MakeTree, Open, Pack, Text, Touch,
     TreeAttributes, Write,
 };
 use super::{FileTool, tool};
+
+/// With these a compressor leaves its input in place.
+const KEEPS: &str = "-k --keep -c --stdout --to-stdout -l --list -t --test";
 
 pub static CHANGERS: &[FileTool] = &[
     tool("rm grm srm wipe safe-rm", &[DeleteTree], "rm -rf dir => deletes dir")
@@ -34,9 +37,22 @@ pub static CHANGERS: &[FileTool] = &[
         .valued("-m -x"),
     tool("vi vim nvim ex ed nano pico emacs micro hx sudoedit", &[Open], "vim -c wq a => edits a")
         .valued("-c -u -S --cmd --eval"),
-    tool("gzip pigz bzip2 xz gunzip bunzip2 unxz compress", &[Open], "gzip -9 a => edits a")
+    tool("gzip pigz gunzip unpigz", &[Pack(".gz")], "gzip -9 a => moves a to a.gz")
+        .without(KEEPS)
+        .valued("-S -p"),
+    tool("bzip2 bunzip2", &[Pack(".bz2")], "bunzip2 a.bz2 => moves a.bz2 to a").without(KEEPS),
+    tool("xz unxz", &[Pack(".xz")], "xz -T 0 a => moves a to a.xz").without(KEEPS).valued("-S -T"),
+    tool("compress uncompress", &[Pack(".Z")], "compress a => moves a to a.Z").without(KEEPS),
+    tool("gzip pigz bzip2 xz gunzip bunzip2 unxz compress", &[Open], "gzip -k a => edits a")
         .without("-c --stdout -l --list -t --test"),
-    tool("zstd lz4 brotli", &[Open], "zstd --rm a => edits a").with("--rm -j"),
+    tool("zstd unzstd", &[Pack(".zst")], "zstd --rm a => moves a to a.zst")
+        .with("--rm")
+        .writes("-o"),
+    tool("lz4", &[Pack(".lz4")], "lz4 --rm a => moves a to a.lz4").with("--rm"),
+    tool("brotli", &[Pack(".br")], "brotli -j a => moves a to a.br")
+        .with("--rm -j")
+        .valued("-q")
+        .writes("-o"),
     tool(
         "rename perl-rename prename file-rename",
         &[Text, Attributes],
@@ -73,16 +89,6 @@ pub static CHANGERS: &[FileTool] = &[
         .with("-i --inplace --in-place")
         .without("-n"),
     tool("crudini", &[Edit, Text], "crudini --set a main key value => edits a").with("--set --del"),
-    tool("prettier biome", &[Edit], "prettier --write a => edits a")
-        .with("-w --write")
-        .valued("--config --ignore-path --plugin --parser --log-level"),
-    tool("gofmt goimports shfmt", &[Edit], "gofmt -w a => edits a")
-        .unclustered()
-        .with("-w")
-        .valued("-i -local -r"),
-    tool("clang-format autopep8 yapf", &[Edit], "clang-format -i a => edits a")
-        .unclustered()
-        .with("-i --in-place"),
     tool(
         "cc c++ gcc g++ clang clang++ rustc swiftc ld as nasm ghc",
         &[Text],

@@ -1,9 +1,10 @@
 //! Programs whose effects follow from which of their arguments are files.
 
 mod changers;
+mod formatters;
 mod readers;
 
-use jackstay_model::{Reading, WriteMode};
+use jackstay_model::{EffectKind, Reading, WriteMode};
 
 use super::{Args, Invocation};
 use crate::machine::{Follow, Kind, Machine, Stream};
@@ -54,6 +55,8 @@ enum Role {
     Edit,
     /// Shown and changed, as by an editor.
     Open,
+    /// Makes way for a copy whose name gains this ending, or loses it.
+    Pack(&'static str),
     Erase,
     Delete,
     DeleteTree,
@@ -98,7 +101,7 @@ super::setters!(FileTool: subcommand, with, without, valued, reads, writes, dele
 
 /// For one program, the first entry that fits is used.
 pub fn all() -> impl Iterator<Item = &'static FileTool> {
-    changers::CHANGERS.iter().chain(readers::READERS)
+    changers::CHANGERS.iter().chain(formatters::FORMATTERS).chain(readers::READERS)
 }
 
 impl FileTool {
@@ -120,7 +123,7 @@ impl FileTool {
             || !self.with.is_empty() && !args.has(self.with)
             || args.has(self.without)
             // With no file to work on, such a program is a filter.
-            || self.operands == [Role::Open] && args.operands.is_empty()
+            || matches!(self.operands, [Role::Open | Role::Pack(_)]) && args.operands.is_empty()
         {
             return false;
         }
@@ -187,6 +190,14 @@ fn apply(machine: &mut Machine, role: Role, path: &str, output: &Stream) {
         Role::Open => {
             machine.read(path);
             machine.touch(path, WriteMode::Edit);
+        }
+        Role::Pack(ending) => {
+            apply(machine, Role::Open, path, output);
+            let new = path.strip_suffix(ending).map_or(format!("{path}{ending}"), str::to_owned);
+            let [from, to] = [path, &new].map(|it| machine.spot(it.as_ref(), Follow::NotLast));
+            if let Some((from, to)) = from.zip(to).filter(|(from, _)| from.path.is_some()) {
+                machine.emit(EffectKind::Move { from: from.target, to: to.target });
+            }
         }
         Role::Erase => machine.store(path, WriteMode::Erase, Stream::default()),
         Role::Delete => machine.delete(path, false),

@@ -8,6 +8,7 @@ mod push;
 mod refs;
 mod saving;
 mod tree;
+mod unreadable;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -67,6 +68,11 @@ pub fn git(machine: &mut Machine, call: &Invocation) {
             .and_then(|dir| Some(dir.strip_suffix("/.git")?.to_owned()));
         if let Some(tree) = given("--work-tree", "GIT_WORK_TREE").or(git_dir) {
             machine.change_dir(&tree);
+        }
+        if machine.focus.is_unreadable.is_some()
+            && machine.locate(".", Follow::Links).is_some_and(|dir| machine.is_unreadable(&dir))
+        {
+            machine.list(".");
         }
         for (key, value) in args.values("-c").iter().filter_map(|setting| setting.split_once('=')) {
             if listed(COMMAND_SETTINGS, &key.to_lowercase()) {

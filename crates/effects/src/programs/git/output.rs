@@ -9,7 +9,12 @@ use super::Git;
 use super::tree::covers;
 use crate::machine::{Follow, Stream};
 use crate::programs::Search;
+use crate::programs::regex::Dialect;
 use crate::{Consulted, marks};
+
+/// Options that print something about files in place of their lines.
+const SUMMARIES: &str = "--stat --shortstat --numstat --dirstat --summary --raw --name-only \
+    --name-status --no-patch --quiet -s -e -t";
 
 impl Git<'_, '_> {
     pub(super) fn print_branch(&mut self) {
@@ -132,8 +137,14 @@ impl Git<'_, '_> {
             let paths = pathspecs.iter().filter(|_| is_of_tree).map(|it| (*it).to_owned());
             self.machine.memory.git.diffed = Some(paths.collect());
         }
-        let shows_lines = !args.has("--stat --name-only --name-status --quiet --numstat -s -e -t")
-            && (verb != "log" || args.has("-p -u --patch -L"));
+        let shows_lines = match verb {
+            "blame" | "annotate" => true,
+            _ if args.has("-p -u --patch -L") => true,
+            _ => verb != "log" && !args.has(SUMMARIES),
+        };
+        if shows_lines {
+            self.note_shown(verb, &args);
+        }
         if verb == "diff" && shows_lines {
             self.machine.print(String::from(marks::TREE_DIFF));
         }
@@ -160,19 +171,26 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn archive(&mut self) {
-        match self.args("-o --output --format --prefix", "").value("-o --output") {
+        let args = self.args("-o --output --format --prefix", "");
+        self.note_tracked(args.operands_from(1), None);
+        match args.value("-o --output") {
             Some(path) => self.machine.write_unknown(path),
             None => self.machine.print(String::from(marks::OLD_VERSION)),
         }
     }
 
-    /// Without these options it searches only what is committed, which is no secret from the agent.
+    /// A credential that is committed is no secret from the agent; a path of the policy's still is.
     pub(super) fn grep(&mut self) {
         let args = self.args("-e -f -A -B -C -m --max-depth", "");
+        let (mut search, paths) = Search::from_args(&args, "-- ':!{}'");
+        if !args.has("-E -P -F --extended-regexp --perl-regexp --fixed-strings") {
+            search.dialect = Dialect::Basic;
+        }
+        search.patterns.extend(args.has("-f").then(|| marks::UNKNOWN.into()));
         if !args.has("--no-index --untracked") {
+            self.note_tracked(&paths, Some(&search));
             return self.machine.print_unknown();
         }
-        let (mut search, paths) = Search::from_args(&args, "-- ':!{}'");
         search.recursive = true;
         search.skips_ignored = args.has("--exclude-standard")
             || args.has("--untracked") && !args.has("--no-exclude-standard");
@@ -183,7 +201,7 @@ impl Git<'_, '_> {
     }
 }
 
-fn changed(repo: &Repo, look: Look) -> Option<Vec<PathBuf>> {
+pub(super) fn changed(repo: &Repo, look: Look) -> Option<Vec<PathBuf>> {
     let changes = repo.sweep(&[Path::to_owned(repo.root())], look).ok()?;
     Some(changes.into_iter().map(|change| change.path).collect())
 }

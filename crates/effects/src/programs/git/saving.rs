@@ -33,8 +33,10 @@ impl Git<'_, '_> {
             }
         }
         let kinds = WorkKinds { untracked: !args.has("-u --update"), ..UNSTAGED };
+        let (untracked, ignored) = (kinds.untracked, args.has("-f --force"));
+        self.note_added(&args.operands, Look { unstaged: true, staged: false, untracked, ignored });
         if kinds.untracked {
-            self.note_added_credentials(&args.operands, args.has("-f --force"));
+            self.note_added_credentials(&args.operands, ignored);
         }
         let paths = self.saved_paths(&args.operands);
         self.machine.memory.git.added.push((paths, kinds));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use jackstay_model::{GitChange, Hazard, WorkKinds};
+use jackstay_model::{GitChange, Hazard, WorkKinds, WriteMode};
 use jackstay_worktree::Look;
 
 use super::Git;
@@ -46,7 +46,7 @@ impl Git<'_, '_> {
         self.machine.memory.git.added.iter().any(|(_, kinds)| kinds.untracked)
     }
 
-    fn root(&mut self) -> PathBuf {
+    pub(super) fn root(&mut self) -> PathBuf {
         let root = self.repo().map(|repo| repo.root().to_owned());
         root.or_else(|| self.machine.locate(".", Follow::Links)).unwrap_or_default()
     }
@@ -154,7 +154,11 @@ impl Git<'_, '_> {
                 .filter(|_| pathspecs.is_empty()),
         );
         if !pathspecs.is_empty() {
-            return self.discard(&pathspecs, if starts_with_revision { TRACKED } else { UNSTAGED });
+            self.discard(&pathspecs, if starts_with_revision { TRACKED } else { UNSTAGED });
+            if starts_with_revision {
+                self.take_from(first, &pathspecs, false);
+            }
+            return;
         }
         if args.has("-f --force --discard-changes") {
             self.discard(&[], TRACKED);
@@ -193,6 +197,28 @@ impl Git<'_, '_> {
         let names_files = !args.operands.is_empty() || args.has("--pathspec-from-file -p --patch");
         if names_files && (!staged || args.has("-W --worktree")) {
             self.discard(&args.operands, WorkKinds { staged, ..UNSTAGED });
+            if let Some(source) = args.value("-s --source") {
+                self.take_from(source, &args.operands, true);
+            }
+        }
+    }
+
+    /// Writes the version that `source` has of `pathspecs`. With `removes`, what it lacks goes.
+    fn take_from(&mut self, source: &str, pathspecs: &[&str], removes: bool) {
+        let is_plain =
+            |it: &&&str| marks::is_known(it) && !it.starts_with(':') && !it.contains(WILDCARDS);
+        pathspecs
+            .iter()
+            .filter(is_plain)
+            .for_each(|path| self.machine.touch(path, WriteMode::Edit));
+        let (excluded, included) = self.patterns(pathspecs);
+        let differing = self.repo().and_then(|repo| repo.differing_files("HEAD", source));
+        let taken = differing.into_iter().flatten().filter(|(path, is_there)| {
+            (*is_there || removes) && covers(&included, path) && !covers(&excluded, path)
+        });
+        let files: Vec<PathBuf> = taken.map(|(path, _)| path).collect();
+        if !files.is_empty() {
+            self.emit(GitChange::Restore { files });
         }
     }
 

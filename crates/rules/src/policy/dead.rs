@@ -1,0 +1,53 @@
+//! Rules that load, but can hardly match what their author meant.
+
+use std::path::Path;
+
+use jackstay_worktree::{Site, find_files, is_build_output};
+
+use super::pattern::below_home;
+use super::{PolicyRule, Problem};
+
+/// A name is looked for among this many entries of the project.
+const MOST_ENTRIES: usize = 200_000;
+
+pub const TIGHT_DASH: &str = "put a space after the `-` that starts an item";
+
+/// A slip that the pattern alone shows.
+pub fn slip(rule: &PolicyRule) -> Option<Problem> {
+    let (message, fix) = match rule.pattern.chars().next()? {
+        '-' => ("the `-` is read as part of the pattern", TIGHT_DASH),
+        '“' | '”' | '„' | '‘' | '’' => {
+            ("curly quotes are read as part of the pattern", "use straight quotes")
+        }
+        _ if rule.pattern.contains('\\') && !rule.key.is_for_commands() => {
+            ("a backslash is read as part of a name", "put `/` between folders, and escape nothing")
+        }
+        _ => return None,
+    };
+    Some(Problem::new(rule.source.line, message, fix))
+}
+
+/// Another tool's wildcard, unless something really has that name, as `app/[id]` may.
+pub fn foreign_wildcard(site: &Site, rule: &PolicyRule) -> Option<Problem> {
+    let between =
+        |name: &'_ str, open, close| Some(name.split_once(open)?.1.split_once(close)?.0.to_owned());
+    let pattern = Some(&rule.pattern).filter(|_| !rule.key.is_for_commands())?;
+    let (name, literal) = pattern.split('/').find_map(|name| {
+        let choice =
+            between(name, '{', '}').filter(|it| it.contains(',')).map(|it| format!("{{{it}}}"));
+        Some((name, choice.or_else(|| between(name, '[', ']').map(|it| format!("[{it}]")))?))
+    })?;
+    let start = pattern.get(..pattern.find(name)? + name.len())?;
+    let exists = if start.contains(['*', '?']) {
+        let enters = |dir: &Path| !dir.ends_with(".git") && !is_build_output(dir);
+        let has_it = |file: &Path| file.to_string_lossy().contains(&literal);
+        !find_files(site.project(), &enters, &has_it, MOST_ENTRIES).files.is_empty()
+    } else {
+        let in_home = below_home(start).map(|rest| site.home().join(rest.trim_start_matches('/')));
+        in_home.unwrap_or_else(|| site.project().join(start)).exists()
+    };
+    let message = format!("`{literal}` is no wildcard here, and nothing has that name");
+    (!exists).then(|| {
+        Problem::new(rule.source.line, message, "write one rule for each name, or use `*` or `?`")
+    })
+}
