@@ -7,25 +7,31 @@ use std::time::Duration;
 use jackstay_hosts::{Answer, Host, Moment, Request};
 use jackstay_journal::{Appended, Journal, Step, expire_steps};
 use jackstay_model::limits::{PAYLOAD_BYTES, WATCHDOG};
-use jackstay_model::{Choice, Event, Level, Outcome, Ruling, Verdict};
+use jackstay_model::{Choice, Effect, Event, Level, Outcome, Reversibility, Ruling, Verdict};
 use jackstay_rules::policy::Mode;
-use jackstay_rules::{Context, Finding, Policy};
+use jackstay_rules::{Context, Finding, Policy, without_checkpoint};
 use jackstay_worktree::{Environment, Site};
 
 use crate::assess::{Assessment, locate};
 use crate::waiting::{self, Standing};
 use crate::worker::{Worker, unreadable};
-use crate::{pause, witness};
+use crate::{checkpoints, pause, witness};
 
 /// How long a verdict that is already reached waits for each use of the store.
 const JOURNAL_PATIENCE: Duration = Duration::from_secs(2);
 
+/// With the watchdog's time, this is still inside the shortest time that a host gives us.
+const CHECKPOINT_PATIENCE: Duration = Duration::from_secs(6);
+
 const NOT_AN_OBJECT: &str = "Jackstay did not check this call: its hook was given no JSON object.";
+const CHECKPOINT_STUCK: &str = "Jackstay could not save the files in time, so this call cannot be undone.";
 const JOURNAL_STUCK: &str = "Jackstay checked this call, but could not finish recording it.";
 
 enum Progress {
     /// It stands unless another follows.
     Ruled(Ruling),
+    /// A checkpoint is being taken, which may take longer than a record.
+    Saving,
     /// With a warning for the user, if there is one.
     Recorded(Option<String>),
     /// The payload is a prompt or a result. The answer stands unless another follows.
@@ -72,13 +78,19 @@ pub fn hook(
         });
         first = worker.next(JOURNAL_PATIENCE);
     }
+    let mut patience = JOURNAL_PATIENCE;
     let ruling = match first {
         Ok(Progress::Ruled(mut ruling)) => loop {
-            let warning = match worker.next(JOURNAL_PATIENCE) {
+            let warning = match worker.next(patience) {
                 Ok(Progress::Ruled(later)) => {
-                    ruling = later;
+                    (ruling, patience) = (later, JOURNAL_PATIENCE);
                     continue;
                 }
+                Ok(Progress::Saving) => {
+                    patience = CHECKPOINT_PATIENCE;
+                    continue;
+                }
+                Err(_) if patience == CHECKPOINT_PATIENCE => Some(CHECKPOINT_STUCK.to_owned()),
                 Ok(Progress::Recorded(warning)) => warning,
                 _ => Some(JOURNAL_STUCK.to_owned()),
             };
@@ -189,8 +201,31 @@ impl Case {
             self.consult_store(&mut ruling, &assessment.findings);
             report(Progress::Ruled(ruling.clone()));
         }
-        let is_recorded = self.policy.features.journal;
-        report(Progress::Recorded(is_recorded.then(|| self.record(assessment, &ruling)).flatten()));
+        let (Self { event, site, policy }, effects) = (self, &assessment.effects);
+        let step = |ruling: &Ruling| Step::new(event, effects, &ruling.verdict, ruling.outcome, site).with_facts(&assessment.facts);
+        let mut recorded = step(&ruling);
+        let may_run = ruling.outcome.runs() || ruling.outcome == Outcome::Asked;
+        let may_change = effects.is_empty() && ruling.outcome != Outcome::Passed || Reversibility::of(effects) != Reversibility::Pure;
+        if policy.features.checkpoints && may_run && may_change {
+            report(Progress::Saving);
+            match checkpoints::before_call(site, event, effects, &recorded) {
+                Ok(warnings) => ruling.warnings.extend(warnings),
+                Err(cause) => {
+                    self.do_without_checkpoint(&mut ruling, effects, &cause.to_string());
+                    recorded = step(&ruling);
+                }
+            }
+            report(Progress::Ruled(ruling));
+        }
+        report(Progress::Recorded(policy.features.journal.then(|| self.record(&recorded)).flatten()));
+    }
+
+    fn do_without_checkpoint(&self, ruling: &mut Ruling, effects: &[Effect], cause: &str) {
+        let may_stop = ruling.outcome == Outcome::Passed && pause::current(&self.site).is_none();
+        match may_stop.then(|| without_checkpoint(effects, &self.site, cause)).flatten() {
+            Some(objection) => *ruling = self.rule(&Verdict::new(vec![objection])),
+            None => ruling.warnings.push(format!("Jackstay cannot save files for undo: {cause}.")),
+        }
     }
 
     /// What holds even if the store hangs.
@@ -240,13 +275,10 @@ impl Case {
     }
 
     /// Gives a warning for the user if the store is in trouble.
-    fn record(&self, assessment: &Assessment, ruling: &Ruling) -> Option<String> {
-        let Assessment { effects, facts, .. } = assessment;
+    fn record(&self, step: &Step) -> Option<String> {
         // Old steps that stay are only in the way, and the next day's call tries again.
         let _ = expire_steps(&self.site, self.policy.retention.step_days);
-        let step = Step::new(&self.event, effects, &ruling.verdict, ruling.outcome, &self.site)
-            .with_facts(facts);
-        match Journal::of(&self.event.agent, &self.site).append(&step) {
+        match Journal::of(&self.event.agent, &self.site).append(step) {
             Ok(appended) => store_warning(appended),
             Err(error) => Some(format!("Jackstay still guards, but records nothing: {error}.")),
         }

@@ -8,6 +8,7 @@
 
 mod assess;
 mod backtest;
+mod checkpoints;
 mod doctor;
 mod explain;
 mod history;
@@ -25,6 +26,7 @@ mod worker;
 
 pub use assess::{Assessment, Trial, assess, describe_site, try_command};
 pub use backtest::{Backtest, BacktestError, Doubt, Retrial, RuleCount, backtest};
+pub use checkpoints::{CheckpointError, FileDiff, FileStep, Fork, ForkRequest, PastRestore, Plan, RestoreRequest, Restored, Restoring, Saved, Treatment, apply_restore, checkpoint_diff, checkpoints, fork, past_restores, plan_restore, prune_checkpoints, save_checkpoint};
 pub use doctor::{Diagnosis, HostHealth, doctor};
 pub use explain::{explain, rules};
 pub use history::{

@@ -7,7 +7,7 @@ use clap::{Parser, Subcommand};
 use jackstay_engine::Environment;
 
 use crate::commands::{
-    approve, doctor, explain, forget, hook, import, log, pause, policy, report, setup, show,
+    approve, checkpoint, fork, restore, doctor, explain, forget, hook, import, log, pause, policy, report, setup, show,
     status, trial, uninstall, verify,
 };
 use crate::demo;
@@ -95,6 +95,18 @@ enum Command {
     /// Bring past sessions into the journal, from the agents' own transcripts
     #[command(after_help = "Examples:\n  jackstay import\n  jackstay import session.jsonl")]
     Import(import::Arguments),
+    /// Take back the last step that changed files; again to go further back
+    #[command(after_help = "Example:\n  jackstay undo --dry-run\n\nExits with 3 if a file had to be left as it is.")]
+    Undo(restore::UndoArguments),
+    /// Put the files back as they were at a checkpoint or step
+    #[command(after_help = "Examples:\n  jackstay rewind before-refactor -r 'wrong approach'\n  jackstay rewind 3fa9c1 src/app.js -r 'keep the old one'")]
+    Rewind(restore::RewindArguments),
+    /// Save, list, compare or prune checkpoints of the files
+    #[command(subcommand)]
+    Checkpoint(checkpoint::Command),
+    /// Make a new worktree from a checkpoint, for another attempt
+    #[command(after_help = "Example:\n  jackstay fork before-refactor --why 'try it without the cache' --launch codex")]
+    Fork(fork::Arguments),
     /// Explain a rule, or list them all
     #[command(after_help = "Example:\n  jackstay explain lost-work")]
     Explain(explain::Arguments),
@@ -131,6 +143,10 @@ pub fn run(env: &Environment) -> ExitCode {
         Command::Pause(arguments) => pause::run(&arguments, &terminal, env),
         Command::Policy(command) => policy::run(&command, &terminal, env),
         Command::Import(arguments) => import::run(&arguments, &terminal, env),
+        Command::Undo(arguments) => restore::undo(arguments, &terminal, env),
+        Command::Rewind(arguments) => restore::rewind(arguments, &terminal, env),
+        Command::Checkpoint(command) => checkpoint::run(&command, &terminal, env),
+        Command::Fork(arguments) => fork::run(arguments, &terminal, env),
         Command::Explain(arguments) => explain::run(&arguments, &terminal),
         Command::Hook { host, event } => Ok(hook::run(&host, event.as_deref(), env)),
     };
@@ -148,9 +164,13 @@ mod tests {
 
     /// Every command that is not in `PERSON_ONLY` has to be listed here.
     const OPEN_TO_AGENTS: &[&str] = &[
+        "checkpoint diff",
+        "checkpoint list",
+        "checkpoint save",
         "demo",
         "doctor",
         "explain",
+        "fork",
         "import",
         "log",
         "policy backtest",
@@ -158,10 +178,12 @@ mod tests {
         "policy schema",
         "policy show",
         "report",
+        "rewind",
         "show",
         "status",
         "statusline",
         "try",
+        "undo",
         "verify",
     ];
 

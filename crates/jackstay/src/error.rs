@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::process::ExitCode;
 
 use jackstay_engine::{
-    ApprovalError, BacktestError, FindError, HistoryError, ImportError, SetupError, UnknownName,
+    ApprovalError, BacktestError, CheckpointError, FindError, HistoryError, ImportError, SetupError, UnknownName,
 };
 
 use crate::terminal::Terminal;
@@ -12,6 +12,7 @@ use crate::terminal::Terminal;
 const INTERNAL: u8 = 1;
 const BAD_INPUT: u8 = 2;
 pub const FINDING: u8 = 3;
+const STALE: u8 = 4;
 
 #[derive(Debug)]
 pub struct Error {
@@ -88,6 +89,23 @@ impl From<HistoryError> for Error {
             HistoryError::Store(_) => return Self::internal(error),
         };
         Self::bad_input(error, hint)
+    }
+}
+
+impl From<CheckpointError> for Error {
+    fn from(error: CheckpointError) -> Self {
+        use CheckpointError::*;
+        let (code, hint) = match error {
+            NotFound(_) | TooOld | NothingToUndo => (BAD_INPUT, "`jackstay checkpoint list` shows what is saved"),
+            Ambiguous(_) => (BAD_INPUT, "give more of the id"),
+            SeveralAgents(_) => (BAD_INPUT, "choose one with --agent"),
+            NotItsOwn(_) => (BAD_INPUT, "ask the user to run this in their own terminal"),
+            Outside(_) => (BAD_INPUT, "checkpoints hold only the worktree's own files"),
+            Stale => (STALE, "nothing was changed; run it again"),
+            Refused(_) => return Self { code: BAD_INPUT, message: error.to_string(), hint: None },
+            Io(_) => return Self::internal(error),
+        };
+        Self { code, message: error.to_string(), hint: Some(hint.to_owned()) }
     }
 }
 

@@ -4,6 +4,7 @@
 //! append is one write with no lock and no fsync, and a torn line costs that step alone.
 
 mod backwards;
+pub mod checkpoints;
 mod counts;
 mod entries;
 mod erase;

@@ -17,6 +17,7 @@ mod loss;
 mod places;
 pub mod policy;
 mod protected;
+mod unsaved;
 mod worth;
 
 use std::path::Path;
@@ -27,6 +28,7 @@ use jackstay_worktree::{Site, Zone};
 pub use approvals::{Approval, Approvals};
 pub use catalogue::{LOST_WORK, RULES, Rule};
 pub use hooks::with_places;
+pub use unsaved::without_checkpoint;
 use policy::{PathAction, PathNames, Profile};
 pub use policy::{Policy, STARTER_POLICY};
 

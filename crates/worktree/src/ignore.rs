@@ -77,14 +77,22 @@ impl Repo {
     /// whether it is tracked makes no difference.
     pub fn is_ignored(&self, path: &Path, is_dir: bool) -> bool {
         let Some(path) = self.relative(path).filter(|path| !path.is_empty()) else { return false };
+        self.ignores_relative(&path, is_dir)
+    }
+
+    pub(crate) fn ignores_relative(&self, path: &[u8], is_dir: bool) -> bool {
         let mut cache = self.ignores.lock().unwrap_or_else(PoisonError::into_inner);
         let at_root = || Rules::outermost(self).with_file_in(self, b"");
         let mut rules = cache.entry(Vec::new()).or_insert_with(at_root).clone();
         for slash in path.find_iter("/") {
             let folder = &path[..=slash];
             let load = || rules.inherited_by(&path[..slash]).with_file_in(self, folder);
-            rules = cache.entry(folder.to_vec()).or_insert_with(load).clone();
+            rules = match cache.get(folder) {
+                Some(known) => known.clone(),
+                None => cache.entry(folder.to_vec()).or_insert_with(load).clone(),
+            };
         }
-        rules.ignore(&path, is_dir)
+        drop(cache);
+        rules.ignore(path, is_dir)
     }
 }

@@ -165,11 +165,16 @@ impl Repo {
     /// The absolute path of every file and submodule in the index, in git's order. Folders that a
     /// sparse index keeps off the disk are left out.
     pub fn tracked_files(&self) -> Result<Vec<PathBuf>, Error> {
-        let index = self.index()?;
-        let files = index.state.entries().iter().filter(|entry| !entry.mode.is_sparse());
-        let mut files: Vec<_> = files.map(|entry| self.absolute(index.path(entry))).collect();
+        let mut files: Vec<_> = self.tracked_paths()?.map(|path| self.absolute(&path.0)).collect();
         files.dedup();
         Ok(files)
+    }
+
+    /// The same, from the top of the worktree.
+    pub fn tracked_paths(&self) -> Result<impl Iterator<Item = crate::TreePath>, Error> {
+        let index = self.index()?;
+        let files = index.state.entries().iter().filter(|entry| !entry.mode.is_sparse());
+        Ok(files.map(|entry| crate::TreePath(index.path(entry).to_vec())))
     }
 
     /// Whether `path` is a tracked file, or a folder that holds one.

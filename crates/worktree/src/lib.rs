@@ -11,6 +11,7 @@
 mod attributes;
 mod config;
 mod content;
+mod contents;
 mod environment;
 mod error;
 mod find;
@@ -28,7 +29,9 @@ mod revision;
 mod site;
 mod stash;
 mod state;
+mod survey;
 mod sweep;
+mod tree;
 mod zone;
 
 pub use environment::Environment;
@@ -44,3 +47,6 @@ pub use site::Site;
 pub use state::write_private;
 pub use sweep::{Change, Look, State};
 pub use zone::Zone;
+pub use contents::{Batch, ContentId, Contents};
+pub use survey::{Extent, STAGING_FILE, Sighting, Survey, Surveyed};
+pub use tree::{Entry, Kind, Node, Stamp, Tree, TreePath};

@@ -33,6 +33,11 @@ impl Repo {
         Some(self.head_ref()?.strip_prefix("refs/heads/")?.to_owned())
     }
 
+    /// The id of the commit that is checked out, if there is one.
+    pub fn current_commit(&self) -> Option<String> {
+        Some(self.head_commit().ok()??.to_string())
+    }
+
     /// The short name of the branch that `refs/remotes/REMOTE/HEAD` points to.
     pub fn default_branch(&self, remote: &str) -> Option<String> {
         let prefix = format!("refs/remotes/{remote}/");

@@ -3,6 +3,9 @@
 pub mod approve;
 mod backtest;
 mod changes;
+pub mod checkpoint;
+pub mod fork;
+pub mod restore;
 pub mod doctor;
 pub mod explain;
 mod facts;

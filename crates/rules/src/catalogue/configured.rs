@@ -89,3 +89,15 @@ pub static DENIED_BY_USER: Rule = Rule {
     stops: &[],
     passes: &[],
 };
+
+pub static NO_CHECKPOINT: Rule = Rule {
+    id: "no-checkpoint",
+    level: Level::Ask,
+    summary: "Destroying unsaved work while no checkpoint can be taken",
+    explanation: "Overwriting a file, or deleting one that the agent made, passes because `undo` can \
+        bring it back. When neither the state folder nor a temp folder can be written, it cannot.",
+    instead: "Tell the user that Jackstay's state folder is full, locked or read-only.",
+    policy: "",
+    stops: &[],
+    passes: &[],
+};

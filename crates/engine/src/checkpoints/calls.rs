@@ -1,0 +1,257 @@
+//! The checkpoints that the hooks take before and after a call.
+//!
+//! While a call runs, a note in `running/` ties its result to the checkpoint that began it.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, io};
+
+use jackstay_journal::Step;
+use jackstay_journal::checkpoints::{
+    Aim, CallNote, Cause, FILE_BYTES, MOST_FILES, NEW_BYTES, Phase, Scan, Timeline,
+};
+use jackstay_model::text::shorten;
+use jackstay_model::{
+    Action, AgentId, Effect, EffectKind, Event, GitChange, Reversibility, Target, WriteMode,
+};
+use jackstay_rules::Policy;
+use jackstay_secrets::digest;
+use jackstay_worktree::{Site, TreePath, Zone, write_private};
+use serde::{Deserialize, Serialize};
+
+use super::{is_boundless, retention};
+
+const RUNNING: &str = "running";
+
+/// How long a hook waits for another that is taking a checkpoint.
+const PATIENCE: Duration = Duration::from_secs(4);
+
+/// A call's result is not waited for longer than this.
+const LONGEST_CALL: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// How long a call that runs Jackstay is taken to be behind an undo with no terminal.
+const LONGEST_OWN_CALL: Duration = Duration::from_secs(10 * 60);
+
+const CALL_BYTES: usize = 200;
+const MOST_NAMED: usize = 5;
+
+/// Past this many, a note names the folders of a call's targets instead.
+const MOST_TARGETS: usize = 200;
+
+#[derive(Serialize, Deserialize)]
+struct Running {
+    checkpoint: String,
+    started: i64,
+    agent: AgentId,
+    call_id: Option<String>,
+    targets: Vec<TreePath>,
+    /// A file tool changes what it names and no more.
+    only_targets: bool,
+    runs_jackstay: bool,
+}
+
+/// What the effects of a call say about the files of one worktree.
+#[derive(Default)]
+struct Reach {
+    changed: BTreeSet<TreePath>,
+    /// Those in which ignored files are at risk too.
+    deep: BTreeSet<TreePath>,
+}
+
+/// The project's worktree, or the other one that the agent has moved to.
+fn timeline_in(state: &Path, site: &Site, event: &Event) -> Timeline {
+    let is_sibling = |repo: &std::sync::Arc<jackstay_worktree::Repo>| {
+        site.repo().is_some_and(|own| own.common_dir() == repo.common_dir())
+    };
+    match site.repo_at(&event.cwd).filter(is_sibling) {
+        Some(repo) => Timeline::new(state, repo.root(), Some(repo.clone())),
+        None => Timeline::new(state, site.project(), site.repo()),
+    }
+}
+
+fn note_path(timeline: &Timeline, event: &Event) -> PathBuf {
+    let identity = serde_json::to_vec(&(&event.agent, &event.call.action)).unwrap_or_default();
+    timeline.folder().join(RUNNING).join(&digest([identity.as_slice()])[..32])
+}
+
+fn read_note(path: &Path) -> Option<Running> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
+}
+
+fn notes_within(timeline: &Timeline, age: Duration) -> impl Iterator<Item = (PathBuf, bool)> + use<> {
+    let notes = fs::read_dir(timeline.folder().join(RUNNING)).into_iter().flatten().flatten();
+    notes.map(move |note| {
+        let written = note.metadata().and_then(|it| it.modified());
+        (note.path(), written.is_ok_and(|time| time.elapsed().unwrap_or_default() < age))
+    })
+}
+
+/// The agent whose call, still running, starts Jackstay.
+pub(super) fn calling_agent(timeline: &Timeline) -> Option<AgentId> {
+    let recent = notes_within(timeline, LONGEST_OWN_CALL).filter(|(_, is_recent)| *is_recent);
+    let notes = recent.filter_map(|(path, _)| read_note(&path)).filter(|note| note.runs_jackstay);
+    notes.max_by_key(|note| note.started).map(|note| note.agent)
+}
+
+/// Saves the files before a call that is about to run. Gives what the user should know.
+pub(crate) fn before_call(site: &Site, event: &Event, effects: &[Effect], step: &Step) -> io::Result<Vec<String>> {
+    let save_in = |state: io::Result<PathBuf>| save(&timeline_in(&state?, site, event), site, event, effects, step);
+    save_in(site.state_dir()).or_else(|cause| match cause.kind() {
+        io::ErrorKind::TimedOut => Err(cause),
+        _ => save_in(site.fallback_state_dir()).map_err(|_| cause),
+    })
+}
+
+fn save(timeline: &Timeline, site: &Site, event: &Event, effects: &[Effect], step: &Step) -> io::Result<Vec<String>> {
+    let (root, path) = (timeline.root(), note_path(timeline, event));
+    if step.call.id.is_some() && read_note(&path).is_some_and(|note| note.call_id == step.call.id) {
+        return Ok(Vec::new());
+    }
+    let reach = Reach::of(root, effects);
+    let targets: Vec<TreePath> = reach.deep.into_iter().collect();
+    let writer = timeline.lock(PATIENCE)?;
+    let scan = writer.scan(&Aim { targets: &targets, is_boundless: is_boundless(site, root), ..Aim::default() })?;
+    let (started, warnings) = (scan.started, warnings(&scan));
+    let note = CallNote {
+        agent: step.agent.clone(),
+        step_time: step.time,
+        call: shorten(&step.call.to_string(), CALL_BYTES).into_owned(),
+        targets: summarised(reach.changed),
+        lasting: lasting(site, root, &step.effects),
+    };
+    let checkpoint = writer.commit(scan, Cause::Before(note))?;
+    drop(writer);
+
+    let is_ours = |effect: &Effect| {
+        matches!(&effect.kind, EffectKind::Run { argv, .. } if argv.first().is_some_and(|it| it == "jackstay"))
+    };
+    let only_targets = !matches!(event.call.action, Action::Shell { .. } | Action::ForeignShell { .. } | Action::Mcp { .. })
+        && effects.iter().all(|it| !matches!(it.kind, EffectKind::Unknown { .. } | EffectKind::Run { .. }));
+    let (agent, call_id) = (step.agent.clone(), step.call.id.clone());
+    let runs_jackstay = effects.iter().any(is_ours);
+    let running = Running { checkpoint, started, agent, call_id, targets, only_targets, runs_jackstay };
+    write_private(&path, &serde_json::to_string(&running)?)?;
+    Ok(warnings)
+}
+
+/// Saves what a call has left. A failure only leaves its changes to count as the user's.
+pub(crate) fn after_call(site: &Site, policy: &Policy, event: &Event) {
+    for state in site.existing_state_dirs() {
+        let _ = finish(&timeline_in(&state, site, event), site, policy, event);
+    }
+}
+
+fn finish(timeline: &Timeline, site: &Site, policy: &Policy, event: &Event) -> io::Result<()> {
+    // Another hook may have rewritten the call's input on the way.
+    let by_id = || {
+        let id = event.call.id.as_ref()?;
+        let notes = notes_within(timeline, LONGEST_CALL).filter_map(|(path, _)| Some((read_note(&path)?, path)));
+        notes.into_iter().find(|(note, _)| note.call_id.as_ref() == Some(id) && note.agent == event.agent)
+    };
+    let path = note_path(timeline, event);
+    let Some((note, path)) = read_note(&path).map(|note| (note, path)).or_else(by_id) else { return Ok(()) };
+    let writer = timeline.lock(PATIENCE)?;
+    // Of two deliveries, only one gets past this.
+    fs::remove_file(path)?;
+    let scan = writer.scan(&Aim {
+        targets: &note.targets,
+        phase: Phase::After(note.started),
+        only_targets: note.only_targets,
+        is_boundless: is_boundless(site, timeline.root()),
+        ..Aim::default()
+    })?;
+    writer.commit(scan, Cause::After(note.checkpoint))?;
+
+    let keep = retention(policy);
+    if timeline.is_due_for_pruning(&keep) {
+        let stale = notes_within(timeline, LONGEST_CALL).filter(|(_, is_recent)| !is_recent);
+        stale.for_each(|(path, _)| _ = fs::remove_file(path));
+        writer.prune(&keep, true, false)?;
+    }
+    Ok(())
+}
+
+impl Reach {
+    fn of(root: &Path, effects: &[Effect]) -> Self {
+        let mut reach = Self::default();
+        let mut add = |path: &Path, is_deep: bool| {
+            // Deleting a folder above the project takes all of it.
+            let path = TreePath::below(root, path).or(root.starts_with(path).then(TreePath::default));
+            reach.deep.extend(path.clone().filter(|_| is_deep));
+            reach.changed.extend(path);
+        };
+        for effect in effects {
+            match &effect.kind {
+                EffectKind::Git { change: GitChange::Discard { paths, kinds } | GitChange::Stash { paths, kinds }, .. } => {
+                    paths.iter().for_each(|path| add(path, kinds.ignored));
+                }
+                // Unpacking into a folder leaves the ignored files in it alone.
+                EffectKind::Write { target, mode: WriteMode::Edit | WriteMode::Attributes, .. } => {
+                    target.path().into_iter().for_each(|path| add(path, !path.is_dir()));
+                }
+                kind => changed_paths(kind).for_each(|path| add(path, true)),
+            }
+        }
+        reach
+    }
+}
+
+fn changed_paths(kind: &EffectKind) -> impl Iterator<Item = &Path> {
+    let targets = match kind {
+        EffectKind::Write { target, .. } | EffectKind::Delete { target } => [Some(target), None],
+        EffectKind::Move { from, to } => [Some(from), Some(to)],
+        _ => [None, None],
+    };
+    targets.into_iter().flatten().filter_map(Target::path)
+}
+
+fn summarised(mut paths: BTreeSet<TreePath>) -> Vec<TreePath> {
+    while paths.len() > MOST_TARGETS {
+        let folder = |path: &TreePath| TreePath::below(Path::new(""), path.as_path().parent()?);
+        paths = paths.iter().map(|path| folder(path).unwrap_or_default()).collect();
+    }
+    paths.into_iter().collect()
+}
+
+/// `effects` are those of the step, which are redacted.
+fn lasting(site: &Site, root: &Path, effects: &[Effect]) -> Vec<String> {
+    let is_beyond = |path: &Path| !path.starts_with(root) && !path.starts_with("/dev") && site.zone(path) != Zone::Temp;
+    let is_lasting = |kind: &&EffectKind| {
+        kind.reversibility() == Reversibility::Irreversible
+            || matches!(kind, EffectKind::Git { change: GitChange::DropRef { replacement: None, .. }, .. })
+            || changed_paths(kind).any(is_beyond)
+    };
+    let lasting = effects.iter().map(|effect| &effect.kind).filter(is_lasting);
+    let mut words: Vec<_> = lasting.map(|kind| shorten(&kind.to_string(), CALL_BYTES).into_owned()).collect();
+    words.dedup();
+    let more = words.len().saturating_sub(MOST_NAMED);
+    words.truncate(MOST_NAMED);
+    words.extend((more > 0).then(|| format!("does {more} more such things")));
+    words
+}
+
+fn warnings(scan: &Scan) -> Vec<String> {
+    let (file_size, new_size) = (FILE_BYTES >> 20, NEW_BYTES >> 20);
+    let mut warnings = Vec::new();
+    if scan.is_newly_partial {
+        warnings.push(format!(
+            "Jackstay saves only the files that a call is seen to change here: this is a home folder, \
+             or holds over {MOST_FILES} files or {new_size} MiB. Undo covers those alone."
+        ));
+    }
+    if scan.is_cut_short {
+        warnings.push(format!("This call changes over {MOST_FILES} files, and Jackstay cannot save them all for undo."));
+    }
+    if !scan.unsaved.is_empty() {
+        let names: Vec<_> = scan.unsaved.iter().take(MOST_NAMED).map(|path| format!("`{path}`")).collect();
+        let more = scan.unsaved.len() - names.len();
+        let more = if more > 0 { format!(" and {more} more") } else { String::new() };
+        warnings.push(format!(
+            "Jackstay cannot save {}{more} for undo: it saves readable files of up to {file_size} MiB, \
+             and {new_size} MiB at a time.",
+            jackstay_model::text::printable(&names.join(", "))
+        ));
+    }
+    warnings
+}

@@ -1,0 +1,126 @@
+//! Saving a worktree's files around each call, and bringing them back.
+
+mod calls;
+mod diff;
+mod fork;
+mod notices;
+mod plan;
+mod restore;
+mod saved;
+
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use jackstay_journal::FindError;
+use jackstay_journal::checkpoints::{Cause, History, Keep, Timeline};
+use jackstay_model::AgentId;
+use jackstay_rules::Policy;
+use jackstay_worktree::Site;
+
+pub(crate) use calls::{after_call, before_call};
+pub(crate) use diff::Differ;
+pub use diff::FileDiff;
+pub use fork::{Fork, ForkRequest, fork};
+pub(crate) use notices::take_notice;
+pub use plan::{FileStep, Plan, RestoreRequest, Restoring, Treatment};
+pub use restore::{Restored, apply_restore, plan_restore};
+pub use saved::{
+    PastRestore, Saved, checkpoint_diff, checkpoints, past_restores, prune_checkpoints,
+    save_checkpoint,
+};
+
+/// How long a command waits for a hook that is taking a checkpoint.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Debug, thiserror::Error)]
+pub enum CheckpointError {
+    #[error("no checkpoint or step here is called `{0}`")]
+    NotFound(String),
+    #[error("the ids of several checkpoints or steps start with `{0}`")]
+    Ambiguous(String),
+    #[error("no checkpoint of this worktree is as old as that step")]
+    TooOld,
+    #[error("no step that changed files is left to undo")]
+    NothingToUndo,
+    #[error("several agents are at work here: {}", .0.join(", "))]
+    SeveralAgents(Vec<String>),
+    #[error("an agent may only take back its own steps, and {0}")]
+    NotItsOwn(String),
+    #[error("`{0}` is outside this worktree")]
+    Outside(String),
+    #[error("the files changed after they were shown")]
+    Stale,
+    #[error("{0}")]
+    Refused(String),
+    #[error("{0}")]
+    Io(#[from] io::Error),
+}
+
+/// The checkpoints of the project's worktree. Where the temp folder has stood in for the state
+/// folder, those that were added to last.
+pub(crate) fn timeline(site: &Site) -> io::Result<Timeline> {
+    let in_state = |state: &Path| Timeline::new(state, site.project(), site.repo());
+    let existing = site.existing_state_dirs();
+    match existing.iter().map(|state| in_state(state)).max_by_key(Timeline::last_added_to) {
+        Some(timeline) if timeline.last_added_to().is_some() => Ok(timeline),
+        _ => Ok(in_state(&site.state_dir()?)),
+    }
+}
+
+/// A home folder, or one above it, holds far more than a project.
+fn is_boundless(site: &Site, root: &Path) -> bool {
+    site.home().starts_with(root)
+}
+
+fn retention(policy: &Policy) -> Keep<'static> {
+    let age = Duration::from_secs(policy.retention.checkpoint_days.saturating_mul(24 * 60 * 60));
+    Keep { age, bytes: policy.retention.checkpoint_megabytes.saturating_mul(1 << 20), not_these: &[] }
+}
+
+/// As `--agent` takes it.
+fn agent_name(agent: &AgentId) -> String {
+    let run = format!("{}/{}", agent.host, agent.session);
+    agent.subagent.as_ref().map_or(run.clone(), |subagent| format!("{run}/{subagent}"))
+}
+
+fn is_same_run(one: &AgentId, other: &AgentId) -> bool {
+    (&one.host, &one.session) == (&other.host, &other.session)
+}
+
+/// The checkpoint that `name` stands for: a label, the start of its id, or the start of a step's.
+/// A step stands for the state that it left, or with `is_before` for the one that it found.
+fn resolve(site: &Site, history: &History, name: &str, is_before: bool) -> Result<usize, CheckpointError> {
+    const FEWEST_DIGITS: usize = 4;
+    let all = &history.checkpoints;
+    let is_labelled = |cause: &Cause| matches!(cause, Cause::Named(label) if label == name);
+    if let Some(at) = all.iter().rposition(|it| !name.is_empty() && is_labelled(&it.cause)) {
+        return Ok(at);
+    }
+    let prefix = name.to_ascii_lowercase();
+    let mut by_id = (0..all.len()).filter(|at| prefix.len() >= FEWEST_DIGITS && all[*at].id.starts_with(&prefix));
+    let step = match (by_id.next(), by_id.next(), jackstay_journal::find_step(site, name)) {
+        (Some(at), None, Err(FindError::NotFound(_))) => return Ok(at),
+        (None, _, Ok(step)) => step,
+        (None, _, Err(FindError::NotFound(_))) => return Err(CheckpointError::NotFound(name.to_owned())),
+        _ => return Err(CheckpointError::Ambiguous(name.to_owned())),
+    };
+    if step.is_imported {
+        return Err(CheckpointError::Refused("that step was imported, so no checkpoint goes with it".into()));
+    }
+    let is_its_call = |at: &usize| history.call(*at).is_some_and(|it| step.is_call_at(&it.agent, it.step_time));
+    match (0..all.len()).rfind(is_its_call) {
+        Some(start) if is_before => Ok(start),
+        Some(start) => Ok(history.end_of(start).unwrap_or(start)),
+        None if Path::new(&step.worktree) != site.project() && Path::new(&step.worktree).exists() => {
+            Err(CheckpointError::Refused(format!("that step was made in `{}`; run this there", step.worktree)))
+        }
+        // It changed nothing. A prompt opens a turn, so the user's edits up to it belong with it.
+        None => {
+            let last = all.iter().rposition(|it| it.time <= step.time);
+            let next = last.map_or(0, |at| at + 1);
+            let follows = history.call(next).is_some_and(|it| is_same_run(&it.agent, &step.agent));
+            follows.then_some(next).or(last).ok_or(CheckpointError::TooOld)
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! `undo` and `rewind`: a plan is shown first, and is carried out only if it still holds.
+
+use jackstay_journal::Journal;
+use jackstay_journal::checkpoints::{Aim, Cause, Phase, Scan, Timeline};
+use jackstay_model::text::{printable, shorten};
+use jackstay_worktree::{Site, TreePath};
+use serde::Serialize;
+
+use super::calls::calling_agent;
+use super::notices::Reader;
+use super::plan::{Goal, Planner};
+use super::{CheckpointError, Differ, PATIENCE, Plan, RestoreRequest, Treatment, is_boundless, is_same_run, timeline};
+
+const REASON_BYTES: usize = 1000;
+const MOST_TOLD: usize = 10;
+
+#[derive(Debug, Serialize)]
+pub struct Restored {
+    /// The checkpoint that holds the state before, to which a rewind takes this back.
+    pub saved_as: String,
+    /// Each path that could not be written, with the cause.
+    pub failures: Vec<(TreePath, String)>,
+}
+
+/// Changes nothing.
+pub fn plan_restore(site: &Site, request: &RestoreRequest) -> Result<Plan, CheckpointError> {
+    let timeline = timeline(site)?;
+    Ok(plan(site, &timeline, request, |aim| timeline.look(aim))?.0)
+}
+
+fn plan(
+    site: &Site,
+    timeline: &Timeline,
+    request: &RestoreRequest,
+    scan: impl FnOnce(&Aim) -> std::io::Result<Scan>,
+) -> Result<(Plan, Scan), CheckpointError> {
+    let history = timeline.history()?;
+    let caller = calling_agent(timeline).filter(|_| !request.has_terminal);
+    // A call whose end never came shows its changes only now.
+    let goal = |history| Goal::of(site, history, &request.what, caller.as_ref());
+    let early = goal(&history).map(|goal| goal.changes(&history)).unwrap_or_default();
+    // An ignored file may have taken the place of one that is to come back.
+    let names: Vec<TreePath> = early.into_iter().map(|change| change.path).collect();
+    let last_call = history.checkpoints.len().checked_sub(1).and_then(|last| history.call(last));
+    let is_partial = history.checkpoints.last().is_some_and(|last| !last.is_whole);
+    let targets = last_call.filter(|_| is_partial).map(|call| call.targets.clone()).unwrap_or_default();
+    let is_boundless = is_boundless(site, timeline.root());
+    let scan = scan(&Aim { targets: &targets, names: &names, is_boundless, ..Aim::default() })?;
+
+    let history = timeline.history()?.up_to(&scan);
+    let reason = shorten(&jackstay_journal::redactor(site).text(&request.reason), REASON_BYTES).into_owned();
+    let planner = Planner { history: &history, differ: Differ::new(site, timeline)?, caller: caller.as_ref() };
+    Ok((planner.plan(&goal(&history)?, reason)?, scan))
+}
+
+/// If it is cut short, the same request finishes it, and a rewind takes it back.
+pub fn apply_restore(site: &Site, request: &RestoreRequest, shown: &Plan) -> Result<Restored, CheckpointError> {
+    let timeline = timeline(site)?;
+    let writer = timeline.lock(PATIENCE)?;
+    let (plan, scan) = plan(site, &timeline, request, |aim| writer.scan(aim))?;
+    if (&plan.checkpoint, &plan.files) != (&shown.checkpoint, &shown.files) {
+        return Err(CheckpointError::Stale);
+    }
+    timeline.check(&plan.placements)?;
+    let started = scan.started;
+    let saved_as = writer.commit(scan, Cause::Restoring(plan.note.clone()))?;
+    let failures = timeline.place(timeline.root(), &plan.placements)?;
+
+    let names: Vec<TreePath> = plan.placements.iter().map(|it| it.path.clone()).collect();
+    let is_boundless = is_boundless(site, timeline.root());
+    let aim = Aim { names: &names, phase: Phase::After(started), only_targets: true, is_boundless, ..Aim::default() };
+    writer.commit(writer.scan(&aim)?, Cause::Restored(saved_as.clone()))?;
+    drop(writer);
+
+    // The files are back, and neither of these is worth failing for.
+    for (agent, time) in &plan.rewound {
+        let _ = Journal::of(agent, site).record_rewind(agent, *time, &plan.note.reason);
+    }
+    let caller = calling_agent(&timeline).filter(|_| !request.has_terminal);
+    for agent in plan.to_tell.iter().filter(|it| caller.as_ref().is_none_or(|caller| !is_same_run(caller, it))) {
+        let _ = Reader::Run(agent).leave(site, &notice(&plan));
+    }
+    let failures = failures.into_iter().map(|(path, error)| (path, error.to_string())).collect();
+    Ok(Restored { saved_as, failures })
+}
+
+/// Names and calls are quoted, so that none can pass for an instruction.
+fn notice(plan: &Plan) -> String {
+    let quoted = |text: &str| serde_json::Value::from(text).to_string();
+    let deed = if plan.note.is_undo { "undid your call" } else { "rewound files to the checkpoint" };
+    let mut text = format!("Jackstay: the user {deed} {}.", quoted(&plan.subject));
+    if !plan.note.reason.is_empty() {
+        text += &format!(" The reason: {}.", quoted(&plan.note.reason));
+    }
+    let files: Vec<_> = plan.files.iter().filter(|it| it.treatment != Treatment::Keep && !it.is_folder).collect();
+    let names: Vec<_> = files.iter().take(MOST_TOLD).map(|file| quoted(&file.path.to_string())).collect();
+    if !names.is_empty() {
+        let more = files.len() - names.len();
+        let more = if more > 0 { format!(" and {more} more") } else { String::new() };
+        text += &format!("\nThis changed {}{more}. Read a file again before you edit it.", names.join(", "));
+    }
+    for lasting in plan.cannot_undo.iter().take(MOST_TOLD) {
+        text += &format!("\nNot undone: {}", printable(lasting));
+    }
+    text
+}

@@ -1,0 +1,110 @@
+//! The states that a worktree's files have been in.
+//!
+//! Each worktree has a log of [`Checkpoint`]s, each of which holds what differs from the one before.
+//! All worktrees share the contents.
+//!
+//! Invariants: contents are stored before the line that names them, and a line is whole or is
+//! ignored, so a kill at any moment loses no checkpoint that was acknowledged. Writers hold one lock,
+//! which ends with their process. Readers of the log need none. Git's data is only ever read.
+
+mod history;
+mod log;
+mod record;
+mod restore;
+mod retention;
+mod scan;
+
+use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use jackstay_secrets::digest;
+use jackstay_worktree::{Contents, Repo};
+
+pub use history::{FileChange, History};
+pub use record::{CallNote, Cause, Checkpoint, Head, RestoreNote};
+pub use restore::{Placement, Source};
+pub use retention::{Keep, Pruned};
+pub use scan::{Aim, FILE_BYTES, MOST_FILES, NEW_BYTES, Phase, Scan};
+
+/// The checkpoints of one worktree.
+pub struct Timeline {
+    root: PathBuf,
+    repo: Option<Arc<Repo>>,
+    /// Shared by the repository's worktrees.
+    store: PathBuf,
+    folder: PathBuf,
+}
+
+/// The right to change the store.
+pub struct Writer<'t> {
+    timeline: &'t Timeline,
+    lock: File,
+}
+
+impl Timeline {
+    /// `state` is the project's state folder. Nothing is made until [`Self::lock`].
+    pub fn new(state: &Path, root: &Path, repo: Option<Arc<Repo>>) -> Self {
+        let linked = repo.as_ref().filter(|repo| repo.git_dir() != repo.common_dir());
+        // A linked worktree can be moved, and its name can be used again.
+        let name = linked.map_or("main".to_owned(), |repo| {
+            let born = repo.git_dir().join("commondir").metadata().and_then(|it| it.modified());
+            let identity = format!("{:?} {:?}", repo.git_dir().file_name(), born.ok());
+            digest([identity.as_bytes()])[..16].to_owned()
+        });
+        let store = state.join("checkpoints/v1");
+        Self { root: root.to_owned(), repo, folder: store.join("worktrees").join(name), store }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Where this worktree's own files are, such as notes on the calls that are running.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn history(&self) -> io::Result<History> {
+        Ok(History::of(log::read(&self.folder, 0)?.checkpoints))
+    }
+
+    pub fn last_added_to(&self) -> Option<std::time::SystemTime> {
+        self.folder.join(log::LOG).metadata().and_then(|log| log.modified()).ok()
+    }
+
+    pub fn contents(&self) -> io::Result<Contents> {
+        Contents::open(&self.store.join("contents"))
+    }
+
+    pub fn size(&self) -> u64 {
+        Contents::size_at(&self.store.join("contents"))
+    }
+
+    pub fn lock(&self, patience: Duration) -> io::Result<Writer<'_>> {
+        let named = |error: io::Error| {
+            io::Error::new(error.kind(), format!("`{}`: {error}", self.store.display()))
+        };
+        for folder in [&self.folder, &self.store.join("contents")] {
+            DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(named)?;
+        }
+        let mut options = OpenOptions::new();
+        let lock = options.write(true).create(true).mode(0o600).open(self.store.join("lock"));
+        let lock = lock.map_err(named)?;
+        let deadline = Instant::now() + patience;
+        loop {
+            match lock.try_lock() {
+                Ok(()) => return Ok(Writer { timeline: self, lock }),
+                Err(TryLockError::Error(error)) => return Err(named(error)),
+                Err(TryLockError::WouldBlock) if Instant::now() > deadline => {
+                    let busy = io::Error::new(ErrorKind::TimedOut, "another process holds its lock");
+                    return Err(named(busy));
+                }
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(2)),
+            }
+        }
+    }
+}

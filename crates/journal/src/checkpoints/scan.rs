@@ -1,0 +1,310 @@
+//! Takes a checkpoint.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+use jackstay_secrets::digest;
+use jackstay_worktree::{
+    Batch, ContentId, Contents, Entry, Extent, Kind, Sighting, Stamp, Survey, TreePath, write_private,
+};
+use rustix::fs::{OFlags, Timespec, Timestamps, UTIME_NOW};
+
+use super::log::Latest;
+use super::record::Update;
+use crate::now;
+use super::{Cause, Checkpoint, Head, Timeline, Writer};
+
+/// A larger file is not saved.
+pub const FILE_BYTES: u64 = 64 << 20;
+
+/// Past either of these, only the targets of calls are saved.
+pub const MOST_FILES: usize = 100_000;
+pub const NEW_BYTES: u64 = 256 << 20;
+
+/// Holds the file system's time at the start of the last scan of the whole tree.
+const CLOCK: &str = "clock";
+
+/// Exists while the tree is past a limit.
+pub(super) const TOO_LARGE: &str = "too-large";
+
+/// Fewer bytes than this are not worth a thread.
+const BYTES_A_THREAD: u64 = 2 << 20;
+
+#[derive(Default)]
+pub struct Aim<'a> {
+    /// Saved with all that is in them, even if git ignores them.
+    pub targets: &'a [TreePath],
+    /// Saved whatever they are.
+    pub names: &'a [TreePath],
+    pub phase: Phase,
+    /// The rest of the tree is not looked at this time.
+    pub only_targets: bool,
+    /// The tree is never saved whole, as in a home folder.
+    pub is_boundless: bool,
+}
+
+#[derive(Default, Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    #[default]
+    Before,
+    /// With [`Scan::started`] of the scan before the call.
+    After(i64),
+    /// A person asks, so a tree that was too large gets another try.
+    Asked,
+}
+
+/// The present state, ready to become a checkpoint.
+pub struct Scan {
+    /// By the file system's clock, in nanoseconds.
+    pub started: i64,
+    pub is_whole: bool,
+    /// This is the first scan to save less than the whole tree.
+    pub is_newly_partial: bool,
+    /// The files that could not be saved: every target, and others when they first appear.
+    pub unsaved: Vec<TreePath>,
+    /// The targets hold more files than can be saved.
+    pub is_cut_short: bool,
+    looked_everywhere: bool,
+    has_new_stamps: bool,
+    head: Option<Head>,
+    updates: Vec<Update>,
+    latest: Latest,
+}
+
+impl Timeline {
+    /// A scan that stores nothing, for showing what would happen.
+    pub fn look(&self, aim: &Aim) -> io::Result<Scan> {
+        self.scan(aim, 0, false)
+    }
+
+    fn scan(&self, aim: &Aim, started: i64, saves: bool) -> io::Result<Scan> {
+        let mut latest = Latest::load(&self.folder)?;
+        let was_partial = self.folder.join(TOO_LARGE).exists();
+        let mut is_whole = !aim.is_boundless && (!was_partial || aim.phase == Phase::Asked);
+        let mut found = None;
+        if is_whole && !aim.only_targets {
+            found = self.survey_whole(&mut latest, aim, was_partial);
+            is_whole = found.is_some();
+        }
+        let looked_everywhere = found.is_some();
+        let (mut sightings, is_cut_short, has_new_git_stamps) = found.unwrap_or_else(|| {
+            let found = self.survey(&latest, aim, Extent::Targets).run();
+            (found.sightings, found.is_cut_short, false)
+        });
+        sightings.sort_by(|a, b| a.path.cmp(&b.path));
+        let entries = self.read_all(&sightings, saves)?;
+
+        let clock = fs::read_to_string(self.folder.join(CLOCK)).ok();
+        let clock = clock.and_then(|text| text.parse().ok()).filter(|_| !was_partial && !latest.is_empty());
+        let known = |path| latest.tree.get(path);
+        let gone = sightings.iter().filter_map(|it| {
+            known(&it.path).map(|node| node.stamp.inode).filter(|old| it.stamp.is_none_or(|new| new.inode != *old))
+        });
+        let gone: HashSet<u64> = gone.collect();
+        // A file in a folder that was renamed is as old as ever, but has left its old name behind.
+        let was_there = |sighting: &Sighting| {
+            let unseen_since = match aim.phase {
+                Phase::After(before) if sighting.is_target || !looked_everywhere => Some(before),
+                _ => clock.filter(|_| !sighting.is_ignored || !sighting.is_target),
+            };
+            sighting.stamp.is_some_and(|stamp| {
+                unseen_since.is_none_or(|since| stamp.changed < since && !gone.contains(&stamp.inode))
+            })
+        };
+        let mut updates = Vec::new();
+        let mut unsaved = Vec::new();
+        for (sighting, &entry) in sightings.iter().zip(&entries) {
+            let (path, old) = (sighting.path.clone(), known(&sighting.path).map(|node| node.entry));
+            if entry.is_some_and(|it| it.kind == Kind::Unsaved) && old.is_none_or(|it| it.kind != Kind::Unsaved) {
+                unsaved.push(path.clone());
+            }
+            if entry != old {
+                updates.push(Update { path, entry, was_there: old.is_none() && was_there(sighting) });
+            }
+        }
+
+        let has_new_stamps = looked_everywhere && (has_new_git_stamps || !sightings.is_empty());
+        latest.tree.update(sightings.into_iter().zip(entries).map(|(sighting, entry)| {
+            let stamp = sighting.stamp.map(|stamp| trusted(stamp, started, looked_everywhere));
+            (sighting.path, entry.zip(stamp))
+        }));
+        let aimed_at = latest.tree.nodes().iter().filter(|node| {
+            node.entry.kind == Kind::Unsaved && aim.targets.iter().any(|target| target.holds(&node.path))
+        });
+        unsaved.extend(aimed_at.map(|node| node.path.clone()));
+        unsaved.sort();
+        unsaved.dedup();
+        let head = self.repo.as_ref().and_then(|repo| {
+            Some(Head { commit: repo.current_commit()?, branch: repo.current_branch() })
+        });
+        Ok(Scan {
+            started,
+            is_whole,
+            is_newly_partial: !is_whole && !was_partial,
+            unsaved,
+            is_cut_short,
+            looked_everywhere,
+            has_new_stamps,
+            head,
+            updates,
+            latest,
+        })
+    }
+
+    fn survey<'s>(&'s self, latest: &'s Latest, aim: &'s Aim, extent: Extent) -> Survey<'s> {
+        let Aim { targets, names, .. } = *aim;
+        let (root, repo) = (&self.root, self.repo.as_deref());
+        Survey { root, repo, known: &latest.tree, extent, targets, names, most: MOST_FILES }
+    }
+
+    /// The sightings, whether the targets were cut short, and whether git's files have changed.
+    /// None past a limit.
+    fn survey_whole(&self, latest: &mut Latest, aim: &Aim, was_partial: bool) -> Option<(Vec<Sighting>, bool, bool)> {
+        let repo = self.repo.as_deref();
+        let index = repo.and_then(|repo| Stamp::at(&repo.git_dir().join("index")));
+        let excludes = repo.and_then(|repo| Stamp::at(&repo.common_dir().join("info/exclude")));
+        let is_afresh = was_partial || latest.is_empty() || excludes != latest.git_excludes;
+        let mut found = self.survey(latest, aim, if is_afresh { Extent::Afresh } else { Extent::Whole }).run();
+        let changes_rules = |it: &Sighting| it.path.as_path().ends_with(".gitignore");
+        if !is_afresh && !found.is_too_large && found.sightings.iter().any(changes_rules) {
+            found = self.survey(latest, aim, Extent::Afresh).run();
+        }
+        if found.is_too_large {
+            return None;
+        }
+        let has_changed = index != latest.git_index || is_afresh;
+        if let Some(repo) = repo.filter(|_| has_changed) {
+            // Git tracks some files that the ignore rules match.
+            let mut seen: HashSet<TreePath> = found.sightings.iter().map(|it| it.path.clone()).collect();
+            let tracked = repo.tracked_paths().into_iter().flatten();
+            let missed: Vec<_> = tracked.filter(|it| latest.tree.get(it).is_none() && !seen.contains(it)).collect();
+            let more = self.survey(latest, &Aim { names: &missed, ..Aim::default() }, Extent::Targets).run();
+            found.sightings.extend(more.sightings.into_iter().filter(|it| seen.insert(it.path.clone())));
+        }
+        let sizes = found.sightings.iter().filter(|it| !it.is_target).map(bytes_to_save);
+        if sizes.sum::<u64>() > NEW_BYTES {
+            return None;
+        }
+        (latest.git_index, latest.git_excludes) = (index, excludes);
+        Some((found.sightings, found.is_cut_short, has_changed))
+    }
+
+    /// An entry for each sighting. Neighbours stay together, since they compress well together.
+    fn read_all(&self, sightings: &[Sighting], saves: bool) -> io::Result<Vec<Option<Entry>>> {
+        let mut targets: Vec<_> = sightings.iter().filter(|it| it.is_target).collect();
+        targets.sort_by_key(|it| bytes_to_save(it));
+        let mut total = 0;
+        targets.retain(|it| {
+            total += bytes_to_save(it);
+            total > NEW_BYTES
+        });
+        let over_budget: HashSet<&TreePath> = targets.iter().map(|it| &it.path).collect();
+
+        let has_contents = |it: &Sighting| it.stamp.is_some_and(|it| it.kind() != Some(Kind::Folder));
+        let contents = (saves && sightings.iter().any(has_contents)).then(|| self.contents()).transpose()?;
+        let read = |part: &[Sighting]| -> io::Result<Vec<_>> {
+            let mut batch = contents.as_ref().map(Contents::batch);
+            let entries = part.iter().map(|it| {
+                let fits = !over_budget.contains(&it.path);
+                let path = self.root.join(it.path.as_path());
+                it.stamp.map(|stamp| read_entry(&path, stamp, fits, batch.as_mut())).transpose()
+            });
+            let entries = entries.collect::<io::Result<_>>()?;
+            batch.as_mut().map(Batch::finish).transpose()?;
+            Ok(entries)
+        };
+        let wanted_threads = sightings.iter().map(bytes_to_save).sum::<u64>() / BYTES_A_THREAD;
+        if wanted_threads < 2 {
+            return read(sightings);
+        }
+        let cores = std::thread::available_parallelism().map_or(1, usize::from).min(8);
+        std::thread::scope(|scope| {
+            let parts = sightings.chunks(sightings.len().div_ceil(cores));
+            let threads: Vec<_> = parts.map(|part| scope.spawn(|| read(part))).collect();
+            let results = threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            Ok(results.collect::<io::Result<Vec<_>>>()?.concat())
+        })
+    }
+}
+
+fn bytes_to_save(sighting: &Sighting) -> u64 {
+    let file = sighting.stamp.filter(|it| it.kind() == Some(Kind::File) && it.size <= FILE_BYTES);
+    file.map_or(0, |stamp| stamp.size)
+}
+
+/// Spoils a stamp that could stay the same through a later change: that of a file changed within
+/// the present tick of the clock, or any from a scan that passed over its neighbours.
+fn trusted(stamp: Stamp, started: i64, looked_everywhere: bool) -> Stamp {
+    const SECOND: i64 = 1_000_000_000;
+    let tick = if stamp.changed % SECOND == 0 { 2 * SECOND } else { 0 };
+    if !looked_everywhere || stamp.changed >= started - tick { Stamp { changed: 0, ..stamp } } else { stamp }
+}
+
+fn read_entry(path: &Path, stamp: Stamp, fits: bool, batch: Option<&mut Batch>) -> io::Result<Entry> {
+    let mode = stamp.mode & 0o7777;
+    let bytes = match stamp.kind() {
+        Some(Kind::Folder) => {
+            return Ok(Entry { kind: Kind::Folder, mode, size: 0, content: ContentId::default() });
+        }
+        Some(Kind::Link) => fs::read_link(path).ok().map(|to| to.into_os_string().into_vec()),
+        _ => (fits && stamp.size <= FILE_BYTES).then(|| read_file(path, stamp.size)).flatten(),
+    };
+    let (Some(bytes), Some(kind)) = (bytes, stamp.kind()) else {
+        let content = ContentId::of(&stamp.modified.to_le_bytes());
+        return Ok(Entry { kind: Kind::Unsaved, mode, size: stamp.size, content });
+    };
+    let content = batch.map_or_else(|| Ok(ContentId::of(&bytes)), |batch| batch.add(&bytes))?;
+    // A link's mode cannot be set.
+    let mode = if kind == Kind::Link { 0 } else { mode };
+    Ok(Entry { kind, mode, size: bytes.len() as u64, content })
+}
+
+/// It may have become a link or a pipe since it was seen, or have grown.
+fn read_file(path: &Path, size: u64) -> Option<Vec<u8>> {
+    let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed();
+    let file = File::options().read(true).custom_flags(flags).open(path).ok()?;
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(FILE_BYTES + 1).read_to_end(&mut bytes).ok()?;
+    (bytes.len() as u64 <= FILE_BYTES).then_some(bytes)
+}
+
+impl Writer<'_> {
+    /// Stores the contents that are new. They are nobody's until [`Self::commit`].
+    pub fn scan(&self, aim: &Aim) -> io::Result<Scan> {
+        // Files are stamped by a coarser clock than the one that programs read.
+        let present = Timespec { tv_sec: 0, tv_nsec: UTIME_NOW };
+        rustix::fs::futimens(&self.lock, &Timestamps { last_access: present, last_modification: present })?;
+        let started = Stamp::at(&self.timeline.store.join("lock")).unwrap_or_default().changed;
+        self.timeline.scan(aim, started, true)
+    }
+
+    /// Gives the checkpoint's id.
+    pub fn commit(&self, mut scan: Scan, cause: Cause) -> io::Result<String> {
+        let folder = &self.timeline.folder;
+        let checkpoint = scan.checkpoint(cause);
+        scan.latest.append(folder, &checkpoint, scan.has_new_stamps)?;
+        if scan.looked_everywhere {
+            let _ = fs::remove_file(folder.join(TOO_LARGE));
+            // Its length never changes, so it needs no truncating.
+            let clock = File::options().write(true).create(true).truncate(false).mode(0o600).open(folder.join(CLOCK));
+            io::Write::write_all(&mut clock?, format!("{:020}", scan.started).as_bytes())?;
+        } else if scan.is_newly_partial {
+            write_private(&folder.join(TOO_LARGE), "")?;
+        }
+        Ok(checkpoint.id)
+    }
+}
+
+impl Scan {
+    pub(super) fn checkpoint(&self, cause: Cause) -> Checkpoint {
+        let time = now();
+        let identity = format!("{time} {} {} {cause:?}", self.started, std::process::id());
+        let (head, updates) = (self.head.clone(), self.updates.clone());
+        let id = digest([identity.as_bytes()])[..10].to_owned();
+        Checkpoint { id, time, cause, head, is_whole: self.is_whole, updates }
+    }
+}
