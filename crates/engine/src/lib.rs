@@ -26,7 +26,11 @@ mod worker;
 
 pub use assess::{Assessment, Trial, assess, describe_site, try_command};
 pub use backtest::{Backtest, BacktestError, Doubt, Retrial, RuleCount, backtest};
-pub use checkpoints::{CheckpointError, FileDiff, FileStep, Fork, ForkRequest, PastRestore, Plan, RestoreRequest, Restored, Restoring, Saved, Treatment, apply_restore, checkpoint_diff, checkpoints, fork, past_restores, plan_restore, prune_checkpoints, save_checkpoint};
+pub use checkpoints::{
+    CheckpointError, FileDiff, FileStep, Fork, ForkRequest, PastRestore, Plan, RestoreRequest,
+    Restored, Restoring, Saved, Treatment, apply_restore, checkpoint_diff, checkpoints, fork,
+    past_restores, plan_restore, prune_checkpoints, save_checkpoint,
+};
 pub use doctor::{Diagnosis, HostHealth, doctor};
 pub use explain::{explain, rules};
 pub use history::{

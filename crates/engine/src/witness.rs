@@ -10,6 +10,7 @@ use jackstay_rules::policy::Mode;
 use jackstay_worktree::{Environment, Site};
 
 use crate::assess::locate;
+use crate::checkpoints::{after_call, take_notice};
 use crate::hook::store_warning;
 
 pub(crate) fn prompt(host: &dyn Host, mut prompt: Prompt, env: Environment) -> Answer {
@@ -18,7 +19,9 @@ pub(crate) fn prompt(host: &dyn Host, mut prompt: Prompt, env: Environment) -> A
     };
     let journal = Journal::of(&prompt.agent, &site);
     let warning = record(host, &policy, || journal.record_prompt(&prompt));
-    warning.unwrap_or_default()
+    let briefing =
+        host.briefing().and_then(|brief| Some(brief(&take_notice(&site, &prompt.agent)?)));
+    briefing.or(warning).unwrap_or_default()
 }
 
 pub(crate) fn result(host: &dyn Host, mut result: CallResult, env: Environment) -> Answer {
@@ -28,6 +31,7 @@ pub(crate) fn result(host: &dyn Host, mut result: CallResult, env: Environment) 
     };
     let journal = Journal::of(&result.event.agent, &site);
     let warning = record(host, &policy, || journal.record_result(&result));
+    after_call(&site, &policy, &result.event);
     warning.unwrap_or_default()
 }
 

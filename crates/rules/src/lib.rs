@@ -28,9 +28,9 @@ use jackstay_worktree::{Site, Zone};
 pub use approvals::{Approval, Approvals};
 pub use catalogue::{LOST_WORK, RULES, Rule};
 pub use hooks::with_places;
-pub use unsaved::without_checkpoint;
 use policy::{PathAction, PathNames, Profile};
 pub use policy::{Policy, STARTER_POLICY};
+pub use unsaved::without_checkpoint;
 
 /// All that a verdict depends on, beside the effects and the disk.
 pub struct Context<'a> {

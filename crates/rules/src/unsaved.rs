@@ -11,7 +11,9 @@ use crate::catalogue::NO_CHECKPOINT;
 pub fn without_checkpoint(effects: &[Effect], site: &Site, cause: &str) -> Option<Objection> {
     let destroyed = effects.iter().filter_map(|effect| match &effect.kind {
         EffectKind::Delete { target }
-        | EffectKind::Write { target, mode: WriteMode::Replace | WriteMode::Erase, .. } => target.path(),
+        | EffectKind::Write { target, mode: WriteMode::Replace | WriteMode::Erase, .. } => {
+            target.path()
+        }
         _ => None,
     });
     let is_work = |path: &Path| {
@@ -21,7 +23,9 @@ pub fn without_checkpoint(effects: &[Effect], site: &Site, cause: &str) -> Optio
     let in_project = destroyed.filter(|path| site.zone(path) == Zone::Project && is_work(path));
     let paths: Vec<PathBuf> = in_project.map(Path::to_owned).collect();
     let lost = match site.repo().and_then(|repo| repo.sweep(&paths, Look::ALL).ok()) {
-        Some(changes) => changes.into_iter().find(|it| it.state != State::Staged && is_work(&it.path))?.path,
+        Some(changes) => {
+            changes.into_iter().find(|it| it.state != State::Staged && is_work(&it.path))?.path
+        }
         None => paths.into_iter().next()?,
     };
     let name = lost.strip_prefix(site.project()).unwrap_or(&lost).display();

@@ -42,7 +42,11 @@ mod hex_for_people {
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<[u8; 20], D::Error> {
-        if from.is_human_readable() { hex::deserialize(from) } else { Deserialize::deserialize(from) }
+        if from.is_human_readable() {
+            hex::deserialize(from)
+        } else {
+            Deserialize::deserialize(from)
+        }
     }
 }
 
@@ -122,7 +126,8 @@ impl Contents {
                 zstd::decode_all(packed.as_slice()).map_err(|_| damaged())?
             }
         };
-        let bytes = frame.get(place.start as usize..).and_then(|it| it.get(..place.length as usize));
+        let bytes =
+            frame.get(place.start as usize..).and_then(|it| it.get(..place.length as usize));
         let bytes = bytes.filter(|bytes| ContentId::of(bytes) == id).map(<[u8]>::to_vec);
         state.unpacked = Some((key, frame));
         bytes.ok_or_else(damaged)
@@ -171,7 +176,9 @@ impl Contents {
                 batch.push(id, &self.read(id)?)?;
             }
             batch.finish()?;
-            File::open(self.file(self.lock().last_segment(), "pack")).and_then(|it| it.sync_all()).ok();
+            File::open(self.file(self.lock().last_segment(), "pack"))
+                .and_then(|it| it.sync_all())
+                .ok();
             fs::remove_file(self.file(segment, "index"))?;
             fs::remove_file(self.file(segment, "pack"))?;
             self.lock().places.retain(|_, (home, _)| *home != segment);
@@ -182,7 +189,11 @@ impl Contents {
     fn append(&self, frame: &[u8], members: &HashMap<ContentId, (u64, u64)>) -> io::Result<()> {
         let mut state = self.lock();
         let open = |segment, ending| {
-            OpenOptions::new().append(true).create(true).mode(0o600).open(self.file(segment, ending))
+            OpenOptions::new()
+                .append(true)
+                .create(true)
+                .mode(0o600)
+                .open(self.file(segment, ending))
         };
         let mut segment = state.last_segment();
         if open(segment, "pack")?.metadata()?.len() > SEGMENT_BYTES {

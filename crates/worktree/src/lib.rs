@@ -34,6 +34,7 @@ mod sweep;
 mod tree;
 mod zone;
 
+pub use contents::{Batch, ContentId, Contents};
 pub use environment::Environment;
 pub use error::Error;
 pub use find::{Found, find_files};
@@ -45,8 +46,7 @@ pub use output::{
 pub use repo::Repo;
 pub use site::Site;
 pub use state::write_private;
-pub use sweep::{Change, Look, State};
-pub use zone::Zone;
-pub use contents::{Batch, ContentId, Contents};
 pub use survey::{Extent, STAGING_FILE, Sighting, Survey, Surveyed};
+pub use sweep::{Change, Look, State};
 pub use tree::{Entry, Kind, Node, Stamp, Tree, TreePath};
+pub use zone::Zone;

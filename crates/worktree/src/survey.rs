@@ -86,7 +86,8 @@ impl Survey<'_> {
         }
         let is_target = walk.targets.contains(&b""[..]);
         let top = Visit { parent: None, path: TreePath::default(), is_target, has_changed: true };
-        let found = jobs::run(top, |visit, later, found: &mut Vec<_>| walk.visit(&visit, later, found));
+        let found =
+            jobs::run(top, |visit, later, found: &mut Vec<_>| walk.visit(&visit, later, found));
         Surveyed {
             sightings: found.into_iter().flatten().collect(),
             is_too_large: walk.seen_outside.into_inner() > self.most,
@@ -138,7 +139,8 @@ impl Walk<'_> {
         found: &mut Vec<Sighting>,
     ) -> bool {
         let is_target = visit.is_target || self.targets.contains(&path.0[..]);
-        let is_aimed_at = is_target || self.above.contains(&path.0[..]) || self.names.contains(&path.0[..]);
+        let is_aimed_at =
+            is_target || self.above.contains(&path.0[..]) || self.names.contains(&path.0[..]);
         if self.survey.extent == Extent::Targets && !is_aimed_at {
             return false;
         }
@@ -170,7 +172,12 @@ impl Walk<'_> {
         let mut folders = vec![folder];
         while let Some(folder) = folders.pop() {
             for Node { path, entry, .. } in self.survey.known.children(folder) {
-                found.push(Sighting { path: path.clone(), stamp: None, is_target, is_ignored: false });
+                found.push(Sighting {
+                    path: path.clone(),
+                    stamp: None,
+                    is_target,
+                    is_ignored: false,
+                });
                 folders.extend((entry.kind == Kind::Folder).then_some(path));
             }
         }
@@ -180,13 +187,19 @@ impl Walk<'_> {
     fn is_ignored(&self, path: &TreePath, is_folder: bool) -> bool {
         let name = path.as_path();
         match self.survey.repo {
-            Some(repo) => is_folder && output_folder(name) == Some(OutputFolder::Always) || repo.ignores_relative(&path.0, is_folder),
+            Some(repo) => {
+                is_folder && output_folder(name) == Some(OutputFolder::Always)
+                    || repo.ignores_relative(&path.0, is_folder)
+            }
             None => is_folder && is_build_output(name),
         }
     }
 
     fn is_worth_saving(&self, path: &TreePath, is_folder: bool) -> bool {
-        let leads_to_name = || self.above.contains(&path.0[..]) && self.survey.names.iter().any(|name| path.holds(name));
+        let leads_to_name = || {
+            self.above.contains(&path.0[..])
+                && self.survey.names.iter().any(|name| path.holds(name))
+        };
         let is_output = || match is_folder {
             true => output_folder(path.as_path()).is_some(),
             false => is_derived_file(&self.survey.root.join(path.as_path())),

@@ -61,7 +61,11 @@ pub struct Tree(Vec<Node>);
 impl TreePath {
     /// None unless `path` is `root` or lies plainly below it.
     pub fn below(root: &Path, path: &Path) -> Option<Self> {
-        let names = path.strip_prefix(root).ok()?.iter().map(|name| (name != "..").then(|| name.as_bytes()));
+        let names = path
+            .strip_prefix(root)
+            .ok()?
+            .iter()
+            .map(|name| (name != "..").then(|| name.as_bytes()));
         Some(Self(names.collect::<Option<Vec<_>>>()?.join(&b'/')))
     }
 
@@ -153,7 +157,10 @@ impl Tree {
     }
 
     /// Sets each path, or removes it. No path may come twice.
-    pub fn update(&mut self, changes: impl IntoIterator<Item = (TreePath, Option<(Entry, Stamp)>)>) {
+    pub fn update(
+        &mut self,
+        changes: impl IntoIterator<Item = (TreePath, Option<(Entry, Stamp)>)>,
+    ) {
         let (mut added, mut removed) = (Vec::new(), Vec::new());
         for (path, found) in changes {
             match (self.position(&path), found) {
@@ -165,7 +172,8 @@ impl Tree {
         removed.sort_unstable();
         let mut positions = 0..;
         if !removed.is_empty() {
-            self.0.retain(|_| positions.next().is_some_and(|at| removed.binary_search(&at).is_err()));
+            self.0
+                .retain(|_| positions.next().is_some_and(|at| removed.binary_search(&at).is_err()));
         }
         if !added.is_empty() {
             self.0.append(&mut added);

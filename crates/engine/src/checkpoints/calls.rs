@@ -79,7 +79,10 @@ fn read_note(path: &Path) -> Option<Running> {
     serde_json::from_slice(&fs::read(path).ok()?).ok()
 }
 
-fn notes_within(timeline: &Timeline, age: Duration) -> impl Iterator<Item = (PathBuf, bool)> + use<> {
+fn notes_within(
+    timeline: &Timeline,
+    age: Duration,
+) -> impl Iterator<Item = (PathBuf, bool)> + use<> {
     let notes = fs::read_dir(timeline.folder().join(RUNNING)).into_iter().flatten().flatten();
     notes.map(move |note| {
         let written = note.metadata().and_then(|it| it.modified());
@@ -95,15 +98,28 @@ pub(super) fn calling_agent(timeline: &Timeline) -> Option<AgentId> {
 }
 
 /// Saves the files before a call that is about to run. Gives what the user should know.
-pub(crate) fn before_call(site: &Site, event: &Event, effects: &[Effect], step: &Step) -> io::Result<Vec<String>> {
-    let save_in = |state: io::Result<PathBuf>| save(&timeline_in(&state?, site, event), site, event, effects, step);
+pub(crate) fn before_call(
+    site: &Site,
+    event: &Event,
+    effects: &[Effect],
+    step: &Step,
+) -> io::Result<Vec<String>> {
+    let save_in = |state: io::Result<PathBuf>| {
+        save(&timeline_in(&state?, site, event), site, event, effects, step)
+    };
     save_in(site.state_dir()).or_else(|cause| match cause.kind() {
         io::ErrorKind::TimedOut => Err(cause),
         _ => save_in(site.fallback_state_dir()).map_err(|_| cause),
     })
 }
 
-fn save(timeline: &Timeline, site: &Site, event: &Event, effects: &[Effect], step: &Step) -> io::Result<Vec<String>> {
+fn save(
+    timeline: &Timeline,
+    site: &Site,
+    event: &Event,
+    effects: &[Effect],
+    step: &Step,
+) -> io::Result<Vec<String>> {
     let (root, path) = (timeline.root(), note_path(timeline, event));
     if step.call.id.is_some() && read_note(&path).is_some_and(|note| note.call_id == step.call.id) {
         return Ok(Vec::new());
@@ -111,7 +127,11 @@ fn save(timeline: &Timeline, site: &Site, event: &Event, effects: &[Effect], ste
     let reach = Reach::of(root, effects);
     let targets: Vec<TreePath> = reach.deep.into_iter().collect();
     let writer = timeline.lock(PATIENCE)?;
-    let scan = writer.scan(&Aim { targets: &targets, is_boundless: is_boundless(site, root), ..Aim::default() })?;
+    let scan = writer.scan(&Aim {
+        targets: &targets,
+        is_boundless: is_boundless(site, root),
+        ..Aim::default()
+    })?;
     let (started, warnings) = (scan.started, warnings(&scan));
     let note = CallNote {
         agent: step.agent.clone(),
@@ -123,14 +143,17 @@ fn save(timeline: &Timeline, site: &Site, event: &Event, effects: &[Effect], ste
     let checkpoint = writer.commit(scan, Cause::Before(note))?;
     drop(writer);
 
-    let is_ours = |effect: &Effect| {
-        matches!(&effect.kind, EffectKind::Run { argv, .. } if argv.first().is_some_and(|it| it == "jackstay"))
-    };
-    let only_targets = !matches!(event.call.action, Action::Shell { .. } | Action::ForeignShell { .. } | Action::Mcp { .. })
-        && effects.iter().all(|it| !matches!(it.kind, EffectKind::Unknown { .. } | EffectKind::Run { .. }));
+    let is_ours = |effect: &Effect| matches!(&effect.kind, EffectKind::Run { argv, .. } if argv.first().is_some_and(|it| it == "jackstay"));
+    let only_targets = !matches!(
+        event.call.action,
+        Action::Shell { .. } | Action::ForeignShell { .. } | Action::Mcp { .. }
+    ) && effects
+        .iter()
+        .all(|it| !matches!(it.kind, EffectKind::Unknown { .. } | EffectKind::Run { .. }));
     let (agent, call_id) = (step.agent.clone(), step.call.id.clone());
     let runs_jackstay = effects.iter().any(is_ours);
-    let running = Running { checkpoint, started, agent, call_id, targets, only_targets, runs_jackstay };
+    let running =
+        Running { checkpoint, started, agent, call_id, targets, only_targets, runs_jackstay };
     write_private(&path, &serde_json::to_string(&running)?)?;
     Ok(warnings)
 }
@@ -146,11 +169,16 @@ fn finish(timeline: &Timeline, site: &Site, policy: &Policy, event: &Event) -> i
     // Another hook may have rewritten the call's input on the way.
     let by_id = || {
         let id = event.call.id.as_ref()?;
-        let notes = notes_within(timeline, LONGEST_CALL).filter_map(|(path, _)| Some((read_note(&path)?, path)));
-        notes.into_iter().find(|(note, _)| note.call_id.as_ref() == Some(id) && note.agent == event.agent)
+        let notes = notes_within(timeline, LONGEST_CALL)
+            .filter_map(|(path, _)| Some((read_note(&path)?, path)));
+        notes
+            .into_iter()
+            .find(|(note, _)| note.call_id.as_ref() == Some(id) && note.agent == event.agent)
     };
     let path = note_path(timeline, event);
-    let Some((note, path)) = read_note(&path).map(|note| (note, path)).or_else(by_id) else { return Ok(()) };
+    let Some((note, path)) = read_note(&path).map(|note| (note, path)).or_else(by_id) else {
+        return Ok(());
+    };
     let writer = timeline.lock(PATIENCE)?;
     // Of two deliveries, only one gets past this.
     fs::remove_file(path)?;
@@ -177,17 +205,23 @@ impl Reach {
         let mut reach = Self::default();
         let mut add = |path: &Path, is_deep: bool| {
             // Deleting a folder above the project takes all of it.
-            let path = TreePath::below(root, path).or(root.starts_with(path).then(TreePath::default));
+            let path =
+                TreePath::below(root, path).or(root.starts_with(path).then(TreePath::default));
             reach.deep.extend(path.clone().filter(|_| is_deep));
             reach.changed.extend(path);
         };
         for effect in effects {
             match &effect.kind {
-                EffectKind::Git { change: GitChange::Discard { paths, kinds } | GitChange::Stash { paths, kinds }, .. } => {
+                EffectKind::Git {
+                    change: GitChange::Discard { paths, kinds } | GitChange::Stash { paths, kinds },
+                    ..
+                } => {
                     paths.iter().for_each(|path| add(path, kinds.ignored));
                 }
                 // Unpacking into a folder leaves the ignored files in it alone.
-                EffectKind::Write { target, mode: WriteMode::Edit | WriteMode::Attributes, .. } => {
+                EffectKind::Write {
+                    target, mode: WriteMode::Edit | WriteMode::Attributes, ..
+                } => {
                     target.path().into_iter().for_each(|path| add(path, !path.is_dir()));
                 }
                 kind => changed_paths(kind).for_each(|path| add(path, true)),
@@ -216,14 +250,20 @@ fn summarised(mut paths: BTreeSet<TreePath>) -> Vec<TreePath> {
 
 /// `effects` are those of the step, which are redacted.
 fn lasting(site: &Site, root: &Path, effects: &[Effect]) -> Vec<String> {
-    let is_beyond = |path: &Path| !path.starts_with(root) && !path.starts_with("/dev") && site.zone(path) != Zone::Temp;
+    let is_beyond = |path: &Path| {
+        !path.starts_with(root) && !path.starts_with("/dev") && site.zone(path) != Zone::Temp
+    };
     let is_lasting = |kind: &&EffectKind| {
         kind.reversibility() == Reversibility::Irreversible
-            || matches!(kind, EffectKind::Git { change: GitChange::DropRef { replacement: None, .. }, .. })
+            || matches!(
+                kind,
+                EffectKind::Git { change: GitChange::DropRef { replacement: None, .. }, .. }
+            )
             || changed_paths(kind).any(is_beyond)
     };
     let lasting = effects.iter().map(|effect| &effect.kind).filter(is_lasting);
-    let mut words: Vec<_> = lasting.map(|kind| shorten(&kind.to_string(), CALL_BYTES).into_owned()).collect();
+    let mut words: Vec<_> =
+        lasting.map(|kind| shorten(&kind.to_string(), CALL_BYTES).into_owned()).collect();
     words.dedup();
     let more = words.len().saturating_sub(MOST_NAMED);
     words.truncate(MOST_NAMED);
@@ -241,10 +281,13 @@ fn warnings(scan: &Scan) -> Vec<String> {
         ));
     }
     if scan.is_cut_short {
-        warnings.push(format!("This call changes over {MOST_FILES} files, and Jackstay cannot save them all for undo."));
+        warnings.push(format!(
+            "This call changes over {MOST_FILES} files, and Jackstay cannot save them all for undo."
+        ));
     }
     if !scan.unsaved.is_empty() {
-        let names: Vec<_> = scan.unsaved.iter().take(MOST_NAMED).map(|path| format!("`{path}`")).collect();
+        let names: Vec<_> =
+            scan.unsaved.iter().take(MOST_NAMED).map(|path| format!("`{path}`")).collect();
         let more = scan.unsaved.len() - names.len();
         let more = if more > 0 { format!(" and {more} more") } else { String::new() };
         warnings.push(format!(

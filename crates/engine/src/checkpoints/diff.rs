@@ -29,7 +29,12 @@ pub(crate) struct Differ<'a> {
 
 impl<'a> Differ<'a> {
     pub fn new(site: &'a Site, timeline: &'a Timeline) -> io::Result<Self> {
-        Ok(Self { site, timeline, contents: timeline.contents()?, redactor: jackstay_journal::redactor(site) })
+        Ok(Self {
+            site,
+            timeline,
+            contents: timeline.contents()?,
+            redactor: jackstay_journal::redactor(site),
+        })
     }
 
     /// From the store, or from the tree if that version is there and has not been saved yet.
@@ -45,27 +50,44 @@ impl<'a> Differ<'a> {
 
     /// Empty for no file. None unless it is text that can be compared.
     pub fn text(&self, path: &TreePath, entry: Option<Entry>) -> Option<String> {
-        let Some(entry) = entry.filter(|it| it.kind != Kind::Folder) else { return Some(String::new()) };
+        let Some(entry) = entry.filter(|it| it.kind != Kind::Folder) else {
+            return Some(String::new());
+        };
         let bytes = (entry.size <= TEXT_BYTES).then(|| self.bytes(path, entry)).flatten()?;
         String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))
     }
 
     /// None for a folder that only comes or goes.
-    pub fn of(&mut self, path: &TreePath, before: Option<Entry>, after: Option<Entry>) -> Option<FileDiff> {
+    pub fn of(
+        &mut self,
+        path: &TreePath,
+        before: Option<Entry>,
+        after: Option<Entry>,
+    ) -> Option<FileDiff> {
         let texts = self.text(path, before).zip(self.text(path, after));
         self.between(path, before, after, texts)
     }
 
-    pub(super) fn between(&mut self, path: &TreePath, before: Option<Entry>, after: Option<Entry>, texts: Option<(String, String)>) -> Option<FileDiff> {
+    pub(super) fn between(
+        &mut self,
+        path: &TreePath,
+        before: Option<Entry>,
+        after: Option<Entry>,
+        texts: Option<(String, String)>,
+    ) -> Option<FileDiff> {
         let change = match (before, after) {
             (None, Some(only)) | (Some(only), None) if only.kind == Kind::Folder => return None,
             (None, _) => "created",
             (_, None) => "deleted",
             _ => "changed",
         };
-        let name = |side, entry: Option<Entry>| entry.map_or("/dev/null".to_owned(), |_| format!("{side}/{path}"));
+        let name = |side, entry: Option<Entry>| {
+            entry.map_or("/dev/null".to_owned(), |_| format!("{side}/{path}"))
+        };
         let mut diff = format!("--- {}\n+++ {}\n", name("a", before), name("b", after));
-        if let Some((old, new)) = before.zip(after).filter(|(old, new)| old.mode != new.mode && old.kind == new.kind) {
+        if let Some((old, new)) =
+            before.zip(after).filter(|(old, new)| old.mode != new.mode && old.kind == new.kind)
+        {
             diff += &format!("mode {:o} becomes {:o}\n", old.mode, new.mode);
         }
         let file = self.timeline.root().join(path.as_path());
@@ -78,7 +100,9 @@ impl<'a> Differ<'a> {
             Some((old, new)) => {
                 // Whole texts, since a hunk may start in the middle of a key.
                 let [old, new] = [old, new].map(|text| self.redactor.text(&text).into_owned());
-                diff.extend(diffy::create_patch(&old, &new).to_string().split_inclusive('\n').skip(2));
+                diff.extend(
+                    diffy::create_patch(&old, &new).to_string().split_inclusive('\n').skip(2),
+                );
             }
         }
         Some(FileDiff { path: path.clone(), change, diff })

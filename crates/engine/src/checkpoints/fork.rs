@@ -40,19 +40,28 @@ pub fn fork(site: &Site, request: &ForkRequest) -> Result<Fork, CheckpointError>
     let at = resolve(site, &history, &request.checkpoint, false)?;
     let checkpoint = &history.checkpoints[at];
     if !checkpoint.is_whole {
-        return Err(CheckpointError::Refused("that checkpoint holds only the files that calls changed".into()));
+        return Err(CheckpointError::Refused(
+            "that checkpoint holds only the files that calls changed".into(),
+        ));
     }
     let beside = || {
         let name = site.project().file_name().unwrap_or_default().to_string_lossy();
         site.project().with_file_name(format!("{name}-fork-{}", checkpoint.id))
     };
     let folder = std::path::absolute(request.worktree.clone().unwrap_or_else(beside))?;
-    if folder.symlink_metadata().is_ok() && folder.read_dir().map_or(true, |mut it| it.next().is_some()) {
-        return Err(CheckpointError::Refused(format!("`{}` exists, and is not an empty folder", folder.display())));
+    if folder.symlink_metadata().is_ok()
+        && folder.read_dir().map_or(true, |mut it| it.next().is_some())
+    {
+        return Err(CheckpointError::Refused(format!(
+            "`{}` exists, and is not an empty folder",
+            folder.display()
+        )));
     }
 
-    let (unsaved, saved): (Vec<_>, Vec<_>) = history.tree_at(at).into_iter().partition(|(_, it)| it.kind == Kind::Unsaved);
-    let place = |(path, entry)| Placement { path, now: None, then: Some(entry), source: Source::Store };
+    let (unsaved, saved): (Vec<_>, Vec<_>) =
+        history.tree_at(at).into_iter().partition(|(_, it)| it.kind == Kind::Unsaved);
+    let place =
+        |(path, entry)| Placement { path, now: None, then: Some(entry), source: Source::Store };
     let placements: Vec<_> = saved.into_iter().map(place).collect();
     timeline.check(&placements)?;
 
@@ -61,7 +70,8 @@ pub fn fork(site: &Site, request: &ForkRequest) -> Result<Fork, CheckpointError>
         let names = (1..).map(|number| format!("fork/{}-{number}", checkpoint.id));
         let name = names.into_iter().find(|name| repo.full_ref(name).is_none()).unwrap_or_default();
         // A rebase and `git gc` may have taken the commit, though not the files.
-        let has_commit = git(site, site.project(), &["cat-file", "-e", &head.commit].map(OsStr::new)).is_ok();
+        let has_commit =
+            git(site, site.project(), &["cat-file", "-e", &head.commit].map(OsStr::new)).is_ok();
         let start = if has_commit { &head.commit } else { "HEAD" };
         let add = ["worktree", "add", "--quiet", "--no-checkout", "-b", &name].map(OsStr::new);
         git(site, site.project(), &[&add[..], &[folder.as_os_str(), OsStr::new(start)]].concat())?;
@@ -73,7 +83,10 @@ pub fn fork(site: &Site, request: &ForkRequest) -> Result<Fork, CheckpointError>
     let failed = timeline.place(&worktree, &placements)?.into_iter().map(|(path, _)| path);
     let missing = unsaved.into_iter().map(|(path, _)| path).chain(failed).collect();
 
-    let why = request.why.as_ref().map(|why| shorten(&jackstay_journal::redactor(site).text(why), WHY_BYTES).into_owned());
+    let why = request
+        .why
+        .as_ref()
+        .map(|why| shorten(&jackstay_journal::redactor(site).text(why), WHY_BYTES).into_owned());
     let summary = summary(&history, at, why.as_deref());
     Reader::Worktree(&worktree).leave(&Site::locate(site.env().clone(), &worktree), &summary)?;
     Ok(Fork { checkpoint: checkpoint.id.clone(), worktree, branch, summary, missing })
@@ -81,26 +94,42 @@ pub fn fork(site: &Site, request: &ForkRequest) -> Result<Fork, CheckpointError>
 
 fn git(site: &Site, folder: &Path, arguments: &[&OsStr]) -> Result<(), CheckpointError> {
     let mut git = Command::new("git");
-    let is_harmless = |(name, _): &(&str, &str)| !["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"].contains(name);
+    let is_harmless =
+        |(name, _): &(&str, &str)| !["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"].contains(name);
     git.args(arguments).current_dir(folder).env_clear().envs(site.env().iter().filter(is_harmless));
-    let output = git.output().map_err(|error| CheckpointError::Refused(format!("git does not start: {error}")))?;
+    let output = git
+        .output()
+        .map_err(|error| CheckpointError::Refused(format!("git does not start: {error}")))?;
     let complaint = String::from_utf8_lossy(&output.stderr);
-    output.status.success().then_some(()).ok_or_else(|| CheckpointError::Refused(format!("git failed: {}", complaint.trim())))
+    output
+        .status
+        .success()
+        .then_some(())
+        .ok_or_else(|| CheckpointError::Refused(format!("git failed: {}", complaint.trim())))
 }
 
 fn summary(history: &History, at: usize, why: Option<&str>) -> String {
     let quoted = |text: &str| serde_json::Value::from(text).to_string();
-    let mut text = format!("Jackstay: this worktree is a fork of the checkpoint {}.", quoted(&describe(history, at)));
+    let mut text = format!(
+        "Jackstay: this worktree is a fork of the checkpoint {}.",
+        quoted(&describe(history, at))
+    );
     text.extend(why.map(|why| format!(" The reason: {}.", quoted(why))));
     let undone = history.undone_at(at);
     let calls = |range: std::ops::Range<usize>| {
-        let changing = range.filter(|start| !undone.contains(history.checkpoints[*start].id.as_str()) && history.call(*start).is_some() && !history.changes_by(*start).is_empty());
+        let changing = range.filter(|start| {
+            !undone.contains(history.checkpoints[*start].id.as_str())
+                && history.call(*start).is_some()
+                && !history.changes_by(*start).is_empty()
+        });
         changing.filter_map(|start| history.call(start)).map(|call| quoted(&call.call))
     };
     let mut done: Vec<_> = calls(0..at).rev().take(MOST_CALLS).collect();
     done.reverse();
     let tried: Vec<_> = calls(at..history.checkpoints.len()).take(MOST_CALLS).collect();
-    for (heading, calls) in [("The last calls that led here", done), ("Tried afterwards, and left out", tried)] {
+    for (heading, calls) in
+        [("The last calls that led here", done), ("Tried afterwards, and left out", tried)]
+    {
         text.extend((!calls.is_empty()).then(|| format!("\n{heading}: {}.", calls.join(", "))));
     }
     text

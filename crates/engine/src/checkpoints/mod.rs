@@ -75,7 +75,11 @@ fn is_boundless(site: &Site, root: &Path) -> bool {
 
 fn retention(policy: &Policy) -> Keep<'static> {
     let age = Duration::from_secs(policy.retention.checkpoint_days.saturating_mul(24 * 60 * 60));
-    Keep { age, bytes: policy.retention.checkpoint_megabytes.saturating_mul(1 << 20), not_these: &[] }
+    Keep {
+        age,
+        bytes: policy.retention.checkpoint_megabytes.saturating_mul(1 << 20),
+        not_these: &[],
+    }
 }
 
 /// As `--agent` takes it.
@@ -90,7 +94,12 @@ fn is_same_run(one: &AgentId, other: &AgentId) -> bool {
 
 /// The checkpoint that `name` stands for: a label, the start of its id, or the start of a step's.
 /// A step stands for the state that it left, or with `is_before` for the one that it found.
-fn resolve(site: &Site, history: &History, name: &str, is_before: bool) -> Result<usize, CheckpointError> {
+fn resolve(
+    site: &Site,
+    history: &History,
+    name: &str,
+    is_before: bool,
+) -> Result<usize, CheckpointError> {
     const FEWEST_DIGITS: usize = 4;
     let all = &history.checkpoints;
     let is_labelled = |cause: &Cause| matches!(cause, Cause::Named(label) if label == name);
@@ -98,22 +107,33 @@ fn resolve(site: &Site, history: &History, name: &str, is_before: bool) -> Resul
         return Ok(at);
     }
     let prefix = name.to_ascii_lowercase();
-    let mut by_id = (0..all.len()).filter(|at| prefix.len() >= FEWEST_DIGITS && all[*at].id.starts_with(&prefix));
+    let mut by_id = (0..all.len())
+        .filter(|at| prefix.len() >= FEWEST_DIGITS && all[*at].id.starts_with(&prefix));
     let step = match (by_id.next(), by_id.next(), jackstay_journal::find_step(site, name)) {
         (Some(at), None, Err(FindError::NotFound(_))) => return Ok(at),
         (None, _, Ok(step)) => step,
-        (None, _, Err(FindError::NotFound(_))) => return Err(CheckpointError::NotFound(name.to_owned())),
+        (None, _, Err(FindError::NotFound(_))) => {
+            return Err(CheckpointError::NotFound(name.to_owned()));
+        }
         _ => return Err(CheckpointError::Ambiguous(name.to_owned())),
     };
     if step.is_imported {
-        return Err(CheckpointError::Refused("that step was imported, so no checkpoint goes with it".into()));
+        return Err(CheckpointError::Refused(
+            "that step was imported, so no checkpoint goes with it".into(),
+        ));
     }
-    let is_its_call = |at: &usize| history.call(*at).is_some_and(|it| step.is_call_at(&it.agent, it.step_time));
+    let is_its_call =
+        |at: &usize| history.call(*at).is_some_and(|it| step.is_call_at(&it.agent, it.step_time));
     match (0..all.len()).rfind(is_its_call) {
         Some(start) if is_before => Ok(start),
         Some(start) => Ok(history.end_of(start).unwrap_or(start)),
-        None if Path::new(&step.worktree) != site.project() && Path::new(&step.worktree).exists() => {
-            Err(CheckpointError::Refused(format!("that step was made in `{}`; run this there", step.worktree)))
+        None if Path::new(&step.worktree) != site.project()
+            && Path::new(&step.worktree).exists() =>
+        {
+            Err(CheckpointError::Refused(format!(
+                "that step was made in `{}`; run this there",
+                step.worktree
+            )))
         }
         // It changed nothing. A prompt opens a turn, so the user's edits up to it belong with it.
         None => {

@@ -3,7 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
-use jackstay_journal::checkpoints::{Cause, FileChange, Head, History, Placement, RestoreNote, Source};
+use jackstay_journal::checkpoints::{
+    Cause, FileChange, Head, History, Placement, RestoreNote, Source,
+};
 use jackstay_model::AgentId;
 use jackstay_worktree::{ContentId, Entry, Kind, Site, TreePath, real_path};
 use serde::Serialize;
@@ -87,14 +89,24 @@ pub(super) enum Goal {
 }
 
 impl Goal {
-    pub fn of(site: &Site, history: &History, what: &Restoring, caller: Option<&AgentId>) -> Result<Self, CheckpointError> {
+    pub fn of(
+        site: &Site,
+        history: &History,
+        what: &Restoring,
+        caller: Option<&AgentId>,
+    ) -> Result<Self, CheckpointError> {
         match what {
-            Restoring::LastStep { agent } => last_step(history, agent.as_deref(), caller).map(Self::Undo),
+            Restoring::LastStep { agent } => {
+                last_step(history, agent.as_deref(), caller).map(Self::Undo)
+            }
             Restoring::Checkpoint { name, is_before, paths } => {
                 let below = |path: &PathBuf| {
                     // The last name may be a link, or be gone with the folders above it.
                     let absolute = std::path::absolute(path)?;
-                    let known = absolute.ancestors().skip(usize::from(absolute.is_symlink())).find(|it| it.exists());
+                    let known = absolute
+                        .ancestors()
+                        .skip(usize::from(absolute.is_symlink()))
+                        .find(|it| it.exists());
                     let rest = known.and_then(|it| absolute.strip_prefix(it).ok());
                     let real = known.zip(rest).map(|(known, rest)| real_path(known).join(rest));
                     real.and_then(|it| TreePath::below(site.project(), &it))
@@ -112,37 +124,61 @@ impl Goal {
             Self::Undo(start) => history.changes_by(*start),
             Self::Rewind { to, paths } => {
                 let mut changes = history.changes_between(*to, usize::MAX);
-                changes.retain(|change| paths.is_empty() || paths.iter().any(|it| it.holds(&change.path)));
+                changes.retain(|change| {
+                    paths.is_empty() || paths.iter().any(|it| it.holds(&change.path))
+                });
                 changes
             }
         }
     }
 }
 
-fn last_step(history: &History, wanted: Option<&str>, caller: Option<&AgentId>) -> Result<usize, CheckpointError> {
+fn last_step(
+    history: &History,
+    wanted: Option<&str>,
+    caller: Option<&AgentId>,
+) -> Result<usize, CheckpointError> {
     let undone = history.undone_at(usize::MAX);
     let is_named = |agent: &AgentId| {
         let names = [Some(agent_name(agent)), Some(agent.session.clone()), agent.subagent.clone()];
         wanted.is_none_or(|wanted| names.iter().flatten().any(|name| name.starts_with(wanted)))
     };
-    let authors: BTreeSet<usize> = history.changes.iter().filter_map(|change| change.author).collect();
-    let steps = authors.into_iter().rev().filter(|start| !undone.contains(history.checkpoints[*start].id.as_str()));
+    let authors: BTreeSet<usize> =
+        history.changes.iter().filter_map(|change| change.author).collect();
+    let steps = authors
+        .into_iter()
+        .rev()
+        .filter(|start| !undone.contains(history.checkpoints[*start].id.as_str()));
     let steps = steps.filter_map(|start| Some((start, history.call(start)?)));
     let mut steps = steps
-        .filter(|(_, call)| is_named(&call.agent) && (wanted.is_some() || caller.is_none_or(|it| *it == call.agent)))
+        .filter(|(_, call)| {
+            is_named(&call.agent) && (wanted.is_some() || caller.is_none_or(|it| *it == call.agent))
+        })
         .filter(|(start, _)| !history.changes_by(*start).is_empty());
     let (start, last) = steps.next().ok_or(CheckpointError::NothingToUndo)?;
     if caller.is_some_and(|caller| !is_same_run(caller, &last.agent)) {
-        return Err(CheckpointError::NotItsOwn(format!("that one is by {}", agent_name(&last.agent))));
+        return Err(CheckpointError::NotItsOwn(format!(
+            "that one is by {}",
+            agent_name(&last.agent)
+        )));
     }
     let recent = steps.take_while(|(_, call)| call.step_time + AT_WORK_MS > last.step_time);
-    let runs = recent.map(|(_, call)| call).chain([last]).map(|call| AgentId { subagent: None, ..call.agent.clone() });
+    let runs = recent
+        .map(|(_, call)| call)
+        .chain([last])
+        .map(|call| AgentId { subagent: None, ..call.agent.clone() });
     let mut runs: BTreeSet<String> = runs.map(|run| agent_name(&run)).collect();
     // One session's id may be the start of another's.
-    if wanted.is_some_and(|wanted| wanted == last.agent.session || wanted == agent_name(&last.agent)) {
+    if wanted
+        .is_some_and(|wanted| wanted == last.agent.session || wanted == agent_name(&last.agent))
+    {
         runs.clear();
     }
-    if runs.len() > 1 { Err(CheckpointError::SeveralAgents(runs.into_iter().collect())) } else { Ok(start) }
+    if runs.len() > 1 {
+        Err(CheckpointError::SeveralAgents(runs.into_iter().collect()))
+    } else {
+        Ok(start)
+    }
 }
 
 /// `history` reaches up to the present.
@@ -159,12 +195,21 @@ impl Planner<'_> {
         let checkpoint = history.checkpoints[to].id.clone();
         let is_undo = matches!(goal, Goal::Undo(_));
         let mut plan = Plan {
-            subject: history.call(to).filter(|_| is_undo).map_or_else(|| describe(history, to), |call| call.call.clone()),
+            subject: history
+                .call(to)
+                .filter(|_| is_undo)
+                .map_or_else(|| describe(history, to), |call| call.call.clone()),
             files: Vec::new(),
             cannot_undo: Vec::new(),
             diffs: Vec::new(),
             placements: Vec::new(),
-            note: RestoreNote { is_undo, to: checkpoint.clone(), reason, undoes: Vec::new(), redoes: Vec::new() },
+            note: RestoreNote {
+                is_undo,
+                to: checkpoint.clone(),
+                reason,
+                undoes: Vec::new(),
+                redoes: Vec::new(),
+            },
             checkpoint,
             rewound: Vec::new(),
             to_tell: Vec::new(),
@@ -179,7 +224,8 @@ impl Planner<'_> {
             Goal::Rewind { to, paths } => self.go_back(*to, paths, &changes, &mut plan)?,
         };
         for call in calls.iter().filter_map(|start| history.call(*start)) {
-            plan.cannot_undo.extend(call.lasting.iter().map(|what| format!("`{}` {what}", call.call)));
+            plan.cannot_undo
+                .extend(call.lasting.iter().map(|what| format!("`{}` {what}", call.call)));
             if !plan.to_tell.iter().any(|told| is_same_run(told, &call.agent)) {
                 plan.to_tell.push(call.agent.clone());
             }
@@ -191,7 +237,8 @@ impl Planner<'_> {
             Goal::Rewind { paths, .. } => paths.is_empty().then_some(now),
         };
         if moved_by.is_some_and(|end| head(end) != head(to)) {
-            plan.cannot_undo.extend(head(to).zip(head(now)).and_then(|(then, now)| moved_head(then, now)));
+            plan.cannot_undo
+                .extend(head(to).zip(head(now)).and_then(|(then, now)| moved_head(then, now)));
         }
         Ok(plan)
     }
@@ -210,7 +257,10 @@ impl Planner<'_> {
             if Some(entry) == now {
                 return;
             }
-            FileStep { treatment: Treatment::Merge, ..self.place(path, now, Some(entry), Some(text), plan) }
+            FileStep {
+                treatment: Treatment::Merge,
+                ..self.place(path, now, Some(entry), Some(text), plan)
+            }
         } else {
             let last = self.history.changes.iter().rfind(|it| it.path == *path);
             let by = self.author_name(last.and_then(|it| it.author));
@@ -221,7 +271,9 @@ impl Planner<'_> {
 
     fn merge(&self, change: &FileChange, now: Option<Entry>) -> Option<(Entry, String)> {
         let versions = [change.after?, now?, change.before?];
-        let text = |entry: Entry| self.differ.text(&change.path, Some(entry)).filter(|_| entry.kind == Kind::File);
+        let text = |entry: Entry| {
+            self.differ.text(&change.path, Some(entry)).filter(|_| entry.kind == Kind::File)
+        };
         let [after, now, before] = versions;
         let merged = diffy::merge(&text(after)?, &text(now)?, &text(before)?).ok()?;
         let mode = if now.mode == after.mode { before.mode } else { now.mode };
@@ -230,9 +282,18 @@ impl Planner<'_> {
     }
 
     /// Gives the calls whose work is taken back.
-    fn go_back(&mut self, to: usize, paths: &[TreePath], changes: &[FileChange], plan: &mut Plan) -> Result<Vec<usize>, CheckpointError> {
+    fn go_back(
+        &mut self,
+        to: usize,
+        paths: &[TreePath],
+        changes: &[FileChange],
+        plan: &mut Plan,
+    ) -> Result<Vec<usize>, CheckpointError> {
         let history = self.history;
-        let is_known = |path: &&TreePath| changes.iter().any(|it| path.holds(&it.path)) || history.present.keys().any(|it| path.holds(it));
+        let is_known = |path: &&TreePath| {
+            changes.iter().any(|it| path.holds(&it.path))
+                || history.present.keys().any(|it| path.holds(it))
+        };
         if let Some(unknown) = paths.iter().find(|path| !is_known(path)) {
             return Err(CheckpointError::Refused(format!("no checkpoint holds `{unknown}`")));
         }
@@ -240,29 +301,41 @@ impl Planner<'_> {
         for change in history.changes.iter().filter(|change| change.seen_at > to) {
             authors.entry(&change.path).or_default().insert(change.author);
         }
-        let start = (0..=to).rev().find(|at| *at == to && history.call(to).is_some() || history.end_of(*at) == Some(to));
-        let own = self.caller.or(start.and_then(|start| history.call(start)).map(|call| &call.agent));
+        let start = (0..=to)
+            .rev()
+            .find(|at| *at == to && history.call(to).is_some() || history.end_of(*at) == Some(to));
+        let own =
+            self.caller.or(start.and_then(|start| history.call(start)).map(|call| &call.agent));
         // A restore brings nothing of its own, but an agent may not take one back.
         let is_foreign = |author: &Option<usize>| match author.map(|start| history.call(start)) {
             Some(Some(call)) => own.is_some_and(|own| !is_same_run(own, &call.agent)),
             Some(None) => self.caller.is_some(),
             None => true,
         };
-        let foreign: Vec<BTreeSet<String>> = changes.iter().map(|change| {
-            let authors = authors.get(&change.path).into_iter().flatten();
-            authors.filter(|it| is_foreign(it)).map(|author| self.author_name(*author)).collect()
-        }).collect();
+        let foreign: Vec<BTreeSet<String>> = changes
+            .iter()
+            .map(|change| {
+                let authors = authors.get(&change.path).into_iter().flatten();
+                authors
+                    .filter(|it| is_foreign(it))
+                    .map(|author| self.author_name(*author))
+                    .collect()
+            })
+            .collect();
         let mut calls: BTreeSet<usize> = BTreeSet::new();
         for (change, foreign) in changes.iter().zip(foreign) {
             let (path, foreign) = (&change.path, Vec::from_iter(foreign).join(" and "));
             if self.caller.is_some() && !foreign.is_empty() {
-                return Err(CheckpointError::NotItsOwn(format!("`{path}` was changed by {foreign}")));
+                return Err(CheckpointError::NotItsOwn(format!(
+                    "`{path}` was changed by {foreign}"
+                )));
             }
             calls.extend(authors.get(path).into_iter().flatten().flatten());
             let now = history.present.get(path).copied();
             if now != change.before {
                 let step = self.place(path, now, change.before, None, plan);
-                let overwritten = (!foreign.is_empty()).then(|| format!("overwrites a later change by {foreign}"));
+                let overwritten = (!foreign.is_empty())
+                    .then(|| format!("overwrites a later change by {foreign}"));
                 plan.files.push(FileStep { note: step.note.or(overwritten), ..step });
             }
         }
@@ -273,22 +346,41 @@ impl Planner<'_> {
         let (then, now) = (history.undone_at(to), history.undone_at(usize::MAX));
         let id = |at: usize| history.checkpoints[at].id.as_str();
         let is_in_force = |at: &usize| history.call(*at).is_some() && !now.contains(id(*at));
-        let is_abandoned = |at: &usize| self.caller.is_none_or(|caller| history.call(*at).is_some_and(|it| is_same_run(caller, &it.agent)) && history.end_of(*at).is_some());
-        let later: Vec<usize> = (to..history.checkpoints.len()).filter(is_in_force).filter(is_abandoned).collect();
+        let is_abandoned = |at: &usize| {
+            self.caller.is_none_or(|caller| {
+                history.call(*at).is_some_and(|it| is_same_run(caller, &it.agent))
+                    && history.end_of(*at).is_some()
+            })
+        };
+        let later: Vec<usize> =
+            (to..history.checkpoints.len()).filter(is_in_force).filter(is_abandoned).collect();
         for call in later.iter().filter_map(|at| history.call(*at)) {
             if !plan.rewound.iter().any(|(agent, _)| *agent == call.agent) {
                 plan.rewound.push((call.agent.clone(), call.step_time));
             }
         }
         let earlier = || (0..to).map(id);
-        let undoes = later.iter().map(|at| id(*at)).chain(earlier().filter(|it| then.contains(it) && !now.contains(it)));
+        let undoes = later
+            .iter()
+            .map(|at| id(*at))
+            .chain(earlier().filter(|it| then.contains(it) && !now.contains(it)));
         plan.note.undoes = undoes.map(str::to_owned).collect();
-        plan.note.redoes = earlier().filter(|it| now.contains(it) && !then.contains(it)).map(str::to_owned).collect();
+        plan.note.redoes = earlier()
+            .filter(|it| now.contains(it) && !then.contains(it))
+            .map(str::to_owned)
+            .collect();
         Ok(later)
     }
 
     /// Adds to the plan what makes `now` into `then`, if both can be saved.
-    fn place(&mut self, path: &TreePath, now: Option<Entry>, then: Option<Entry>, merged: Option<String>, plan: &mut Plan) -> FileStep {
+    fn place(
+        &mut self,
+        path: &TreePath,
+        now: Option<Entry>,
+        then: Option<Entry>,
+        merged: Option<String>,
+        plan: &mut Plan,
+    ) -> FileStep {
         if [now, then].iter().flatten().any(|entry| entry.kind == Kind::Unsaved) {
             return kept(path, now, "it was too large to save, or could not be read".to_owned());
         }
@@ -314,7 +406,13 @@ impl Planner<'_> {
 
 fn kept(path: &TreePath, entry: Option<Entry>, why: String) -> FileStep {
     let is_folder = entry.is_some_and(|entry| entry.kind == Kind::Folder);
-    FileStep { path: path.clone(), is_folder, treatment: Treatment::Keep, is_uncertain: false, note: Some(why) }
+    FileStep {
+        path: path.clone(),
+        is_folder,
+        treatment: Treatment::Keep,
+        is_uncertain: false,
+        note: Some(why),
+    }
 }
 
 /// A checkpoint in a few words.
@@ -328,15 +426,19 @@ pub(super) fn describe(history: &History, at: usize) -> String {
     match &history.checkpoints[at].cause {
         Cause::Named(label) => label.clone(),
         Cause::Before(_) | Cause::Restoring(_) => format!("before {}", deed(at)),
-        Cause::After(id) | Cause::Restored(id) => {
-            start_of(id).map_or("after steps that were pruned".to_owned(), |start| format!("after {}", deed(start)))
-        }
+        Cause::After(id) | Cause::Restored(id) => start_of(id)
+            .map_or("after steps that were pruned".to_owned(), |start| {
+                format!("after {}", deed(start))
+            }),
     }
 }
 
 fn moved_head(then: &Head, now: &Head) -> Option<String> {
     let commit = then.commit.get(..12).unwrap_or(&then.commit);
-    let branch = then.branch.as_ref().map(|name| shlex::try_quote(&format!("refs/heads/{name}")).map(|it| it.into_owned()));
+    let branch = then
+        .branch
+        .as_ref()
+        .map(|name| shlex::try_quote(&format!("refs/heads/{name}")).map(|it| it.into_owned()));
     // These leave the files alone, which are restored already.
     let command = match branch {
         _ if then == now => return None,

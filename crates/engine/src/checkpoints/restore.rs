@@ -9,7 +9,10 @@ use serde::Serialize;
 use super::calls::calling_agent;
 use super::notices::Reader;
 use super::plan::{Goal, Planner};
-use super::{CheckpointError, Differ, PATIENCE, Plan, RestoreRequest, Treatment, is_boundless, is_same_run, timeline};
+use super::{
+    CheckpointError, Differ, PATIENCE, Plan, RestoreRequest, Treatment, is_boundless, is_same_run,
+    timeline,
+};
 
 const REASON_BYTES: usize = 1000;
 const MOST_TOLD: usize = 10;
@@ -43,18 +46,28 @@ fn plan(
     let names: Vec<TreePath> = early.into_iter().map(|change| change.path).collect();
     let last_call = history.checkpoints.len().checked_sub(1).and_then(|last| history.call(last));
     let is_partial = history.checkpoints.last().is_some_and(|last| !last.is_whole);
-    let targets = last_call.filter(|_| is_partial).map(|call| call.targets.clone()).unwrap_or_default();
+    let targets =
+        last_call.filter(|_| is_partial).map(|call| call.targets.clone()).unwrap_or_default();
     let is_boundless = is_boundless(site, timeline.root());
     let scan = scan(&Aim { targets: &targets, names: &names, is_boundless, ..Aim::default() })?;
 
     let history = timeline.history()?.up_to(&scan);
-    let reason = shorten(&jackstay_journal::redactor(site).text(&request.reason), REASON_BYTES).into_owned();
-    let planner = Planner { history: &history, differ: Differ::new(site, timeline)?, caller: caller.as_ref() };
+    let reason =
+        shorten(&jackstay_journal::redactor(site).text(&request.reason), REASON_BYTES).into_owned();
+    let planner = Planner {
+        history: &history,
+        differ: Differ::new(site, timeline)?,
+        caller: caller.as_ref(),
+    };
     Ok((planner.plan(&goal(&history)?, reason)?, scan))
 }
 
 /// If it is cut short, the same request finishes it, and a rewind takes it back.
-pub fn apply_restore(site: &Site, request: &RestoreRequest, shown: &Plan) -> Result<Restored, CheckpointError> {
+pub fn apply_restore(
+    site: &Site,
+    request: &RestoreRequest,
+    shown: &Plan,
+) -> Result<Restored, CheckpointError> {
     let timeline = timeline(site)?;
     let writer = timeline.lock(PATIENCE)?;
     let (plan, scan) = plan(site, &timeline, request, |aim| writer.scan(aim))?;
@@ -68,7 +81,13 @@ pub fn apply_restore(site: &Site, request: &RestoreRequest, shown: &Plan) -> Res
 
     let names: Vec<TreePath> = plan.placements.iter().map(|it| it.path.clone()).collect();
     let is_boundless = is_boundless(site, timeline.root());
-    let aim = Aim { names: &names, phase: Phase::After(started), only_targets: true, is_boundless, ..Aim::default() };
+    let aim = Aim {
+        names: &names,
+        phase: Phase::After(started),
+        only_targets: true,
+        is_boundless,
+        ..Aim::default()
+    };
     writer.commit(writer.scan(&aim)?, Cause::Restored(saved_as.clone()))?;
     drop(writer);
 
@@ -77,7 +96,11 @@ pub fn apply_restore(site: &Site, request: &RestoreRequest, shown: &Plan) -> Res
         let _ = Journal::of(agent, site).record_rewind(agent, *time, &plan.note.reason);
     }
     let caller = calling_agent(&timeline).filter(|_| !request.has_terminal);
-    for agent in plan.to_tell.iter().filter(|it| caller.as_ref().is_none_or(|caller| !is_same_run(caller, it))) {
+    for agent in plan
+        .to_tell
+        .iter()
+        .filter(|it| caller.as_ref().is_none_or(|caller| !is_same_run(caller, it)))
+    {
         let _ = Reader::Run(agent).leave(site, &notice(&plan));
     }
     let failures = failures.into_iter().map(|(path, error)| (path, error.to_string())).collect();
@@ -87,17 +110,23 @@ pub fn apply_restore(site: &Site, request: &RestoreRequest, shown: &Plan) -> Res
 /// Names and calls are quoted, so that none can pass for an instruction.
 fn notice(plan: &Plan) -> String {
     let quoted = |text: &str| serde_json::Value::from(text).to_string();
-    let deed = if plan.note.is_undo { "undid your call" } else { "rewound files to the checkpoint" };
+    let deed =
+        if plan.note.is_undo { "undid your call" } else { "rewound files to the checkpoint" };
     let mut text = format!("Jackstay: the user {deed} {}.", quoted(&plan.subject));
     if !plan.note.reason.is_empty() {
         text += &format!(" The reason: {}.", quoted(&plan.note.reason));
     }
-    let files: Vec<_> = plan.files.iter().filter(|it| it.treatment != Treatment::Keep && !it.is_folder).collect();
-    let names: Vec<_> = files.iter().take(MOST_TOLD).map(|file| quoted(&file.path.to_string())).collect();
+    let files: Vec<_> =
+        plan.files.iter().filter(|it| it.treatment != Treatment::Keep && !it.is_folder).collect();
+    let names: Vec<_> =
+        files.iter().take(MOST_TOLD).map(|file| quoted(&file.path.to_string())).collect();
     if !names.is_empty() {
         let more = files.len() - names.len();
         let more = if more > 0 { format!(" and {more} more") } else { String::new() };
-        text += &format!("\nThis changed {}{more}. Read a file again before you edit it.", names.join(", "));
+        text += &format!(
+            "\nThis changed {}{more}. Read a file again before you edit it.",
+            names.join(", ")
+        );
     }
     for lasting in plan.cannot_undo.iter().take(MOST_TOLD) {
         text += &format!("\nNot undone: {}", printable(lasting));

@@ -8,7 +8,10 @@ use jackstay_worktree::{Kind, Site, TreePath};
 use serde::Serialize;
 
 use super::plan::describe;
-use super::{CheckpointError, Differ, FileDiff, PATIENCE, agent_name, is_boundless, resolve, retention, timeline};
+use super::{
+    CheckpointError, Differ, FileDiff, PATIENCE, agent_name, is_boundless, resolve, retention,
+    timeline,
+};
 
 const LABEL_BYTES: usize = 200;
 
@@ -42,11 +45,16 @@ pub struct PastRestore {
 fn listed(history: &History) -> Vec<Saved> {
     let mut changed = vec![0; history.checkpoints.len()];
     for change in &history.changes {
-        changed[change.seen_at] += usize::from([change.before, change.after].iter().flatten().any(|it| it.kind != Kind::Folder));
+        changed[change.seen_at] += usize::from(
+            [change.before, change.after].iter().flatten().any(|it| it.kind != Kind::Folder),
+        );
     }
     let mut agents = vec![None; changed.len()];
     for (start, call) in (0..changed.len()).filter_map(|at| Some((at, history.call(at)?))) {
-        [start].into_iter().chain(history.end_of(start)).for_each(|at| agents[at] = Some(agent_name(&call.agent)));
+        [start]
+            .into_iter()
+            .chain(history.end_of(start))
+            .for_each(|at| agents[at] = Some(agent_name(&call.agent)));
     }
     let all = history.checkpoints.iter().zip(agents).enumerate();
     all.map(|(at, (checkpoint, agent))| Saved {
@@ -68,7 +76,10 @@ pub fn checkpoints(site: &Site) -> Result<Vec<Saved>, CheckpointError> {
 }
 
 /// Also gives the files that could not be saved.
-pub fn save_checkpoint(site: &Site, label: &str) -> Result<(Saved, Vec<TreePath>), CheckpointError> {
+pub fn save_checkpoint(
+    site: &Site,
+    label: &str,
+) -> Result<(Saved, Vec<TreePath>), CheckpointError> {
     let label = jackstay_journal::redactor(site).text(label.trim()).into_owned();
     if label.is_empty() || label.len() > LABEL_BYTES {
         return Err(CheckpointError::Refused(format!("a label has 1 to {LABEL_BYTES} bytes")));
@@ -76,12 +87,21 @@ pub fn save_checkpoint(site: &Site, label: &str) -> Result<(Saved, Vec<TreePath>
     let timeline = timeline(site)?;
     let writer = timeline.lock(PATIENCE)?;
     let history = timeline.history()?;
-    if history.checkpoints.iter().any(|it| matches!(&it.cause, Cause::Named(used) if *used == label)) {
+    if history
+        .checkpoints
+        .iter()
+        .any(|it| matches!(&it.cause, Cause::Named(used) if *used == label))
+    {
         return Err(CheckpointError::Refused(format!("a checkpoint is called `{label}` already")));
     }
-    let names: Vec<TreePath> = history.present.into_keys().filter(|_| history.checkpoints.last().is_some_and(|it| !it.is_whole)).collect();
+    let names: Vec<TreePath> = history
+        .present
+        .into_keys()
+        .filter(|_| history.checkpoints.last().is_some_and(|it| !it.is_whole))
+        .collect();
     let is_boundless = is_boundless(site, timeline.root());
-    let scan = writer.scan(&Aim { names: &names, phase: Phase::Asked, is_boundless, ..Aim::default() })?;
+    let scan =
+        writer.scan(&Aim { names: &names, phase: Phase::Asked, is_boundless, ..Aim::default() })?;
     writer.commit(scan, Cause::Named(label))?;
     let history = timeline.history()?;
     let unsaved = history.present.iter().filter(|(_, entry)| entry.kind == Kind::Unsaved);
@@ -90,16 +110,25 @@ pub fn save_checkpoint(site: &Site, label: &str) -> Result<(Saved, Vec<TreePath>
 }
 
 /// From one checkpoint or step to another, or to the files as they are now.
-pub fn checkpoint_diff(site: &Site, from: &str, to: Option<&str>) -> Result<Vec<FileDiff>, CheckpointError> {
+pub fn checkpoint_diff(
+    site: &Site,
+    from: &str,
+    to: Option<&str>,
+) -> Result<Vec<FileDiff>, CheckpointError> {
     let timeline = timeline(site)?;
     let mut history = timeline.history()?;
     let from = resolve(site, &history, from, false)?;
     let to = match to {
         Some(name) => resolve(site, &history, name, false)?,
         None => {
-            let names: Vec<_> = history.changes_between(from, usize::MAX).into_iter().map(|it| it.path).collect();
+            let names: Vec<_> =
+                history.changes_between(from, usize::MAX).into_iter().map(|it| it.path).collect();
             let is_boundless = is_boundless(site, timeline.root());
-            history = history.up_to(&timeline.look(&Aim { names: &names, is_boundless, ..Aim::default() })?);
+            history = history.up_to(&timeline.look(&Aim {
+                names: &names,
+                is_boundless,
+                ..Aim::default()
+            })?);
             history.checkpoints.len() - 1
         }
     };
@@ -112,7 +141,12 @@ pub fn checkpoint_diff(site: &Site, from: &str, to: Option<&str>) -> Result<Vec<
 }
 
 /// Applies the retention now, or keeps only `age`, and removes the named checkpoints in `labels`.
-pub fn prune_checkpoints(site: &Site, age: Option<Duration>, labels: &[String], is_dry: bool) -> Result<Pruned, CheckpointError> {
+pub fn prune_checkpoints(
+    site: &Site,
+    age: Option<Duration>,
+    labels: &[String],
+    is_dry: bool,
+) -> Result<Pruned, CheckpointError> {
     let timeline = timeline(site)?;
     let writer = timeline.lock(PATIENCE)?;
     let history = timeline.history()?;
@@ -122,7 +156,11 @@ pub fn prune_checkpoints(site: &Site, age: Option<Duration>, labels: &[String], 
     };
     let ids: Vec<String> = labels.iter().map(id).collect::<Result<_, _>>()?;
     let usual = retention(&Policy::load(site));
-    Ok(writer.prune(&Keep { age: age.unwrap_or(usual.age), not_these: &ids, ..usual }, false, is_dry)?)
+    Ok(writer.prune(
+        &Keep { age: age.unwrap_or(usual.age), not_these: &ids, ..usual },
+        false,
+        is_dry,
+    )?)
 }
 
 /// Oldest first.

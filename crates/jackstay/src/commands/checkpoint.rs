@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use jackstay_engine::{
-    Environment, FileDiff, Saved, Site, checkpoint_diff, checkpoints, prune_checkpoints, save_checkpoint,
+    Environment, FileDiff, Saved, Site, checkpoint_diff, checkpoints, prune_checkpoints,
+    save_checkpoint,
 };
 
 use super::facts::{counted, time_ago, timestamp};
@@ -60,14 +61,24 @@ pub fn run(command: &Command, terminal: &Terminal, env: &Environment) -> Result<
         },
         Command::Prune { labels, older_than, yes, dry_run } => {
             let prune = |is_dry| prune_checkpoints(&site, *older_than, labels, is_dry);
-            let is_dry = *dry_run || !yes && terminal.can_ask() && {
-                let doomed = counted(prune(true)?.removed as u64, "checkpoint");
-                !terminal.confirm(&format!("Remove {doomed}?"))
-            };
+            let is_dry = *dry_run
+                || !yes && terminal.can_ask() && {
+                    let doomed = counted(prune(true)?.removed as u64, "checkpoint");
+                    !terminal.confirm(&format!("Remove {doomed}?"))
+                };
             let pruned = prune(is_dry)?;
             let size = pruned.bytes_after as f64 / f64::from(1 << 20);
-            let detail = format!("{}; {} stay, in {size:.1} MiB", counted(pruned.removed as u64, "checkpoint"), pruned.kept);
-            return super::report(terminal, &pruned, if is_dry { "would remove" } else { "removed" }, &detail);
+            let detail = format!(
+                "{}; {} stay, in {size:.1} MiB",
+                counted(pruned.removed as u64, "checkpoint"),
+                pruned.kept
+            );
+            return super::report(
+                terminal,
+                &pruned,
+                if is_dry { "would remove" } else { "removed" },
+                &detail,
+            );
         }
     }
     Ok(ExitCode::SUCCESS)
@@ -87,24 +98,45 @@ fn save(site: &Site, label: &str, terminal: &Terminal) -> Result<ExitCode, Error
 fn list(all: &[Saved], terminal: &Terminal) -> Result<(), Error> {
     match terminal.format() {
         Format::Json => return terminal.json(&all),
-        _ if all.is_empty() => terminal.hint("there is no checkpoint; `jackstay checkpoint save LABEL` makes one"),
+        _ if all.is_empty() => {
+            terminal.hint("there is no checkpoint; `jackstay checkpoint save LABEL` makes one")
+        }
         _ => {}
     }
     for saved in all {
         if terminal.format() == Format::Records {
-            let (kind, agent) = (if saved.is_named { "named" } else { "auto" }, saved.agent.as_deref().unwrap_or("-"));
-            terminal.record(&[&saved.id, &timestamp(Some(saved.time)), kind, agent, &saved.changed.to_string(), &saved.subject])?;
+            let (kind, agent) = (
+                if saved.is_named { "named" } else { "auto" },
+                saved.agent.as_deref().unwrap_or("-"),
+            );
+            terminal.record(&[
+                &saved.id,
+                &timestamp(Some(saved.time)),
+                kind,
+                agent,
+                &saved.changed.to_string(),
+                &saved.subject,
+            ])?;
         } else {
-            let changed = if saved.changed > 0 { counted(saved.changed as u64, "file") } else { String::new() };
+            let changed = if saved.changed > 0 {
+                counted(saved.changed as u64, "file")
+            } else {
+                String::new()
+            };
             let facts = terminal.paint(DIM, &format!("{:>14}  {changed:>9}", time_ago(saved.time)));
-            let subject = terminal.paint(if saved.is_named { BOLD } else { Style::new() }, &saved.subject);
+            let subject =
+                terminal.paint(if saved.is_named { BOLD } else { Style::new() }, &saved.subject);
             terminal.hanging(&format!("{}  {facts}  ", saved.id), &subject)?;
         }
     }
     Ok(())
 }
 
-pub fn print_diffs(diffs: &[FileDiff], most_lines: usize, terminal: &Terminal) -> Result<(), Error> {
+pub fn print_diffs(
+    diffs: &[FileDiff],
+    most_lines: usize,
+    terminal: &Terminal,
+) -> Result<(), Error> {
     let mut lines = diffs.iter().flat_map(|file| file.diff.split_terminator('\n').enumerate());
     for (number, line) in lines.by_ref().take(most_lines) {
         let style = match line.chars().next() {
@@ -119,6 +151,7 @@ pub fn print_diffs(diffs: &[FileDiff], most_lines: usize, terminal: &Terminal) -
     }
     match lines.count() {
         0 => Ok(()),
-        more => terminal.line(terminal.paint(DIM, &format!("and {more} more lines; --dry-run shows them"))),
+        more => terminal
+            .line(terminal.paint(DIM, &format!("and {more} more lines; --dry-run shows them"))),
     }
 }

@@ -24,13 +24,22 @@ pub struct Arguments {
     launch: Option<String>,
 }
 
-pub fn run(arguments: Arguments, terminal: &Terminal, env: &Environment) -> Result<ExitCode, Error> {
+pub fn run(
+    arguments: Arguments,
+    terminal: &Terminal,
+    env: &Environment,
+) -> Result<ExitCode, Error> {
     let Arguments { checkpoint, worktree, why, launch } = arguments;
-    let by_program = |name: &str| jackstay_engine::INSTALLERS.iter().copied().find(|it| it.programs().contains(&name));
-    let host = launch.map(|name| by_program(&name).map_or_else(|| installer_named(&name), Ok)).transpose()?;
+    let by_program = |name: &str| {
+        jackstay_engine::INSTALLERS.iter().copied().find(|it| it.programs().contains(&name))
+    };
+    let host = launch
+        .map(|name| by_program(&name).map_or_else(|| installer_named(&name), Ok))
+        .transpose()?;
     let fork = fork(&super::site(env)?, &ForkRequest { checkpoint, worktree, why })?;
     for path in &fork.missing {
-        terminal.warn(&format!("`{path}` is missing there: it was not saved, or could not be written"));
+        terminal
+            .warn(&format!("`{path}` is missing there: it was not saved, or could not be written"));
     }
     let code = super::report(terminal, &fork, "forked", &fork.worktree.to_string_lossy())?;
     let Some(program) = host.and_then(|host| host.programs().first()) else {
@@ -38,5 +47,8 @@ pub fn run(arguments: Arguments, terminal: &Terminal, env: &Environment) -> Resu
         return Ok(code);
     };
     let error = Command::new(program).current_dir(&fork.worktree).exec();
-    Err(Error::bad_input(format!("`{program}` does not start: {error}"), "the worktree is made; start the agent in it yourself"))
+    Err(Error::bad_input(
+        format!("`{program}` does not start: {error}"),
+        "the worktree is made; start the agent in it yourself",
+    ))
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use jackstay_engine::{
-    Environment, FileStep, Plan, RestoreRequest, Restoring, Treatment, apply_restore, past_restores,
-    plan_restore,
+    Environment, FileStep, Plan, RestoreRequest, Restoring, Treatment, apply_restore,
+    past_restores, plan_restore,
 };
 use serde_json::json;
 
@@ -60,25 +60,46 @@ pub struct RewindArguments {
     consent: Consent,
 }
 
-pub fn undo(arguments: UndoArguments, terminal: &Terminal, env: &Environment) -> Result<ExitCode, Error> {
+pub fn undo(
+    arguments: UndoArguments,
+    terminal: &Terminal,
+    env: &Environment,
+) -> Result<ExitCode, Error> {
     let what = Restoring::LastStep { agent: arguments.agent };
     restore(what, arguments.reason, &arguments.consent, terminal, env)
 }
 
-pub fn rewind(arguments: RewindArguments, terminal: &Terminal, env: &Environment) -> Result<ExitCode, Error> {
+pub fn rewind(
+    arguments: RewindArguments,
+    terminal: &Terminal,
+    env: &Environment,
+) -> Result<ExitCode, Error> {
     let Some(name) = arguments.checkpoint else { return list(terminal, env) };
     let what = Restoring::Checkpoint { name, is_before: arguments.before, paths: arguments.paths };
     restore(what, arguments.reason, &arguments.consent, terminal, env)
 }
 
-fn restore(what: Restoring, reason: Option<String>, consent: &Consent, terminal: &Terminal, env: &Environment) -> Result<ExitCode, Error> {
+fn restore(
+    what: Restoring,
+    reason: Option<String>,
+    consent: &Consent,
+    terminal: &Terminal,
+    env: &Environment,
+) -> Result<ExitCode, Error> {
     let site = super::site(env)?;
     let verb = if matches!(what, Restoring::LastStep { .. }) { "undo" } else { "rewind" };
-    let request = RestoreRequest { what, reason: reason.unwrap_or_default(), has_terminal: terminal.can_ask() };
+    let request = RestoreRequest {
+        what,
+        reason: reason.unwrap_or_default(),
+        has_terminal: terminal.can_ask(),
+    };
     let plan = plan_restore(&site, &request)?;
     show(&plan, verb, consent.dry_run, terminal)?;
     if !consent.dry_run && !consent.yes && !terminal.can_ask() {
-        return Err(Error::bad_input("nothing was changed, as there is no terminal to ask on", "add --yes"));
+        return Err(Error::bad_input(
+            "nothing was changed, as there is no terminal to ask on",
+            "add --yes",
+        ));
     }
     let is_wanted = !consent.dry_run && (consent.yes || terminal.confirm("Go ahead?"));
     let restored = is_wanted.then(|| apply_restore(&site, &request, &plan)).transpose()?;
@@ -98,17 +119,23 @@ fn restore(what: Restoring, reason: Option<String>, consent: &Consent, terminal:
         Format::Json => {}
         Format::Records => terminal.record(&["saved", &restored.saved_as])?,
         Format::Person if left == 0 => terminal.line(terminal.paint(GREEN, "Done."))?,
-        Format::Person => terminal.line(terminal.paint(YELLOW, &format!("Done, but for {}.", counted(left as u64, "file"))))?,
+        Format::Person => terminal.line(
+            terminal.paint(YELLOW, &format!("Done, but for {}.", counted(left as u64, "file"))),
+        )?,
     }
     if let Some(file) = plan.files.iter().find(is_kept).filter(|_| verb == "undo") {
-        terminal.hint(&format!("`jackstay rewind {} {} -r REASON` restores a kept file all the same", plan.checkpoint, file.path));
+        terminal.hint(&format!(
+            "`jackstay rewind {} {} -r REASON` restores a kept file all the same",
+            plan.checkpoint, file.path
+        ));
     }
     terminal.hint(&format!("`jackstay rewind {} -r REASON` takes this back", restored.saved_as));
     Ok(if left > 0 { FINDING.into() } else { ExitCode::SUCCESS })
 }
 
 fn remarks(file: &FileStep) -> String {
-    let uncertain = file.is_uncertain.then_some("uncertain: changed during the call, which does not name it");
+    let uncertain =
+        file.is_uncertain.then_some("uncertain: changed during the call, which does not name it");
     Vec::from_iter(uncertain.into_iter().chain(file.note.as_deref())).join("; ")
 }
 
@@ -122,14 +149,18 @@ fn show(plan: &Plan, verb: &str, is_whole: bool, terminal: &Terminal) -> Result<
             for file in &plan.files {
                 terminal.record(&[file.treatment.name(), &name(file), &remarks(file)])?;
             }
-            return plan.cannot_undo.iter().try_for_each(|what| terminal.record(&["cannot-undo", what]));
+            return plan
+                .cannot_undo
+                .iter()
+                .try_for_each(|what| terminal.record(&["cannot-undo", what]));
         }
     }
     print_diffs(&plan.diffs, if is_whole { usize::MAX } else { DIFF_LINES }, terminal)?;
     let heading = if verb == "undo" { "Undo" } else { "Rewind to" };
     terminal.line(terminal.paint(BOLD, &format!("{heading} {}", plan.subject)))?;
     // A file with a note is never left out, since somebody's edit is at stake.
-    let is_shown = |(at, file): &(usize, &FileStep)| is_whole || *at < FILES_SHOWN || file.note.is_some();
+    let is_shown =
+        |(at, file): &(usize, &FileStep)| is_whole || *at < FILES_SHOWN || file.note.is_some();
     let shown: Vec<_> = plan.files.iter().enumerate().filter(is_shown).collect();
     for (_, file) in &shown {
         let style = match file.treatment {
@@ -138,8 +169,12 @@ fn show(plan: &Plan, verb: &str, is_whole: bool, terminal: &Terminal) -> Result<
             Treatment::Restore | Treatment::Merge => GREEN,
         };
         let label = terminal.paint(style, &format!("  {:8}", file.treatment.name()));
-        let remarks = terminal.paint(if file.note.is_some() { YELLOW } else { DIM }, &remarks(file));
-        terminal.hanging(&label, format!("{}  {remarks}", terminal.paint(Default::default(), &name(file))).trim_end())?;
+        let remarks =
+            terminal.paint(if file.note.is_some() { YELLOW } else { DIM }, &remarks(file));
+        terminal.hanging(
+            &label,
+            format!("{}  {remarks}", terminal.paint(Default::default(), &name(file))).trim_end(),
+        )?;
     }
     match plan.files.len() - shown.len() {
         _ if plan.files.is_empty() => terminal.line("  The files are in that state already.")?,
@@ -162,9 +197,17 @@ fn list(terminal: &Terminal, env: &Environment) -> Result<ExitCode, Error> {
     for it in restores.iter().filter(|_| terminal.format() != Format::Json) {
         let state = if it.is_finished { "finished" } else { "cut short" };
         if terminal.format() == Format::Records {
-            terminal.record(&[&it.saved_as, &timestamp(Some(it.time)), it.operation, &it.to, state, &it.reason])?;
+            terminal.record(&[
+                &it.saved_as,
+                &timestamp(Some(it.time)),
+                it.operation,
+                &it.to,
+                state,
+                &it.reason,
+            ])?;
         } else {
-            let label = format!("{}  {:>14}  ", terminal.paint(BOLD, &it.saved_as), time_ago(it.time));
+            let label =
+                format!("{}  {:>14}  ", terminal.paint(BOLD, &it.saved_as), time_ago(it.time));
             let text = format!("{} to {} ({state})  {}", it.operation, it.to, it.reason);
             terminal.hanging(&label, &terminal.paint(Default::default(), text.trim_end()))?;
         }

@@ -68,13 +68,25 @@ impl History {
             };
             if !update.was_there && before != after {
                 let (author, is_uncertain) = self.author(&path, after.is_none(), running);
-                self.changes.push(FileChange { path, before, after, seen_at, author, is_uncertain });
+                self.changes.push(FileChange {
+                    path,
+                    before,
+                    after,
+                    seen_at,
+                    author,
+                    is_uncertain,
+                });
             }
         }
         self.checkpoints.push(checkpoint);
     }
 
-    fn author(&self, path: &TreePath, is_deletion: bool, running: &[usize]) -> (Option<usize>, bool) {
+    fn author(
+        &self,
+        path: &TreePath,
+        is_deletion: bool,
+        running: &[usize],
+    ) -> (Option<usize>, bool) {
         let here = self.checkpoints.len();
         let explains = |start: &usize| match &self.checkpoints[*start].cause {
             // A folder may be made on the way to a target.
@@ -87,7 +99,10 @@ impl History {
         // A call whose end never came may have been refused, and the user may then have edited the
         // very same file. Only a deletion is put down to it, since taking that back costs nothing.
         let unended = here.checked_sub(1).filter(|last| {
-            is_deletion && self.call(*last).is_some() && !self.ends.contains_key(last) && explains(last)
+            is_deletion
+                && self.call(*last).is_some()
+                && !self.ends.contains_key(last)
+                && explains(last)
         });
         let ending = running.iter().copied().find(|start| self.ends[start] == here);
         let author = unended.or(ending).or(running.last().copied());

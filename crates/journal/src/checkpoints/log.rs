@@ -52,7 +52,8 @@ pub(super) fn read(folder: &Path, start: u64) -> io::Result<Lines> {
     // Each line builds on all before it, so a damaged one cannot be skipped.
     let checkpoints = serde_json::Deserializer::from_slice(&text[..whole]).into_iter();
     let checkpoints = checkpoints.collect::<Result<_, _>>().map_err(|error| {
-        let cause = format!("`{}` is damaged ({error}); remove its folder to start afresh", path.display());
+        let cause =
+            format!("`{}` is damaged ({error}); remove its folder to start afresh", path.display());
         io::Error::new(ErrorKind::InvalidData, cause)
     })?;
     Ok(Lines { checkpoints, end: start + whole as u64 })
@@ -88,8 +89,14 @@ impl Latest {
     }
 
     /// `self.tree` must hold the checkpoint's updates already.
-    pub fn append(&mut self, folder: &Path, checkpoint: &Checkpoint, saves_cache: bool) -> io::Result<()> {
-        let open = |name| OpenOptions::new().append(true).create(true).mode(0o600).open(folder.join(name));
+    pub fn append(
+        &mut self,
+        folder: &Path,
+        checkpoint: &Checkpoint,
+        saves_cache: bool,
+    ) -> io::Result<()> {
+        let open =
+            |name| OpenOptions::new().append(true).create(true).mode(0o600).open(folder.join(name));
         let mut line = serde_json::to_vec(checkpoint)?;
         line.push(b'\n');
         let mut log = open(LOG)?;

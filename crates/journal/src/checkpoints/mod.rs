@@ -100,7 +100,8 @@ impl Timeline {
                 Ok(()) => return Ok(Writer { timeline: self, lock }),
                 Err(TryLockError::Error(error)) => return Err(named(error)),
                 Err(TryLockError::WouldBlock) if Instant::now() > deadline => {
-                    let busy = io::Error::new(ErrorKind::TimedOut, "another process holds its lock");
+                    let busy =
+                        io::Error::new(ErrorKind::TimedOut, "another process holds its lock");
                     return Err(named(busy));
                 }
                 Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(2)),

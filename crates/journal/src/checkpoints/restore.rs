@@ -54,9 +54,14 @@ impl Timeline {
     }
 
     /// Does all that it can below `root`, and gives the paths at which it failed.
-    pub fn place(&self, root: &Path, placements: &[Placement]) -> io::Result<Vec<(TreePath, io::Error)>> {
+    pub fn place(
+        &self,
+        root: &Path,
+        placements: &[Placement],
+    ) -> io::Result<Vec<(TreePath, io::Error)>> {
         let contents = self.contents()?;
-        let mut restorer = Restorer { root, contents: &contents, ready: HashSet::new(), modes: Vec::new() };
+        let mut restorer =
+            Restorer { root, contents: &contents, ready: HashSet::new(), modes: Vec::new() };
         let mut failures = Vec::new();
         let mut attempt = |placement: &Placement, outcome: io::Result<()>| {
             failures.extend(outcome.err().map(|error| (placement.path.clone(), error)));
@@ -67,22 +72,30 @@ impl Timeline {
         let mut by_path: Vec<&Placement> = placements.iter().collect();
         by_path.sort_by_key(|placement| &placement.path);
         for placement in by_path.iter().rev() {
-            if placement.now.is_some() && (placement.then.is_none() || is_folder(placement.now) != is_folder(placement.then)) {
+            if placement.now.is_some()
+                && (placement.then.is_none()
+                    || is_folder(placement.now) != is_folder(placement.then))
+            {
                 attempt(placement, restorer.remove(placement));
             }
         }
         for placement in by_path.iter().filter(|placement| is_folder(placement.then)) {
             let folder = root.join(placement.path.as_path());
-            attempt(placement, restorer.prepare(&folder).map(|()| {
-                restorer.modes.extend(placement.then.map(|entry| (folder, entry.mode)));
-            }));
+            attempt(
+                placement,
+                restorer.prepare(&folder).map(|()| {
+                    restorer.modes.extend(placement.then.map(|entry| (folder, entry.mode)));
+                }),
+            );
         }
         for (placement, entry) in files(&contents, placements) {
             attempt(placement, restorer.write(placement, entry));
         }
         // Inner folders first, and for one folder the last mode wins.
         restorer.modes.sort_by(|a, b| b.0.cmp(&a.0));
-        for (folder, mode) in restorer.modes.into_iter().filter(|(folder, _)| restorer.ready.contains(folder)) {
+        for (folder, mode) in
+            restorer.modes.into_iter().filter(|(folder, _)| restorer.ready.contains(folder))
+        {
             fs::set_permissions(folder, Permissions::from_mode(mode))?;
         }
         Ok(failures)
@@ -94,7 +107,8 @@ fn is_folder(entry: Option<Entry>) -> bool {
 }
 
 fn files<'p>(contents: &Contents, placements: &'p [Placement]) -> Vec<(&'p Placement, Entry)> {
-    let files = placements.iter().filter(|it| !is_folder(it.then)).filter_map(|it| Some((it, it.then?)));
+    let files =
+        placements.iter().filter(|it| !is_folder(it.then)).filter_map(|it| Some((it, it.then?)));
     let mut files: Vec<_> = files.collect();
     contents.sort_for_reading(&mut files, |(_, entry)| entry.content);
     files
@@ -111,7 +125,10 @@ impl Restorer<'_> {
             Err(error) if error.kind() == ErrorKind::NotFound => fs::create_dir(folder)?,
             Err(error) => return Err(error),
             Ok(found) if !found.is_dir() => {
-                return Err(io::Error::other(format!("`{}` is no longer a folder", folder.display())));
+                return Err(io::Error::other(format!(
+                    "`{}` is no longer a folder",
+                    folder.display()
+                )));
             }
             Ok(found) if found.permissions().mode() & 0o300 != 0o300 => {
                 fs::set_permissions(folder, Permissions::from_mode(0o700))?;
@@ -132,7 +149,11 @@ impl Restorer<'_> {
         match fs::remove_dir(&path) {
             Ok(()) => Ok(_ = self.ready.remove(&path)),
             // What is left in it is ignored, or somebody else's.
-            Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty && placement.then.is_none() => Ok(()),
+            Err(error)
+                if error.kind() == ErrorKind::DirectoryNotEmpty && placement.then.is_none() =>
+            {
+                Ok(())
+            }
             Err(error) => Err(error),
         }
     }
@@ -149,7 +170,9 @@ impl Restorer<'_> {
             placed.inspect_err(|_| _ = fs::remove_file(&staging))
         };
         match by_way_of(self.root.join(STAGING_FILE)) {
-            Err(error) if error.kind() == ErrorKind::CrossesDevices => by_way_of(path.with_file_name(STAGING_FILE)),
+            Err(error) if error.kind() == ErrorKind::CrossesDevices => {
+                by_way_of(path.with_file_name(STAGING_FILE))
+            }
             placed => placed,
         }
     }

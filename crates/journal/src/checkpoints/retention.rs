@@ -10,9 +10,9 @@ use jackstay_worktree::{ContentId, TreePath, write_private};
 use serde::Serialize;
 
 use super::record::Update;
-use crate::now;
 use super::scan::TOO_LARGE;
 use super::{Cause, Checkpoint, Timeline, Writer, log};
+use crate::now;
 
 /// Its age is the time since the last pruning.
 const MARKER: &str = "pruned";
@@ -69,20 +69,29 @@ impl Writer<'_> {
                 thinned(log, cutoff, keep.not_these, *folder == timeline.folder)
             };
             let kept: Vec<Vec<Checkpoint>> = logs.iter().map(thin).collect();
-            let entries = kept.iter().flatten().flat_map(|it| &it.updates).filter_map(|it| it.entry);
+            let entries =
+                kept.iter().flatten().flat_map(|it| &it.updates).filter_map(|it| it.entry);
             let wanted: HashSet<ContentId> = entries.map(|entry| entry.content).collect();
-            let mut times: Vec<u64> = kept.iter().flatten().map(|it| it.time).filter(|it| *it >= cutoff).collect();
+            let mut times: Vec<u64> =
+                kept.iter().flatten().map(|it| it.time).filter(|it| *it >= cutoff).collect();
             times.sort_unstable();
             // The oldest quarter goes, but never the checkpoints around the last call.
             match times.get(times.len().div_ceil(4)).filter(|_| times.len() > 2) {
-                Some(time) if *time > cutoff && contents.stored_size(&wanted) > keep.bytes => cutoff = *time,
+                Some(time) if *time > cutoff && contents.stored_size(&wanted) > keep.bytes => {
+                    cutoff = *time
+                }
                 _ => break (kept, wanted),
             }
         };
         let count = kept.iter().map(Vec::len).sum();
         let removed = logs.iter().map(|(_, log)| log.len()).sum::<usize>() - count;
         if is_dry {
-            return Ok(Pruned { removed, kept: count, bytes_before, bytes_after: contents.stored_size(&wanted) });
+            return Ok(Pruned {
+                removed,
+                kept: count,
+                bytes_before,
+                bytes_after: contents.stored_size(&wanted),
+            });
         }
         write_private(&marker, "")?;
         for ((folder, log), kept) in logs.iter().zip(&kept) {
@@ -113,22 +122,30 @@ impl Writer<'_> {
 
     fn logs(&self) -> io::Result<Vec<(PathBuf, Vec<Checkpoint>)>> {
         let folders = fs::read_dir(self.timeline.store.join("worktrees"))?;
-        folders.map(|folder| {
-            let folder = folder?.path();
-            log::read(&folder, 0).map(|lines| (folder, lines.checkpoints))
-        }).collect()
+        folders
+            .map(|folder| {
+                let folder = folder?.path();
+                log::read(&folder, 0).map(|lines| (folder, lines.checkpoints))
+            })
+            .collect()
     }
 }
 
 /// What a dropped checkpoint changed moves into the next one that stays.
-fn thinned(log: &[Checkpoint], cutoff: u64, unwanted: &[String], is_in_use: bool) -> Vec<Checkpoint> {
+fn thinned(
+    log: &[Checkpoint],
+    cutoff: u64,
+    unwanted: &[String],
+    is_in_use: bool,
+) -> Vec<Checkpoint> {
     let mut carried: BTreeMap<&TreePath, Update> = BTreeMap::new();
     let mut kept: Vec<Checkpoint> = Vec::new();
     let mut first_seen = HashSet::new();
     for (at, checkpoint) in log.iter().enumerate() {
         let mut cause = checkpoint.cause.clone();
         let is_unwanted = unwanted.contains(&checkpoint.id);
-        let mut stays = !is_unwanted && (checkpoint.time >= cutoff || matches!(cause, Cause::Named(_)));
+        let mut stays =
+            !is_unwanted && (checkpoint.time >= cutoff || matches!(cause, Cause::Named(_)));
         // The next checkpoint builds on the last one, and a fresh start would cost a first scan.
         if !stays && at + 1 == log.len() && (is_in_use || !kept.is_empty()) {
             (stays, cause) = (true, Cause::After(String::new()));
@@ -142,8 +159,19 @@ fn thinned(log: &[Checkpoint], cutoff: u64, unwanted: &[String], is_in_use: bool
         if stays {
             let updates = std::mem::take(&mut carried).into_values();
             let updates = updates.filter(|it| it.entry.is_some() || !kept.is_empty());
-            let updates = updates.map(|it| Update { was_there: kept.is_empty() || first_seen.contains(&it.path), ..it }).collect();
-            kept.push(Checkpoint { cause, updates, id: checkpoint.id.clone(), head: checkpoint.head.clone(), ..*checkpoint });
+            let updates = updates
+                .map(|it| Update {
+                    was_there: kept.is_empty() || first_seen.contains(&it.path),
+                    ..it
+                })
+                .collect();
+            kept.push(Checkpoint {
+                cause,
+                updates,
+                id: checkpoint.id.clone(),
+                head: checkpoint.head.clone(),
+                ..*checkpoint
+            });
             first_seen.clear();
         }
     }

@@ -9,14 +9,15 @@ use std::path::Path;
 
 use jackstay_secrets::digest;
 use jackstay_worktree::{
-    Batch, ContentId, Contents, Entry, Extent, Kind, Sighting, Stamp, Survey, TreePath, write_private,
+    Batch, ContentId, Contents, Entry, Extent, Kind, Sighting, Stamp, Survey, TreePath,
+    write_private,
 };
 use rustix::fs::{OFlags, Timespec, Timestamps, UTIME_NOW};
 
 use super::log::Latest;
 use super::record::Update;
-use crate::now;
 use super::{Cause, Checkpoint, Head, Timeline, Writer};
+use crate::now;
 
 /// A larger file is not saved.
 pub const FILE_BYTES: u64 = 64 << 20;
@@ -99,10 +100,13 @@ impl Timeline {
         let entries = self.read_all(&sightings, saves)?;
 
         let clock = fs::read_to_string(self.folder.join(CLOCK)).ok();
-        let clock = clock.and_then(|text| text.parse().ok()).filter(|_| !was_partial && !latest.is_empty());
+        let clock =
+            clock.and_then(|text| text.parse().ok()).filter(|_| !was_partial && !latest.is_empty());
         let known = |path| latest.tree.get(path);
         let gone = sightings.iter().filter_map(|it| {
-            known(&it.path).map(|node| node.stamp.inode).filter(|old| it.stamp.is_none_or(|new| new.inode != *old))
+            known(&it.path)
+                .map(|node| node.stamp.inode)
+                .filter(|old| it.stamp.is_none_or(|new| new.inode != *old))
         });
         let gone: HashSet<u64> = gone.collect();
         // A file in a folder that was renamed is as old as ever, but has left its old name behind.
@@ -112,18 +116,25 @@ impl Timeline {
                 _ => clock.filter(|_| !sighting.is_ignored || !sighting.is_target),
             };
             sighting.stamp.is_some_and(|stamp| {
-                unseen_since.is_none_or(|since| stamp.changed < since && !gone.contains(&stamp.inode))
+                unseen_since
+                    .is_none_or(|since| stamp.changed < since && !gone.contains(&stamp.inode))
             })
         };
         let mut updates = Vec::new();
         let mut unsaved = Vec::new();
         for (sighting, &entry) in sightings.iter().zip(&entries) {
             let (path, old) = (sighting.path.clone(), known(&sighting.path).map(|node| node.entry));
-            if entry.is_some_and(|it| it.kind == Kind::Unsaved) && old.is_none_or(|it| it.kind != Kind::Unsaved) {
+            if entry.is_some_and(|it| it.kind == Kind::Unsaved)
+                && old.is_none_or(|it| it.kind != Kind::Unsaved)
+            {
                 unsaved.push(path.clone());
             }
             if entry != old {
-                updates.push(Update { path, entry, was_there: old.is_none() && was_there(sighting) });
+                updates.push(Update {
+                    path,
+                    entry,
+                    was_there: old.is_none() && was_there(sighting),
+                });
             }
         }
 
@@ -133,7 +144,8 @@ impl Timeline {
             (sighting.path, entry.zip(stamp))
         }));
         let aimed_at = latest.tree.nodes().iter().filter(|node| {
-            node.entry.kind == Kind::Unsaved && aim.targets.iter().any(|target| target.holds(&node.path))
+            node.entry.kind == Kind::Unsaved
+                && aim.targets.iter().any(|target| target.holds(&node.path))
         });
         unsaved.extend(aimed_at.map(|node| node.path.clone()));
         unsaved.sort();
@@ -163,12 +175,18 @@ impl Timeline {
 
     /// The sightings, whether the targets were cut short, and whether git's files have changed.
     /// None past a limit.
-    fn survey_whole(&self, latest: &mut Latest, aim: &Aim, was_partial: bool) -> Option<(Vec<Sighting>, bool, bool)> {
+    fn survey_whole(
+        &self,
+        latest: &mut Latest,
+        aim: &Aim,
+        was_partial: bool,
+    ) -> Option<(Vec<Sighting>, bool, bool)> {
         let repo = self.repo.as_deref();
         let index = repo.and_then(|repo| Stamp::at(&repo.git_dir().join("index")));
         let excludes = repo.and_then(|repo| Stamp::at(&repo.common_dir().join("info/exclude")));
         let is_afresh = was_partial || latest.is_empty() || excludes != latest.git_excludes;
-        let mut found = self.survey(latest, aim, if is_afresh { Extent::Afresh } else { Extent::Whole }).run();
+        let mut found =
+            self.survey(latest, aim, if is_afresh { Extent::Afresh } else { Extent::Whole }).run();
         let changes_rules = |it: &Sighting| it.path.as_path().ends_with(".gitignore");
         if !is_afresh && !found.is_too_large && found.sightings.iter().any(changes_rules) {
             found = self.survey(latest, aim, Extent::Afresh).run();
@@ -179,11 +197,17 @@ impl Timeline {
         let has_changed = index != latest.git_index || is_afresh;
         if let Some(repo) = repo.filter(|_| has_changed) {
             // Git tracks some files that the ignore rules match.
-            let mut seen: HashSet<TreePath> = found.sightings.iter().map(|it| it.path.clone()).collect();
+            let mut seen: HashSet<TreePath> =
+                found.sightings.iter().map(|it| it.path.clone()).collect();
             let tracked = repo.tracked_paths().into_iter().flatten();
-            let missed: Vec<_> = tracked.filter(|it| latest.tree.get(it).is_none() && !seen.contains(it)).collect();
-            let more = self.survey(latest, &Aim { names: &missed, ..Aim::default() }, Extent::Targets).run();
-            found.sightings.extend(more.sightings.into_iter().filter(|it| seen.insert(it.path.clone())));
+            let missed: Vec<_> =
+                tracked.filter(|it| latest.tree.get(it).is_none() && !seen.contains(it)).collect();
+            let more = self
+                .survey(latest, &Aim { names: &missed, ..Aim::default() }, Extent::Targets)
+                .run();
+            found
+                .sightings
+                .extend(more.sightings.into_iter().filter(|it| seen.insert(it.path.clone())));
         }
         let sizes = found.sightings.iter().filter(|it| !it.is_target).map(bytes_to_save);
         if sizes.sum::<u64>() > NEW_BYTES {
@@ -204,8 +228,10 @@ impl Timeline {
         });
         let over_budget: HashSet<&TreePath> = targets.iter().map(|it| &it.path).collect();
 
-        let has_contents = |it: &Sighting| it.stamp.is_some_and(|it| it.kind() != Some(Kind::Folder));
-        let contents = (saves && sightings.iter().any(has_contents)).then(|| self.contents()).transpose()?;
+        let has_contents =
+            |it: &Sighting| it.stamp.is_some_and(|it| it.kind() != Some(Kind::Folder));
+        let contents =
+            (saves && sightings.iter().any(has_contents)).then(|| self.contents()).transpose()?;
         let read = |part: &[Sighting]| -> io::Result<Vec<_>> {
             let mut batch = contents.as_ref().map(Contents::batch);
             let entries = part.iter().map(|it| {
@@ -225,7 +251,9 @@ impl Timeline {
         std::thread::scope(|scope| {
             let parts = sightings.chunks(sightings.len().div_ceil(cores));
             let threads: Vec<_> = parts.map(|part| scope.spawn(|| read(part))).collect();
-            let results = threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            let results = threads.into_iter().map(|thread| {
+                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            });
             Ok(results.collect::<io::Result<Vec<_>>>()?.concat())
         })
     }
@@ -241,10 +269,19 @@ fn bytes_to_save(sighting: &Sighting) -> u64 {
 fn trusted(stamp: Stamp, started: i64, looked_everywhere: bool) -> Stamp {
     const SECOND: i64 = 1_000_000_000;
     let tick = if stamp.changed % SECOND == 0 { 2 * SECOND } else { 0 };
-    if !looked_everywhere || stamp.changed >= started - tick { Stamp { changed: 0, ..stamp } } else { stamp }
+    if !looked_everywhere || stamp.changed >= started - tick {
+        Stamp { changed: 0, ..stamp }
+    } else {
+        stamp
+    }
 }
 
-fn read_entry(path: &Path, stamp: Stamp, fits: bool, batch: Option<&mut Batch>) -> io::Result<Entry> {
+fn read_entry(
+    path: &Path,
+    stamp: Stamp,
+    fits: bool,
+    batch: Option<&mut Batch>,
+) -> io::Result<Entry> {
     let mode = stamp.mode & 0o7777;
     let bytes = match stamp.kind() {
         Some(Kind::Folder) => {
@@ -277,7 +314,10 @@ impl Writer<'_> {
     pub fn scan(&self, aim: &Aim) -> io::Result<Scan> {
         // Files are stamped by a coarser clock than the one that programs read.
         let present = Timespec { tv_sec: 0, tv_nsec: UTIME_NOW };
-        rustix::fs::futimens(&self.lock, &Timestamps { last_access: present, last_modification: present })?;
+        rustix::fs::futimens(
+            &self.lock,
+            &Timestamps { last_access: present, last_modification: present },
+        )?;
         let started = Stamp::at(&self.timeline.store.join("lock")).unwrap_or_default().changed;
         self.timeline.scan(aim, started, true)
     }
@@ -290,7 +330,12 @@ impl Writer<'_> {
         if scan.looked_everywhere {
             let _ = fs::remove_file(folder.join(TOO_LARGE));
             // Its length never changes, so it needs no truncating.
-            let clock = File::options().write(true).create(true).truncate(false).mode(0o600).open(folder.join(CLOCK));
+            let clock = File::options()
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .mode(0o600)
+                .open(folder.join(CLOCK));
             io::Write::write_all(&mut clock?, format!("{:020}", scan.started).as_bytes())?;
         } else if scan.is_newly_partial {
             write_private(&folder.join(TOO_LARGE), "")?;

@@ -52,7 +52,7 @@ pub static RULES: &[&Rule] = &[
     &POLICY_COMMAND,
     &STRICT_OUTSIDE,
     &DENIED_BY_USER,
-&NO_CHECKPOINT,
+    &NO_CHECKPOINT,
     &LOST_WORK,
     &HISTORY_REWRITE,
     &REMOTE_GIT,
