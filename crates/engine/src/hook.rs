@@ -24,7 +24,8 @@ const JOURNAL_PATIENCE: Duration = Duration::from_secs(2);
 const CHECKPOINT_PATIENCE: Duration = Duration::from_secs(6);
 
 const NOT_AN_OBJECT: &str = "Jackstay did not check this call: its hook was given no JSON object.";
-const CHECKPOINT_STUCK: &str = "Jackstay could not save the files in time, so this call cannot be undone.";
+const CHECKPOINT_STUCK: &str =
+    "Jackstay could not save the files in time, so this call cannot be undone.";
 const JOURNAL_STUCK: &str = "Jackstay checked this call, but could not finish recording it.";
 
 enum Progress {
@@ -202,10 +203,14 @@ impl Case {
             report(Progress::Ruled(ruling.clone()));
         }
         let (Self { event, site, policy }, effects) = (self, &assessment.effects);
-        let step = |ruling: &Ruling| Step::new(event, effects, &ruling.verdict, ruling.outcome, site).with_facts(&assessment.facts);
+        let step = |ruling: &Ruling| {
+            Step::new(event, effects, &ruling.verdict, ruling.outcome, site)
+                .with_facts(&assessment.facts)
+        };
         let mut recorded = step(&ruling);
         let may_run = ruling.outcome.runs() || ruling.outcome == Outcome::Asked;
-        let may_change = effects.is_empty() && ruling.outcome != Outcome::Passed || Reversibility::of(effects) != Reversibility::Pure;
+        let may_change = effects.is_empty() && ruling.outcome != Outcome::Passed
+            || Reversibility::of(effects) != Reversibility::Pure;
         if policy.features.checkpoints && may_run && may_change {
             report(Progress::Saving);
             match checkpoints::before_call(site, event, effects, &recorded) {
@@ -217,7 +222,9 @@ impl Case {
             }
             report(Progress::Ruled(ruling));
         }
-        report(Progress::Recorded(policy.features.journal.then(|| self.record(&recorded)).flatten()));
+        report(Progress::Recorded(
+            policy.features.journal.then(|| self.record(&recorded)).flatten(),
+        ));
     }
 
     fn do_without_checkpoint(&self, ruling: &mut Ruling, effects: &[Effect], cause: &str) {

@@ -7,8 +7,8 @@ use clap::{Parser, Subcommand};
 use jackstay_engine::Environment;
 
 use crate::commands::{
-    approve, checkpoint, fork, restore, doctor, explain, forget, hook, import, log, pause, policy, report, setup, show,
-    status, trial, uninstall, verify,
+    approve, checkpoint, doctor, explain, forget, fork, hook, import, log, pause, policy, report,
+    restore, setup, show, status, trial, uninstall, verify,
 };
 use crate::demo;
 use crate::terminal::{Options, Terminal};
@@ -96,16 +96,22 @@ enum Command {
     #[command(after_help = "Examples:\n  jackstay import\n  jackstay import session.jsonl")]
     Import(import::Arguments),
     /// Take back the last step that changed files; again to go further back
-    #[command(after_help = "Example:\n  jackstay undo --dry-run\n\nExits with 3 if a file had to be left as it is.")]
+    #[command(
+        after_help = "Example:\n  jackstay undo --dry-run\n\nExits with 3 if a file had to be left as it is."
+    )]
     Undo(restore::UndoArguments),
     /// Put the files back as they were at a checkpoint or step
-    #[command(after_help = "Examples:\n  jackstay rewind before-refactor -r 'wrong approach'\n  jackstay rewind 3fa9c1 src/app.js -r 'keep the old one'")]
+    #[command(
+        after_help = "Examples:\n  jackstay rewind before-refactor -r 'wrong approach'\n  jackstay rewind 3fa9c1 src/app.js -r 'keep the old one'"
+    )]
     Rewind(restore::RewindArguments),
     /// Save, list, compare or prune checkpoints of the files
     #[command(subcommand)]
     Checkpoint(checkpoint::Command),
     /// Make a new worktree from a checkpoint, for another attempt
-    #[command(after_help = "Example:\n  jackstay fork before-refactor --why 'try it without the cache' --launch codex")]
+    #[command(
+        after_help = "Example:\n  jackstay fork before-refactor --why 'try it without the cache' --launch codex"
+    )]
     Fork(fork::Arguments),
     /// Explain a rule, or list them all
     #[command(after_help = "Example:\n  jackstay explain lost-work")]

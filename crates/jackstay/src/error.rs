@@ -4,7 +4,8 @@ use std::fmt::Display;
 use std::process::ExitCode;
 
 use jackstay_engine::{
-    ApprovalError, BacktestError, CheckpointError, FindError, HistoryError, ImportError, SetupError, UnknownName,
+    ApprovalError, BacktestError, CheckpointError, FindError, HistoryError, ImportError,
+    SetupError, UnknownName,
 };
 
 use crate::terminal::Terminal;
@@ -96,7 +97,9 @@ impl From<CheckpointError> for Error {
     fn from(error: CheckpointError) -> Self {
         use CheckpointError::*;
         let (code, hint) = match error {
-            NotFound(_) | TooOld | NothingToUndo => (BAD_INPUT, "`jackstay checkpoint list` shows what is saved"),
+            NotFound(_) | TooOld | NothingToUndo => {
+                (BAD_INPUT, "`jackstay checkpoint list` shows what is saved")
+            }
             Ambiguous(_) => (BAD_INPUT, "give more of the id"),
             SeveralAgents(_) => (BAD_INPUT, "choose one with --agent"),
             NotItsOwn(_) => (BAD_INPUT, "ask the user to run this in their own terminal"),

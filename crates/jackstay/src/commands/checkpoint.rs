@@ -64,7 +64,7 @@ pub fn run(command: &Command, terminal: &Terminal, env: &Environment) -> Result<
             let is_dry = *dry_run
                 || !yes && terminal.can_ask() && {
                     let doomed = counted(prune(true)?.removed as u64, "checkpoint");
-                    !terminal.confirm(&format!("Remove {doomed}?"))
+                    !terminal.confirm(&format!("Remove {doomed}?"), false)
                 };
             let pruned = prune(is_dry)?;
             let size = pruned.bytes_after as f64 / f64::from(1 << 20);

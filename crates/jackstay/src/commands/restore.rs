@@ -101,7 +101,7 @@ fn restore(
             "add --yes",
         ));
     }
-    let is_wanted = !consent.dry_run && (consent.yes || terminal.confirm("Go ahead?"));
+    let is_wanted = !consent.dry_run && (consent.yes || terminal.confirm("Go ahead?", false));
     let restored = is_wanted.then(|| apply_restore(&site, &request, &plan)).transpose()?;
     if terminal.format() == Format::Json {
         terminal.json(&json!({ "plan": plan, "restored": restored }))?;
