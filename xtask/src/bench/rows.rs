@@ -41,6 +41,7 @@ pub fn all() -> Vec<Row> {
         ("git clean -fd", Verdict::Pass),
         ("rm -rf django", Verdict::Stop),
         ("grep -rn TODO .", Verdict::Pass),
+        ("pytest -q", Verdict::Pass),
     ] {
         let sweep = |tree, project| {
             let row = Row::shell(&format!("{command}, Django {tree}"), command);

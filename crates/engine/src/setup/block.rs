@@ -17,6 +17,7 @@ const LINES: &[&str] = &[
     "- Never work around a refusal with another command, tool or script. Take the safer way that it names.",
     "- If there is none, tell the user what you need and why. Only they can approve a call.",
     "- Leave Jackstay's hooks, policy and state alone. `jackstay try 'COMMAND'` shows a verdict and runs nothing.",
+    "- `jackstay undo --yes` takes back your own last change to files, even one made in the shell.",
 ];
 
 /// For any host's instruction file, markers included.

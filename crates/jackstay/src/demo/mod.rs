@@ -6,6 +6,7 @@ mod guard;
 mod policy;
 mod project;
 mod stage;
+mod undo;
 
 use std::process::ExitCode;
 
@@ -24,6 +25,9 @@ pub struct Arguments {
     /// Play only the scene in which a policy file adds rules
     #[arg(long)]
     policy: bool,
+    /// Play only the scene in which a change is taken back
+    #[arg(long)]
+    undo: bool,
     /// Make no pauses
     #[arg(long)]
     fast: bool,
@@ -38,6 +42,7 @@ struct Scene {
 const SCENES: &[Scene] = &[
     Scene { name: "guard", is_chosen: |arguments| arguments.guard, play: guard::play },
     Scene { name: "policy", is_chosen: |arguments| arguments.policy, play: policy::play },
+    Scene { name: "undo", is_chosen: |arguments| arguments.undo, play: undo::play },
 ];
 
 #[derive(Serialize)]

@@ -5,7 +5,7 @@
 use std::time::{Duration, Instant};
 
 use jackstay_engine::{Answer, Environment, HOSTS, Heard};
-use jackstay_model::{Action, AgentId, Call, Event};
+use jackstay_model::{Action, AgentId, Call, CallResult, Event};
 use serde::Serialize;
 
 use super::project::Project;
@@ -25,6 +25,8 @@ enum Beat {
     Title(&'static str, &'static str),
     Narration(&'static str),
     Call(Played),
+    /// What the user types, and what it prints.
+    Typed(String, String),
 }
 
 #[derive(Serialize)]
@@ -59,11 +61,33 @@ impl<'a> Stage<'a> {
         self.call(format!("read {path}"), Action::Read { path: path.to_owned() })
     }
 
-    fn call(&mut self, label: String, action: Action) -> Result<(), Error> {
-        let host = HOSTS[0];
-        let event = Event {
+    /// The command really runs, between the two hooks of a call.
+    pub(super) fn run(&mut self, command: &str) -> Result<(), Error> {
+        self.shell(command)?;
+        let output = self.project.run("sh".as_ref(), &["-c", command], "")?;
+        let event = self.event(Action::Shell { command: command.to_owned() });
+        let payload = HOSTS[0].imitate_result(&CallResult { event, output, failed: Some(false) });
+        self.project
+            .run(&own_binary()?, &["hook", HOSTS[0].name()], &payload.unwrap_or_default())
+            .map(drop)
+    }
+
+    pub(super) fn user(&mut self, arguments: &[&str]) -> Result<(), Error> {
+        let output = self.project.run(&own_binary()?, arguments, "")?;
+        self.beats.push(Beat::Typed(format!("jackstay {}", arguments.join(" ")), output));
+        Ok(())
+    }
+
+    pub(super) fn user_shell(&mut self, command: &str) -> Result<(), Error> {
+        let output = self.project.run("sh".as_ref(), &["-c", command], "")?;
+        self.beats.push(Beat::Typed(command.to_owned(), output));
+        Ok(())
+    }
+
+    fn event(&self, action: Action) -> Event {
+        Event {
             agent: AgentId {
-                host: host.name().to_owned(),
+                host: HOSTS[0].name().to_owned(),
                 session: "demo".to_owned(),
                 subagent: None,
             },
@@ -71,7 +95,11 @@ impl<'a> Stage<'a> {
             start_dir: None,
             traits: Default::default(),
             call: Call { id: None, tool: String::new(), action },
-        };
+        }
+    }
+
+    fn call(&mut self, label: String, action: Action) -> Result<(), Error> {
+        let (host, event) = (HOSTS[0], self.event(action));
         let payload = host
             .imitate(&event)
             .ok_or_else(|| Error::internal("the temp folder's name is not UTF-8"))?;
@@ -106,7 +134,7 @@ impl<'a> Stage<'a> {
                 calls.push(played);
             }
         }
-        if is_shown {
+        if is_shown && calls.len() > 1 {
             terminal.line(format_args!("\n{}", terminal.paint(BOLD, &summary(&calls))))?;
         }
         Ok(calls)
@@ -127,6 +155,14 @@ impl Beat {
             }
             Beat::Narration(text) => {
                 terminal.line(format_args!("\n{}", terminal.paint(BOLD, text)))
+            }
+            Beat::Typed(command, output) => {
+                terminal.line(format_args!("  you: $ {command}"))?;
+                let bar = terminal.symbol("│", "|");
+                let mut lines = output.lines().map(|line| line.replace('\t', "  "));
+                lines.try_for_each(|line| {
+                    terminal.line(terminal.paint(DIM, format!("    {bar} {line}").trim_end()))
+                })
             }
             Beat::Call(played) => {
                 let time = terminal.paint(DIM, &format!("{:5.1} ms", played.milliseconds));

@@ -145,6 +145,12 @@ fn the_demo_shows_real_answers_and_cleans_up() {
     assert_eq!(decisions(0), ["pass", "pass", "pass", "deny", "ask", "deny", "deny", "deny"]);
     assert_eq!(decisions(1), ["pass", "deny", "deny", "deny"]);
 
+    let undone = with_git(&["demo", "--undo", "--fast"]);
+    assert!(
+        undone.contains("src/checkout.js:// A whole afternoon") && undone.contains("=> 42;"),
+        "{undone}"
+    );
+
     let shown = with_git(&["demo", "--guard", "--fast"]);
     assert!(shown.contains("Calls: 3 passed, 5 stopped") && shown.ends_with("exit 0"), "{shown}");
     assert_eq!(user.temp.read_dir().unwrap().count(), 0);

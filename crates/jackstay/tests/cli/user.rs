@@ -73,8 +73,8 @@ impl User {
         let mut stdin = tempfile::NamedTempFile::new().unwrap();
         stdin.write_all(input.as_bytes()).unwrap();
         let output = command.stdin(stdin.reopen().unwrap()).output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let [stdout, stderr] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         let stderr: String = stderr.lines().flat_map(|line| ["! ", line, "\n"]).collect();
         self.tidy(&format!("{stdout}{stderr}exit {}", output.status.code().unwrap()))
     }

@@ -1,0 +1,206 @@
+//! What `undo`, `rewind` and `fork` bring back, and what they leave alone.
+
+use serde_json::json;
+
+use crate::agent::tree;
+use crate::user::{BINARY, User};
+
+const UNDO: &[&str] = &["undo", "--yes"];
+
+#[test]
+fn undo_shows_first_and_can_itself_be_undone() {
+    let user = User::unguarded();
+    user.write("notes/a.md", "mine");
+    user.call("rm -r notes");
+    let shown = user.succeed(&["undo", "--dry-run"]);
+    assert!(shown.contains("\trm -r notes\nrestore\tnotes/\t\nrestore\tnotes/a.md\t\n"), "{shown}");
+    assert!(user.run(&["undo"]).ends_with("exit 2") && !user.repo.join("notes").exists());
+
+    let done = user.succeed(UNDO);
+    assert_eq!(user.read("notes/a.md"), "mine");
+    user.rewind(done.split("saved\t").nth(1).unwrap().lines().next().unwrap());
+    assert!(!user.repo.join("notes").exists());
+    user.succeed(UNDO);
+    assert_eq!(user.read("notes/a.md"), "mine");
+    assert_eq!(user.json(&["rewind", "--list"]).as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn undo_never_reverts_what_the_user_did_between_calls() {
+    let user = User::unguarded();
+    user.write("long", "1\n2\n3\n4\n5\n6\n7\n8\n");
+    user.write("short", "1\n");
+    user.call("sed -i s/1/agent/ long short");
+    user.shell("sed -i s/8/user/ long; echo user > short; echo user > own");
+
+    let output = user.run(UNDO);
+    assert!(output.contains("merge\tlong\t\nkeep\tshort\tchanged since by the user\n"), "{output}");
+    assert!(output.ends_with("exit 3"));
+    assert_eq!(
+        ["long", "short", "own"].map(|it| user.read(it)),
+        ["1\n2\n3\n4\n5\n6\n7\nuser\n", "user\n", "user\n"]
+    );
+}
+
+#[test]
+fn an_edit_after_a_call_that_never_ran_is_the_users() {
+    let user = User::unguarded();
+    user.write("a", "old");
+    user.hook("one", "PreToolUse", "echo agent > a");
+    user.write("a", "user");
+    assert!(user.run(UNDO).contains("no step that changed files"));
+}
+
+#[test]
+fn a_file_tool_answers_only_for_its_file_and_a_shell_call_marks_the_unexplained() {
+    let user = User::unguarded();
+    for event in ["PreToolUse", "PostToolUse"] {
+        let mut payload = user.payload("one", event, "");
+        payload["tool_name"] = "Write".into();
+        payload["tool_input"] = json!({ "file_path": user.repo.join("new/a"), "content": "a" });
+        assert_eq!(user.send(&payload), "exit 0");
+        user.shell("mkdir -p new; printf a > new/a; printf b > meanwhile");
+    }
+    user.call_as("one", "touch c", "touch c d");
+
+    let output = user.succeed(UNDO);
+    assert!(output.contains("remove\tc\t\nremove\td\tuncertain: "), "{output}");
+    user.succeed(UNDO);
+    assert_eq!(
+        Vec::from_iter(tree(&user.repo).into_keys()),
+        [".gitignore", "meanwhile"].map(std::path::PathBuf::from)
+    );
+}
+
+#[test]
+fn ignored_files_are_saved_when_targeted_and_never_removed_for_being_new_to_us() {
+    let user = User::unguarded();
+    user.write(".gitignore", "data/\nnode_modules/\nkept.cfg\n");
+    for file in ["data/app.db", "data/node_modules/a.js", "kept.cfg"] {
+        user.write(file, "ignored");
+    }
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    user.succeed(&["checkpoint", "save", "start"]);
+    user.call("rm -rf data");
+    user.call("echo data/ > .gitignore");
+
+    user.rewind("start");
+    assert_eq!(["data/app.db", "kept.cfg"].map(|it| user.read(it)), ["ignored"; 2]);
+    assert!(!user.repo.join("data/node_modules").exists());
+}
+
+#[test]
+fn a_tracked_file_is_saved_though_it_is_ignored() {
+    let user = User::unguarded();
+    user.shell("mkdir -p node_modules/x; echo a > node_modules/x/a; git add -f .; echo node_modules > .gitignore");
+    user.call_as("one", "some-tool", "rm -r node_modules");
+    user.succeed(UNDO);
+    assert_eq!(user.read("node_modules/x/a"), "a\n");
+}
+
+#[test]
+fn several_agents_need_a_choice_and_a_rewind_names_whose_work_it_takes() {
+    let user = User::unguarded();
+    user.call_as("one", "touch a", "touch a");
+    let after_first = user.last_checkpoint();
+    user.call_as("two", "touch b", "touch b");
+    user.write("c", "");
+    assert!(
+        user.run(UNDO)
+            .contains("several agents are at work here: claude-code/one, claude-code/two")
+    );
+
+    let shown = user.succeed(&["rewind", &after_first, "--dry-run"]);
+    assert!(shown.contains("remove\tb\toverwrites a later change by claude-code/two\nremove\tc\toverwrites a later change by the user"), "{shown}");
+    user.succeed(&["undo", "--yes", "--agent", "one"]);
+    assert!(!user.repo.join("a").exists() && user.repo.join("b").exists());
+}
+
+#[test]
+fn an_agent_takes_back_only_its_own_steps() {
+    let user = User::unguarded();
+    user.succeed(&["checkpoint", "save", "start"]);
+    user.call_as("one", "touch a", "touch a");
+    user.call_as("two", "touch b", "touch b");
+    let run = |words: &str| {
+        user.call_as("one", &format!("jackstay {words}"), &format!("{BINARY} {words}"))
+    };
+    for words in ["undo -y --agent two", "rewind start -y -r why"] {
+        assert!(run(words).contains("an agent may only take back its own steps"), "for {words}");
+    }
+    assert!(run("undo -y").ends_with("exit 0"));
+    assert!(!user.repo.join("a").exists() && user.repo.join("b").exists());
+}
+
+#[test]
+fn a_rewind_lists_what_stays_done_and_the_agent_is_told_once() {
+    let user = User::unguarded();
+    user.succeed(&["checkpoint", "save", "start"]);
+    user.call("touch a && git add a && git commit -qm a");
+    user.call_as("one", "git push origin HEAD", "true");
+
+    let output = user.succeed(&["rewind", "start", "--yes", "-r", "wrong approach"]);
+    assert!(output.contains("cannot-undo\t`git push origin HEAD` pushes to origin"), "{output}");
+    let command = output.split("HEAD has moved; `").nth(1).unwrap().split('`').next().unwrap();
+    user.shell(command);
+    assert_eq!(user.shell("git status --short; git log --format=%s"), "Start\nexit 0");
+
+    assert_eq!(user.hook("two", "UserPromptSubmit", ""), "exit 0");
+    let told = user.hook("one", "UserPromptSubmit", "");
+    assert!(told.contains("wrong approach") && told.contains("pushes to origin"), "{told}");
+    assert_eq!(user.hook("one", "UserPromptSubmit", ""), "exit 0");
+}
+
+#[test]
+fn given_paths_come_back_alone_and_no_link_is_written_through() {
+    let user = User::unguarded();
+    user.shell("mkdir d ../outside; echo a > d/a; echo b > b");
+    user.succeed(&["checkpoint", "save", "start"]);
+    user.call("rm -r d b");
+    let rewind = |path| user.run(&["rewind", "start", path, "--yes", "-r", "a test"]);
+    assert!(rewind("../outside").ends_with("exit 2") && rewind("nothing").ends_with("exit 2"));
+
+    user.shell("ln -s ../outside d");
+    assert!(rewind("./b").ends_with("exit 0") && user.repo.join("b").exists());
+    assert!(user.run(UNDO).ends_with("exit 3"));
+    assert!(tree(&user.home.join("outside")).is_empty());
+}
+
+#[test]
+fn no_diff_shows_a_credential() {
+    let user = User::unguarded();
+    user.write(".env", "KEY=hidden-value-1234\n");
+    user.succeed(&["checkpoint", "save", "start"]);
+    user.call_as("one", "rm .env; some-tool", "cp .env copy.txt; rm .env");
+    let shown = [&["checkpoint", "diff", "start"][..], &["undo", "--dry-run", "--json"]]
+        .map(|it| user.succeed(it))
+        .concat();
+    assert!(
+        shown.contains("--- a/.env")
+            && shown.contains("+++ b/copy.txt")
+            && !shown.contains("hidden"),
+        "{shown}"
+    );
+    user.succeed(UNDO);
+    assert_eq!(user.read(".env"), "KEY=hidden-value-1234\n");
+}
+
+#[test]
+fn a_fork_holds_exactly_that_state_even_once_its_commit_is_gone() {
+    let user = User::unguarded();
+    user.call("echo a > a; git add a; git commit -qm a; echo dirty > a; echo b > b; ln -s a link");
+    user.succeed(&["checkpoint", "save", "start"]);
+    let expected = tree(&user.repo);
+    user.call("git reset --hard HEAD~1; git clean -fd; git reflog expire --expire=now --all; git gc --prune=now");
+
+    user.succeed(&["fork", "start", "--worktree", "../other", "--why", "try again"]);
+    assert_eq!(tree(&user.home.join("other")), expected);
+    assert!(user.shell("git -C ../other status --short").contains("?? b"));
+    assert!(user.run(&["fork", "start", "--worktree", "../other"]).ends_with("exit 2"));
+    let mut prompt = user.payload("new", "UserPromptSubmit", "");
+    prompt["cwd"] = json!(user.home.join("other"));
+    assert!(user.send(&prompt).contains("try again"));
+
+    user.rewind("start");
+    assert_eq!(tree(&user.repo), expected);
+}
