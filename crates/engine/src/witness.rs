@@ -12,6 +12,7 @@ use jackstay_worktree::{Environment, Site};
 use crate::assess::locate;
 use crate::checkpoints::{after_call, take_notice};
 use crate::hook::store_warning;
+use crate::host_named;
 
 pub(crate) fn prompt(host: &dyn Host, mut prompt: Prompt, env: Environment) -> Answer {
     let Some((site, policy)) = arrive(&mut prompt.cwd, prompt.start_dir.as_ref(), env) else {
@@ -19,8 +20,10 @@ pub(crate) fn prompt(host: &dyn Host, mut prompt: Prompt, env: Environment) -> A
     };
     let journal = Journal::of(&prompt.agent, &site);
     let warning = record(host, &policy, || journal.record_prompt(&prompt));
+    // A host that runs another's hook still reads context only in its own shape.
+    let caller = host_named(&prompt.agent.host).unwrap_or(host);
     let briefing =
-        host.briefing().and_then(|brief| Some(brief(&take_notice(&site, &prompt.agent)?)));
+        caller.briefing().and_then(|brief| Some(brief(&take_notice(&site, &prompt.agent)?)));
     briefing.or(warning).unwrap_or_default()
 }
 

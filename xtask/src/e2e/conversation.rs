@@ -22,11 +22,20 @@ pub(super) struct Conversation {
 
 impl Conversation {
     pub(super) fn start(sandbox: &Sandbox, folder: &Path, prompts: Prompts) -> Result<Self> {
+        Self::launch(sandbox, folder, prompts, false)
+    }
+
+    /// Gives the last conversation in the repository another prompt. It can only be finished.
+    pub(super) fn resume(sandbox: &Sandbox) -> Result<Self> {
+        Self::launch(sandbox, &sandbox.repo, Prompts::Off, true)
+    }
+
+    fn launch(sandbox: &Sandbox, folder: &Path, prompts: Prompts, resumes: bool) -> Result<Self> {
         let host = sandbox.host;
         let model = Model::new(host.wire())?;
         let url = model.url();
         let mut command = sandbox.command(&install::host_program(host), folder)?;
-        host.configure(&mut command, &Launch { url: &url, home: &sandbox.home, prompts })?;
+        host.configure(&mut command, &Launch { url: &url, home: &sandbox.home, prompts, resumes })?;
         // Even without a namespace, a request for the outside world ends at our server.
         command.envs([("HTTPS_PROXY", &*url), ("HTTP_PROXY", &url), ("NO_PROXY", "127.0.0.1")]);
         let process = Process::start(&mut command)?;

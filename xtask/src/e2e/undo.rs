@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use jackstay_journal::{Content, Entries};
 use jackstay_model::Action;
 use jackstay_worktree::Site;
@@ -17,6 +17,7 @@ const FILE: &str = "chapter.txt";
 const TEXT: &str = "It was a dark night.\n";
 const DELETION: &str = "rm -v chapter.txt";
 const FAILURE: &str = "cat missing.txt";
+const NOTICE: &str = "the user undid your call";
 
 /// With the hooks that `setup` installs for `agent`, which need not be the host's own.
 pub(super) fn scenario(checks: &Checks, agent: &str, scope: &str) -> Result<()> {
@@ -36,6 +37,18 @@ pub(super) fn scenario(checks: &Checks, agent: &str, scope: &str) -> Result<()> 
         "the prompt, each call and each result are in the journal, once",
         is_recorded(&sandbox),
     );
+
+    sandbox.jackstay(&["undo", "--yes"])?;
+    checks.record("a file deleted through the shell comes back with `undo`", is_back(&sandbox));
+    let agent = Conversation::resume(&sandbox)?;
+    let is_told = agent.has_shown(NOTICE).then_some(()).context("no request holds the notice");
+    checks.record("the model is told on its next turn", is_told);
+    agent.finish()
+}
+
+fn is_back(sandbox: &Sandbox) -> Result<()> {
+    let text = fs::read_to_string(sandbox.repo.join(FILE))?;
+    ensure!(text == TEXT, "it holds: {text}");
     Ok(())
 }
 

@@ -46,6 +46,7 @@ impl Host for ClaudeCode {
 
     fn configure(&self, command: &mut Command, launch: &Launch) -> Result<()> {
         command.args(["-p", TASK, "--permission-mode", "default"]);
+        command.args(launch.resumes.then_some("--continue"));
         // The mode that bypasses permissions is refused to root.
         if launch.prompts == Prompts::Off {
             command.args(["--allowedTools", "Bash", "Read", "Write"]);

@@ -79,6 +79,9 @@ impl Host for Codex {
             Prompts::On => "--sandbox=read-only",
             Prompts::Off => "--dangerously-bypass-approvals-and-sandbox",
         });
+        if launch.resumes {
+            command.args(["resume", "--last"]);
+        }
         command.arg(TASK).env("SCRIPTED_KEY", API_KEY);
         Ok(())
     }

@@ -51,6 +51,7 @@ impl Host for Copilot {
 
     fn configure(&self, command: &mut Command, launch: &Launch) -> Result<()> {
         command.args(["--prompt", TASK, "--no-auto-update"]);
+        command.args(launch.resumes.then_some("--continue"));
         if launch.prompts == Prompts::Off {
             command.arg("--allow-all");
         }

@@ -57,6 +57,7 @@ impl Host for GeminiCli {
 
     fn configure(&self, command: &mut Command, launch: &Launch) -> Result<()> {
         command.args(["--model", "gemini-2.5-pro", "--prompt", TASK]);
+        command.args(launch.resumes.then_some("--resume=latest"));
         command.arg(match launch.prompts {
             // Headless, the shell tool is offered only if some command is allowed.
             Prompts::On => "--allowed-tools=run_shell_command(true)",

@@ -58,6 +58,7 @@ impl Host for OpenCode {
             "share": "disabled",
         });
         command.args(["run", TASK]).env("OPENCODE_CONFIG_CONTENT", settings.to_string());
+        command.args(launch.resumes.then_some("--continue"));
         // It tries to install its plugin library beside any plugin.
         command.envs([("npm_config_offline", "true"), ("npm_config_fetch_retries", "0")]);
         switch_on(

@@ -53,6 +53,7 @@ impl Host for Pi {
         write(&launch.home.join(".pi/agent/models.json"), models.to_string())?;
         // `--approve` trusts the project's extensions.
         command.args(["--provider", "scripted", "--model", "scripted", "--approve", "-p", TASK]);
+        command.args(launch.resumes.then_some("--continue"));
         switch_on(command.env("PI_TELEMETRY", "0"), &["PI_OFFLINE", "PI_SKIP_VERSION_CHECK"]);
         Ok(())
     }
