@@ -34,8 +34,9 @@ pub use checkpoints::{
 pub use doctor::{Diagnosis, HostHealth, doctor};
 pub use explain::{explain, rules};
 pub use history::{
-    Filter, Follower, ForgetRequest, Forgotten, HistoryError, Report, RuleTally, ShowRequest,
-    StepDetail, StepKind, StepSummary, agent_name, forget, log, report, show,
+    Authorship, BlameRequest, Filter, Follower, ForgetRequest, Forgotten, HistoryError, Report,
+    RuleTally, ShowRequest, Source, StepDetail, StepKind, StepSummary, agent_name, blame, forget,
+    log, report, show,
 };
 pub use hook::hook;
 pub use import::{ImportError, ImportReport, ImportState, ImportedAgent, import};

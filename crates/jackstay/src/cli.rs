@@ -7,8 +7,8 @@ use clap::{Parser, Subcommand};
 use jackstay_engine::Environment;
 
 use crate::commands::{
-    approve, checkpoint, doctor, explain, forget, fork, hook, import, log, pause, policy, report,
-    restore, setup, show, status, trial, uninstall, verify,
+    approve, blame, checkpoint, doctor, explain, forget, fork, hook, import, log, pause, policy,
+    report, restore, setup, show, status, trial, uninstall, verify,
 };
 use crate::demo;
 use crate::terminal::{Options, Terminal};
@@ -65,6 +65,11 @@ enum Command {
     /// Show one step: its input, effects, verdict, output and the diff it made
     #[command(after_help = "Example:\n  jackstay show 3fa9c1 --full")]
     Show(show::Arguments),
+    /// Name the step, agent and prompt that wrote a file or a line
+    #[command(
+        after_help = "Examples:\n  jackstay blame src/app.py\n  jackstay blame src/app.py:42"
+    )]
+    Blame(blame::Arguments),
     /// Sum up what the agents did, in Markdown
     #[command(after_help = "Example:\n  jackstay report --since 7d > week.md")]
     Report(report::Arguments),
@@ -141,6 +146,7 @@ pub fn run(env: &Environment) -> ExitCode {
         Command::Status => status::run(&terminal, env),
         Command::Log(arguments) => log::run(arguments, &terminal, env),
         Command::Show(arguments) => show::run(arguments, &terminal, env),
+        Command::Blame(arguments) => blame::run(arguments, &terminal, env),
         Command::Report(arguments) => report::run(arguments, &terminal, env),
         Command::Forget(arguments) => forget::run(arguments, &terminal, env),
         Command::Statusline => Ok(status::run_line(&terminal, env)),
@@ -170,6 +176,7 @@ mod tests {
 
     /// Every command that is not in `PERSON_ONLY` has to be listed here.
     const OPEN_TO_AGENTS: &[&str] = &[
+        "blame",
         "checkpoint diff",
         "checkpoint list",
         "checkpoint save",

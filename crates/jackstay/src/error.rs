@@ -87,6 +87,7 @@ impl From<HistoryError> for Error {
             HistoryError::NoSuchRun(_) => "`jackstay status` lists the runs",
             HistoryError::SeveralRuns { .. } => "give one of these names whole",
             HistoryError::ShortText(_) => "give the text with what stands around it",
+            HistoryError::Blame(_) => "name a file of this worktree, as PATH or PATH:LINE",
             HistoryError::Store(_) => return Self::internal(error),
         };
         Self::bad_input(error, hint)

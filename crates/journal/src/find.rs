@@ -3,7 +3,7 @@
 use jackstay_worktree::Site;
 
 use crate::backwards::Backwards;
-use crate::entries::{ChainEntries, Content, Entry};
+use crate::entries::{ChainEntries, Entry};
 use crate::layout::{Chain, chains};
 use crate::record::{Link, StepId};
 
@@ -19,11 +19,6 @@ pub enum FindError {
 
 /// The id of a call's result leads to that call.
 pub fn find_step(site: &Site, id_prefix: &str) -> Result<Entry, FindError> {
-    find_with_prompt(site, id_prefix).map(|(step, _)| step)
-}
-
-/// Also gives the last prompt before the step in its chain.
-pub fn find_with_prompt(site: &Site, id_prefix: &str) -> Result<(Entry, Option<Entry>), FindError> {
     let not_found = || FindError::NotFound(id_prefix.to_owned());
     let prefix = id_prefix.to_ascii_lowercase();
     if prefix.len() < FEWEST_DIGITS || !prefix.bytes().all(|byte| byte.is_ascii_hexdigit()) {
@@ -39,10 +34,7 @@ pub fn find_with_prompt(site: &Site, id_prefix: &str) -> Result<(Entry, Option<E
     }
     let mut entries = ChainEntries::new(chain);
     let step = entries.find(|it| it.id == id || it.joined.iter().any(|(other, _)| *other == id));
-    let step = step.ok_or_else(not_found)?;
-    let is_prompt = |entry: &Entry| matches!(entry.content, Content::Prompt(_));
-    let prompt = if is_prompt(&step) { None } else { entries.find(is_prompt) };
-    Ok((step, prompt))
+    step.ok_or_else(not_found)
 }
 
 fn ids(chain: &Chain) -> impl Iterator<Item = StepId> + use<> {

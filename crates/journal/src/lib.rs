@@ -22,7 +22,7 @@ mod store;
 pub use counts::{Counts, project_counts, session_counts};
 pub use entries::{Content, Entries, Entry};
 pub use erase::Eraser;
-pub use find::{FindError, find_step, find_with_prompt};
+pub use find::{FindError, find_step};
 pub use import::Import;
 pub use record::{Asked, Output, Rewound, StepId, VERSION, now};
 pub use redactor::redactor;

@@ -2,6 +2,7 @@
 
 mod calls;
 mod diff;
+mod forget;
 mod fork;
 mod notices;
 mod plan;
@@ -21,6 +22,7 @@ use jackstay_worktree::Site;
 pub(crate) use calls::{after_call, before_call};
 pub(crate) use diff::Differ;
 pub use diff::FileDiff;
+pub(crate) use forget::{forget_quoted_text, forget_quotes_of_run};
 pub use fork::{Fork, ForkRequest, fork};
 pub(crate) use notices::take_notice;
 pub use plan::{FileStep, Plan, RestoreRequest, Restoring, Treatment};
@@ -69,7 +71,7 @@ pub(crate) fn timeline(site: &Site) -> io::Result<Timeline> {
 }
 
 /// A home folder, or one above it, holds far more than a project.
-fn is_boundless(site: &Site, root: &Path) -> bool {
+pub(crate) fn is_boundless(site: &Site, root: &Path) -> bool {
     site.home().starts_with(root)
 }
 
@@ -88,7 +90,7 @@ fn agent_name(agent: &AgentId) -> String {
     agent.subagent.as_ref().map_or(run.clone(), |subagent| format!("{run}/{subagent}"))
 }
 
-fn is_same_run(one: &AgentId, other: &AgentId) -> bool {
+pub(crate) fn is_same_run(one: &AgentId, other: &AgentId) -> bool {
     (&one.host, &one.session) == (&other.host, &other.session)
 }
 

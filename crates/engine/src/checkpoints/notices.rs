@@ -7,6 +7,8 @@ use jackstay_model::AgentId;
 use jackstay_secrets::digest;
 use jackstay_worktree::{Site, write_private};
 
+pub(super) const FOLDER: &str = "notices/v1";
+
 /// An agent that stays away for long gets the latest ones.
 const MOST_KEPT: usize = 5;
 
@@ -17,12 +19,12 @@ pub(super) enum Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn file(&self, state: &Path) -> PathBuf {
+    pub fn file(&self, state: &Path) -> PathBuf {
         let name = match self {
             Reader::Run(agent) => digest([agent.host.as_bytes(), agent.session.as_bytes()]),
             Reader::Worktree(root) => digest([root.as_os_str().as_encoded_bytes()]),
         };
-        state.join("notices/v1").join(name)
+        state.join(FOLDER).join(name)
     }
 
     pub fn leave(&self, site: &Site, text: &str) -> io::Result<()> {

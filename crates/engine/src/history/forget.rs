@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::HistoryError;
 use super::summary::{full_name, is_named};
+use crate::checkpoints::{forget_quoted_text, forget_quotes_of_run};
 use crate::waiting;
 
 const SHORTEST_TEXT: usize = 4;
@@ -24,7 +25,7 @@ pub enum ForgetRequest {
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Forgotten {
     pub run: Option<String>,
-    /// The calls of the run, or the lines of the journal that held the text.
+    /// The calls of the run, or the stored records that held the text.
     pub records: u64,
     pub waiting_calls: u64,
     pub is_dry_run: bool,
@@ -44,7 +45,8 @@ pub fn forget(
             let eraser = Eraser::new(text);
             Ok(Forgotten {
                 run: None,
-                records: eraser.erase_steps(site, is_dry_run)?,
+                records: eraser.erase_steps(site, is_dry_run)?
+                    + forget_quoted_text(site, &eraser, is_dry_run)?,
                 waiting_calls: waiting::purge(site, is_dry_run, |_, json| eraser.occurs_in(json))?,
                 is_dry_run,
             })
@@ -67,6 +69,8 @@ fn run(name: &str, is_dry_run: bool, site: &Site) -> Result<Forgotten, HistoryEr
     }
     let agent = parts.first().map(session).ok_or_else(|| HistoryError::NoSuchRun(name.into()))?;
     if !is_dry_run {
+        // The steps go last, since a run without them could not be named for a second try.
+        forget_quotes_of_run(site, &agent)?;
         forget_run(site, &agent)?;
     }
     // A waiting call names no session. One that is removed needlessly is only coached once more.

@@ -1,14 +1,17 @@
 //! The operations that read or purge the journal.
 
+mod blame;
 mod forget;
 mod log;
 mod report;
 mod show;
 mod summary;
+mod trail;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use blame::{Authorship, BlameRequest, Source, blame};
 pub use forget::{ForgetRequest, Forgotten, forget};
 use jackstay_journal::FindError;
 use jackstay_worktree::real_path;
@@ -27,6 +30,8 @@ pub enum HistoryError {
     SeveralRuns { name: String, runs: Vec<String> },
     #[error("a text of fewer than {0} characters turns up by chance")]
     ShortText(usize),
+    #[error("{0}")]
+    Blame(String),
     #[error("cannot use the store: {0}")]
     Store(#[from] io::Error),
 }

@@ -2,6 +2,7 @@
 
 pub mod approve;
 mod backtest;
+pub mod blame;
 mod changes;
 pub mod checkpoint;
 pub mod doctor;

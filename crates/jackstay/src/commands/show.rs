@@ -6,6 +6,7 @@ use jackstay_engine::{Environment, ShowRequest, StepDetail, agent_name, show};
 use jackstay_model::Action;
 use jackstay_model::text::printable;
 
+use super::checkpoint::print_diffs;
 use super::facts::{fact, time_ago, timestamp};
 use super::steps;
 use crate::error::Error;
@@ -32,6 +33,7 @@ pub fn run(
         Format::Records => list(&detail, terminal)?,
         Format::Person => describe(&detail, terminal)?,
     }
+    detail.diff_error.iter().for_each(|cause| terminal.warn(&format!("no diff: {cause}")));
     if detail.is_cut {
         terminal.hint("`--full` shows the rest");
     }
@@ -67,7 +69,9 @@ fn list(detail: &StepDetail, terminal: &Terminal) -> Result<(), Error> {
     for (name, text) in texts(detail) {
         text.lines().try_for_each(|line| terminal.record(&[name, line]))?;
     }
-    Ok(())
+    let mut diff = detail.diffs.iter().flat_map(|file| file.diff.split_terminator('\n'));
+    diff.try_for_each(|line| terminal.record(&["diff", line]))?;
+    detail.uncertain.iter().try_for_each(|path| terminal.record(&["uncertain", &path.to_string()]))
 }
 
 fn describe(detail: &StepDetail, terminal: &Terminal) -> Result<(), Error> {
@@ -109,7 +113,12 @@ fn describe(detail: &StepDetail, terminal: &Terminal) -> Result<(), Error> {
             terminal.verbatim(format_args!("  {}", printable(&line.replace('\t', "    "))))?;
         }
     }
-    Ok(())
+    if !detail.diffs.is_empty() {
+        terminal.verbatim("")?;
+    }
+    print_diffs(&detail.diffs, usize::MAX, terminal)?;
+    let unexplained = |path| format!("{path} changed meanwhile, though no effect explains that");
+    column("Uncertain", detail.uncertain.iter().map(unexplained).collect())
 }
 
 /// The parts that run over many lines.

@@ -1,4 +1,4 @@
-//! `jackstay log`, `show`, `report` and `forget`
+//! `jackstay log`, `show`, `blame`, `report` and `forget`
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
@@ -118,4 +118,83 @@ fn a_repository_cannot_shorten_retention_until_it_is_trusted() {
     assert!(status.contains("config.toml\tnot trusted"));
     user.write(".jackstay/config.toml", "[retention]\nstep_days = 0\n");
     assert!(user.run(&["policy", "lint"]).contains("not a whole number above 0"));
+}
+
+fn send(user: &User, event: &str, mut payload: Value) {
+    payload["hook_event_name"] = event.into();
+    (payload["session_id"], payload["cwd"]) = ("one".into(), json!(user.repo));
+    let answer = user.piped(&mut user.jackstay(&["hook", "claude-code"]), &payload.to_string());
+    assert!(answer.ends_with("exit 0"), "{answer}");
+}
+
+/// A prompt, then a command that really runs between its two hooks.
+fn turn(user: &User, prompt: &str, command: &str) {
+    send(user, "UserPromptSubmit", json!({"prompt": prompt}));
+    let mut call =
+        json!({"tool_name": "Bash", "tool_use_id": prompt, "tool_input": {"command": command}});
+    send(user, "PreToolUse", call.clone());
+    let output = user.program("sh", &["-c", command]).output().unwrap().stdout;
+    call["tool_response"] = json!({"stdout": String::from_utf8(output).unwrap(), "stderr": ""});
+    send(user, "PostToolUse", call);
+}
+
+/// The source and the prompt of each record.
+fn blame(user: &User, place: &str) -> Vec<String> {
+    let output = user.run(&["blame", place]);
+    let records =
+        output.lines().map(|line| Vec::from_iter(line.split('\t'))).filter(|it| it.len() == 7);
+    records.map(|fields| format!("{} {}", fields[0], fields[6])).collect()
+}
+
+#[test]
+fn blame_follows_a_line_past_edits_a_rename_and_an_undo() {
+    let user = User::new();
+    user.write("a.txt", "old\n");
+    turn(&user, "Add", "printf 'one\\ntwo\\n' >> a.txt");
+    user.write("a.txt", "mine\nold\none\ntwo\n");
+    turn(&user, "Rename", "mv a.txt b.txt");
+    turn(&user, "Shout", "sed -i.bak s/two/TWO/ b.txt");
+    let lines = || Vec::from_iter((1..=4).flat_map(|line| blame(&user, &format!("b.txt:{line}"))));
+    assert_eq!(lines(), ["between-calls -", "unrecorded -", "call Add", "call Shout"]);
+    assert!(user.run(&["undo", "--yes"]).ends_with("exit 0"));
+    assert_eq!(lines(), ["between-calls -", "unrecorded -", "call Add", "call Add"]);
+    assert_eq!(blame(&user, "b.txt"), ["restore -", "call Shout", "call Rename"]);
+    user.write("b.txt", "two\nnew\n");
+    assert_eq!(lines(), ["call Add", "between-calls -"]);
+    for place in ["b.txt:0", "b.txt:3", "none.txt", "..", "."] {
+        assert!(user.run(&["blame", place]).ends_with("exit 2"), "for {place}");
+    }
+}
+
+#[test]
+fn without_checkpoints_blame_goes_by_the_input() {
+    let user = User::new();
+    user.write("../.config/jackstay/config.toml", "[features]\ncheckpoints = false\n");
+    send(&user, "UserPromptSubmit", json!({"prompt": "Write"}));
+    let input = json!({"file_path": user.repo.join("a.txt"), "content": "one\n"});
+    send(&user, "PreToolUse", json!({"tool_name": "Write", "tool_input": input}));
+    user.write("a.txt", "mine\none\n");
+    assert_eq!(
+        [blame(&user, "a.txt:1"), blame(&user, "a.txt:2")],
+        [["unrecorded -"], ["input Write"]]
+    );
+}
+
+#[test]
+fn show_gives_the_prompt_output_and_diff_and_forget_reaches_the_checkpoints() {
+    let user = User::new();
+    turn(&user, "Count", "seq 5000; echo made > a.txt # by-the-way");
+    let id = &log(&user, &[], 0)[0];
+    let (brief, full) = (user.run(&["show", id]), user.run(&["show", id, "--full"]));
+    for expected in ["\tCount\n", "\noutput\t1\n", "\ndiff\t+++ b/a.txt\n", "\ndiff\t+made\n"] {
+        assert!(brief.contains(expected), "{expected:?} in {brief}");
+    }
+    assert!(!brief.contains("\noutput\t5000\n") && full.contains("\noutput\t5000\n"));
+
+    assert!(user.run(&["checkpoint", "list"]).contains("by-the-way"));
+    user.run(&["forget", "--text", "by-the-way", "--yes"]);
+    assert!(!user.program("grep", &["-rq", "by-the-way", "../.local"]).status().unwrap().success());
+    user.run(&["forget", "one", "--yes"]);
+    assert!(!user.run(&["checkpoint", "list"]).contains("seq"));
+    assert_eq!(blame(&user, "a.txt:1"), ["call -"]);
 }

@@ -1,0 +1,241 @@
+//! Who wrote a file, or one line of it.
+//!
+//! The checkpoints tell what really changed. Where they are silent, the calls' own input is asked.
+
+use std::path::{Path, PathBuf};
+
+use diffy::Line;
+use jackstay_journal::checkpoints::{Aim, Cause, FileChange, History};
+use jackstay_journal::{Entry, Step};
+use jackstay_model::{Action, AgentId};
+use jackstay_worktree::{Site, TreePath};
+use serde::Serialize;
+
+use super::trail::trails;
+use super::{Filter, HistoryError, StepSummary};
+use crate::checkpoints::{Differ, is_boundless, timeline};
+
+#[derive(Debug, Clone)]
+pub struct BlameRequest {
+    pub path: PathBuf,
+    /// Counted from 1, in the file as it is now.
+    pub line: Option<usize>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Source {
+    Call,
+    /// It came during the call, whose effects do not explain it.
+    Uncertain,
+    BetweenCalls,
+    Restore,
+    /// The call asked to write it, and no checkpoint shows whether it did.
+    Input,
+    Unrecorded,
+}
+
+impl Source {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Call => "call",
+            Self::Uncertain => "uncertain",
+            Self::BetweenCalls => "between-calls",
+            Self::Restore => "restore",
+            Self::Input => "input",
+            Self::Unrecorded => "unrecorded",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Authorship {
+    pub source: Source,
+    /// Milliseconds since the Unix epoch: of the call, or else of when the change was first seen.
+    pub time: Option<u64>,
+    pub agent: Option<AgentId>,
+    /// `None` too if the step is no longer in the journal.
+    pub step: Option<StepSummary>,
+    pub prompt: Option<StepSummary>,
+}
+
+/// Newest first, and never empty. A line has exactly one.
+pub fn blame(
+    request: &BlameRequest,
+    site: &Site,
+    cwd: &Path,
+) -> Result<Vec<Authorship>, HistoryError> {
+    let file = super::resolve(&request.path, cwd);
+    let refuse = |why: &str| HistoryError::Blame(format!("`{}` {why}", request.path.display()));
+    let path = TreePath::below(site.project(), &file).filter(|_| !file.is_dir());
+    let path = path.ok_or_else(|| refuse("is no file of this worktree"))?;
+    let timeline = timeline(site)?;
+    let names = [path.clone()];
+    let is_boundless = is_boundless(site, timeline.root());
+    let aim = Aim { names: &names, only_targets: true, is_boundless, ..Aim::default() };
+    let history = timeline.history()?.up_to(&timeline.look(&aim)?);
+
+    let (changes, text) = match request.line {
+        None => (history.changes.iter().rev().filter(|it| it.path == path).collect(), None),
+        Some(line) => {
+            let differ = Differ::new(site, &timeline)?;
+            let entry = *history.present.get(&path).ok_or_else(|| refuse("does not exist"))?;
+            let text = differ.text(&path, Some(entry));
+            let text = text.ok_or_else(|| refuse("is binary, or too large to follow by line"))?;
+            let text = line.checked_sub(1).and_then(|index| text.lines().nth(index));
+            let text = text.ok_or_else(|| refuse(&format!("has no line {line}")))?;
+            (Vec::from_iter(writer_of(&path, line, &history, &differ)), Some(text.to_owned()))
+        }
+    };
+    let mut found: Vec<_> = changes.into_iter().map(|it| Authorship::of(it, &history)).collect();
+    if found.is_empty() {
+        found = by_input(&file, text.as_deref(), site);
+    }
+    if found.is_empty() && !history.present.contains_key(&path) {
+        return Err(refuse("does not exist, and no recorded step wrote it"));
+    }
+    if found.is_empty() {
+        found.push(Authorship::from(Source::Unrecorded));
+    }
+    add_steps(&mut found, site);
+    Ok(found)
+}
+
+impl From<Source> for Authorship {
+    fn from(source: Source) -> Self {
+        Self { source, time: None, agent: None, step: None, prompt: None }
+    }
+}
+
+impl Authorship {
+    fn of(change: &FileChange, history: &History) -> Self {
+        let call = change.author.and_then(|start| history.call(start));
+        let source = match call {
+            Some(_) if change.is_uncertain => Source::Uncertain,
+            Some(_) => Source::Call,
+            None if change.author.is_some() => Source::Restore,
+            None => Source::BetweenCalls,
+        };
+        let seen = history.checkpoints.get(change.seen_at).map(|checkpoint| checkpoint.time);
+        let (time, agent) = (call.map(|it| it.step_time).or(seen), call.map(|it| it.agent.clone()));
+        Self { time, agent, ..source.into() }
+    }
+}
+
+fn add_steps(found: &mut [Authorship], site: &Site) {
+    let moments: Vec<_> = found.iter().filter_map(|it| it.agent.as_ref().zip(it.time)).collect();
+    let trails = trails(&moments, site);
+    for (it, trail) in found.iter_mut().filter(|it| it.agent.is_some()).zip(trails) {
+        (it.step, it.prompt) = (it.step.take().or(trail.call), trail.prompt);
+    }
+}
+
+/// Follows a line back to the change that added it. `None` if it was there before them all.
+fn writer_of<'h>(
+    path: &'h TreePath,
+    mut line: usize,
+    history: &'h History,
+    differ: &Differ,
+) -> Option<&'h FileChange> {
+    let (mut path, mut earlier) = (path, history.changes.as_slice());
+    loop {
+        let at = earlier.iter().rposition(|change| change.path == *path)?;
+        let change = &earlier[at];
+        earlier = &earlier[..at];
+        let held_it = |other: &FileChange| {
+            other.before.map(|it| it.content) == change.after.map(|it| it.content)
+        };
+        // A restore or a rename brings back contents that have a past of their own.
+        let cause = change.author.map(|start| &history.checkpoints[start].cause);
+        if matches!(cause, Some(Cause::Restoring(_)))
+            && let Some(left) = earlier.iter().rposition(|it| it.path == *path && held_it(it))
+        {
+            earlier = &earlier[..left];
+            continue;
+        }
+        let is_source = |it: &&FileChange| it.seen_at == change.seen_at && it.after.is_none();
+        if let Some(source) = history.changes.iter().filter(is_source).find(|it| held_it(it)) {
+            path = &source.path;
+            earlier = &earlier[..earlier.partition_point(|it| it.seen_at < change.seen_at)];
+            continue;
+        }
+        let texts = differ.text(path, change.before).zip(differ.text(path, change.after));
+        match texts.and_then(|(old, new)| line_before(&old, &new, line)) {
+            Some(before) => line = before,
+            None => return Some(change),
+        }
+    }
+}
+
+/// Where a line of `new` was in `old`. `None` if it was added.
+fn line_before(old: &str, new: &str, line: usize) -> Option<usize> {
+    // A last line does not change by gaining its line end.
+    let [old, new] =
+        [old, new].map(|text| text.lines().flat_map(|it| [it, "\n"]).collect::<String>());
+    let (mut added, mut removed) = (0, 0);
+    for hunk in diffy::create_patch(&old, &new).hunks() {
+        let mut at = hunk.new_range().start();
+        for part in hunk.lines() {
+            match part {
+                _ if at > line => break,
+                Line::Insert(_) if at == line => return None,
+                Line::Insert(_) => (added, at) = (added + 1, at + 1),
+                Line::Delete(_) => removed += 1,
+                Line::Context(_) => at += 1,
+            }
+        }
+    }
+    Some(line + removed - added)
+}
+
+/// The calls that asked to write `file`, or the last one that asked to write the line `text`.
+fn by_input(file: &Path, text: Option<&str>, site: &Site) -> Vec<Authorship> {
+    let asks = |step: &Step| step.outcome.runs() && writes(&step.call.action, step, file, text);
+    let filter = Filter { path: Some(file.to_owned()), ..Filter::default() };
+    let calls = filter.entries(site, site.project()).filter(|it| it.call().is_some_and(asks));
+    let authorship = |entry: Entry| Authorship {
+        time: Some(entry.time),
+        step: Some(StepSummary::of(&entry)),
+        agent: Some(entry.agent),
+        ..Source::Input.into()
+    };
+    let stands = |step: &StepSummary| step.failed != Some(true) && !step.is_abandoned;
+    let found = calls.map(authorship).filter(|it| it.step.as_ref().is_some_and(stands));
+    found.take(if text.is_some() { 1 } else { usize::MAX }).collect()
+}
+
+fn writes(action: &Action, step: &Step, file: &Path, text: Option<&str>) -> bool {
+    let is_file = |path: &str| Path::new(&step.cwd).join(path) == file;
+    let holds = |content: &str, text: &str| content.lines().any(|it| it.trim() == text.trim());
+    match action {
+        Action::Write { path, content } => {
+            is_file(path) && text.is_none_or(|it| holds(content, it))
+        }
+        Action::Edit { path, replacements } => {
+            let adds =
+                |text| replacements.iter().any(|it| holds(&it.new, text) && !holds(&it.old, text));
+            is_file(path) && text.is_none_or(adds)
+        }
+        Action::Several { actions } => actions.iter().any(|it| writes(it, step, file, text)),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_keeps_its_text_on_the_way_back() {
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..200 {
+            let mut pick =
+                || Vec::from_iter((0..40).filter(|_| random.u8(..10) > 0).map(|it| it.to_string()));
+            let (old, new) = (pick(), pick());
+            for (index, text) in new.iter().enumerate() {
+                let expected = old.iter().position(|it| it == text).map(|at| at + 1);
+                assert_eq!(line_before(&old.join("\n"), &new.join("\n"), index + 1), expected);
+            }
+        }
+    }
+}

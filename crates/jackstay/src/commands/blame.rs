@@ -1,0 +1,77 @@
+//! `jackstay blame`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use jackstay_engine::{Authorship, BlameRequest, Environment, Source, agent_name, blame};
+
+use super::facts::{fact, time_ago, timestamp};
+use crate::error::Error;
+use crate::terminal::{Format, Terminal};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A file, or one line of it as it is now
+    #[arg(value_name = "PATH[:LINE]")]
+    place: PathBuf,
+}
+
+pub fn run(
+    arguments: Arguments,
+    terminal: &Terminal,
+    env: &Environment,
+) -> Result<ExitCode, Error> {
+    let found = blame(&request(arguments.place), &super::site(env)?, &super::current_dir()?)?;
+    match terminal.format() {
+        Format::Json => terminal.json(&found)?,
+        Format::Records => found.iter().try_for_each(|it| list(it, terminal))?,
+        Format::Person => {
+            for (number, it) in found.iter().enumerate() {
+                if number > 0 {
+                    terminal.verbatim("")?;
+                }
+                describe(it, terminal)?;
+            }
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A file whose own name ends in a colon and digits is taken whole.
+fn request(place: PathBuf) -> BlameRequest {
+    let parts = place.to_str().and_then(|it| it.rsplit_once(':')).filter(|_| !place.exists());
+    match parts.and_then(|(path, line)| Some((path, line.parse().ok()?))) {
+        Some((path, line)) => BlameRequest { path: path.into(), line: Some(line) },
+        None => BlameRequest { path: place, line: None },
+    }
+}
+
+fn list(it: &Authorship, terminal: &Terminal) -> Result<(), Error> {
+    let [step, prompt] = [&it.step, &it.prompt].map(|step| match step {
+        Some(step) => [step.id.to_string(), step.text.clone()],
+        None => ["-", "-"].map(str::to_owned),
+    });
+    let (time, agent) = (timestamp(it.time), it.agent.as_ref().map_or("-".into(), agent_name));
+    terminal.record(&[it.source.name(), &time, &step[0], &agent, &step[1], &prompt[0], &prompt[1]])
+}
+
+fn describe(it: &Authorship, terminal: &Terminal) -> Result<(), Error> {
+    let when = it.time.map(time_ago).unwrap_or_default();
+    let agent = it.agent.as_ref().map(agent_name).unwrap_or_default();
+    let who = match it.source {
+        Source::Call => format!("by {agent}, {when}"),
+        Source::Uncertain => {
+            format!("during a call by {agent}, {when}; its effects do not explain it")
+        }
+        Source::BetweenCalls => format!("outside any agent's call; first seen {when}"),
+        Source::Restore => format!("by an undo or a rewind, {when}"),
+        Source::Input => format!("by {agent}, {when}, to judge by the call's input"),
+        Source::Unrecorded => "before the record begins".to_owned(),
+    };
+    fact(terminal, "Changed", &who)?;
+    for (label, step) in [("Step", &it.step), ("Prompt", &it.prompt)] {
+        step.iter()
+            .try_for_each(|it| fact(terminal, label, &format!("{} {}", it.id.short(), it.text)))?;
+    }
+    Ok(())
+}
