@@ -11,7 +11,7 @@ use std::{fs, io};
 use jackstay_model::text::shorten;
 use jackstay_model::{Choice, Event, Reach, Verdict};
 use jackstay_rules::{Approval, Finding};
-use jackstay_secrets::{digest, redact};
+use jackstay_secrets::digest;
 use jackstay_worktree::{Environment, Site, write_private};
 use serde::{Deserialize, Serialize};
 
@@ -93,13 +93,16 @@ pub(crate) fn standing(
     let identity = digest(effects.iter().map(String::as_bytes).chain([project]));
     let call_id =
         event.call.id.as_ref().map(|id| digest([event.agent.session.as_bytes(), id.as_bytes()]));
+    // The call goes first: it shows in context the secrets that a reason may hold bare.
+    let mut redactor = jackstay_journal::redactor(site);
+    let quoted = shorten(&redactor.text(&event.call.to_string()), CALL_BYTES).into_owned();
     let mut call = WaitingCall {
         version: VERSION,
         code: code(&identity),
         host: event.agent.host.clone(),
         project: site.project().to_string_lossy().as_ref().into(),
-        call: shorten(&redact(&event.call.to_string()), CALL_BYTES).into_owned(),
-        objections: verdict.map_text(|text| redact(text).into_owned()),
+        call: quoted,
+        objections: verdict.map_text(|text| redactor.clone().text(text).into_owned()),
         effects,
         first_call: call_id.clone(),
         file: PathBuf::new(),

@@ -85,7 +85,7 @@ fn retention(policy: &Policy) -> Keep<'static> {
 }
 
 /// As `--agent` takes it.
-fn agent_name(agent: &AgentId) -> String {
+pub(crate) fn agent_name(agent: &AgentId) -> String {
     let run = format!("{}/{}", agent.host, agent.session);
     agent.subagent.as_ref().map_or(run.clone(), |subagent| format!("{run}/{subagent}"))
 }

@@ -5,6 +5,8 @@ use jackstay_model::text::shorten;
 use jackstay_model::{AgentId, Outcome, Reversibility};
 use serde::Serialize;
 
+pub(super) use crate::checkpoints::agent_name as full_name;
+
 const TEXT_BYTES: usize = 200;
 
 /// Some hosts start an id with the time, and this much of it reaches the millisecond.
@@ -70,16 +72,9 @@ impl StepSummary {
 
 /// `host/session`, then `/sub-agent`, with only the start of a long id.
 pub fn agent_name(agent: &AgentId) -> String {
-    name_with(agent, |id| id[..id.floor_char_boundary(ID_BYTES)].to_owned())
-}
-
-pub(crate) fn full_name(agent: &AgentId) -> String {
-    name_with(agent, str::to_owned)
-}
-
-fn name_with(agent: &AgentId, id: impl Fn(&str) -> String) -> String {
-    let subagent = agent.subagent.as_deref().map(|it| format!("/{}", id(it))).unwrap_or_default();
-    format!("{}/{}{subagent}", agent.host, id(&agent.session))
+    let start = |id: &str| id[..id.floor_char_boundary(ID_BYTES)].to_owned();
+    let (session, subagent) = (start(&agent.session), agent.subagent.as_deref().map(start));
+    full_name(&AgentId { host: agent.host.clone(), session, subagent })
 }
 
 /// Whether `name` is part of the agent's name, in its short form or in full.

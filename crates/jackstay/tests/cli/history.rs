@@ -198,3 +198,13 @@ fn show_gives_the_prompt_output_and_diff_and_forget_reaches_the_checkpoints() {
     assert!(!user.run(&["checkpoint", "list"]).contains("seq"));
     assert_eq!(blame(&user, "a.txt:1"), ["call -"]);
 }
+
+#[test]
+fn a_waiting_call_holds_no_value_from_the_env_file() {
+    let user = busy_user();
+    user.write(".env", "API_KEY=plum-47-tart\n");
+    call(&user, "one", "git clean -f -e plum-47-tart");
+    assert!(user.run(&["approve"]).contains("-e [redacted]"));
+    let found = user.program("grep", &["-r", "--exclude=*.pack", "plum", "../.local"]).output();
+    assert_eq!(String::from_utf8_lossy(&found.unwrap().stdout), "");
+}
