@@ -34,6 +34,10 @@ pub enum Project {
     Django,
     /// The same with one tracked file edited.
     EditedDjango,
+    /// A copy that a row may change.
+    ScratchDjango,
+    /// 300,000 small files.
+    Huge,
 }
 
 /// A temp folder with the projects, each made when it is first needed.
@@ -113,6 +117,13 @@ impl Place {
         if let Project::Small | Project::SmallWithPolicies = project {
             for (name, content) in SMALL_PROJECT {
                 write(&self.project.join(name), content)?;
+            }
+        } else if project == Project::Huge {
+            for number in 0..300_000 {
+                write(
+                    &self.project.join(format!("p{}/m{}/f{number}.js", number / 3000, number / 30)),
+                    "0;\n",
+                )?;
             }
         } else {
             let mut tar = Command::new("tar");

@@ -1,11 +1,12 @@
 //! `cargo xtask bench`: times whole hook processes against their budgets.
 //!
 //! Every budget is a ratio to another process timed in turn with ours, so it holds on any machine.
-//! The one exception is the rate of an import.
+//! The exceptions are the rate of an import and the time of a first checkpoint.
 //! To measure something new, add it to [`rows::all`].
 //!
 //! Invariant: a time counts only if the hook gave the expected verdict and wrote its journal.
 
+mod checkpoints;
 mod fixtures;
 mod hook;
 mod import;
@@ -35,7 +36,8 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
     let Options { mut peers, only } = Options::parse(arguments)?;
     let rows: Vec<Row> = rows::all().into_iter().filter(|row| row.name.contains(&only)).collect();
     let has_import = import::NAME.contains(&only);
-    ensure!(has_import || !rows.is_empty(), "no row's name contains `{only}`");
+    let has_checkpoints = checkpoints::NAME.contains(&only);
+    ensure!(has_import || has_checkpoints || !rows.is_empty(), "no row's name contains `{only}`");
 
     tools::require(&["git"])?;
     tools::run(tools::cargo().args(["build", "--release", "--locked", "--package", "jackstay"]))?;
@@ -49,6 +51,10 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
     for row in &rows {
         eprintln!("timing {}", row.name);
         lines.extend(bench.measure(row).with_context(|| format!("in the row `{}`", row.name))?);
+    }
+    if has_checkpoints {
+        eprintln!("timing {}", checkpoints::NAME);
+        lines.extend(checkpoints::measure(&mut bench.fixtures)?);
     }
     if has_import {
         eprintln!("timing {}", import::NAME);
