@@ -98,9 +98,11 @@ impl From<CheckpointError> for Error {
     fn from(error: CheckpointError) -> Self {
         use CheckpointError::*;
         let (code, hint) = match error {
-            NotFound(_) | TooOld | NothingToUndo => {
-                (BAD_INPUT, "`jackstay checkpoint list` shows what is saved")
-            }
+            NothingToUndo => (
+                BAD_INPUT,
+                "build output is not saved, and an agent sees only its own steps; `jackstay checkpoint list` shows what is saved",
+            ),
+            NotFound(_) | TooOld => (BAD_INPUT, "`jackstay checkpoint list` shows what is saved"),
             Ambiguous(_) => (BAD_INPUT, "give more of the id"),
             SeveralAgents(_) => (BAD_INPUT, "choose one with --agent"),
             NotItsOwn(_) => (BAD_INPUT, "ask the user to run this in their own terminal"),

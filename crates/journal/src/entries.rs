@@ -123,7 +123,11 @@ impl ChainEntries {
             Kind::Call => {
                 let step: Box<Step> = parse(line)?;
                 // A refused call may share its key with the retry that gave the result.
-                let results = self.results.remove(step.key()).unwrap_or_default();
+                let results = self
+                    .results
+                    .remove(step.key())
+                    .or_else(|| self.results.remove(step.likeness.as_ref()?))
+                    .unwrap_or_default();
                 joined.extend(results.iter().map(|(id, note)| (*id, note.time)));
                 let result = results.into_iter().next_back().map(|(_, note)| note.body);
                 let (time, agent) = (step.time, step.agent.clone());

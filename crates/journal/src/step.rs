@@ -34,9 +34,9 @@ pub struct Step {
     pub worktree: String,
     pub cwd: String,
     pub call: Call,
-    /// Stands in for the id of a call that has none.
+    /// Stands in for the id where the call, or only its result, has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    likeness: Option<String>,
+    pub(crate) likeness: Option<String>,
     pub effects: Vec<Effect>,
     /// How many effects the limits left out.
     pub effects_omitted: usize,
@@ -146,7 +146,7 @@ impl<'a> Author<'a> {
             worktree: self.worktree.clone(),
             cwd: label(&cwd.to_string_lossy()),
             call: Call { id: call.id.as_deref().map(label), tool: label(&call.tool), action },
-            likeness: call.id.is_none().then(|| likeness(call)),
+            likeness: Some(likeness(call)),
             effects_omitted: effects.len() - kept.len(),
             effects: kept,
             reversibility: Reversibility::of(effects),

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::folder::{Folder, is_absence};
+use crate::layout::Layout;
 use crate::tree::{Kind, Node, Stamp, Tree, TreePath};
 use crate::{OutputFolder, Repo, is_build_output, is_derived_file, jobs, output_folder};
 
@@ -116,7 +117,8 @@ impl Walk<'_> {
         let is_aimed_at = visit.is_target || self.above.contains(&visit.path.0[..]);
         let counter = if visit.is_target { &self.seen_inside } else { &self.seen_outside };
         let has_room = counter.load(Relaxed) <= most;
-        if has_room && (visit.has_changed || is_aimed_at || extent == Extent::Afresh) {
+        let is_due = visit.has_changed || is_aimed_at || extent == Extent::Afresh;
+        if has_room && is_due && !self.is_other_worktree(&folder, &visit.path) {
             let _ = folder.list(|name, _| {
                 let is_known = children.binary_search_by(|it| it.path.split().1.cmp(name)).is_ok();
                 if !is_known && name != b".git" && name != STAGING_FILE.as_bytes() && seen <= most {
@@ -166,6 +168,13 @@ impl Walk<'_> {
             later.push(Visit { parent, path: path.clone(), is_target, has_changed });
         }
         true
+    }
+
+    /// A linked worktree has checkpoints of its own. A submodule has a `.git` file too.
+    fn is_other_worktree(&self, folder: &Folder, path: &TreePath) -> bool {
+        let has_link = !path.0.is_empty() && folder.lstat(b".git").is_ok();
+        let layout = has_link.then(|| Layout::at(&self.survey.root.join(path.as_path()))).flatten();
+        layout.is_some_and(|layout| layout.git_dir != layout.common_dir)
     }
 
     fn lose_all_in(&self, folder: &TreePath, is_target: bool, found: &mut Vec<Sighting>) {

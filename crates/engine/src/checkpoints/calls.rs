@@ -57,6 +57,8 @@ struct Reach {
     changed: BTreeSet<TreePath>,
     /// Those in which ignored files are at risk too.
     deep: BTreeSet<TreePath>,
+    /// Single files that go. These are saved even if they look like build output.
+    leaving: Vec<TreePath>,
 }
 
 /// The project's worktree, or the other one that the agent has moved to.
@@ -129,6 +131,7 @@ fn save(
     let writer = timeline.lock(PATIENCE)?;
     let scan = writer.scan(&Aim {
         targets: &targets,
+        names: &reach.leaving,
         is_boundless: is_boundless(site, root),
         ..Aim::default()
     })?;
@@ -227,6 +230,12 @@ impl Reach {
                 kind => changed_paths(kind).for_each(|path| add(path, true)),
             }
         }
+        let leaving = effects.iter().filter_map(|effect| match &effect.kind {
+            EffectKind::Delete { target } | EffectKind::Move { from: target, .. } => target.path(),
+            _ => None,
+        });
+        let files = leaving.take(MOST_TARGETS).filter(|path| !path.is_dir());
+        reach.leaving.extend(files.filter_map(|path| TreePath::below(root, path)));
         reach
     }
 }
@@ -257,7 +266,10 @@ fn lasting(site: &Site, root: &Path, effects: &[Effect]) -> Vec<String> {
         kind.reversibility() == Reversibility::Irreversible
             || matches!(
                 kind,
-                EffectKind::Git { change: GitChange::DropRef { replacement: None, .. }, .. }
+                EffectKind::Git {
+                    change: GitChange::DropRef { replacement: None, .. } | GitChange::Stash { .. },
+                    ..
+                }
             )
             || changed_paths(kind).any(is_beyond)
     };

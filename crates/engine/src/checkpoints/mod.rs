@@ -43,7 +43,7 @@ pub enum CheckpointError {
     Ambiguous(String),
     #[error("no checkpoint of this worktree is as old as that step")]
     TooOld,
-    #[error("no step that changed files is left to undo")]
+    #[error("no step that changed files is left to undo in this worktree")]
     NothingToUndo,
     #[error("several agents are at work here: {}", .0.join(", "))]
     SeveralAgents(Vec<String>),

@@ -184,6 +184,7 @@ fn last_step(
 /// `history` reaches up to the present.
 pub(super) struct Planner<'a> {
     pub history: &'a History,
+    pub root: &'a std::path::Path,
     pub differ: Differ<'a>,
     pub caller: Option<&'a AgentId>,
 }
@@ -214,9 +215,11 @@ impl Planner<'_> {
             rewound: Vec::new(),
             to_tell: Vec::new(),
         };
-        let changes = goal.changes(history);
+        let mut changes = goal.changes(history);
+        self.spare_repositories(&mut changes, &mut plan);
         let calls = match goal {
             Goal::Undo(start) => {
+                plan.cannot_undo.extend(self.passed_over(*start));
                 changes.iter().for_each(|change| self.take_out(change, &mut plan));
                 plan.note.undoes.push(plan.checkpoint.clone());
                 vec![*start]
@@ -241,6 +244,48 @@ impl Planner<'_> {
                 .extend(head(to).zip(head(now)).and_then(|(then, now)| moved_head(then, now)));
         }
         Ok(plan)
+    }
+
+    /// A new folder that is a repository stays whole, since no checkpoint holds its history.
+    fn spare_repositories(&self, changes: &mut Vec<FileChange>, plan: &mut Plan) {
+        let is_repository = |change: &&FileChange| {
+            change.before.is_none()
+                && change.after.is_some_and(|it| it.kind == Kind::Folder)
+                && self.root.join(change.path.as_path()).join(".git").exists()
+        };
+        let spared: Vec<FileChange> = changes.iter().filter(is_repository).cloned().collect();
+        changes.retain(|change| !spared.iter().any(|it| it.path.holds(&change.path)));
+        let why = "it is a git repository or worktree, whose history is not saved";
+        plan.files.extend(spared.iter().map(|it| kept(&it.path, it.after, why.to_owned())));
+    }
+
+    /// The agent's later calls that may have changed files, though no checkpoint shows it.
+    fn passed_over(&self, start: usize) -> Vec<String> {
+        let history = self.history;
+        let undone = history.undone_at(usize::MAX);
+        let later = (start + 1..history.checkpoints.len())
+            .filter(|at| !undone.contains(history.checkpoints[*at].id.as_str()));
+        let calls = later.filter_map(|at| Some((at, history.call(at)?)));
+        let own = calls.filter(|(at, call)| {
+            history.call(start).is_some_and(|it| it.agent == call.agent)
+                && !call.targets.is_empty()
+                && history.changes_by(*at).is_empty()
+        });
+        let is_unsaved = |path: &TreePath| {
+            !history.present.contains_key(path) && self.root.join(path.as_path()).is_file()
+        };
+        own.filter_map(|(at, call)| {
+            let why = match history.end_of(at) {
+                None => "its result never arrived",
+                Some(_) => call
+                    .targets
+                    .iter()
+                    .any(is_unsaved)
+                    .then_some("what it wrote is build output")?,
+            };
+            Some(format!("`{}` came later, but {why}", call.call))
+        })
+        .collect()
     }
 
     /// Undoes one change, unless that would lose a later one.

@@ -23,6 +23,8 @@ pub struct Restored {
     pub saved_as: String,
     /// Each path that could not be written, with the cause.
     pub failures: Vec<(TreePath, String)>,
+    /// The folders that were to go, but still hold files that are ignored or somebody else's.
+    pub folders_left: Vec<TreePath>,
 }
 
 /// Changes nothing.
@@ -56,6 +58,7 @@ fn plan(
         shorten(&jackstay_journal::redactor(site).text(&request.reason), REASON_BYTES).into_owned();
     let planner = Planner {
         history: &history,
+        root: timeline.root(),
         differ: Differ::new(site, timeline)?,
         caller: caller.as_ref(),
     };
@@ -104,7 +107,11 @@ pub fn apply_restore(
         let _ = Reader::Run(agent).leave(site, &notice(&plan));
     }
     let failures = failures.into_iter().map(|(path, error)| (path, error.to_string())).collect();
-    Ok(Restored { saved_as, failures })
+    let gone = plan.placements.iter().filter(|it| it.then.is_none()).map(|it| it.path.clone());
+    let mut folders_left: Vec<_> =
+        gone.filter(|it| timeline.root().join(it.as_path()).is_dir()).collect();
+    folders_left.dedup_by(|inner, outer| outer.holds(inner));
+    Ok(Restored { saved_as, failures, folders_left })
 }
 
 /// Names and calls are quoted, so that none can pass for an instruction.

@@ -113,6 +113,9 @@ fn restore(
     for (path, cause) in &restored.failures {
         terminal.warn(&format!("`{path}` could not be restored: {cause}"));
     }
+    for folder in &restored.folders_left {
+        terminal.warn(&format!("`{folder}/` stays, for the ignored or later files in it"));
+    }
     let is_kept = |file: &&FileStep| file.treatment == Treatment::Keep;
     let left = plan.files.iter().filter(is_kept).count() + restored.failures.len();
     match terminal.format() {
@@ -123,7 +126,8 @@ fn restore(
             terminal.paint(YELLOW, &format!("Done, but for {}.", counted(left as u64, "file"))),
         )?,
     }
-    if let Some(file) = plan.files.iter().find(is_kept).filter(|_| verb == "undo") {
+    if let Some(file) = plan.files.iter().find(is_kept).filter(|it| verb == "undo" && !it.is_folder)
+    {
         terminal.hint(&format!(
             "`jackstay rewind {} {} -r REASON` restores a kept file all the same",
             plan.checkpoint, file.path

@@ -90,6 +90,41 @@ fn ignored_files_are_saved_when_targeted_and_never_removed_for_being_new_to_us()
 }
 
 #[test]
+fn undoing_a_move_out_of_ignored_output_loses_nothing() {
+    let user = User::unguarded();
+    user.shell(
+        "printf '*.log\\nbuild/\\n' > .gitignore; mkdir build; echo a | tee x.log build/r.pdf",
+    );
+    let expected = tree(&user.repo);
+    user.call("mv x.log y.txt; mv build/r.pdf .");
+    user.call("echo b > other.log");
+    let output = user.succeed(UNDO);
+    assert!(
+        output.contains("`echo b > other.log` came later, but what it wrote is build output"),
+        "{output}"
+    );
+    user.shell("rm other.log");
+    assert_eq!(tree(&user.repo), expected);
+}
+
+#[test]
+fn a_worktree_or_repository_inside_the_project_is_never_emptied() {
+    let user = User::unguarded();
+    user.shell("git clone -q . nested");
+    user.succeed(&["checkpoint", "save", "start"]);
+    user.call("git worktree add -q trees/w; mv nested moved");
+    user.write("trees/w/theirs", "another agent's");
+
+    let output = user.run(&["rewind", "start", "--yes", "-r", "a test"]);
+    assert!(
+        output.contains("keep\tmoved/\tit is a git repository") && output.ends_with("exit 3"),
+        "{output}"
+    );
+    assert_eq!(user.shell("git -C trees/w status -s; git -C moved status -s"), "?? theirs\nexit 0");
+    assert!(user.repo.join("nested/.gitignore").exists());
+}
+
+#[test]
 fn a_tracked_file_is_saved_though_it_is_ignored() {
     let user = User::unguarded();
     user.shell("mkdir -p node_modules/x; echo a > node_modules/x/a; git add -f .; echo node_modules > .gitignore");
