@@ -14,6 +14,9 @@ use crate::{OutputFolder, Repo, is_build_output, is_derived_file, jobs, output_f
 /// A restore writes each file under this name first. No survey reports it.
 pub const STAGING_FILE: &str = ".jackstay-restoring";
 
+/// For no more than this, longer paths cost less than opening and closing their folder.
+const NAMES_WORTH_AN_OPEN: usize = 6;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
     Targets,
@@ -64,11 +67,23 @@ struct Walk<'a> {
     seen_outside: AtomicUsize,
 }
 
+/// A folder that is yet to be visited.
 struct Visit {
-    parent: Option<Arc<Folder>>,
+    base: Base,
     path: TreePath,
     is_target: bool,
-    has_changed: bool,
+    /// What is to be reported of the folder itself, if it has changed.
+    sighting: Option<Sighting>,
+    /// It may have names that are not known.
+    has_others: bool,
+}
+
+/// The open folder from which paths are looked up.
+#[derive(Clone)]
+struct Base {
+    folder: Arc<Folder>,
+    /// How much of a path leads to it.
+    length: usize,
 }
 
 impl Survey<'_> {
@@ -86,11 +101,19 @@ impl Survey<'_> {
             walk.above.extend(slashes.map(|(at, _)| &path[..at]));
         }
         let is_target = walk.targets.contains(&b""[..]);
-        let top = Visit { parent: None, path: TreePath::default(), is_target, has_changed: true };
-        let found =
-            jobs::run(top, |visit, later, found: &mut Vec<_>| walk.visit(&visit, later, found));
+        let found = Folder::open(self.root).map(|folder| {
+            let base = Base { folder: Arc::new(folder), length: 0 };
+            let top = Visit {
+                base,
+                path: TreePath::default(),
+                is_target,
+                sighting: None,
+                has_others: true,
+            };
+            jobs::run(top, |visit, later, found: &mut Vec<_>| walk.visit(visit, later, found))
+        });
         Surveyed {
-            sightings: found.into_iter().flatten().collect(),
+            sightings: found.into_iter().flatten().flatten().collect(),
             is_too_large: walk.seen_outside.into_inner() > self.most,
             is_cut_short: walk.seen_inside.into_inner() > self.most,
         }
@@ -98,43 +121,66 @@ impl Survey<'_> {
 }
 
 impl Walk<'_> {
-    fn visit(&self, visit: &Visit, later: &mut Vec<Visit>, found: &mut Vec<Sighting>) {
-        let Survey { root, known, extent, most, .. } = *self.survey;
-        let opened = match &visit.parent {
-            Some(parent) => parent.enter(visit.path.split().1),
-            None => Folder::open(root),
+    fn visit(&self, mut visit: Visit, later: &mut Vec<Visit>, found: &mut Vec<Sighting>) {
+        let mut sighting = visit.sighting.take();
+        let has_others = self.look_inside(visit, sighting.is_some(), later, found);
+        if let Some(stamp) = sighting.as_mut().and_then(|it| it.stamp.as_mut()) {
+            stamp.has_others = has_others;
+        }
+        found.extend(sighting);
+    }
+
+    /// False if the folder proves to hold nothing that was passed over.
+    fn look_inside(
+        &self,
+        mut visit: Visit,
+        has_changed: bool,
+        later: &mut Vec<Visit>,
+        found: &mut Vec<Sighting>,
+    ) -> bool {
+        let Survey { known, extent, most, .. } = *self.survey;
+        if self.seen_outside.load(Relaxed) > most {
+            return true;
+        }
+        let (children, is_top) = (known.children(&visit.path), visit.path.0.is_empty());
+        let counter = if visit.is_target { &self.seen_inside } else { &self.seen_outside };
+        let wants_others = || {
+            visit.is_target || extent == Extent::Afresh || self.above.contains(&visit.path.0[..])
         };
-        // What is in a folder that cannot be opened is taken to be as it was.
-        let Some(folder) = opened.ok().filter(|_| self.seen_outside.load(Relaxed) <= most) else {
-            return;
-        };
-        let folder = Arc::new(folder);
-        let children = known.children(&visit.path);
+        let is_due = (is_top || has_changed || visit.has_others && wants_others())
+            && counter.load(Relaxed) <= most;
+        if !is_top && (is_due || children.len() > NAMES_WORTH_AN_OPEN) {
+            // What is in a folder that cannot be opened is taken to be as it was.
+            let Ok(folder) = visit.base.folder.enter(&visit.path.0[visit.base.length..]) else {
+                return true;
+            };
+            visit.base = Base { folder: Arc::new(folder), length: visit.path.0.len() + 1 };
+        }
         let mut seen = 0;
         for node in children {
-            seen += usize::from(self.look(visit, &folder, &node.path, Some(node), later, found));
+            seen += usize::from(self.look(&visit, &node.path, Some(node), later, found));
         }
-        let is_aimed_at = visit.is_target || self.above.contains(&visit.path.0[..]);
-        let counter = if visit.is_target { &self.seen_inside } else { &self.seen_outside };
-        let has_room = counter.load(Relaxed) <= most;
-        let is_due = visit.has_changed || is_aimed_at || extent == Extent::Afresh;
-        if has_room && is_due && !self.is_other_worktree(&folder, &visit.path) {
-            let _ = folder.list(|name, _| {
+        let mut has_others = !is_due || self.is_other_worktree(&visit.base.folder, &visit.path);
+        if !has_others {
+            let listed = visit.base.folder.list(|name, _| {
                 let is_known = children.binary_search_by(|it| it.path.split().1.cmp(name)).is_ok();
-                if !is_known && name != b".git" && name != STAGING_FILE.as_bytes() && seen <= most {
-                    let path = visit.path.child(name);
-                    seen += usize::from(self.look(visit, &folder, &path, None, later, found));
+                if !is_known && name != b".git" && name != STAGING_FILE.as_bytes() {
+                    let is_seen = seen <= most
+                        && self.look(&visit, &visit.path.child(name), None, later, found);
+                    seen += usize::from(is_seen);
+                    has_others |= !is_seen;
                 }
             });
+            has_others |= listed.is_err();
         }
         counter.fetch_add(seen, Relaxed);
+        has_others
     }
 
     /// False if the name is none of the survey's business.
     fn look(
         &self,
         visit: &Visit,
-        folder: &Arc<Folder>,
         path: &TreePath,
         known: Option<&Node>,
         later: &mut Vec<Visit>,
@@ -142,30 +188,38 @@ impl Walk<'_> {
     ) -> bool {
         let is_target = visit.is_target || self.targets.contains(&path.0[..]);
         let is_aimed_at =
-            is_target || self.above.contains(&path.0[..]) || self.names.contains(&path.0[..]);
-        if self.survey.extent == Extent::Targets && !is_aimed_at {
+            || is_target || self.above.contains(&path.0[..]) || self.names.contains(&path.0[..]);
+        if self.survey.extent == Extent::Targets && !is_aimed_at() {
             return false;
         }
-        let stamp = match folder.lstat(path.split().1) {
-            Ok(stat) => Some(Stamp::of(&stat)).filter(|stamp| stamp.kind().is_some()),
+        let has_others = known.is_some_and(|node| node.stamp.has_others);
+        let stamp = match visit.base.folder.lstat(&path.0[visit.base.length..]) {
+            Ok(stat) => Some(Stamp { has_others, ..Stamp::of(&stat) })
+                .filter(|stamp| stamp.kind().is_some()),
             Err(error) if is_absence(error) => None,
             Err(_) => return false,
         };
         let is_folder = stamp.is_some_and(|stamp| stamp.kind() == Some(Kind::Folder));
         let is_ignored = known.is_none() && self.is_ignored(path, is_folder);
-        if is_ignored && !(is_aimed_at && self.is_worth_saving(path, is_folder)) {
+        if is_ignored && !(is_aimed_at() && self.is_worth_saving(path, is_folder)) {
             return false;
         }
         if known.is_some_and(|node| node.entry.kind == Kind::Folder) && !is_folder {
             self.lose_all_in(path, is_target, found);
         }
         let has_changed = stamp != known.map(|node| node.stamp);
-        if has_changed {
-            found.push(Sighting { path: path.clone(), stamp, is_target, is_ignored });
-        }
+        let sighting =
+            has_changed.then(|| Sighting { path: path.clone(), stamp, is_target, is_ignored });
         if is_folder {
-            let parent = Some(Arc::clone(folder));
-            later.push(Visit { parent, path: path.clone(), is_target, has_changed });
+            later.push(Visit {
+                base: visit.base.clone(),
+                path: path.clone(),
+                is_target,
+                sighting,
+                has_others,
+            });
+        } else {
+            found.extend(sighting);
         }
         true
     }

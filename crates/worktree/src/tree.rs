@@ -45,6 +45,8 @@ pub struct Stamp {
     pub modified: i64,
     #[serde(with = "postcard::fixint::le")]
     pub changed: i64,
+    /// For a folder: its last listing passed over a name, such as an ignored one.
+    pub has_others: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -124,6 +126,7 @@ impl Stamp {
             inode: stat.st_ino as u64,
             modified: time(stat.st_mtime as i64, stat.st_mtime_nsec as i64),
             changed: time(stat.st_ctime as i64, stat.st_ctime_nsec as i64),
+            has_others: false,
         }
     }
 
