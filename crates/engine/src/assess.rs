@@ -31,8 +31,9 @@ pub(crate) fn locate(env: Environment, dir: &Path) -> (Site, Policy) {
 }
 
 impl Assessment {
-    pub(crate) fn of(cwd: &Path, context: &Context) -> Self {
-        Self::noting(cwd, context, None)
+    /// `before_judging` is shown the effects as soon as they are known.
+    pub(crate) fn of(cwd: &Path, context: &Context, before_judging: &dyn Fn(&[Effect])) -> Self {
+        Self::noting(cwd, context, None, before_judging)
     }
 
     /// `first_look` takes the first way in which the effects came to depend on the disk.
@@ -40,6 +41,7 @@ impl Assessment {
         cwd: &Path,
         context: &Context,
         first_look: Option<&OnceLock<Consulted>>,
+        before_judging: &dyn Fn(&[Effect]),
     ) -> Self {
         let Context { site, policy, action, .. } = *context;
         let is_unreadable = unreadable_paths(policy, site);
@@ -47,6 +49,7 @@ impl Assessment {
             Focus { is_unreadable: is_unreadable.as_ref().map(|test| test as _), first_look };
         let effects = analyse(action, cwd, site, focus);
         let (mut findings, mut facts) = (Vec::new(), Vec::new());
+        before_judging(&effects);
         if policy.features.guard {
             (findings, facts) = judge(&effects, context);
             for (path, text) in
@@ -93,6 +96,7 @@ pub fn assess(action: &Action, env: &Environment, cwd: &Path) -> Assessment {
         report(Assessment::of(
             &cwd,
             &Context { site: &site, policy: &policy, action: &action, traits, earlier: &Vec::new },
+            &|_| (),
         ));
     });
     worker.next(WATCHDOG).unwrap_or_else(|failure| Assessment::failed(failure.verdict()))

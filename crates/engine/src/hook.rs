@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use jackstay_hosts::{Answer, Host, Moment, Request};
+use jackstay_journal::checkpoints::Timeline;
 use jackstay_journal::{Appended, Journal, Step, expire_steps};
 use jackstay_model::limits::{PAYLOAD_BYTES, WATCHDOG};
 use jackstay_model::{Choice, Effect, Event, Level, Outcome, Reversibility, Ruling, Verdict};
@@ -44,6 +45,8 @@ struct Case {
     event: Event,
     site: Site,
     policy: Policy,
+    /// The checkpoints, if they were loaded while the call was judged.
+    timeline: OnceLock<Option<Timeline>>,
 }
 
 /// Reads one payload from `input`, records the call, and gives what the hook must print.
@@ -147,8 +150,8 @@ fn serve(
     if policy.mode == Mode::Off {
         return finish(Ruling::default());
     }
-    let case = shared.get_or_init(|| Case { event, site, policy });
-    let Case { event, site, policy } = case;
+    let case = shared.get_or_init(|| Case { event, site, policy, timeline: OnceLock::new() });
+    let Case { event, site, policy, timeline } = case;
     let earlier = || Journal::of(&event.agent, site).past_calls();
     let context = Context {
         site,
@@ -159,7 +162,9 @@ fn serve(
     };
     let assessment = match flaw {
         Some(cause) => Assessment::failed(unreadable(cause)),
-        None => Assessment::of(&event.cwd, &context),
+        None => Assessment::of(&event.cwd, &context, &|effects| {
+            timeline.get_or_init(|| checkpoints::expect_call(site, event, effects));
+        }),
     };
     case.conclude(&assessment, report);
 }
@@ -202,7 +207,7 @@ impl Case {
             self.consult_store(&mut ruling, &assessment.findings);
             report(Progress::Ruled(ruling.clone()));
         }
-        let (Self { event, site, policy }, effects) = (self, &assessment.effects);
+        let (Self { event, site, policy, timeline }, effects) = (self, &assessment.effects);
         let step = |ruling: &Ruling| {
             Step::new(event, effects, &ruling.verdict, ruling.outcome, site)
                 .with_facts(&assessment.facts)
@@ -213,7 +218,13 @@ impl Case {
             || Reversibility::of(effects) != Reversibility::Pure;
         if policy.features.checkpoints && may_run && may_change {
             report(Progress::Saving);
-            match checkpoints::before_call(site, event, effects, &recorded) {
+            match checkpoints::before_call(
+                site,
+                event,
+                effects,
+                &recorded,
+                timeline.get().and_then(Option::as_ref),
+            ) {
                 Ok(warnings) => ruling.warnings.extend(warnings),
                 Err(cause) => {
                     self.do_without_checkpoint(&mut ruling, effects, &cause.to_string());

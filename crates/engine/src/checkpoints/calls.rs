@@ -99,17 +99,34 @@ pub(super) fn calling_agent(timeline: &Timeline) -> Option<AgentId> {
     notes.max_by_key(|note| note.started).map(|note| note.agent)
 }
 
+/// Gets a checkpoint ready while the guard looks at what these effects would lose, if it has to.
+pub(crate) fn expect_call(site: &Site, event: &Event, effects: &[Effect]) -> Option<Timeline> {
+    let may_lose = |effect: &Effect| match &effect.kind {
+        EffectKind::Delete { target } => {
+            target.path().is_some_and(|it| it.starts_with(site.project()))
+        }
+        kind => matches!(kind, EffectKind::Git { change: GitChange::Discard { .. }, .. }),
+    };
+    let state = effects.iter().any(may_lose).then(|| site.state_path().ok())??;
+    Some(timeline_in(&state, site, event).read_ahead())
+}
+
 /// Saves the files before a call that is about to run. Gives what the user should know.
 pub(crate) fn before_call(
     site: &Site,
     event: &Event,
     effects: &[Effect],
     step: &Step,
+    expected: Option<&Timeline>,
 ) -> io::Result<Vec<String>> {
     let save_in = |state: io::Result<PathBuf>| {
         save(&timeline_in(&state?, site, event), site, event, effects, step)
     };
-    save_in(site.state_dir()).or_else(|cause| match cause.kind() {
+    let saved = site.state_dir().and_then(|state| match expected {
+        Some(timeline) => save(timeline, site, event, effects, step),
+        None => save_in(Ok(state)),
+    });
+    saved.or_else(|cause| match cause.kind() {
         io::ErrorKind::TimedOut => Err(cause),
         _ => save_in(site.fallback_state_dir()).map_err(|_| cause),
     })

@@ -69,10 +69,21 @@ pub(super) fn replace(folder: &Path, checkpoints: &[Checkpoint]) -> io::Result<(
     }
 }
 
-impl Latest {
-    pub fn load(folder: &Path) -> io::Result<Self> {
+/// The cache as it was read without the lock, which counts only if the file is still the same.
+pub(super) struct ReadAhead(Option<Stamp>, Latest);
+
+impl ReadAhead {
+    pub fn of(folder: &Path) -> Self {
+        let stamp = Stamp::at(&folder.join(CACHE));
         let cache = fs::read(folder.join(CACHE)).unwrap_or_default();
-        let mut latest: Self = postcard::from_bytes(&cache).unwrap_or_default();
+        Self(stamp, postcard::from_bytes(&cache).unwrap_or_default())
+    }
+}
+
+impl Latest {
+    pub fn load(folder: &Path, ahead: Option<ReadAhead>) -> io::Result<Self> {
+        let ahead = ahead.filter(|ReadAhead(stamp, _)| *stamp == Stamp::at(&folder.join(CACHE)));
+        let ReadAhead(_, mut latest) = ahead.unwrap_or_else(|| ReadAhead::of(folder));
         let mut tail = read(folder, latest.cached)?;
         if tail.end < latest.cached {
             (latest, tail) = (Self::default(), read(folder, 0)?);

@@ -18,13 +18,15 @@ use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use jackstay_secrets::digest;
 use jackstay_worktree::{Contents, Repo};
 
 pub use history::{FileChange, History};
+use log::ReadAhead;
 pub use record::{CallNote, Cause, Checkpoint, Head, RestoreNote};
 pub use restore::{Placement, Source};
 pub use retention::{Keep, Pruned};
@@ -37,6 +39,7 @@ pub struct Timeline {
     /// Shared by the repository's worktrees.
     store: PathBuf,
     folder: PathBuf,
+    ahead: Mutex<Option<JoinHandle<ReadAhead>>>,
 }
 
 /// The right to change the store.
@@ -56,7 +59,20 @@ impl Timeline {
             digest([identity.as_bytes()])[..16].to_owned()
         });
         let store = state.join("checkpoints/v1");
-        Self { root: root.to_owned(), repo, folder: store.join("worktrees").join(name), store }
+        Self {
+            root: root.to_owned(),
+            repo,
+            folder: store.join("worktrees").join(name),
+            store,
+            ahead: Mutex::default(),
+        }
+    }
+
+    /// Starts to load what the next scan needs, for a caller that has other work to do first.
+    pub fn read_ahead(self) -> Self {
+        let folder = self.folder.clone();
+        let thread = thread::Builder::new().spawn(move || ReadAhead::of(&folder));
+        Self { ahead: Mutex::new(thread.ok()), ..self }
     }
 
     pub fn root(&self) -> &Path {
@@ -104,7 +120,7 @@ impl Timeline {
                         io::Error::new(ErrorKind::TimedOut, "another process holds its lock");
                     return Err(named(busy));
                 }
-                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(2)),
+                Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(2)),
             }
         }
     }

@@ -83,7 +83,10 @@ impl Timeline {
     }
 
     fn scan(&self, aim: &Aim, started: i64, saves: bool) -> io::Result<Scan> {
-        let mut latest = Latest::load(&self.folder)?;
+        let mut latest = Latest::load(
+            &self.folder,
+            self.ahead.lock().ok().and_then(|mut it| it.take()?.join().ok()),
+        )?;
         let was_partial = self.folder.join(TOO_LARGE).exists();
         let mut is_whole = !aim.is_boundless && (!was_partial || aim.phase == Phase::Asked);
         let mut found = None;
