@@ -28,7 +28,9 @@ impl Machine<'_> {
         for word in call.arguments {
             let joined = word.split_once('=').filter(|_| word.starts_with('-'));
             let (option, value) = joined.unwrap_or((previous, word));
-            self.note_output(option, value);
+            // Other programs take a worktree's name there, and ours a folder to fill.
+            let is_fork = call.name == "jackstay" && option == "--worktree";
+            self.note_output(if is_fork { "--dest" } else { option }, value);
             if self.focus.is_unreadable.is_some() {
                 self.note_unreadable(value);
             }

@@ -305,7 +305,7 @@ fn warnings(scan: &Scan) -> Vec<String> {
     let mut warnings = Vec::new();
     if scan.is_newly_partial {
         warnings.push(format!(
-            "Jackstay saves only the files that a call is seen to change here: this is a home folder, \
+            "Jackstay saves only the files that a call is seen to change here: this is a home or temp folder, \
              or holds over {MOST_FILES} files or {new_size} MiB. Undo covers those alone."
         ));
     }

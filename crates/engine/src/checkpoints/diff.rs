@@ -4,6 +4,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::{fs, io};
 
 use jackstay_journal::checkpoints::Timeline;
+use jackstay_rules::{Policy, unreadable_paths};
 use jackstay_secrets::{Redactor, credential, may_be_credential};
 use jackstay_worktree::{ContentId, Contents, Entry, Kind, Site, TreePath};
 use serde::Serialize;
@@ -25,6 +26,7 @@ pub(crate) struct Differ<'a> {
     timeline: &'a Timeline,
     contents: Contents,
     redactor: Redactor,
+    policy: Policy,
 }
 
 impl<'a> Differ<'a> {
@@ -34,6 +36,7 @@ impl<'a> Differ<'a> {
             timeline,
             contents: timeline.contents()?,
             redactor: jackstay_journal::redactor(site),
+            policy: Policy::load(site),
         })
     }
 
@@ -95,6 +98,10 @@ impl<'a> Differ<'a> {
             _ if before.map(|it| it.content) == after.map(|it| it.content) => {}
             _ if may_be_credential(&file) || credential(&file, self.site.home()).is_some() => {
                 diff += "the contents are withheld: this may hold credentials\n";
+            }
+            // An agent may ask for a diff too.
+            _ if unreadable_paths(&self.policy, self.site).is_some_and(|test| test(&file)) => {
+                diff += "the contents are withheld: the policy protects this path\n";
             }
             None => diff += "the contents differ: binary, large or not saved\n",
             Some((old, new)) => {

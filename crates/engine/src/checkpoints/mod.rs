@@ -70,9 +70,9 @@ pub(crate) fn timeline(site: &Site) -> io::Result<Timeline> {
     }
 }
 
-/// A home folder, or one above it, holds far more than a project.
+/// A home or temp folder, or one above it, holds far more than a project.
 pub(crate) fn is_boundless(site: &Site, root: &Path) -> bool {
-    site.home().starts_with(root)
+    site.home().starts_with(root) || site.temp_dirs().iter().any(|temp| temp.starts_with(root))
 }
 
 fn retention(policy: &Policy) -> Keep<'static> {

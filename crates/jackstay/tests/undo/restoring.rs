@@ -221,6 +221,16 @@ fn no_diff_shows_a_credential() {
 }
 
 #[test]
+fn no_diff_shows_what_the_policy_keeps_from_being_read() {
+    let user = User::unguarded();
+    user.write(".jackstay/policy.yaml", "zeroAccessPaths: [private/**]");
+    user.succeed(&["checkpoint", "save", "start"]);
+    user.write("private/plan.txt", "hidden");
+    let shown = user.succeed(&["checkpoint", "diff", "start"]);
+    assert!(shown.contains("+++ b/private/plan.txt") && !shown.contains("hidden"), "{shown}");
+}
+
+#[test]
 fn a_fork_holds_exactly_that_state_even_once_its_commit_is_gone() {
     let user = User::unguarded();
     user.call("echo a > a; git add a; git commit -qm a; echo dirty > a; echo b > b; ln -s a link");

@@ -86,6 +86,21 @@ fn in_a_home_folder_only_targets_are_saved_and_that_is_said_once() {
 }
 
 #[test]
+fn a_state_folder_inside_the_project_is_neither_saved_nor_rewound() {
+    let user = User::unguarded();
+    let run = |arguments: &[&str]| {
+        user.piped(user.jackstay(arguments).env("JACKSTAY_STATE_DIR", user.repo.join("state")), "")
+    };
+    run(&["checkpoint", "save", "start"]);
+    user.write("a", "new");
+    run(&["checkpoint", "save", "later"]);
+    let output = run(&["rewind", "start", "--yes", "-r", "a test"]);
+    assert!(output.contains("remove\ta\t") && !output.contains("state/"), "{output}");
+    assert!(run(&["rewind", "later", "--yes", "-r", "a test"]).ends_with("exit 0"));
+    assert_eq!(user.read("a"), "new");
+}
+
+#[test]
 fn damaged_contents_change_no_file() {
     let user = User::unguarded();
     user.write("a", noise(0, 1000));

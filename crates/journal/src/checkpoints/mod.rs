@@ -23,7 +23,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use jackstay_secrets::digest;
-use jackstay_worktree::{Contents, Repo};
+use jackstay_worktree::{Contents, Repo, TreePath, real_path};
 
 pub use history::{FileChange, History};
 use log::ReadAhead;
@@ -39,6 +39,8 @@ pub struct Timeline {
     /// Shared by the repository's worktrees.
     store: PathBuf,
     folder: PathBuf,
+    /// The folder of every project's state, if that lies in this worktree.
+    state_inside: Option<TreePath>,
     ahead: Mutex<Option<JoinHandle<ReadAhead>>>,
 }
 
@@ -59,11 +61,14 @@ impl Timeline {
             digest([identity.as_bytes()])[..16].to_owned()
         });
         let store = state.join("checkpoints/v1");
+        let state_inside =
+            state.ancestors().nth(2).and_then(|all| TreePath::below(root, &real_path(all)));
         Self {
             root: root.to_owned(),
             repo,
             folder: store.join("worktrees").join(name),
             store,
+            state_inside,
             ahead: Mutex::default(),
         }
     }

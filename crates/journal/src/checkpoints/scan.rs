@@ -173,7 +173,16 @@ impl Timeline {
     fn survey<'s>(&'s self, latest: &'s Latest, aim: &'s Aim, extent: Extent) -> Survey<'s> {
         let Aim { targets, names, .. } = *aim;
         let (root, repo) = (&self.root, self.repo.as_deref());
-        Survey { root, repo, known: &latest.tree, extent, targets, names, most: MOST_FILES }
+        Survey {
+            root,
+            repo,
+            known: &latest.tree,
+            extent,
+            targets,
+            names,
+            state: self.state_inside.as_ref(),
+            most: MOST_FILES,
+        }
     }
 
     /// The sightings, whether the targets were cut short, and whether git's files have changed.
