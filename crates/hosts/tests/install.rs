@@ -13,7 +13,7 @@ fn host(name: &str) -> &'static dyn Installer {
 }
 
 fn places() -> Places<'static> {
-    let project = Path::new("/work/app");
+    let project = Path::new("/srv/app");
     Places { home: Path::new("/home/ann"), project, main_checkout: project, env: &|_| None }
 }
 
@@ -191,7 +191,7 @@ fn codex_trusts_one_definition_in_one_place() {
             "[hooks.state.\"{folder}/.codex/hooks.json:pre_tool_use:0:0\"]\ntrusted_hash = \"{hash}\"\n"
         )
     };
-    let (user, project) = (state("/home/ann"), state("/work/app"));
+    let (user, project) = (state("/home/ann"), state("/srv/app"));
     assert!(check(Scope::Global, &user));
     assert!(check(Scope::Global, &format!("\u{feff}{}", user.replace('\n', "\r\n"))));
     assert!(!check(Scope::Global, ""));
@@ -201,7 +201,7 @@ fn codex_trusts_one_definition_in_one_place() {
     assert!(!check(Scope::Repo, &project));
     assert!(check(
         Scope::Repo,
-        &format!("{project}[projects.\"/work/app\"]\ntrust_level = \"trusted\"")
+        &format!("{project}[projects.\"/srv/app\"]\ntrust_level = \"trusted\"")
     ));
 }
 
@@ -228,17 +228,17 @@ fn codex_records_only_once_both_other_hooks_are_trusted() {
 #[test]
 fn the_nearest_folder_decides_trust() {
     let gemini = |rules| is_trusted("gemini-cli", Scope::Global, &[("trustedFolders.json", rules)]);
-    assert!(gemini(r#"{"/work": "TRUST_FOLDER"}"#) && gemini(r#"{"/work/b": "TRUST_PARENT"}"#));
-    assert!(!gemini("{}") && !gemini(r#"{"/work": "TRUST_FOLDER", "/work/app": "DO_NOT_TRUST"}"#));
+    assert!(gemini(r#"{"/srv": "TRUST_FOLDER"}"#) && gemini(r#"{"/srv/b": "TRUST_PARENT"}"#));
+    assert!(!gemini("{}") && !gemini(r#"{"/srv": "TRUST_FOLDER", "/srv/app": "DO_NOT_TRUST"}"#));
 
     let pi = |scope, rules| is_trusted("pi", scope, &[("trust.json", rules)]);
-    assert!(pi(Scope::Global, "{}") && pi(Scope::Repo, r#"{"/work": true, "/work/app": null}"#));
-    assert!(!pi(Scope::Repo, r#"{"/work": true, "/work/app": false}"#));
+    assert!(pi(Scope::Global, "{}") && pi(Scope::Repo, r#"{"/srv": true, "/srv/app": null}"#));
+    assert!(!pi(Scope::Repo, r#"{"/srv": true, "/srv/app": false}"#));
 
     let copilot = |scope, config| is_trusted("copilot", scope, &[("config.json", config)]);
     assert!(
         copilot(Scope::Global, "")
-            && copilot(Scope::Repo, "// a\n{\"trustedFolders\": [\"/work\"]}")
+            && copilot(Scope::Repo, "// a\n{\"trustedFolders\": [\"/srv\"]}")
     );
-    assert!(!copilot(Scope::Repo, r#"{"trustedFolders": ["/work/ap"]}"#));
+    assert!(!copilot(Scope::Repo, r#"{"trustedFolders": ["/srv/ap"]}"#));
 }

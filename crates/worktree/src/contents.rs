@@ -201,7 +201,8 @@ impl Contents {
         }
         let (mut pack, mut index) = (open(segment, "pack")?, open(segment, "index")?);
         let (frame_start, frame_length) = (pack.metadata()?.len(), frame.len() as u64);
-        pack.write_all(frame)?;
+        // Half a frame would keep the last of a full disk from the journal.
+        pack.write_all(frame).inspect_err(|_| _ = pack.set_len(frame_start))?;
 
         let unpacked: u64 = members.values().map(|(_, length)| length).sum();
         let placed = members.iter().map(|(&id, &(start, length))| {

@@ -4,8 +4,10 @@ mod calls;
 mod diff;
 mod forget;
 mod fork;
+mod goal;
 mod notices;
 mod plan;
+mod reach;
 mod restore;
 mod saved;
 

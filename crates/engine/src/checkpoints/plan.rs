@@ -7,13 +7,11 @@ use jackstay_journal::checkpoints::{
     Cause, FileChange, Head, History, Placement, RestoreNote, Source,
 };
 use jackstay_model::AgentId;
-use jackstay_worktree::{ContentId, Entry, Kind, Site, TreePath, real_path};
+use jackstay_worktree::{ContentId, Entry, Kind, TreePath};
 use serde::Serialize;
 
-use super::{CheckpointError, Differ, FileDiff, agent_name, is_same_run, resolve};
-
-/// An agent whose last call is this much older than another's is no longer at work.
-const AT_WORK_MS: u64 = 30 * 60 * 1000;
+use super::goal::{Goal, unfinished};
+use super::{CheckpointError, Differ, FileDiff, agent_name, is_same_run};
 
 /// Past this many files, a plan lists them without their diffs.
 const MOST_DIFFS: usize = 500;
@@ -79,105 +77,6 @@ impl Treatment {
             Self::Merge => "merge",
             Self::Keep => "keep",
         }
-    }
-}
-
-/// What is to be taken back, settled from the log alone.
-pub(super) enum Goal {
-    Undo(usize),
-    Rewind { to: usize, paths: Vec<TreePath> },
-}
-
-impl Goal {
-    pub fn of(
-        site: &Site,
-        history: &History,
-        what: &Restoring,
-        caller: Option<&AgentId>,
-    ) -> Result<Self, CheckpointError> {
-        match what {
-            Restoring::LastStep { agent } => {
-                last_step(history, agent.as_deref(), caller).map(Self::Undo)
-            }
-            Restoring::Checkpoint { name, is_before, paths } => {
-                let below = |path: &PathBuf| {
-                    // The last name may be a link, or be gone with the folders above it.
-                    let absolute = std::path::absolute(path)?;
-                    let known = absolute
-                        .ancestors()
-                        .skip(usize::from(absolute.is_symlink()))
-                        .find(|it| it.exists());
-                    let rest = known.and_then(|it| absolute.strip_prefix(it).ok());
-                    let real = known.zip(rest).map(|(known, rest)| real_path(known).join(rest));
-                    real.and_then(|it| TreePath::below(site.project(), &it))
-                        .ok_or_else(|| CheckpointError::Outside(path.display().to_string()))
-                };
-                let paths = paths.iter().map(below).collect::<Result<_, _>>()?;
-                Ok(Self::Rewind { to: resolve(site, history, name, *is_before)?, paths })
-            }
-        }
-    }
-
-    /// Every change that it would take back.
-    pub fn changes(&self, history: &History) -> Vec<FileChange> {
-        match self {
-            Self::Undo(start) => history.changes_by(*start),
-            Self::Rewind { to, paths } => {
-                let mut changes = history.changes_between(*to, usize::MAX);
-                changes.retain(|change| {
-                    paths.is_empty() || paths.iter().any(|it| it.holds(&change.path))
-                });
-                changes
-            }
-        }
-    }
-}
-
-fn last_step(
-    history: &History,
-    wanted: Option<&str>,
-    caller: Option<&AgentId>,
-) -> Result<usize, CheckpointError> {
-    let undone = history.undone_at(usize::MAX);
-    let is_named = |agent: &AgentId| {
-        let names = [Some(agent_name(agent)), Some(agent.session.clone()), agent.subagent.clone()];
-        wanted.is_none_or(|wanted| names.iter().flatten().any(|name| name.starts_with(wanted)))
-    };
-    let authors: BTreeSet<usize> =
-        history.changes.iter().filter_map(|change| change.author).collect();
-    let steps = authors
-        .into_iter()
-        .rev()
-        .filter(|start| !undone.contains(history.checkpoints[*start].id.as_str()));
-    let steps = steps.filter_map(|start| Some((start, history.call(start)?)));
-    let mut steps = steps
-        .filter(|(_, call)| {
-            is_named(&call.agent) && (wanted.is_some() || caller.is_none_or(|it| *it == call.agent))
-        })
-        .filter(|(start, _)| !history.changes_by(*start).is_empty());
-    let (start, last) = steps.next().ok_or(CheckpointError::NothingToUndo)?;
-    if caller.is_some_and(|caller| !is_same_run(caller, &last.agent)) {
-        return Err(CheckpointError::NotItsOwn(format!(
-            "that one is by {}",
-            agent_name(&last.agent)
-        )));
-    }
-    let recent = steps.take_while(|(_, call)| call.step_time + AT_WORK_MS > last.step_time);
-    let runs = recent
-        .map(|(_, call)| call)
-        .chain([last])
-        .map(|call| AgentId { subagent: None, ..call.agent.clone() });
-    let mut runs: BTreeSet<String> = runs.map(|run| agent_name(&run)).collect();
-    // One session's id may be the start of another's.
-    if wanted
-        .is_some_and(|wanted| wanted == last.agent.session || wanted == agent_name(&last.agent))
-    {
-        runs.clear();
-    }
-    if runs.len() > 1 {
-        Err(CheckpointError::SeveralAgents(runs.into_iter().collect()))
-    } else {
-        Ok(start)
     }
 }
 
@@ -266,24 +165,15 @@ impl Planner<'_> {
         let later = (start + 1..history.checkpoints.len())
             .filter(|at| !undone.contains(history.checkpoints[*at].id.as_str()));
         let calls = later.filter_map(|at| Some((at, history.call(at)?)));
-        let own = calls.filter(|(at, call)| {
-            history.call(start).is_some_and(|it| it.agent == call.agent)
-                && !call.targets.is_empty()
-                && history.changes_by(*at).is_empty()
-        });
+        let is_own = |agent: &AgentId| history.call(start).is_some_and(|it| it.agent == *agent);
+        let own =
+            calls.filter(|(at, call)| is_own(&call.agent) && history.changes_by(*at).is_empty());
         let is_unsaved = |path: &TreePath| {
             !history.present.contains_key(path) && self.root.join(path.as_path()).is_file()
         };
         own.filter_map(|(at, call)| {
-            let why = match history.end_of(at) {
-                None => "its result never arrived",
-                Some(_) => call
-                    .targets
-                    .iter()
-                    .any(is_unsaved)
-                    .then_some("what it wrote is build output")?,
-            };
-            Some(format!("`{}` came later, but {why}", call.call))
+            let output = format!("`{}` came later, but what it wrote is build output", call.call);
+            unfinished(history, at).or(call.targets.iter().any(is_unsaved).then_some(output))
         })
         .collect()
     }

@@ -7,8 +7,9 @@ use jackstay_worktree::{Site, TreePath};
 use serde::Serialize;
 
 use super::calls::calling_agent;
+use super::goal::Goal;
 use super::notices::Reader;
-use super::plan::{Goal, Planner};
+use super::plan::Planner;
 use super::{
     CheckpointError, Differ, PATIENCE, Plan, RestoreRequest, Treatment, is_boundless, is_same_run,
     timeline,

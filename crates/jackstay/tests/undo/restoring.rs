@@ -48,7 +48,13 @@ fn an_edit_after_a_call_that_never_ran_is_the_users() {
     user.write("a", "old");
     user.hook("one", "PreToolUse", "echo agent > a");
     user.write("a", "user");
-    assert!(user.run(UNDO).contains("no step that changed files"));
+    let output = user.run(UNDO);
+    assert!(
+        output.contains("the result of `echo agent > a` never arrived") && user.read("a") == "user",
+        "{output}"
+    );
+    user.rewind(output.split("`jackstay rewind ").nth(1).unwrap().split(' ').next().unwrap());
+    assert_eq!(user.read("a"), "old");
 }
 
 #[test]

@@ -9,6 +9,7 @@
 
 mod history;
 mod log;
+mod reading;
 mod record;
 mod restore;
 mod retention;

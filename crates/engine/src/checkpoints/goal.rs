@@ -1,0 +1,129 @@
+//! Which step an undo takes back, or which checkpoint a rewind goes to.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use jackstay_journal::checkpoints::{FileChange, History};
+use jackstay_model::AgentId;
+use jackstay_worktree::{Site, TreePath, real_path};
+
+use super::{CheckpointError, Restoring, agent_name, is_same_run, resolve};
+
+/// An agent whose last call is this much older than another's is no longer at work.
+const AT_WORK_MS: u64 = 30 * 60 * 1000;
+
+/// What is to be taken back, settled from the log alone.
+pub(super) enum Goal {
+    Undo(usize),
+    Rewind { to: usize, paths: Vec<TreePath> },
+}
+
+impl Goal {
+    pub fn of(
+        site: &Site,
+        history: &History,
+        what: &Restoring,
+        caller: Option<&AgentId>,
+    ) -> Result<Self, CheckpointError> {
+        match what {
+            Restoring::LastStep { agent } => {
+                last_step(history, agent.as_deref(), caller).map(Self::Undo)
+            }
+            Restoring::Checkpoint { name, is_before, paths } => {
+                let below = |path: &PathBuf| {
+                    // The last name may be a link, or be gone with the folders above it.
+                    let absolute = std::path::absolute(path)?;
+                    let known = absolute
+                        .ancestors()
+                        .skip(usize::from(absolute.is_symlink()))
+                        .find(|it| it.exists());
+                    let rest = known.and_then(|it| absolute.strip_prefix(it).ok());
+                    let real = known.zip(rest).map(|(known, rest)| real_path(known).join(rest));
+                    real.and_then(|it| TreePath::below(site.project(), &it))
+                        .ok_or_else(|| CheckpointError::Outside(path.display().to_string()))
+                };
+                let paths = paths.iter().map(below).collect::<Result<_, _>>()?;
+                Ok(Self::Rewind { to: resolve(site, history, name, *is_before)?, paths })
+            }
+        }
+    }
+
+    /// Every change that it would take back.
+    pub fn changes(&self, history: &History) -> Vec<FileChange> {
+        match self {
+            Self::Undo(start) => history.changes_by(*start),
+            Self::Rewind { to, paths } => {
+                let mut changes = history.changes_between(*to, usize::MAX);
+                changes.retain(|change| {
+                    paths.is_empty() || paths.iter().any(|it| it.holds(&change.path))
+                });
+                changes
+            }
+        }
+    }
+}
+
+fn last_step(
+    history: &History,
+    wanted: Option<&str>,
+    caller: Option<&AgentId>,
+) -> Result<usize, CheckpointError> {
+    let undone = history.undone_at(usize::MAX);
+    let is_named = |agent: &AgentId| {
+        let names = [Some(agent_name(agent)), Some(agent.session.clone()), agent.subagent.clone()];
+        wanted.is_none_or(|wanted| names.iter().flatten().any(|name| name.starts_with(wanted)))
+    };
+    let authors: BTreeSet<usize> =
+        history.changes.iter().filter_map(|change| change.author).collect();
+    let steps = authors
+        .into_iter()
+        .rev()
+        .filter(|start| !undone.contains(history.checkpoints[*start].id.as_str()));
+    let steps = steps.filter_map(|start| Some((start, history.call(start)?)));
+    let mut steps = steps
+        .filter(|(_, call)| {
+            is_named(&call.agent) && (wanted.is_some() || caller.is_none_or(|it| *it == call.agent))
+        })
+        .filter(|(start, _)| !history.changes_by(*start).is_empty());
+    let (start, last) = steps.next().ok_or_else(|| {
+        let cut_short = (0..history.checkpoints.len()).rev().find_map(|at| unfinished(history, at));
+        cut_short.map_or(CheckpointError::NothingToUndo, CheckpointError::Refused)
+    })?;
+    if caller.is_some_and(|caller| !is_same_run(caller, &last.agent)) {
+        return Err(CheckpointError::NotItsOwn(format!(
+            "that one is by {}",
+            agent_name(&last.agent)
+        )));
+    }
+    let recent = steps.take_while(|(_, call)| call.step_time + AT_WORK_MS > last.step_time);
+    let runs = recent
+        .map(|(_, call)| call)
+        .chain([last])
+        .map(|call| AgentId { subagent: None, ..call.agent.clone() });
+    let mut runs: BTreeSet<String> = runs.map(|run| agent_name(&run)).collect();
+    // One session's id may be the start of another's.
+    if wanted
+        .is_some_and(|wanted| wanted == last.agent.session || wanted == agent_name(&last.agent))
+    {
+        runs.clear();
+    }
+    if runs.len() > 1 {
+        Err(CheckpointError::SeveralAgents(runs.into_iter().collect()))
+    } else {
+        Ok(start)
+    }
+}
+
+/// What to tell of a call that was interrupted or refused, if files changed after it.
+pub(super) fn unfinished(history: &History, start: usize) -> Option<String> {
+    let call = history.call(start).filter(|_| history.end_of(start).is_none())?;
+    let next = history.changes.partition_point(|change| change.seen_at <= start);
+    let mut following = history.changes[next..].iter().take_while(|it| it.seen_at == start + 1);
+    following.any(|change| change.author.is_none()).then(|| {
+        format!(
+            "the result of `{}` never arrived, so what changed after it may be yours; \
+             `jackstay rewind {} -r REASON` goes back to before it",
+            call.call, history.checkpoints[start].id
+        )
+    })
+}
