@@ -58,7 +58,10 @@ impl Entry {
     fn is_echo_of(&self, earlier: &Self) -> bool {
         match (&self.content, &earlier.content) {
             (Content::Call { step, .. }, Content::Call { step: first, .. }) => {
-                step.call.id.is_some() && step.call == first.call && step.outcome == first.outcome
+                !self.is_imported
+                    && step.call.id.is_some()
+                    && step.call == first.call
+                    && step.outcome == first.outcome
             }
             (Content::Prompt(text), Content::Prompt(first)) => {
                 text == first && !self.is_imported && self.time.abs_diff(earlier.time) < ECHO_MS

@@ -7,6 +7,7 @@ use std::fs::{self, OpenOptions};
 use std::io;
 use std::os::unix::fs::FileExt;
 
+use jackstay_model::text::has_cut_note;
 use jackstay_worktree::Site;
 use memchr::memmem::Finder;
 use serde::de::DeserializeOwned;
@@ -19,6 +20,9 @@ use crate::record::{Asked, Kind, LINK_BYTES, Link, Note, Output, Record, Rewound
 use crate::scrub::TAGS;
 
 const FORGOTTEN: &str = "[forgotten]";
+
+/// Less of a text than this tells nothing, and could be chance.
+const FEWEST_BYTES: usize = 4;
 
 /// A text to take out of JSON.
 pub struct Eraser<'a> {
@@ -41,7 +45,21 @@ impl<'a> Eraser<'a> {
     }
 
     pub fn without(&self, text: &str) -> String {
-        text.replace(self.text, &self.filler)
+        let mut text = text.replace(self.text, &self.filler);
+        // A text that was cut short may end in the start of ours.
+        let cut = text
+            .rfind("... [")
+            .filter(|_| has_cut_note(&text))
+            .or(text.strip_suffix(" ...").map(str::len));
+        if let Some(cut) = cut {
+            let mut starts = (FEWEST_BYTES..=cut.min(self.text.len()))
+                .rev()
+                .filter_map(|length| self.text.get(..length));
+            if let Some(start) = starts.find(|start| text[..cut].ends_with(start)) {
+                text.replace_range(cut - start.len()..cut, &"*".repeat(start.len()));
+            }
+        }
+        text
     }
 
     /// Gives the number of lines that held the text. With `is_dry_run` they stay as they are.

@@ -48,16 +48,18 @@ impl Redactor {
 
     /// Learns the secret values of a `.env` file.
     pub fn learn_variables(&mut self, file: &str) {
-        let secrets = parse_variables(file).filter(|(name, value)| is_secret_variable(name, value));
-        for (name, value) in secrets.take(Self::GIVEN_LIMIT) {
-            let value =
-                value.split(" #").next().unwrap_or(value).trim_end_matches([' ', '"', '\'']);
+        let values = parse_variables(file).map(|(name, value)| {
+            (name, value.split(" #").next().unwrap_or(value).trim_end_matches([' ', '"', '\'']))
+        });
+        let secrets = values.filter(|(name, value)| {
             // A short word such as `test` would blot out ordinary text.
-            let is_word = value.len() < 8 && value.bytes().all(|byte| byte.is_ascii_lowercase());
-            if !is_word && is_secret_variable(name, value) {
-                self.given += 1;
-                self.learn(value);
-            }
+            let is_word = value.len() < 8 && is_lowercase_word(value);
+            !is_word && is_secret_variable(name, value) || looks_made_up(value)
+        });
+        let secrets = secrets.flat_map(|(_, value)| [value].into_iter().chain(url_password(value)));
+        for secret in secrets.take(Self::GIVEN_LIMIT) {
+            self.given += 1;
+            self.learn(secret);
         }
     }
 
@@ -169,4 +171,23 @@ fn merged(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
         overlaps
     });
     spans
+}
+
+fn is_lowercase_word(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_lowercase())
+}
+
+/// Letters and digits run together, as in a key but not in `us-east-1` or a version.
+fn looks_made_up(value: &str) -> bool {
+    let has = |test: fn(&u8) -> bool| value.as_bytes().iter().any(test);
+    value.len() >= 10
+        && has(u8::is_ascii_digit)
+        && has(u8::is_ascii_alphabetic)
+        && !value.contains(['-', '.', '/', ':', ' ', ','])
+}
+
+/// None for a plain word, such as the `postgres` of a local database.
+fn url_password(value: &str) -> Option<&str> {
+    let (login, _) = value.split_once("://")?.1.rsplit_once('@')?;
+    Some(login.split_once(':')?.1).filter(|password| !is_lowercase_word(password))
 }

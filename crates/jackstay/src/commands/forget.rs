@@ -55,7 +55,9 @@ pub fn run(
         }
     }
     let forgotten = forget(&request, false, &site)?;
-    super::report(terminal, &forgotten, "forgot", &describe(&forgotten))
+    let code = super::report(terminal, &forgotten, "forgot", &describe(&forgotten));
+    terminal.hint("files saved for undo keep their contents, which a diff can show, until `jackstay checkpoint prune`");
+    code
 }
 
 fn describe(forgotten: &Forgotten) -> String {

@@ -237,6 +237,17 @@ fn no_diff_shows_what_the_policy_keeps_from_being_read() {
 }
 
 #[test]
+fn no_record_of_a_call_keeps_a_value_from_dot_env_or_a_forgotten_text() {
+    let user = User::unguarded();
+    user.write(".env", "URL=postgres://u:Hidden1x@db/x\nTHING=Hidden91827ab\nLOCAL=postgres://u:postgres@db\nZONE=us-east-1\n");
+    user.call("echo Hidden1x Hidden91827ab postgres us-east-1 > a");
+    user.call(&format!("echo {} HiddenAndLongEnoughToBeCutInTwo > b", "b".repeat(180)));
+    user.succeed(&["forget", "--text", "HiddenAndLongEnoughToBeCutInTwo", "--yes"]);
+    let shown = [&["log"][..], &["checkpoint", "list"]].map(|it| user.succeed(it)).concat();
+    assert!(shown.contains("postgres us-east-1") && !shown.contains("Hidden"), "{shown}");
+}
+
+#[test]
 fn a_fork_holds_exactly_that_state_even_once_its_commit_is_gone() {
     let user = User::unguarded();
     user.call("echo a > a; git add a; git commit -qm a; echo dirty > a; echo b > b; ln -s a link");
