@@ -1,7 +1,7 @@
 //! A pause is a file with its end in it, so it needs no restart and ends by itself.
 
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 use std::{fs, io};
 
 use jackstay_worktree::{Site, write_private};
@@ -37,7 +37,7 @@ impl Pause {
 }
 
 fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
+    jackstay_journal::now() / 1000
 }
 
 fn file(site: &Site, is_global: bool) -> io::Result<PathBuf> {

@@ -89,8 +89,6 @@ pub(crate) fn standing(
     let mut effects: Vec<String> = findings.iter().map(Finding::effect).collect();
     effects.sort();
     effects.dedup();
-    let project = site.project().as_os_str().as_encoded_bytes();
-    let identity = digest(effects.iter().map(String::as_bytes).chain([project]));
     let call_id =
         event.call.id.as_ref().map(|id| digest([event.agent.session.as_bytes(), id.as_bytes()]));
     // The call goes first: it shows in context the secrets that a reason may hold bare.
@@ -98,7 +96,7 @@ pub(crate) fn standing(
     let quoted = shorten(&redactor.text(&event.call.to_string()), CALL_BYTES).into_owned();
     let mut call = WaitingCall {
         version: VERSION,
-        code: code(&identity),
+        code: String::new(),
         host: event.agent.host.clone(),
         project: site.project().to_string_lossy().as_ref().into(),
         call: quoted,
@@ -107,9 +105,11 @@ pub(crate) fn standing(
         first_call: call_id.clone(),
         file: PathBuf::new(),
     };
+    let identity = call.decision_name();
+    call.code = code(&identity);
     for folder in folders(site) {
         // The decision is named by the whole identity: a call with the same short code cannot use it.
-        if let Some(standing) = use_decision(&folder, &call.decision_name(), call_id.as_deref()) {
+        if let Some(standing) = use_decision(&folder, &identity, call_id.as_deref()) {
             let _ = fs::remove_file(folder.join(format!("{}.json", call.code)));
             return Ok(standing);
         }

@@ -29,6 +29,11 @@ pub fn with_cut_note(kept: &str, bytes_cut: usize) -> Cow<'_, str> {
     if bytes_cut == 0 { kept.into() } else { format!("{kept}... [{bytes_cut} more bytes]").into() }
 }
 
+/// As a JSON string, which stays one piece of text in a prompt or in YAML.
+pub fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
 pub fn has_cut_note(text: &str) -> bool {
     let rest = text.strip_suffix(" more bytes]");
     rest.is_some_and(|rest| rest.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with("... ["))

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use jackstay_model::Level;
+use jackstay_model::text::quoted;
 use jackstay_secrets::digest;
 use jackstay_worktree::{Site, write_private};
 use serde::Serialize;
@@ -112,7 +113,6 @@ impl Approval {
         let place = project.map(Path::to_string_lossy).unwrap_or_default();
         let id =
             digest(effects.iter().map(String::as_bytes).chain([place.as_bytes()]))[..10].to_owned();
-        let quoted = |text: &str| serde_json::Value::from(text).to_string();
         let mut text = format!(
             "# Delete this file, or run `jackstay approve --remove {id}`, to take it back.\nversion: 1\n"
         );

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use jackstay_journal::checkpoints::{History, Placement, Source};
-use jackstay_model::text::shorten;
+use jackstay_model::text::{quoted, shorten};
 use jackstay_worktree::{Kind, Site, TreePath};
 use serde::Serialize;
 
@@ -109,7 +109,6 @@ fn git(site: &Site, folder: &Path, arguments: &[&OsStr]) -> Result<(), Checkpoin
 }
 
 fn summary(history: &History, at: usize, why: Option<&str>) -> String {
-    let quoted = |text: &str| serde_json::Value::from(text).to_string();
     let mut text = format!(
         "Jackstay: this worktree is a fork of the checkpoint {}.",
         quoted(&describe(history, at))

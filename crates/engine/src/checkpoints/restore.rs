@@ -1,8 +1,8 @@
 //! `undo` and `rewind`: a plan is shown first, and is carried out only if it still holds.
 
 use jackstay_journal::Journal;
-use jackstay_journal::checkpoints::{Aim, Cause, Phase, Scan, Timeline};
-use jackstay_model::text::{printable, shorten};
+use jackstay_journal::checkpoints::{Aim, Cause, History, Phase, Scan, Timeline};
+use jackstay_model::text::{printable, quoted, shorten};
 use jackstay_worktree::{Site, TreePath};
 use serde::Serialize;
 
@@ -43,7 +43,7 @@ fn plan(
     let history = timeline.history()?;
     let caller = calling_agent(timeline).filter(|_| !request.has_terminal);
     // A call whose end never came shows its changes only now.
-    let goal = |history| Goal::of(site, history, &request.what, caller.as_ref());
+    let goal = |history: &History| Goal::of(site, history, &request.what, caller.as_ref());
     let early = goal(&history).map(|goal| goal.changes(&history)).unwrap_or_default();
     // An ignored file may have taken the place of one that is to come back.
     let names: Vec<TreePath> = early.into_iter().map(|change| change.path).collect();
@@ -54,7 +54,7 @@ fn plan(
     let is_boundless = is_boundless(site, timeline.root());
     let scan = scan(&Aim { targets: &targets, names: &names, is_boundless, ..Aim::default() })?;
 
-    let history = timeline.history()?.up_to(&scan);
+    let history = history.up_to(&scan);
     let reason =
         shorten(&jackstay_journal::redactor(site).text(&request.reason), REASON_BYTES).into_owned();
     let planner = Planner {
@@ -117,7 +117,6 @@ pub fn apply_restore(
 
 /// Names and calls are quoted, so that none can pass for an instruction.
 fn notice(plan: &Plan) -> String {
-    let quoted = |text: &str| serde_json::Value::from(text).to_string();
     let deed =
         if plan.note.is_undo { "undid your call" } else { "rewound files to the checkpoint" };
     let mut text = format!("Jackstay: the user {deed} {}.", quoted(&plan.subject));
