@@ -7,6 +7,8 @@
 //! unknown target, and a call past a limit ends in an effect that says so.
 
 pub mod code;
+pub mod commands;
+pub mod flow;
 mod focus;
 mod machine;
 pub mod marks;

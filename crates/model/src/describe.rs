@@ -68,6 +68,7 @@ impl fmt::Display for EffectKind {
             EffectKind::Delete { target } => write!(f, "deletes {target}"),
             EffectKind::Move { from, to } => write!(f, "moves {from} to {to}"),
             EffectKind::Send { target, to } => write!(f, "sends {target} to {to}"),
+            EffectKind::Fetch { method, url, .. } => write!(f, "requests {method} {url}"),
             EffectKind::Leak { what, how } => write!(f, "{} {what}", how.verb()),
             EffectKind::Git { change, .. } => change.fmt(f),
             EffectKind::Hazard { what, .. } | EffectKind::Request { what } => f.write_str(what),

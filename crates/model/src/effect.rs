@@ -57,6 +57,14 @@ pub enum EffectKind {
         target: Target,
         to: String,
     },
+    /// An HTTP request is made, whether or not it changes anything.
+    Fetch {
+        method: String,
+        url: String,
+        /// With the headers, and `*` for what is only known when it runs.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        body: String,
+    },
     /// Something changes on another machine, by a push, a request or a remote command.
     Request {
         what: String,

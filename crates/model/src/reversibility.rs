@@ -34,7 +34,7 @@ impl EffectKind {
     pub fn reversibility(&self) -> Reversibility {
         use EffectKind::*;
         match self {
-            Run { .. } | Read { .. } | List { .. } => Reversibility::Pure,
+            Run { .. } | Read { .. } | List { .. } | Fetch { .. } => Reversibility::Pure,
             Leak { how: self::Leak::Printed, .. } => Reversibility::Pure,
             Send { .. } | Request { .. } | Hazard { .. } => Reversibility::Irreversible,
             Leak { how: self::Leak::Sent, .. } => Reversibility::Irreversible,

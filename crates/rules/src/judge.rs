@@ -87,7 +87,7 @@ impl<'a> Judge<'a> {
             EffectKind::Delete { target } => self.delete(target),
             EffectKind::Move { from, to } => self.rename(from, to),
             EffectKind::Git { dir, change } => self.git_change(dir, change),
-            EffectKind::Request { .. } => {}
+            EffectKind::Request { .. } | EffectKind::Fetch { .. } => {}
             EffectKind::Leak { .. } => {
                 self.object_to_call(&rules::CREDENTIALS, effect.kind.to_string())
             }
