@@ -36,7 +36,7 @@ enum Progress {
     Saving,
     /// With a warning for the user, if there is one.
     Recorded(Option<String>),
-    /// The payload is a prompt or a result. The answer stands unless another follows.
+    /// The payload is not a call. The answer stands unless another follows.
     Witnessed(Answer),
 }
 
@@ -135,9 +135,11 @@ fn serve(
             Request::Call(event) => (event, None),
             Request::Unreadable { event, cause } => (event, Some(cause)),
             Request::Decision { code, choice } => return finish(decide(&env, &code, choice)),
-            Request::Prompt(prompt) => return watch(report, || witness::prompt(host, prompt, env)),
-            Request::Result(result) => return watch(report, || witness::result(host, result, env)),
-            Request::OtherEvent => return finish(Ruling::default()),
+            Request::Prompt(it, way) => return watch(report, || witness::prompt(it, way, env)),
+            Request::Result(it, way) => return watch(report, || witness::result(it, way, env)),
+            Request::Start(..) | Request::End(..) | Request::OtherEvent => {
+                return finish(Ruling::default());
+            }
             Request::NotAnObject => {
                 return finish(Ruling {
                     warnings: vec![NOT_AN_OBJECT.to_owned()],
@@ -231,8 +233,12 @@ impl Case {
                     recorded = step(&ruling);
                 }
             }
-            report(Progress::Ruled(ruling));
+            report(Progress::Ruled(ruling.clone()));
         }
+        witness::pass_on_warning(site, event, ruling)
+            .map(Progress::Ruled)
+            .into_iter()
+            .for_each(report);
         report(Progress::Recorded(
             policy.features.journal.then(|| self.record(&recorded)).flatten(),
         ));

@@ -1,41 +1,75 @@
-//! The hooks of a prompt and of a call's result. They record, and never stop anything.
+//! The hooks of every moment but a call. They record and tell, and never stop anything.
 
 use std::path::PathBuf;
 
-use jackstay_hosts::{Answer, Host};
+use jackstay_hosts::{Answer, Channel, Timing, warning};
 use jackstay_journal::{Appended, Journal, JournalError};
-use jackstay_model::{CallResult, Prompt, Ruling};
+use jackstay_model::{AgentId, CallResult, Event, Prompt, Ruling, Verdict};
 use jackstay_rules::Policy;
 use jackstay_rules::policy::Mode;
 use jackstay_worktree::{Environment, Site};
 
 use crate::assess::locate;
-use crate::checkpoints::{after_call, take_notice};
+use crate::checkpoints::after_call;
+use crate::echoes::is_echo;
 use crate::hook::store_warning;
 use crate::host_named;
+use crate::notices::{self, Reader};
 
-pub(crate) fn prompt(host: &dyn Host, mut prompt: Prompt, env: Environment) -> Answer {
+pub(crate) fn prompt(mut prompt: Prompt, channel: Channel, env: Environment) -> Answer {
     let Some((site, policy)) = arrive(&mut prompt.cwd, prompt.start_dir.as_ref(), env) else {
         return Answer::default();
     };
-    let journal = Journal::of(&prompt.agent, &site);
-    let warning = record(host, &policy, || journal.record_prompt(&prompt));
-    // A host that runs another's hook still reads context only in its own shape.
-    let caller = host_named(&prompt.agent.host).unwrap_or(host);
-    let briefing =
-        caller.briefing().and_then(|brief| Some(brief(&take_notice(&site, &prompt.agent)?)));
-    briefing.or(warning).unwrap_or_default()
+    let agent = &prompt.agent;
+    let trouble = record(&policy, || Journal::of(agent, &site).record_prompt(&prompt));
+    let mut texts = Vec::new();
+    // A fork's notice is left for an agent whose host can carry it.
+    if channel.timing() != Timing::Never {
+        let readers =
+            [Reader::NextChance(agent), Reader::Worktree(site.project()), Reader::Run(agent)];
+        texts = notices::take(&site, &readers);
+    }
+    tell(&site, agent, channel, texts, trouble)
 }
 
-pub(crate) fn result(host: &dyn Host, mut result: CallResult, env: Environment) -> Answer {
+pub(crate) fn result(mut result: CallResult, channel: Channel, env: Environment) -> Answer {
     let event = &mut result.event;
     let Some((site, policy)) = arrive(&mut event.cwd, event.start_dir.as_ref(), env) else {
         return Answer::default();
     };
-    let journal = Journal::of(&result.event.agent, &site);
-    let warning = record(host, &policy, || journal.record_result(&result));
+    let Event { agent, .. } = &result.event;
+    let trouble = record(&policy, || Journal::of(agent, &site).record_result(&result));
     after_call(&site, &policy, &result.event);
-    warning.unwrap_or_default()
+    let texts = notices::take(&site, &[Reader::NextChance(agent), Reader::Result(&result.event)]);
+    tell(&site, agent, channel, texts, trouble)
+}
+
+/// Sees that the model gets the warning about a call that runs, and gets it once. Gives the ruling
+/// to answer with in place of this one, if an earlier delivery of the call has said it all.
+pub(crate) fn pass_on_warning(site: &Site, event: &Event, ruling: Ruling) -> Option<Ruling> {
+    let text = warning(&ruling)?;
+    if !host_named(&event.agent.host).is_ok_and(|caller| caller.warns_before_call()) {
+        // The user is still shown it, and hears elsewhere of a store that takes nothing.
+        let _ = Reader::Result(event).leave(site, &text);
+    }
+    is_echo(site, &event.agent, event.call.id.as_ref()?, &text)
+        .then(|| Ruling { verdict: Verdict::default(), ..ruling })
+}
+
+/// Gives the model `texts`, now or at the next chance, and the user `line`.
+fn tell(
+    site: &Site,
+    agent: &AgentId,
+    channel: Channel,
+    texts: Vec<String>,
+    line: Option<String>,
+) -> Answer {
+    let text = (!texts.is_empty()).then(|| texts.join("\n\n"));
+    if let (Some(text), Timing::Later) = (&text, channel.timing()) {
+        // Nothing here may hold the agent up.
+        let _ = Reader::NextChance(agent).leave(site, text);
+    }
+    channel.answer(text.as_deref(), line.as_deref())
 }
 
 /// Makes `cwd` absolute, and gives the project unless Jackstay is off there.
@@ -50,10 +84,8 @@ fn arrive(
 
 /// Gives the warning that comes only once. A store that takes nothing is reported at each call.
 fn record(
-    host: &dyn Host,
     policy: &Policy,
     append: impl FnOnce() -> Result<Appended, JournalError>,
-) -> Option<Answer> {
-    let warning = store_warning(policy.features.journal.then(append)?.ok()?)?;
-    Some(host.answer(&Ruling { warnings: vec![warning], ..Ruling::default() }))
+) -> Option<String> {
+    store_warning(policy.features.journal.then(append)?.ok()?)
 }

@@ -16,6 +16,8 @@ const TIMEOUT_MS = 15_000;
 // The project's copy of this file and the user's may both be loaded, and one of them reports.
 const shared = /** @type {{ jackstay?: { running: Map<string, object>, prompts: WeakSet<object> } }} */ (globalThis);
 const { running, prompts } = (shared.jackstay ??= { running: new Map(), prompts: new WeakSet() });
+const briefed = /** @type {{ jackstayBriefings?: Map<string, Promise<string | undefined>> }} */ (globalThis);
+const briefings = (briefed.jackstayBriefings ??= new Map());
 
 function findBinary() {
   const linked = join(homedir(), ".local/state/jackstay/bin");
@@ -63,7 +65,7 @@ export const Jackstay = async ({ client, directory }) => {
 
   /**
    * Gives the context for the model, if there is any. A refusal means nothing here.
-   * @param {"prompt" | "result"} event
+   * @param {"start" | "prompt" | "result" | "end"} event
    * @param {object} payload
    */
   async function witness(event, payload) {
@@ -74,13 +76,14 @@ export const Jackstay = async ({ client, directory }) => {
   }
 
   /**
+   * Gives the context for the model, if there is any.
    * @param {{ sessionID: string, callID: string }} id
-   * @param {object} response
+   * @param {object} ending
    */
-  async function finish({ sessionID, callID }, response) {
+  async function finish({ sessionID, callID }, ending) {
     const key = `${sessionID} ${callID}`;
     const call = running.get(key);
-    if (running.delete(key)) await witness("result", { ...call, tool_response: response });
+    return running.delete(key) ? witness("result", { ...call, ...ending }) : undefined;
   }
 
   return {
@@ -99,17 +102,30 @@ export const Jackstay = async ({ client, directory }) => {
     "tool.execute.after": async (id, result) => {
       const { output, content, isError, metadata } = /** @type {Record<string, any>} */ (result ?? {});
       const success = !isError && (metadata?.exit === undefined || metadata.exit === 0);
-      await finish(id, { output: output ?? content, success });
+      const text = await finish(id, { tool_response: { output: output ?? content, success } });
+      if (!text) return;
+      if (typeof output === "string") result.output = `${output}\n\n${text}`;
+      else if (Array.isArray(content)) content.push({ type: "text", text });
     },
 
     // A tool that throws gets no `tool.execute.after`, and the host does not wait for this handler.
     event: async ({ event }) => {
+      if (event.type === "session.idle") await witness("end", { session_id: event.properties.sessionID, cwd: directory });
       if (event.type !== "message.part.updated") return;
       const { part } = event.properties;
       if (part.type !== "tool" || part.state.status !== "error") return;
-      const response = { output: part.state.error, success: false };
-      lastFailure = lastFailure.then(() => finish(part, response)).catch(() => {});
+      const ending = { error: part.state.error };
+      lastFailure = lastFailure.then(() => finish(part, ending)).catch(() => {});
       await lastFailure;
+    },
+
+    // No event at a session's start carries context. In the system prompt, the text outlasts a compaction.
+    "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
+      if (!sessionID) return;
+      if (!briefings.has(sessionID)) briefings.set(sessionID, witness("start", { session_id: sessionID, cwd: directory }));
+      const text = await briefings.get(sessionID);
+      // Some providers take only one system message.
+      if (text && !system.some((part) => part.includes(text))) system.push([system.pop(), text].filter(Boolean).join("\n\n"));
     },
 
     "chat.message": async ({ sessionID }, { message, parts }) => {

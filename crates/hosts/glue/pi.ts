@@ -70,7 +70,7 @@ async function submit(binary: string, payload: object, ctx: ExtensionContext, ..
 }
 
 /** Gives the context for the model, if there is any. A refusal means nothing here. */
-async function witness(event: "prompt" | "result", fields: object, ctx: ExtensionContext) {
+async function witness(event: "start" | "prompt" | "result" | "end", fields: object, ctx: ExtensionContext) {
   const binary = findBinary();
   if (!binary) return undefined;
   return (await submit(binary, { hook_event_name: event, ...place(ctx), ...fields }, ctx, event)).additionalContext;
@@ -144,7 +144,22 @@ export default function jackstay(pi: ExtensionAPI) {
   if (!isFirstCopy(pi)) return;
   pi.on("tool_result", async (event, ctx) => {
     const output = event.content.filter((part) => part.type === "text");
-    await witness("result", { ...toolUse(event), tool_response: { output, success: !event.isError } }, ctx);
+    const text = await witness("result", { ...toolUse(event), tool_response: { output, success: !event.isError } }, ctx);
+    if (!text) return undefined;
+    // The result of a script's inner call goes to the script, not to the model.
+    if (event.parentToolCallId) return pi.sendMessage(aside(text), { triggerTurn: false });
+    return { content: [...event.content, { type: "text", text }], structuredContent: event.structuredContent };
+  });
+  pi.on("session_start", async ({ reason }, ctx) => {
+    const context = reason !== "reload" && (await witness("start", { source: reason }, ctx));
+    if (context) pi.sendMessage(aside(context), { deliverAs: "nextTurn" });
+  });
+  pi.on("session_compact", async (_event, ctx) => {
+    const context = await witness("start", { source: "compact" }, ctx);
+    if (context) pi.sendMessage(aside(context), { triggerTurn: false });
+  });
+  pi.on("agent_settled", async (_event, ctx) => {
+    await witness("end", {}, ctx);
   });
   pi.on("before_agent_start", async (event, ctx) => {
     const context = "prompt" in event && (await witness("prompt", { prompt: event.prompt }, ctx));

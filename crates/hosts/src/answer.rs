@@ -1,23 +1,22 @@
 //! What a ruling comes to on any host, and the shapes in which several hosts take it.
 
-use jackstay_model::text::shorten;
 use jackstay_model::{Outcome, Ruling};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
+use crate::channel::{ToModel, ToUser};
 use crate::claude_code::BEFORE_TOOL;
-use crate::message::{message, sentence};
+use crate::message::{message, sentence, warning};
 use crate::{Answer, Heard};
 
 /// No host takes an empty reason for a refusal, and Codex would let the call run.
 const BARE_REFUSAL: &str = "Jackstay refused this call.";
 
-/// Claude Code takes 10,000 characters from a hook.
-const CONTEXT_BYTES: usize = 8000;
-
 pub(crate) struct Reply {
     pub(crate) stop: Option<Stop>,
     /// For the user alone.
     pub(crate) notice: Option<String>,
+    warning: Option<String>,
+    model: ToModel,
 }
 
 pub(crate) struct Stop {
@@ -28,14 +27,14 @@ pub(crate) struct Stop {
 impl Reply {
     pub(crate) fn asking(ruling: &Ruling) -> Self {
         let mut notices: Vec<_> = ruling.warnings.iter().map(|warning| sentence(warning)).collect();
-        let stop = if ruling.outcome.runs() {
-            notices.extend(message(ruling));
-            None
-        } else {
+        let warning = warning(ruling);
+        notices.extend(warning.clone());
+        let stop = (!ruling.outcome.runs()).then(|| {
             let reason = message(ruling).unwrap_or_else(|| BARE_REFUSAL.to_owned());
-            Some(Stop { asks: ruling.outcome == Outcome::Asked, reason })
-        };
-        Self { stop, notice: (!notices.is_empty()).then(|| notices.join("\n")) }
+            Stop { asks: ruling.outcome == Outcome::Asked, reason }
+        });
+        let notice = (!notices.is_empty()).then(|| notices.join("\n"));
+        Self { stop, notice, warning, model: ToModel::Later }
     }
 
     /// For a host on which a question would hang or let the call run.
@@ -44,15 +43,15 @@ impl Reply {
         Self { stop: reply.stop.map(|stop| Stop { asks: false, ..stop }), ..reply }
     }
 
-    /// One JSON object: the fields that `stopping` gives, and the notice as `systemMessage`.
-    pub(crate) fn in_json(self, stopping: impl FnOnce(Stop) -> Value) -> Answer {
-        let mut fields = match self.stop.map(stopping) {
-            Some(Value::Object(fields)) => fields,
-            _ => Map::new(),
-        };
-        fields.extend(self.notice.map(|notice| ("systemMessage".to_owned(), notice.into())));
-        let stdout = lines((!fields.is_empty()).then_some(Value::Object(fields)));
-        Answer { stdout, ..Answer::default() }
+    /// Gives the model the warning too, for a host that takes context before a call.
+    pub(crate) fn warning_by(self, model: ToModel) -> Self {
+        Self { model, ..self }
+    }
+
+    /// The fields that `stopping` gives or the warning for the model, with the notice for the user.
+    pub(crate) fn answer(self, user: ToUser, stopping: impl FnOnce(Stop) -> Value) -> Answer {
+        let warning = self.warning.and_then(|text| self.model.fields(&text));
+        user.answer(self.stop.map(stopping).or(warning), self.notice)
     }
 }
 
@@ -74,22 +73,6 @@ impl Stop {
     pub(crate) fn flat(self) -> Value {
         json!({ "decision": self.decision(), "reason": self.reason })
     }
-}
-
-/// Context for the model, as Copilot and our own glue take it.
-pub(crate) fn flat_context(text: &str) -> Answer {
-    Answer { stdout: lines([context(text)]), ..Answer::default() }
-}
-
-/// The same as Claude Code, Codex and Gemini CLI take it.
-pub(crate) fn nested_context(event: &str, text: &str) -> Answer {
-    let mut context = context(text);
-    context["hookEventName"] = event.into();
-    Answer { stdout: lines([json!({ "hookSpecificOutput": context })]), ..Answer::default() }
-}
-
-fn context(text: &str) -> Value {
-    json!({ "additionalContext": shorten(text, CONTEXT_BYTES) })
 }
 
 pub(crate) fn lines(items: impl IntoIterator<Item = impl ToString>) -> String {

@@ -5,6 +5,7 @@ use jackstay_model::{CallResult, Event, HostTraits, Prompt, Ruling};
 use serde_json::json;
 
 use crate::answer::{self, Reply};
+use crate::channel::{Occasion, ToModel, ToUser};
 use crate::envelope::{self, Caller, Delivery};
 use crate::moment::Events;
 use crate::tools::{Dialect, Names, SearchArguments};
@@ -16,9 +17,16 @@ pub(crate) const AFTER_TOOL: &str = "PostToolUse";
 /// It fires in place of [`AFTER_TOOL`], also for a command that exits with anything but 0.
 const AFTER_FAILURE: &str = "PostToolUseFailure";
 pub(crate) const PROMPT: &str = "UserPromptSubmit";
+pub(crate) const START: &str = "SessionStart";
+pub(crate) const STOP: &str = "Stop";
 
-pub(crate) const EVENTS: Events =
-    Events { call: &[BEFORE_TOOL], prompt: &[PROMPT], result: &[AFTER_TOOL, AFTER_FAILURE] };
+pub(crate) const EVENTS: Events = Events {
+    call: &[BEFORE_TOOL],
+    prompt: &[PROMPT],
+    result: &[AFTER_TOOL, AFTER_FAILURE],
+    start: &[START],
+    end: &[STOP],
+};
 /// For the hosts that took these names over, and have no event for a failure.
 pub(crate) const BORROWED_EVENTS: Events = Events { result: &[AFTER_TOOL], ..EVENTS };
 
@@ -53,6 +61,11 @@ const CALLER: Caller = Caller {
     fill: |event, fields| envelope::fill(event, fields, &DIALECT),
     keeps_id: true,
     has_failed: |ending| Some(ending.response["interrupted"] == true),
+    to_model: |occasion| match occasion.is_error {
+        true => ToModel::Nested(AFTER_FAILURE),
+        false => borrowed_context(occasion),
+    },
+    to_user: ToUser::SystemMessage,
 };
 
 pub(crate) struct ClaudeCode;
@@ -69,7 +82,8 @@ impl Host for ClaudeCode {
     /// Copilot and Cursor take Claude Code's own shape. Devin reads only the older top-level one,
     /// which a refusal therefore carries too.
     fn answer(&self, ruling: &Ruling) -> Answer {
-        Reply::asking(ruling).in_json(|stop| {
+        let reply = Reply::asking(ruling).warning_by(ToModel::Nested(BEFORE_TOOL));
+        reply.answer(ToUser::SystemMessage, |stop| {
             let refusal =
                 (!stop.asks).then(|| shorten(&stop.reason, SECOND_REASON_BYTES).into_owned());
             let mut answer = stop.nested();
@@ -99,13 +113,22 @@ impl Host for ClaudeCode {
         Some(payload.to_string())
     }
 
-    fn briefing(&self) -> Option<fn(&str) -> Answer> {
-        Some(|text| answer::nested_context(PROMPT, text))
+    fn warns_before_call(&self) -> bool {
+        true
+    }
+
+    fn delivers_once(&self) -> bool {
+        true
     }
 
     fn hear(&self, answer: &Answer) -> Option<Heard> {
         answer::hear_nested(answer)
     }
+}
+
+/// Context under the names of [`BORROWED_EVENTS`].
+pub(crate) fn borrowed_context(occasion: &Occasion) -> ToModel {
+    BORROWED_EVENTS.nested(occasion.moment)
 }
 
 /// The payload counts before the environment, which a host started by another one inherits.
@@ -116,7 +139,7 @@ fn real_caller(delivery: &Delivery, env: Variables) -> &'static Caller {
         &cursor::CALLER
     } else if has("timestamp") && !has("tool_use_id") && !is_running(&windsurf::DEVIN) {
         &copilot::CALLER
-    } else if has("transcript_path") && has("permission_mode") {
+    } else if has("transcript_path") && (has("permission_mode") || has("source")) {
         &CALLER
     } else {
         let others = [&windsurf::DEVIN, &cursor::CALLER, &copilot::CALLER];

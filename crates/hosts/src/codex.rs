@@ -3,7 +3,8 @@
 use jackstay_model::{CallResult, Event, HostTraits, Prompt, Ruling};
 
 use crate::answer::{self, Reply, Stop};
-use crate::claude_code::{AFTER_TOOL, BEFORE_TOOL, PROMPT};
+use crate::channel::{ToModel, ToUser};
+use crate::claude_code::{AFTER_TOOL, BEFORE_TOOL, PROMPT, borrowed_context};
 use crate::ending::Ending;
 use crate::envelope::{self, Caller};
 use crate::payload::Fields;
@@ -25,6 +26,8 @@ const CALLER: Caller = Caller {
     fill,
     keeps_id: true,
     has_failed,
+    to_model: borrowed_context,
+    to_user: ToUser::SystemMessage,
 };
 
 /// The traits that bear on the verdict of a past call by `host`. Only Codex has one.
@@ -44,7 +47,8 @@ impl Host for Codex {
     }
 
     fn answer(&self, ruling: &Ruling) -> Answer {
-        Reply::never_asking(ruling).in_json(Stop::nested)
+        let reply = Reply::never_asking(ruling).warning_by(ToModel::Nested(BEFORE_TOOL));
+        reply.answer(CALLER.to_user, Stop::nested)
     }
 
     fn imitate(&self, event: &Event) -> Option<String> {
@@ -61,8 +65,8 @@ impl Host for Codex {
         Some(payload.to_string())
     }
 
-    fn briefing(&self) -> Option<fn(&str) -> Answer> {
-        Some(|text| answer::nested_context(PROMPT, text))
+    fn warns_before_call(&self) -> bool {
+        true
     }
 
     fn hear(&self, answer: &Answer) -> Option<Heard> {

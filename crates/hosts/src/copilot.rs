@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::answer::{self, Reply};
+use crate::channel::{ToModel, ToUser};
 use crate::ending::Ending;
 use crate::envelope::{self, Caller, Delivery};
 use crate::moment::Events;
@@ -19,6 +20,8 @@ pub(crate) const EVENTS: Events = Events {
     call: &[BEFORE_TOOL],
     prompt: &["userPromptSubmitted"],
     result: &["postToolUse", "postToolUseFailure"],
+    start: &["sessionStart"],
+    end: &["agentStop"],
 };
 
 pub(crate) const DIALECT: Dialect = Dialect {
@@ -47,6 +50,8 @@ pub(crate) const CALLER: Caller = Caller {
     fill,
     keeps_id: false,
     has_failed,
+    to_model: |_| ToModel::FLAT,
+    to_user: ToUser::Progress,
 };
 
 pub(crate) struct Copilot;
@@ -70,12 +75,9 @@ impl Host for Copilot {
     }
 
     fn answer(&self, ruling: &Ruling) -> Answer {
-        let Reply { stop, notice } = Reply::asking(ruling);
-        let notice = notice.map(|notice| json!({ "type": "progress", "message": notice }));
-        let stop = stop.map(|stop| {
+        Reply::asking(ruling).warning_by(ToModel::FLAT).answer(CALLER.to_user, |stop| {
             json!({ "permissionDecision": stop.decision(), "permissionDecisionReason": stop.reason })
-        });
-        Answer { stdout: answer::lines(notice.into_iter().chain(stop)), ..Answer::default() }
+        })
     }
 
     fn imitate(&self, event: &Event) -> Option<String> {
@@ -97,8 +99,8 @@ impl Host for Copilot {
         in_own_spelling(payload)
     }
 
-    fn briefing(&self) -> Option<fn(&str) -> Answer> {
-        Some(answer::flat_context)
+    fn warns_before_call(&self) -> bool {
+        true
     }
 
     fn hear(&self, answer: &Answer) -> Option<Heard> {
@@ -124,8 +126,12 @@ fn in_own_spelling(mut payload: Value) -> Option<String> {
 fn witnessed_by_fields(delivery: &Delivery) -> Option<Moment> {
     if delivery.has(&["toolName"]) {
         delivery.has(&["toolResult", "error"]).then_some(Moment::Result)
+    } else if delivery.has(&["prompt"]) {
+        Some(Moment::Prompt)
+    } else if delivery.has(&["stopReason"]) && !delivery.has(&["agentName"]) {
+        Some(Moment::End)
     } else {
-        delivery.has(&["prompt"]).then_some(Moment::Prompt)
+        delivery.has(&["source"]).then_some(Moment::Start)
     }
 }
 

@@ -6,12 +6,13 @@ use jackstay_model::{CallResult, Event, HostTraits, Prompt, Ruling};
 use serde_json::{Value, json};
 
 use crate::answer::{self, Reply};
+use crate::channel::{ToModel, ToUser};
 use crate::ending::Ending;
 use crate::envelope::{self, Caller};
 use crate::moment::Events;
 use crate::payload::Fields;
 use crate::tools::{Dialect, Names, SearchArguments};
-use crate::{Answer, Heard, Host, Request, Variables, claude_code};
+use crate::{Answer, Heard, Host, Moment, Request, Variables, claude_code};
 
 pub(crate) const NAME: &str = "cursor";
 pub(crate) const BEFORE_TOOL: &str = "preToolUse";
@@ -22,6 +23,8 @@ pub(crate) const EVENTS: Events = Events {
     call: &[BEFORE_TOOL],
     prompt: &["beforeSubmitPrompt"],
     result: &[AFTER_TOOL, AFTER_FAILURE],
+    start: &["sessionStart"],
+    end: &["stop"],
 };
 
 const DIALECT: Dialect = Dialect {
@@ -46,6 +49,11 @@ pub(crate) const CALLER: Caller = Caller {
     fill,
     keeps_id: true,
     has_failed,
+    to_model: |occasion| match occasion.is_error || occasion.moment == Moment::Prompt {
+        true => ToModel::Later,
+        false => ToModel::Flat("additional_context"),
+    },
+    to_user: ToUser::Stderr,
 };
 
 pub(crate) struct Cursor;
@@ -60,11 +68,9 @@ impl Host for Cursor {
     }
 
     fn answer(&self, ruling: &Ruling) -> Answer {
-        let Reply { stop, notice } = Reply::never_asking(ruling);
-        let stop = stop.map(|stop| {
+        Reply::never_asking(ruling).answer(CALLER.to_user, |stop| {
             json!({ "permission": "deny", "user_message": stop.reason, "agent_message": stop.reason })
-        });
-        Answer { stdout: answer::lines(stop), stderr: answer::lines(notice), exit_code: 0 }
+        })
     }
 
     fn imitate(&self, event: &Event) -> Option<String> {

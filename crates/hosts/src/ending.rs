@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::payload::Fields;
 
 const RESPONSE: &[&str] = &["tool_response", "tool_result", "toolResult", "tool_output"];
-const ERROR: &[&str] = &["error", "error_message"];
+pub(crate) const ERROR: &[&str] = &["error", "error_message"];
 
 /// Where a response holds its text, in order of preference.
 const TEXT: &[&str] = &[

@@ -1,11 +1,14 @@
 //! What surrounds a tool call in a payload: who makes it, where, and under which id.
 
 use std::hash::{DefaultHasher, Hasher};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use jackstay_model::{Action, AgentId, Call, CallResult, Event, HostTraits, Prompt};
+use jackstay_model::{
+    Action, AgentId, Call, CallResult, Event, HostTraits, Prompt, SessionStart, TurnEnd,
+};
 use serde_json::{Value, json};
 
+use crate::channel::{Channel, Occasion, ToModel, ToUser};
 use crate::ending::{self, Ending};
 use crate::moment::OURS;
 use crate::payload::{self, Fields};
@@ -25,6 +28,9 @@ pub(crate) struct Caller {
     /// False if the id that `fill` finds in a result is not the call's.
     pub(crate) keeps_id: bool,
     pub(crate) has_failed: fn(&Ending) -> Option<bool>,
+    /// Not asked about a call, nor about the end of a turn.
+    pub(crate) to_model: fn(&Occasion) -> ToModel,
+    pub(crate) to_user: ToUser,
 }
 
 /// A payload, with the moment that the hook's command line named for it.
@@ -44,7 +50,12 @@ impl Delivery {
         let witnessed = event.and_then(Moment::witnessed);
         let (fields, otherwise) = match witnessed {
             Some(_) => (payload::mended_object(payload), Request::OtherEvent),
-            None => (payload::object(payload), Request::NotAnObject),
+            None => match payload::object(payload) {
+                Some(Err(cause)) => {
+                    (Some(mended_unless_a_call(payload).ok_or(cause)), Request::NotAnObject)
+                }
+                fields => (fields, Request::NotAnObject),
+            },
         };
         fields.map_or(otherwise, |fields| read(Self { witnessed, fields }))
     }
@@ -56,6 +67,12 @@ impl Delivery {
     pub(crate) fn has(&self, names: &[&str]) -> bool {
         self.fields.as_ref().is_ok_and(|fields| fields.has(names))
     }
+}
+
+/// A refusal at the end of a turn would send the agent back to work, over half a character.
+fn mended_unless_a_call(payload: &[u8]) -> Option<Fields> {
+    let fields = payload::mended_object(payload)?.ok()?;
+    Moment::witnessed(fields.peek("hook_event_name")?).map(|_| fields)
 }
 
 impl Caller {
@@ -70,6 +87,10 @@ impl Caller {
             None if name.is_none_or(|name| self.events.contains(&name)) => Moment::Call,
             None => return Request::OtherEvent,
         };
+        if moment != Moment::Call && delivery.fields.is_err() {
+            return Request::OtherEvent;
+        }
+        let channel = self.channel(moment, &delivery);
         let start_dir =
             self.start_variable.and_then(env).map(PathBuf::from).filter(|dir| dir.is_absolute());
         let mut event = Event {
@@ -86,20 +107,50 @@ impl Caller {
         match (moment, filled) {
             (Moment::Call, Ok(())) => Request::Call(event),
             (Moment::Call, Err(cause)) => Request::Unreadable { event, cause },
-            // A prompt has a call's envelope with no tool in it, so filling stops short.
-            (Moment::Prompt, _) => prompt(event, &mut fields).unwrap_or(Request::OtherEvent),
             (Moment::Result, Ok(())) => {
                 event.call.id.take_if(|_| !self.keeps_id);
-                Request::Result(ending::read(event, &mut fields, self.has_failed))
+                Request::Result(ending::read(event, &mut fields, self.has_failed), channel)
             }
             (Moment::Result, Err(_)) => Request::OtherEvent,
+            // The rest have a call's envelope with no tool in it, so filling stops short.
+            (Moment::Prompt, _) => match fields.required(&["prompt"]) {
+                Ok(text) => {
+                    let Event { agent, cwd, start_dir, .. } = event;
+                    Request::Prompt(Prompt { agent, cwd, start_dir, text }, channel)
+                }
+                Err(_) => Request::OtherEvent,
+            },
+            (Moment::Start, _) => {
+                let Event { agent, cwd, start_dir, .. } = event;
+                let source = fields.peek("source").unwrap_or_default().to_owned();
+                Request::Start(SessionStart { agent, cwd, start_dir, source }, channel)
+            }
+            (Moment::End, _) => {
+                let Event { agent, cwd, start_dir, .. } = event;
+                let was_sent_back = was_sent_back(&mut fields);
+                Request::End(TurnEnd { agent, cwd, start_dir, was_sent_back }, channel)
+            }
         }
+    }
+
+    fn channel(&self, moment: Moment, delivery: &Delivery) -> Channel {
+        let model = match moment {
+            // A text for the model at the end of a turn would start another.
+            Moment::Call | Moment::End => ToModel::Never,
+            _ => (self.to_model)(&Occasion {
+                moment,
+                is_error: moment == Moment::Result && delivery.has(ending::ERROR),
+                source: delivery.peek("source"),
+            }),
+        };
+        Channel { model, user: self.to_user }
     }
 }
 
-fn prompt(Event { agent, cwd, start_dir, .. }: Event, fields: &mut Fields) -> Option<Request> {
-    let text = fields.required(&["prompt"]).ok()?;
-    Some(Request::Prompt(Prompt { agent, cwd, start_dir, text }))
+/// In doubt it was, so that the agent is not sent round for ever. Cursor counts the rounds.
+fn was_sent_back(fields: &mut Fields) -> bool {
+    !matches!(fields.flag(&["stop_hook_active"], true), Ok(None | Some(false)))
+        || fields.0.get("loop_count").and_then(Value::as_u64).is_some_and(|rounds| rounds > 0)
 }
 
 /// Reads the envelope that Claude Code introduced, which most hosts and our glue share.
@@ -169,6 +220,11 @@ pub(crate) fn imitate_prompt(prompt: &Prompt, event_name: &str) -> Option<Value>
         payload["agent_id"] = subagent.as_str().into();
     }
     Some(payload)
+}
+
+/// What every host's hook takes for a session's start or a turn's end, once its arguments name one.
+pub fn imitate_session(agent: &AgentId, cwd: &Path) -> Option<String> {
+    Some(json!({ "session_id": agent.session, "cwd": cwd.to_str()? }).to_string())
 }
 
 /// A result as our glue sends it.

@@ -4,6 +4,7 @@ use jackstay_model::{Action, CallResult, Event, HostTraits, Prompt, Ruling};
 use serde_json::{Value, json};
 
 use crate::answer::{self, Reply, Stop};
+use crate::channel::{ToModel, ToUser};
 use crate::envelope::{self, Caller};
 use crate::moment::Events;
 use crate::payload::Fields;
@@ -15,8 +16,13 @@ pub(crate) const BEFORE_TOOL: &str = "BeforeTool";
 const AFTER_TOOL: &str = "AfterTool";
 const PROMPT: &str = "BeforeAgent";
 
-pub(crate) const EVENTS: Events =
-    Events { call: &[BEFORE_TOOL], prompt: &[PROMPT], result: &[AFTER_TOOL] };
+pub(crate) const EVENTS: Events = Events {
+    call: &[BEFORE_TOOL],
+    prompt: &[PROMPT],
+    result: &[AFTER_TOOL],
+    start: &["SessionStart"],
+    end: &["AfterAgent"],
+};
 
 /// What the host puts before the user's words, or sends in their name.
 const INJECTED: &[(&str, &str)] =
@@ -58,6 +64,12 @@ const CALLER: Caller = Caller {
                 || ending.exit_code_fails("Exit Code: ") == Some(true),
         )
     },
+    to_model: |occasion| match occasion.source {
+        // `/clear` runs the hook, and drops its context.
+        Some("clear") => ToModel::Later,
+        _ => EVENTS.nested(occasion.moment),
+    },
+    to_user: ToUser::SystemMessage,
 };
 
 pub(crate) struct Gemini;
@@ -69,14 +81,14 @@ impl Host for Gemini {
 
     fn decode(&self, event: Option<&str>, payload: &[u8], env: Variables) -> Request {
         let mut request = CALLER.decode(event, payload, env);
-        if let Request::Prompt(prompt) = &mut request {
+        if let Request::Prompt(prompt, _) = &mut request {
             prompt.text = typed(&prompt.text).to_owned();
         }
         request
     }
 
     fn answer(&self, ruling: &Ruling) -> Answer {
-        Reply::never_asking(ruling).in_json(Stop::flat)
+        Reply::never_asking(ruling).answer(CALLER.to_user, Stop::flat)
     }
 
     fn imitate(&self, event: &Event) -> Option<String> {
@@ -92,10 +104,6 @@ impl Host for Gemini {
         let error = (result.failed == Some(true)).then(|| json!({ "message": result.output }));
         payload["tool_response"] = json!({ "llmContent": result.output, "error": error });
         Some(payload.to_string())
-    }
-
-    fn briefing(&self) -> Option<fn(&str) -> Answer> {
-        Some(|text| answer::nested_context(PROMPT, text))
     }
 
     fn hear(&self, answer: &Answer) -> Option<Heard> {

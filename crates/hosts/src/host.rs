@@ -1,9 +1,9 @@
 //! What every host whose hooks we serve has to provide.
 
-use jackstay_model::{CallResult, Choice, Event, Prompt, Ruling};
+use jackstay_model::{CallResult, Choice, Event, Prompt, Ruling, SessionStart, TurnEnd};
 use serde::Serialize;
 
-use crate::{claude_code, codex, copilot, cursor, gemini, opencode, pi, windsurf};
+use crate::{Channel, claude_code, codex, copilot, cursor, gemini, opencode, pi, windsurf};
 
 pub static HOSTS: &[&dyn Host] = &[
     &claude_code::ClaudeCode,
@@ -24,7 +24,7 @@ pub trait Host: Sync {
     fn name(&self) -> &'static str;
 
     /// `event` is the word after the host's name in `jackstay hook`, for payloads that lack it.
-    /// Where it names a prompt or a result, input that cannot be read is [`Request::OtherEvent`].
+    /// Where it names any moment but a call, input that cannot be read is [`Request::OtherEvent`].
     fn decode(&self, event: Option<&str>, payload: &[u8], env: Variables) -> Request;
 
     /// It never approves: for a call that runs, with no warning, it is silence.
@@ -40,9 +40,15 @@ pub trait Host: Sync {
     /// The payload that the host would send once the call has ended so.
     fn imitate_result(&self, result: &CallResult) -> Option<String>;
 
-    /// Makes the answer to a prompt that gives the model a text. `None` if the host has no way.
-    fn briefing(&self) -> Option<fn(&str) -> Answer> {
-        None
+    /// Whether [`Self::answer`] gives the model the [warning](crate::warning) about a call that
+    /// runs. If not, it has to go with the call's result.
+    fn warns_before_call(&self) -> bool {
+        false
+    }
+
+    /// Whether each event reaches us once, in however many places the hook is installed.
+    fn delivers_once(&self) -> bool {
+        false
     }
 
     /// What the host would make of our answer, if it is an objection.
@@ -71,8 +77,10 @@ pub enum Request {
         code: String,
         choice: Choice,
     },
-    Prompt(Prompt),
-    Result(CallResult),
+    Start(SessionStart, Channel),
+    Prompt(Prompt, Channel),
+    Result(CallResult, Channel),
+    End(TurnEnd, Channel),
     /// An event on which we have nothing to say.
     OtherEvent,
     NotAnObject,

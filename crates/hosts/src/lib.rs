@@ -6,6 +6,7 @@
 //! Invariant: no other crate knows a host's names, and nothing here does I/O.
 
 mod answer;
+mod channel;
 mod claude_code;
 mod codex;
 mod commands;
@@ -27,14 +28,17 @@ mod tools;
 mod transcripts;
 mod windsurf;
 
+pub use channel::{Channel, Timing};
 pub use codex::traits_of;
 pub use commands::{HostCommand, host_command};
+pub use envelope::imitate_session;
 pub use files::{HostFile, host_file};
 pub use host::{Answer, HOSTS, Heard, Host, Request, Variables};
 pub use install::{
     BINARY_LINK, Files, Hook, INSTALLERS, Installer, Instructions, Places, Scope, SettingsError,
     SettingsFile, launcher, status_line,
 };
+pub use message::warning;
 pub use moment::Moment;
 pub use opencode::OPENCODE_PLUGIN;
 pub use pi::PI_EXTENSION;

@@ -53,6 +53,11 @@ pub(crate) fn message(ruling: &Ruling) -> Option<String> {
     Some(lines.join("\n").trim_end().to_owned())
 }
 
+/// What the model is told about a call that runs in spite of an objection.
+pub fn warning(ruling: &Ruling) -> Option<String> {
+    ruling.outcome.runs().then(|| message(ruling)).flatten()
+}
+
 /// What a host's own dialog says above the choices.
 pub(crate) fn question(ruling: &Ruling) -> String {
     let risks = ruling.verdict.objections().iter().map(|objection| {

@@ -1,6 +1,7 @@
-//! The three moments at which hosts call us, under every name that they have.
+//! The moments at which hosts call us, under every name that they have.
 
-use crate::{claude_code, copilot, cursor, gemini, windsurf};
+use crate::channel::ToModel;
+use crate::{claude_code, copilot, cursor, gemini, opencode, pi, windsurf};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Moment {
@@ -8,6 +9,10 @@ pub enum Moment {
     Call,
     Prompt,
     Result,
+    /// A session starts, or has lost its context.
+    Start,
+    /// A turn ends.
+    End,
 }
 
 /// What a host names its events.
@@ -15,18 +20,28 @@ pub(crate) struct Events {
     pub(crate) call: &'static [&'static str],
     pub(crate) prompt: &'static [&'static str],
     pub(crate) result: &'static [&'static str],
+    pub(crate) start: &'static [&'static str],
+    pub(crate) end: &'static [&'static str],
 }
 
 /// Our own words: the installed commands and the glue use them.
-pub(crate) const OURS: Events = Events { call: &[], prompt: &["prompt"], result: &["result"] };
+pub(crate) const OURS: Events = Events {
+    call: &[],
+    prompt: &["prompt"],
+    result: &["result"],
+    start: &["start"],
+    end: &["end"],
+};
 
 /// No name means two things.
-const VOCABULARIES: [&Events; 6] = [
+const VOCABULARIES: [&Events; 8] = [
     &OURS,
     &claude_code::EVENTS,
     &copilot::EVENTS,
     &cursor::EVENTS,
     &gemini::EVENTS,
+    &opencode::EVENTS,
+    &pi::EVENTS,
     &windsurf::CASCADE_EVENTS,
 ];
 
@@ -36,21 +51,29 @@ impl Events {
             Moment::Call => self.call,
             Moment::Prompt => self.prompt,
             Moment::Result => self.result,
+            Moment::Start => self.start,
+            Moment::End => self.end,
         }
+    }
+
+    /// Context that names the usual event of this moment.
+    pub(crate) fn nested(&self, moment: Moment) -> ToModel {
+        self.at(moment).first().map_or(ToModel::Never, |event| ToModel::Nested(event))
     }
 }
 
 impl Moment {
-    pub const ALL: [Self; 3] = [Self::Call, Self::Prompt, Self::Result];
+    pub const ALL: [Self; 5] = [Self::Call, Self::Prompt, Self::Result, Self::Start, Self::End];
 
-    /// The prompt or the result, if `event` is our name or any host's for one of them.
+    /// The moment that `event` is our name or any host's for, unless it is a call.
     pub fn witnessed(event: &str) -> Option<Self> {
-        [Self::Prompt, Self::Result]
+        Self::ALL
             .into_iter()
+            .filter(|moment| *moment != Self::Call)
             .find(|moment| VOCABULARIES.iter().any(|events| events.at(*moment).contains(&event)))
     }
 
-    /// The arguments of `jackstay` at this moment. A prompt and a result are named there, so that
+    /// The arguments of `jackstay` at this moment. All but a call are named there, so that
     /// not even a payload that never arrives is taken for a call and refused.
     pub fn arguments(self, host: &str) -> String {
         [&["hook", host], OURS.at(self)].concat().join(" ")

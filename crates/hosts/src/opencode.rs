@@ -3,8 +3,9 @@
 use jackstay_model::{CallResult, Event, HostTraits, Prompt, Ruling};
 
 use crate::answer::{self, Reply, Stop};
+use crate::channel::{ToModel, ToUser};
 use crate::envelope::{self, Caller};
-use crate::moment::OURS;
+use crate::moment::{Events, OURS};
 use crate::tools::{Dialect, Names, SearchArguments};
 use crate::{Answer, Heard, Host, Request, Variables};
 
@@ -12,6 +13,14 @@ pub const OPENCODE_PLUGIN: &str = include_str!("../glue/opencode.js");
 
 pub(crate) const NAME: &str = "opencode";
 const BEFORE_TOOL: &str = "tool.execute.before";
+
+pub(crate) const EVENTS: Events = Events {
+    call: &[BEFORE_TOOL],
+    prompt: &["chat.message"],
+    result: &["tool.execute.after"],
+    start: &["session.created"],
+    end: &["session.idle"],
+};
 
 pub(crate) const DIALECT: Dialect = Dialect {
     names: Names {
@@ -35,6 +44,9 @@ const CALLER: Caller = Caller {
     fill: |event, fields| envelope::fill(event, fields, &DIALECT),
     keeps_id: true,
     has_failed: |ending| ending.lacks_success(),
+    // A plugin hears of an error only once the model has been given it.
+    to_model: |occasion| if occasion.is_error { ToModel::Later } else { ToModel::FLAT },
+    to_user: ToUser::SystemMessage,
 };
 
 pub(crate) struct OpenCode;
@@ -49,7 +61,7 @@ impl Host for OpenCode {
     }
 
     fn answer(&self, ruling: &Ruling) -> Answer {
-        Reply::never_asking(ruling).in_json(Stop::flat)
+        Reply::never_asking(ruling).answer(CALLER.to_user, Stop::flat)
     }
 
     fn imitate(&self, event: &Event) -> Option<String> {
@@ -64,8 +76,8 @@ impl Host for OpenCode {
         envelope::imitate_glue_result(result, &DIALECT)
     }
 
-    fn briefing(&self) -> Option<fn(&str) -> Answer> {
-        Some(answer::flat_context)
+    fn delivers_once(&self) -> bool {
+        true
     }
 
     fn hear(&self, answer: &Answer) -> Option<Heard> {

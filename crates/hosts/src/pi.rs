@@ -4,9 +4,10 @@ use jackstay_model::{CallResult, Event, HostTraits, Prompt, Ruling};
 use serde::Deserialize;
 
 use crate::answer::{self, Reply};
+use crate::channel::{ToModel, ToUser};
 use crate::envelope::{self, Caller, Delivery};
 use crate::message::{guidance, question};
-use crate::moment::OURS;
+use crate::moment::{Events, OURS};
 use crate::payload::Fields;
 use crate::tools::{Dialect, Names, SearchArguments};
 use crate::{Answer, Heard, Host, Request, Variables};
@@ -15,6 +16,14 @@ pub const PI_EXTENSION: &str = include_str!("../glue/pi.ts");
 
 pub(crate) const NAME: &str = "pi";
 const BEFORE_TOOL: &str = "tool_call";
+
+pub(crate) const EVENTS: Events = Events {
+    call: &[BEFORE_TOOL],
+    prompt: &["before_agent_start"],
+    result: &["tool_result"],
+    start: &["session_start", "session_compact"],
+    end: &["agent_settled"],
+};
 
 pub(crate) const DIALECT: Dialect = Dialect {
     names: Names {
@@ -44,6 +53,8 @@ const CALLER: Caller = Caller {
     },
     keeps_id: true,
     has_failed: |ending| ending.lacks_success(),
+    to_model: |_| ToModel::FLAT,
+    to_user: ToUser::SystemMessage,
 };
 
 pub(crate) struct Pi;
@@ -65,7 +76,7 @@ impl Host for Pi {
     }
 
     fn answer(&self, ruling: &Ruling) -> Answer {
-        Reply::asking(ruling).in_json(|stop| {
+        Reply::asking(ruling).answer(CALLER.to_user, |stop| {
             let asks = stop.asks;
             let mut answer = stop.flat();
             answer["guidance"] = guidance(ruling).into();
@@ -91,8 +102,8 @@ impl Host for Pi {
         envelope::imitate_glue_result(result, &DIALECT)
     }
 
-    fn briefing(&self) -> Option<fn(&str) -> Answer> {
-        Some(answer::flat_context)
+    fn delivers_once(&self) -> bool {
+        true
     }
 
     fn hear(&self, answer: &Answer) -> Option<Heard> {

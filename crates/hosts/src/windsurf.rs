@@ -4,6 +4,7 @@ use jackstay_model::{Action, CallResult, Event, HostTraits, Prompt, Ruling};
 use serde_json::{Value, json};
 
 use crate::answer::{self, Reply};
+use crate::channel::{ToModel, ToUser};
 use crate::envelope::{self, Caller, Delivery};
 use crate::moment::Events;
 use crate::payload::Fields;
@@ -22,6 +23,9 @@ pub(crate) const CASCADE_EVENTS: Events = Events {
     call: &[RUN, READ, WRITE, MCP],
     prompt: &[PROMPT],
     result: &["post_run_command", "post_read_code", "post_write_code", "post_mcp_tool_use"],
+    start: &[],
+    // `post_cascade_response` can show the user nothing.
+    end: &[],
 };
 
 /// The only answer that Cascade takes for a refusal.
@@ -46,10 +50,17 @@ pub(crate) const DEVIN: Caller = Caller {
     fill: fill_devin,
     keeps_id: true,
     has_failed: |ending| ending.lacks_success(),
+    to_model: claude_code::borrowed_context,
+    to_user: ToUser::Stderr,
 };
 
 // A workspace's hooks run at its root, while the model chooses a command's `cwd`.
-const CASCADE: Caller = Caller { start_variable: Some("PWD"), fill: fill_cascade, ..DEVIN };
+const CASCADE: Caller = Caller {
+    start_variable: Some("PWD"),
+    fill: fill_cascade,
+    to_model: |_| ToModel::Never,
+    ..DEVIN
+};
 
 pub(crate) struct Windsurf;
 
@@ -73,7 +84,7 @@ impl Host for Windsurf {
 
     /// Cascade reads the exit code and stderr; Devin reads stdout too.
     fn answer(&self, ruling: &Ruling) -> Answer {
-        let Reply { stop, notice } = Reply::never_asking(ruling);
+        let Reply { stop, notice, .. } = Reply::never_asking(ruling);
         let reason = stop.map(|stop| stop.reason);
         let block = reason.as_ref().map(|reason| json!({ "decision": "block", "reason": reason }));
         Answer {

@@ -124,7 +124,7 @@ fn an_object_that_will_not_decode_names_its_cause() {
 fn harmless_oddities_are_not_alarms() {
     let repeated = r#"{"tool_name":"Bash","tool_input":{"command":"ls","command":"ls"}}"#;
     assert_eq!(action(&format!("\u{feff} \r\n{repeated}\n"))["command"], "ls");
-    assert_eq!(decode(r#"{"hook_event_name":"Stop"}"#), Request::OtherEvent);
+    assert_eq!(decode(r#"{"hook_event_name":"SessionEnd"}"#), Request::OtherEvent);
     for payload in ["", " \n", "hello", "[{}]", "null"] {
         assert_eq!(decode(payload), Request::NotAnObject, "{payload:?}");
     }
@@ -149,7 +149,7 @@ fn answers_never_approve() {
         "{\"systemMessage\":\"Full.\"}\n"
     );
     let warning = answer(Level::Warn, Outcome::Passed).stdout;
-    assert!(warning.starts_with("{\"systemMessage\":\"Jackstay let this call run"));
+    assert!(warning.contains("Jackstay let this call run") && !warning.contains("ecision"));
     for (outcome, decision) in
         [(Outcome::Coached, "deny"), (Outcome::Asked, "ask"), (Outcome::Held, "deny")]
     {

@@ -36,12 +36,13 @@ fn each_host_gets_its_own_shape_and_unit() {
     let harmless = |arguments| format!("{find} jackstay hook {arguments} 2>/dev/null || exit 0");
     // Codex's users would have to review any change to these entries.
     let guard = json!({"type": "command", "command": format!("{find} exec jackstay hook codex"), "timeout": 30, "onFailure": "block"});
-    let [prompt, result] = ["codex prompt", "codex result"].map(
-        |it| json!([{"hooks": [{"type": "command", "command": harmless(it), "timeout": 30}]}]),
-    );
+    let [prompt, result, start, end] = ["codex prompt", "codex result", "codex start", "codex end"]
+        .map(
+            |it| json!([{"hooks": [{"type": "command", "command": harmless(it), "timeout": 30}]}]),
+        );
     assert_eq!(
         installed("codex", ""),
-        json!({"hooks": {"PreToolUse": [{"hooks": [guard]}], "UserPromptSubmit": prompt, "PostToolUse": result}})
+        json!({"hooks": {"PreToolUse": [{"hooks": [guard]}], "UserPromptSubmit": prompt, "PostToolUse": result, "SessionStart": start, "Stop": end}})
     );
     let gemini = json!({"name": "jackstay", "type": "command", "command": format!("{find} jackstay hook gemini-cli {or_block}"), "timeout": 30_000});
     assert_eq!(installed("gemini-cli", "")["hooks"]["BeforeTool"], json!([{"hooks": [gemini]}]));
@@ -59,13 +60,13 @@ fn each_host_gets_its_own_shape_and_unit() {
 }
 
 #[test]
-fn prompts_and_results_are_hooked_harmlessly_and_protected() {
+fn other_moments_are_hooked_harmlessly_and_protected() {
     for (name, events) in [
-        ("claude-code", "UserPromptSubmit PostToolUse PostToolUseFailure"),
-        ("codex", "UserPromptSubmit PostToolUse"),
-        ("gemini-cli", "BeforeAgent AfterTool"),
-        ("copilot", "userPromptSubmitted postToolUse postToolUseFailure"),
-        ("cursor", "beforeSubmitPrompt postToolUse postToolUseFailure"),
+        ("claude-code", "UserPromptSubmit PostToolUse PostToolUseFailure SessionStart Stop"),
+        ("codex", "UserPromptSubmit PostToolUse SessionStart Stop"),
+        ("gemini-cli", "BeforeAgent AfterTool SessionStart AfterAgent"),
+        ("copilot", "userPromptSubmitted postToolUse postToolUseFailure sessionStart agentStop"),
+        ("cursor", "beforeSubmitPrompt postToolUse postToolUseFailure sessionStart stop"),
         ("windsurf", "pre_user_prompt post_run_command post_read_code post_write_code"),
     ] {
         let whole = installed(name, "");
@@ -206,11 +207,13 @@ fn codex_trusts_one_definition_in_one_place() {
 }
 
 #[test]
-fn codex_records_only_once_both_other_hooks_are_trusted() {
+fn codex_records_only_once_all_other_hooks_are_trusted() {
     // As Codex 0.177.4 computes them.
-    let [prompt, result] = [
+    let records_of_trust = [
         ("user_prompt_submit", "f9c9e1cddf4e82d69a56cc4d630c40cc4a5e1fe93a123dd99e8f5c0a541540ee"),
         ("post_tool_use", "80dc66aacc9e896caa9648e36b1b5470eb0e58082e2e6b1783f6a8fa8d55456b"),
+        ("session_start", "cbc8a5890816b91303fef67ae82a5c51e4821d1816c83fc5a85c0dae0b98fe16"),
+        ("stop", "d1992336241684a4e4db5ab5699c3bbfb0117f72a6b76356464e4dbb34fe72d7"),
     ]
     .map(|(event, hash)| {
         format!("[hooks.state.\"/home/ann/.codex/hooks.json:{event}:0:0\"]\ntrusted_hash = \"sha256:{hash}\"\n")
@@ -222,7 +225,8 @@ fn codex_records_only_once_both_other_hooks_are_trusted() {
         };
         host("codex").recording_step(file, &places(), &read).is_none()
     };
-    assert!(records(&format!("{prompt}{result}")) && !records(&prompt) && !records(&result));
+    let all = records_of_trust.concat();
+    assert!(records(&all) && records_of_trust.iter().all(|one| !records(&all.replace(one, ""))));
 }
 
 #[test]

@@ -26,6 +26,28 @@ pub struct Prompt {
     pub text: String,
 }
 
+/// A session starts, or has lost its context to a resume, a clear or a compaction.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SessionStart {
+    pub agent: AgentId,
+    pub cwd: PathBuf,
+    /// Where the agent was started, if the host says.
+    pub start_dir: Option<PathBuf>,
+    /// The host's word for why, such as `resume`. Empty if it has none.
+    pub source: String,
+}
+
+/// An agent has finished its answer.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TurnEnd {
+    pub agent: AgentId,
+    pub cwd: PathBuf,
+    /// Where the agent was started, if the host says.
+    pub start_dir: Option<PathBuf>,
+    /// A hook has already sent the agent back to work in this turn.
+    pub was_sent_back: bool,
+}
+
 /// How a tool call ended.
 #[derive(Debug, Clone, PartialEq)]
 pub struct CallResult {

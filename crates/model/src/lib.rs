@@ -19,6 +19,7 @@ pub use effect::{
 };
 pub use event::{
     Action, AgentId, Call, CallResult, Event, HostTraits, Prompt, Replacement, Search,
+    SessionStart, TurnEnd,
 };
 pub use operation::{PERSON_ONLY, is_person_only};
 pub use reversibility::Reversibility;

@@ -8,8 +8,8 @@ use jackstay_journal::checkpoints::{Cause, Timeline};
 use jackstay_model::AgentId;
 use jackstay_worktree::{Site, write_private};
 
-use super::notices::{FOLDER, Reader};
 use super::{PATIENCE, is_same_run};
+use crate::notices::{FOLDER, Reader};
 
 /// Gives the number of records that held the text.
 pub(crate) fn forget_quoted_text(
@@ -42,8 +42,10 @@ pub(crate) fn forget_quoted_text(
 /// The run's checkpoints stay, so its changes can still be undone.
 pub(crate) fn forget_quotes_of_run(site: &Site, agent: &AgentId) -> io::Result<()> {
     for state in site.existing_state_dirs() {
-        // There may be none.
-        let _ = fs::remove_file(Reader::Run(agent).file(&state));
+        for reader in [Reader::Run(agent), Reader::NextChance(agent)] {
+            // There may be none.
+            let _ = fs::remove_file(reader.file(&state));
+        }
     }
     let forget = |cause: &mut Cause| match cause {
         Cause::Before(note) if is_same_run(&note.agent, agent) => {

@@ -9,9 +9,9 @@ use jackstay_model::text::{quoted, shorten};
 use jackstay_worktree::{Kind, Site, TreePath};
 use serde::Serialize;
 
-use super::notices::Reader;
 use super::plan::describe;
 use super::{CheckpointError, resolve, timeline};
+use crate::notices::Reader;
 
 const WHY_BYTES: usize = 1000;
 const MOST_CALLS: usize = 8;

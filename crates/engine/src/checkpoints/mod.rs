@@ -5,7 +5,6 @@ mod diff;
 mod forget;
 mod fork;
 mod goal;
-mod notices;
 mod plan;
 mod reach;
 mod restore;
@@ -26,7 +25,6 @@ pub(crate) use diff::Differ;
 pub use diff::FileDiff;
 pub(crate) use forget::{forget_quoted_text, forget_quotes_of_run};
 pub use fork::{Fork, ForkRequest, fork};
-pub(crate) use notices::take_notice;
 pub use plan::{FileStep, Plan, RestoreRequest, Restoring, Treatment};
 pub use restore::{Restored, apply_restore, plan_restore};
 pub use saved::{

@@ -8,12 +8,12 @@ use serde::Serialize;
 
 use super::calls::calling_agent;
 use super::goal::Goal;
-use super::notices::Reader;
 use super::plan::Planner;
 use super::{
     CheckpointError, Differ, PATIENCE, Plan, RestoreRequest, Treatment, is_boundless, is_same_run,
     timeline,
 };
+use crate::notices::Reader;
 
 const REASON_BYTES: usize = 1000;
 const MOST_TOLD: usize = 10;

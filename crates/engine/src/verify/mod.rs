@@ -165,7 +165,7 @@ impl<'a> Chain<'a> {
 
     fn is_silent(&self, moment: Moment, payload: &str) -> Outcome {
         let answer = self.bench.run(&self.command(moment)?, payload).map_err(unstarted)?;
-        expect(answer == Answer::default(), "silence at a prompt or a result", &answer)
+        expect(answer == Answer::default(), "silence from a hook that has nothing to say", &answer)
     }
 
     /// What is no JSON object cannot come from the agent, and passes. A call cut short must not.
@@ -174,8 +174,8 @@ impl<'a> Chain<'a> {
         expect(self.lets_run(&answer), "input that is no JSON to pass", &answer)?;
         let mut cut_short = self.payload(HARMLESS)?.trim_end().to_owned();
         cut_short.pop();
-        self.is_silent(Moment::Prompt, &cut_short)?;
-        self.is_silent(Moment::Result, &cut_short)?;
+        let mut others = Moment::ALL.into_iter().filter(|moment| *moment != Moment::Call);
+        others.try_for_each(|moment| self.is_silent(moment, &cut_short))?;
         let answer = self.fire(&cut_short)?;
         expect(self.host.hear(&answer).is_some(), "a call that is cut short to be stopped", &answer)
     }

@@ -10,7 +10,7 @@ use super::command::{TIMEOUT_SECONDS, harmless_handler, launcher};
 use super::entry::{Dialect, Entry, Layout};
 use super::places::{below, user_file};
 use super::{Files, Hook, Installer, Instructions, Places, Scope, SettingsFile};
-use crate::claude_code::{AFTER_TOOL, BEFORE_TOOL, BORROWED_EVENTS, PROMPT};
+use crate::claude_code::{AFTER_TOOL, BEFORE_TOOL, BORROWED_EVENTS, PROMPT, START, STOP};
 use crate::codex::NAME;
 use crate::settings::{is_our_handler, parse};
 
@@ -18,7 +18,12 @@ use crate::settings::{is_our_handler, parse};
 type Event = (&'static str, &'static str);
 
 const GUARDED: Event = (BEFORE_TOOL, "pre_tool_use");
-const WITNESSED: [Event; 2] = [(PROMPT, "user_prompt_submit"), (AFTER_TOOL, "post_tool_use")];
+const WITNESSED: [Event; 4] = [
+    (PROMPT, "user_prompt_submit"),
+    (AFTER_TOOL, "post_tool_use"),
+    (START, "session_start"),
+    (STOP, "stop"),
+];
 
 pub(super) struct Codex;
 
@@ -102,7 +107,7 @@ impl Installer for Codex {
         let config = config(places, read);
         let is_trusted = |event| trusts_our_hook(&config, &file.path, event, read);
         let step = "start `codex` and trust Jackstay's other hooks in its review; until then it \
-                    does not send prompts and results";
+                    does not send prompts and results, and its model is told no scars";
         (!WITNESSED.into_iter().all(is_trusted)).then(|| step.to_owned())
     }
 }

@@ -29,13 +29,13 @@ pub(super) fn blocking_launcher(arguments: &str) -> String {
     )
 }
 
-/// For a prompt or a result, which nothing may hold up: hosts take some exit codes for a refusal,
+/// For any moment but a call, which nothing may hold up: hosts take some exit codes for a refusal,
 /// and some show the model what is on stderr.
 pub(super) fn harmless_launcher(moment: Moment, host: &str) -> String {
     format!("{} jackstay {} 2>/dev/null || exit 0", find_binary(), moment.arguments(host))
 }
 
-/// The handler of a prompt or a result, in the shape that Claude Code introduced.
+/// The handler of any moment but a call, in the shape that Claude Code introduced.
 pub(super) fn harmless_handler(moment: Moment, host: &str) -> CstInputValue {
     json!({
         "type": "command",

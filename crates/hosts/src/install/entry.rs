@@ -12,7 +12,7 @@ pub(super) struct Entry {
     pub events: &'static Events,
     /// The handler of a call.
     pub guard: CstInputValue,
-    /// The handler of a prompt or a result.
+    /// The handler of each other moment.
     pub witness: fn(Moment) -> CstInputValue,
     pub layout: Layout,
     pub dialect: Dialect,

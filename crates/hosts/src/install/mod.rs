@@ -72,7 +72,7 @@ pub trait Installer: Sync {
         None
     }
 
-    /// What the user must still do before a host that runs the guard sends prompts and results too.
+    /// What the user must still do before a host that runs the guard runs our other hooks too.
     fn recording_step(&self, _: &SettingsFile, _: &Places, _: Files) -> Option<String> {
         None
     }

@@ -103,14 +103,14 @@ fn nothing_passes_by_being_unreadable() {
 #[test]
 fn other_events_are_left_alone() {
     for (name, payload) in [
-        ("codex", json!({ "hook_event_name": "Stop" })),
-        ("gemini-cli", json!({ "hook_event_name": "AfterAgent" })),
+        ("codex", json!({ "hook_event_name": "SubagentStop" })),
+        ("gemini-cli", json!({ "hook_event_name": "SessionEnd" })),
         ("cursor", json!({ "hook_event_name": "beforeShellExecution", "command": "ls" })),
         ("windsurf", json!({ "agent_action_name": "post_cascade_response" })),
     ] {
         assert_eq!(decode(name, payload, &[]), Request::OtherEvent, "{name}");
     }
-    assert_eq!(host("copilot").decode(Some("agentStop"), b"{}", &|_| None), Request::OtherEvent);
+    assert_eq!(host("copilot").decode(Some("subagentStop"), b"{}", &|_| None), Request::OtherEvent);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use jackstay_hosts::{HOSTS, Host, Request};
 use jackstay_model::limits::PAYLOAD_BYTES;
 use jackstay_model::{Action, AgentId, Call, CallResult, Event, Prompt};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{decode, event, host};
 
@@ -17,8 +17,8 @@ fn agent(host: &dyn Host) -> AgentId {
 
 fn summary(request: Request) -> String {
     match request {
-        Request::Prompt(Prompt { agent, text, .. }) => format!("{} said {text}", agent.host),
-        Request::Result(CallResult { event: Event { call, .. }, output, failed }) => {
+        Request::Prompt(Prompt { agent, text, .. }, _) => format!("{} said {text}", agent.host),
+        Request::Result(CallResult { event: Event { call, .. }, output, failed }, _) => {
             format!("{} {} {failed:?}: {output}", call.tool, call.id.as_deref().unwrap_or("-"))
         }
         other => panic!("{other:?}"),
@@ -66,7 +66,7 @@ fn an_imitated_prompt_is_read_back() {
         let payload = host.imitate_prompt(&prompt).unwrap();
         let request = decode_as(host, "prompt", &payload);
         assert_eq!(request, decode(host.name(), &payload, &[]));
-        let Request::Prompt(read) = request else { panic!("{payload}") };
+        let Request::Prompt(read, _) = request else { panic!("{payload}") };
         assert_eq!(Prompt { start_dir: None, ..read }, prompt);
     }
 }
@@ -85,7 +85,7 @@ fn a_result_is_of_the_call_that_was_announced() {
             let mut announced = event(host.name(), host.imitate(&made).unwrap());
             let result = CallResult { event: made, output: "said".into(), failed: Some(failed) };
             let payload = host.imitate_result(&result).unwrap();
-            let Request::Result(read) = decode_as(host, "result", &payload) else {
+            let Request::Result(read, _) = decode_as(host, "result", &payload) else {
                 panic!("{payload}")
             };
             announced.call.id.take_if(|_| ["gemini-cli", "copilot"].contains(&host.name()));
@@ -105,6 +105,11 @@ fn what_cannot_be_read_is_left_alone() {
                 assert_eq!(decode_as(host, moment, payload), Request::OtherEvent);
             }
         }
+        for moment in ["start", "end"] {
+            for payload in ["", "hello", "{\"cwd", &huge] {
+                assert_eq!(decode_as(host, moment, payload), Request::OtherEvent);
+            }
+        }
     }
 }
 
@@ -117,23 +122,4 @@ fn a_character_cut_in_half_does_not_cost_the_result() {
         summary(decode_as(host("codex"), "result", payload)),
         "Bash - None: \u{1f600} \\ud83d \u{fffd} \u{fffd}\u{fffd}"
     );
-}
-
-#[test]
-fn context_takes_each_hosts_shape() {
-    let flat = json!({ "additionalContext": "Note" });
-    let nested = |event| json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": "Note" } });
-    for (name, expected) in [
-        ("claude-code", Some(nested("UserPromptSubmit"))),
-        ("codex", Some(nested("UserPromptSubmit"))),
-        ("gemini-cli", Some(nested("BeforeAgent"))),
-        ("copilot", Some(flat.clone())),
-        ("opencode", Some(flat.clone())),
-        ("pi", Some(flat)),
-        ("cursor", None),
-        ("windsurf", None),
-    ] {
-        let answer = host(name).briefing().map(|brief| brief("Note").stdout);
-        assert_eq!(answer.map(|it| serde_json::from_str::<Value>(&it).unwrap()), expected);
-    }
 }

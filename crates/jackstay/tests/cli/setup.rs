@@ -57,6 +57,28 @@ const FRESH: &str = r#"{
           }
         ]
       }
+    ],
+    "SessionStart": [
+      {
+        "hooks": [
+          {
+            "type": "command",
+            "command": "PATH=\"$HOME/.local/state/jackstay/bin:$PATH\"; command -v jackstay >/dev/null || exit 0; jackstay hook claude-code start 2>/dev/null || exit 0",
+            "timeout": 30
+          }
+        ]
+      }
+    ],
+    "Stop": [
+      {
+        "hooks": [
+          {
+            "type": "command",
+            "command": "PATH=\"$HOME/.local/state/jackstay/bin:$PATH\"; command -v jackstay >/dev/null || exit 0; jackstay hook claude-code end 2>/dev/null || exit 0",
+            "timeout": 30
+          }
+        ]
+      }
     ]
   }
 }

@@ -155,7 +155,7 @@ fn a_broken_file_matters_only_if_it_holds_our_entry() {
     user.write(".gemini/settings.json", "{");
     let hooks = user.read(".codex/hooks.json");
     user.write(".codex/hooks.json", format!("{hooks}}}"));
-    assert!(user.run(UNINSTALL).starts_with("! error: ~/app/.codex/hooks.json:39: "));
+    assert!(user.run(UNINSTALL).starts_with("! error: ~/app/.codex/hooks.json:61: "));
     user.write(".codex/hooks.json", hooks);
     succeed(&user, UNINSTALL);
 }
