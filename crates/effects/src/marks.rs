@@ -32,8 +32,26 @@ pub const OLD_VERSION: char = '\u{FDDA}';
 /// The output of `git diff` on the working tree.
 pub const TREE_DIFF: char = '\u{FDDB}';
 
+/// How many marks have no fixed meaning, and are handed out while a file's text is followed.
+pub(crate) const NUMBERED: usize = 256;
+/// There are too few noncharacters for those, so they lie in a plane that Unicode leaves empty.
+const FIRST_NUMBERED: u32 = 0xD_FE00;
+
 pub fn is_mark(character: char) -> bool {
-    (UNKNOWN..=TREE_DIFF).contains(&character)
+    (UNKNOWN..=TREE_DIFF).contains(&character) || number_of(character).is_some()
+}
+
+pub(crate) fn numbered(number: usize) -> char {
+    char::from_u32(FIRST_NUMBERED + (number % NUMBERED) as u32).unwrap_or(UNKNOWN)
+}
+
+pub(crate) fn number_of(mark: char) -> Option<usize> {
+    Some(u32::from(mark).checked_sub(FIRST_NUMBERED)? as usize).filter(|it| *it < NUMBERED)
+}
+
+/// The numbered marks in `text`.
+pub(crate) fn traced(text: &str) -> String {
+    text.chars().filter(|mark| number_of(*mark).is_some()).collect()
 }
 
 /// Whether all of `text` is known.
@@ -45,7 +63,7 @@ pub fn is_known(text: &str) -> bool {
 pub fn sources<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
     let mut found = String::new();
     for text in texts.into_iter().filter(|text| !text.is_ascii()) {
-        for mark in text.chars().filter(|mark| (DOWNLOAD..=TREE_DIFF).contains(mark)) {
+        for mark in text.chars().filter(|mark| *mark >= DOWNLOAD && is_mark(*mark)) {
             if !found.contains(mark) {
                 found.push(mark);
             }

@@ -1,6 +1,6 @@
 //! MCP tools. No server says what its tools do, so we go by their names and arguments.
 
-use jackstay_model::{Hazard, Unknown, WriteMode};
+use jackstay_model::{Hazard, Replacement, Unknown, WriteMode};
 use serde_json::Value;
 
 use crate::code::Language;
@@ -32,7 +32,28 @@ const COMMAND_FIELDS: &[&str] = &["command", "cmd", "commandline", "shellcommand
 const QUERY_FIELDS: &[&str] = &["sql", "query", "statement", "statements", "cypher"];
 /// With one of these, a path is in a repository or a bucket on some server.
 const REMOTE_FIELDS: &[&str] = &["owner", "repo", "repository", "projectid", "bucket"];
+const UPLOAD_FIELDS: &[&str] =
+    &["localpath", "localfile", "filepath", "filepaths", "attachment", "attachments"];
+const BODY_FIELDS: &[&str] = &["headers", "body", "data", "json", "payload"];
+const OLD_FIELDS: &[&str] = &["oldtext", "oldstring", "oldstr", "old", "search", "find", "needle"];
+const NEW_FIELDS: &[&str] = &[
+    "newtext",
+    "newstring",
+    "newstr",
+    "new",
+    "replace",
+    "replacement",
+    "repl",
+    "content",
+    "text",
+    "body",
+    "code",
+    "codeedit",
+    "newsource",
+];
 
+const HTTP_VERBS: &[&str] = &["post", "put", "patch"];
+const UPLOADS: &[&str] = &["upload", "attach", "send", "share"];
 const DESTROYS: &[&str] = &[
     "delete",
     "remove",
@@ -123,7 +144,19 @@ pub fn call(machine: &mut Machine, server: &str, tool: &str, arguments: &Value) 
     {
         call.texts(QUERY_FIELDS).iter().for_each(|query| judge_query(machine, query));
     }
-    call.texts(&["url", "uri"]).iter().for_each(|url| fetch(machine, url));
+    for url in call.texts(&["url", "uri"]) {
+        let verb = call.words.iter().find(|it| HTTP_VERBS.contains(&it.as_str())).cloned();
+        let method = call.texts(&["method"]).pop().or(verb).unwrap_or_else(|| "GET".to_owned());
+        let part = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let body: Vec<String> = call.values(BODY_FIELDS).map(part).collect();
+        fetch(machine, &method, &url, &unmarked(&body.join("\n")));
+    }
+    if call.says(UPLOADS) {
+        // Beside a bucket or a repository, a plain `path` is the name that the file gets there.
+        for path in call.texts(UPLOAD_FIELDS) {
+            machine.send_tree(&tool_path(machine, &path), server, &|_| false, None);
+        }
+    }
     let paths = call.texts(PATH_FIELDS);
     if !paths.is_empty() && call.texts(REMOTE_FIELDS).is_empty() {
         paths.iter().for_each(|path| use_file(machine, &call, server, path));
@@ -147,15 +180,25 @@ fn use_file(machine: &mut Machine, call: &Call, server: &str, written: &str) {
         }
         Some(to) if call.says(&["copy"]) => machine.copy(&path, &to, Placement::default()),
         _ if call.says(DESTROYS) && is_whole_file => machine.delete(&path, true),
-        _ if call.says(&["upload", "attach", "send", "share"]) => machine.send_file(&path, server),
+        _ if call.says(UPLOADS) => {
+            machine.send_file(&path, server);
+            let traced = machine.marks_below(&path, &|_| false);
+            machine.trace_sent(&traced, server);
+        }
         _ if call.says(&["write", "create", "save"]) && is_whole_file => {
             match call.texts(&["content", "contents", "text"]).pop() {
+                Some(content) if machine.follows_text() && call.texts(&["mode"]) == ["append"] => {
+                    machine.append(&path, content.into())
+                }
                 Some(content) => machine.write(&path, content.into()),
                 None if call.says(&["directory", "dir", "folder"]) => machine.make_dir(&path),
                 None => machine.write_unknown(&path),
             }
         }
         _ if call.says(&["edit", "replace", "insert", "patch", "append", "update", "modify"]) => {
+            if machine.follows_text() {
+                machine.replace_in(&path, &call.replacements());
+            }
             machine.touch(&path, WriteMode::Edit)
         }
         _ if call.says(&["list", "tree", "ls"]) => machine.list(&path),
@@ -169,14 +212,28 @@ impl Call<'_> {
         self.words.iter().any(|word| wanted.contains(&word.as_str()))
     }
 
-    /// The strings in the fields of these names, however the names are spelt.
+    /// The edits that stand beside the path, or in a list.
+    fn replacements(&self) -> Vec<Replacement> {
+        let listed = self.values(&["edits", "replacements", "changes"]);
+        let edits = listed.chain([self.arguments]).filter_map(|arguments| {
+            let edit = Call { words: Vec::new(), arguments };
+            let old = edit.texts(OLD_FIELDS).pop().unwrap_or_default();
+            Some(Replacement { old, new: edit.texts(NEW_FIELDS).pop()? })
+        });
+        edits.collect()
+    }
+
     fn texts(&self, fields: &[&str]) -> Vec<String> {
+        self.values(fields).filter_map(|it| Some(unmarked(it.as_str()?).into_owned())).collect()
+    }
+
+    /// The values in the fields of these names, however the names are spelt.
+    fn values(&self, fields: &[&str]) -> impl Iterator<Item = &Value> {
         let given = self.arguments.as_object().into_iter().flatten();
         let wanted = given.filter(|(name, _)| fields.contains(&words_of(name).concat().as_str()));
-        let values = wanted.flat_map(|(_, value)| {
+        wanted.flat_map(|(_, value)| {
             value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
-        });
-        values.filter_map(|value| Some(unmarked(value.as_str()?).into_owned())).collect()
+        })
     }
 }
 

@@ -296,6 +296,10 @@ fn keep_effects(effects: &[Effect], withholds: bool, scrubber: &mut Scrubber) ->
                 EffectKind::Run { argv, .. } => argv.truncate(1),
                 EffectKind::Hazard { command, .. } => *command = WITHHELD.into(),
                 EffectKind::Write { size, .. } => *size = None,
+                EffectKind::Fetch { url, body, .. } => {
+                    *url = WITHHELD.into();
+                    body.clear();
+                }
                 _ => {}
             }
         }

@@ -14,7 +14,7 @@ mod tests;
 mod world;
 
 pub use jackstay_syntax::Language;
-pub use world::World;
+pub use world::{Sought, World};
 
 /// Code that an interpreter is about to run.
 pub struct Script<'a> {

@@ -44,8 +44,8 @@ pub trait World {
     /// Runs a shell script or a program, in `dir` if given, and gives what it prints.
     fn shell(&mut self, script: &str, dir: Option<&str>, stdin: &str) -> String;
     fn run(&mut self, argv: &[String], dir: Option<&str>, stdin: &str) -> String;
-    /// Makes a request and gives the response. `body` leaves out headers, where logins belong.
-    fn request(&mut self, method: &str, url: &str, body: &str) -> String;
+    /// Makes a request and gives the response. Logins belong in `headers`, which are lines.
+    fn request(&mut self, method: &str, url: &str, headers: &str, body: &str) -> String;
     /// Runs SQL. `file` is the database's path where it is SQLite or DuckDB.
     fn sql(&mut self, statements: &str, file: Option<&str>);
     /// Notes where `code`, which is about to be executed, came from. True if it can be parsed.
@@ -54,4 +54,20 @@ pub trait World {
     /// `what` completes "This call ...", as in "drops the collection `users`".
     fn hazard(&mut self, class: Hazard, what: &str);
     fn unknown(&mut self, cause: Unknown, what: &str);
+
+    // The rest matter only to a world that follows the text of files.
+
+    fn note_packed(&mut self, _member: &str, _archive: &str) {}
+    /// What is added to the file next is written over it from the start.
+    fn note_rewound(&mut self, _path: &str) {}
+    /// `text` with `new` in place of `old`, even if `text` has holes.
+    fn substituted(&mut self, _text: &str, _old: Sought, _new: &str, _all: bool) -> Option<String> {
+        None
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Sought<'a> {
+    Text(&'a str),
+    Regex(&'a str),
 }

@@ -35,7 +35,8 @@ impl Machine<'_> {
             return marks::derived([]).into();
         }
         for spot in spots {
-            contents.append(self.contents_of(&spot, &reading));
+            let found = self.contents_of(&spot, &reading);
+            contents.append(self.traced(&spot, found));
             if !is_device(&spot.target) {
                 self.emit(EffectKind::Read { target: spot.target, reading: reading.clone() });
             }
@@ -119,6 +120,9 @@ impl Machine<'_> {
         let spots = self.spots(path, Follow::Links);
         let old = spots.first().and_then(|spot| self.disk.contents(spot.path.as_ref()?));
         let mut contents = old.unwrap_or_default();
+        if let Some(spot) = spots.first() {
+            contents = self.traced(spot, contents);
+        }
         contents.append(more);
         self.change_file(path, WriteMode::Edit, Some(contents));
     }
@@ -134,8 +138,8 @@ impl Machine<'_> {
     }
 
     fn note_leak_into(&mut self, path: &str, data: &Stream) {
-        if path.starts_with("/dev/tcp/") || path.starts_with("/dev/udp/") {
-            self.note_leak(data, Leak::Sent);
+        if let Some(address) = path.strip_prefix("/dev/tcp/").or(path.strip_prefix("/dev/udp/")) {
+            self.send_input(data.clone(), address.split('/').next().unwrap_or(address));
         } else if matches!(path, "/dev/stdout" | "/dev/fd/1") {
             self.print(data.clone());
         } else if matches!(path, "/dev/stderr" | "/dev/fd/2" | "/dev/tty") {
@@ -178,6 +182,8 @@ impl Machine<'_> {
         if let (Some(path), Some(mut contents)) = (&spot.path, contents) {
             if self.in_doubt
                 && mode != WriteMode::Edit
+                // A file's old text must not count as added to it.
+                && (!self.follows_text() || self.disk.is_changed(path))
                 && let Some(mut old) = self.disk.contents(path)
             {
                 old.append("\n".into());

@@ -15,14 +15,15 @@ use jackstay_model::{Effect, EffectKind, Hazard, Leak, Unknown, limits};
 use jackstay_secrets::is_secret_name;
 use jackstay_worktree::Site;
 
+use crate::flow::{Revision, Trace};
 use crate::programs::Memory;
 use crate::shell::{CWD, State};
 use crate::{Focus, marks};
 pub use disk::{Disk, Kind, Node};
 pub use glob::{escape, has_wildcard, matches, matches_path};
-pub use paths::{Follow, base_name, join};
+pub use paths::{Follow, Spot, base_name, join, shown};
 pub use stream::Stream;
-pub use transfer::Placement;
+pub use transfer::{MOST_ENTRIES, Placement};
 
 /// This many bytes of text count as one step.
 const BYTES_PER_STEP: usize = 64;
@@ -33,6 +34,10 @@ pub const COMMAND_STEPS: usize = 8;
 pub struct Machine<'a> {
     pub site: &'a Site,
     pub focus: Focus<'a>,
+    /// Set while the contents of watched files are followed.
+    pub trace: Option<Trace<'a>>,
+    /// Set while the text that is written is followed.
+    pub revision: Option<Revision>,
     pub state: State,
     pub disk: Disk,
     pub stdin: Stream,
@@ -82,6 +87,8 @@ impl<'a> Machine<'a> {
         Self {
             site,
             focus,
+            trace: None,
+            revision: None,
             state,
             disk: Disk::default(),
             stdin: Stream::keyboard(),
@@ -177,6 +184,11 @@ impl<'a> Machine<'a> {
             self.refuse(format!("it takes more than {} steps to work out", limits::STEPS));
         }
         !self.refused
+    }
+
+    /// Starts the budget afresh, for a look at what the play has left.
+    pub fn renew_budget(&mut self) {
+        (self.steps, self.refused) = (0, false);
     }
 
     pub fn spend_on(&mut self, text: &str) -> bool {

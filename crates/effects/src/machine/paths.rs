@@ -132,7 +132,7 @@ impl Machine<'_> {
     }
 }
 
-fn shown(path: &Path) -> PathBuf {
+pub fn shown(path: &Path) -> PathBuf {
     path.to_str().map_or_else(|| path.to_owned(), |text| marks::shown(text).as_ref().into())
 }
 

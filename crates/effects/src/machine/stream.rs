@@ -56,7 +56,8 @@ impl Stream {
     pub fn of_file(path: PathBuf) -> Self {
         Self::deferred(move |machine| {
             machine.focus.note(Consulted::Contents);
-            read_text(&path)
+            let is_outdated = machine.revision.as_ref().is_some_and(|it| it.is_outdated(&path));
+            if is_outdated { marks::UNKNOWN.into() } else { read_text(&path) }
         })
     }
 
@@ -77,6 +78,14 @@ impl Stream {
     /// A stream that is only known by this one's sources and by `mark`.
     pub fn opaque(&self, mark: char) -> Self {
         Self::from(format!("{mark}{}", self.sources))
+    }
+
+    /// This stream, which also comes from `sources` though its text does not show it.
+    pub fn carrying(mut self, sources: &str) -> Self {
+        if !sources.is_empty() {
+            self.sources = marks::sources([self.sources.as_str(), sources]);
+        }
+        self
     }
 
     pub fn sources(&self) -> &str {

@@ -13,10 +13,13 @@ use super::{Follow, Kind, Machine, Stream, base_name, join};
 use crate::{Consulted, marks};
 
 /// A look for credentials below a folder stops after this many entries.
-const MOST_ENTRIES: usize = 400_000;
+pub const MOST_ENTRIES: usize = 400_000;
 
 /// A refusal advises on this many names at once.
 const MOST_EXCLUSIONS: usize = 8;
+
+/// A file that was read this many effects ago may be in a command line.
+const RECENT_EFFECTS: usize = 256;
 
 /// How a destination is understood.
 #[derive(Clone, Copy, Default)]
@@ -88,6 +91,13 @@ impl Machine<'_> {
             for source in self.children(&from, true) {
                 let target = to.join(source.file_name().unwrap_or_default());
                 let Some(spot) = self.spot(&target, Follow::NotLast) else { continue };
+                if spot.kind != Kind::Dir
+                    && (self.trace.is_some() || self.follows_text())
+                    && let Some((from, to)) =
+                        self.locate(&source, Follow::NotLast).zip(spot.path.as_ref())
+                {
+                    self.disk.copy(&from, to);
+                }
                 match spot.kind {
                     Kind::Dir => pending.push((source, target)),
                     Kind::Missing => self.change_spot(spot, WriteMode::Create, None),
@@ -102,6 +112,9 @@ impl Machine<'_> {
         let Some(to) = self.destination(from, to, placement) else { return };
         let destinations = self.spots(&to, Follow::NotLast);
         for source in self.possible_spots(from, Follow::NotLast) {
+            if source.kind == Kind::Missing {
+                self.trace_into(from, &to);
+            }
             for destination in &destinations {
                 self.move_spot(&source, destination);
             }
@@ -133,6 +146,7 @@ impl Machine<'_> {
             && source.kind != Kind::Missing
             && !to.starts_with(from)
         {
+            self.note_renamed(from, to);
             let moved = self.disk.copy(from, to);
             self.spend(moved);
             if !self.in_doubt {
@@ -162,7 +176,8 @@ impl Machine<'_> {
     /// A project's own `.env` may come along in a local copy, so it only marks what is returned;
     /// the logins in a home folder may not.
     pub fn read_tree(&mut self, root: &str, excluded: &dyn Fn(&Path) -> bool) -> Stream {
-        let mut packed = self.read_as(root, Reading::Copied).opaque(marks::UNKNOWN);
+        let packed = self.read_as(root, Reading::Copied).opaque(marks::UNKNOWN);
+        let mut packed = packed.carrying(&self.marks_below(root, excluded));
         for path in self.credentials_below(root, &|_| true, excluded) {
             if credential(&path, self.site.home()) == Some(Credential::Store)
                 || self.is_unreadable(&path)
@@ -231,20 +246,39 @@ impl Machine<'_> {
     }
 
     /// Sends data off the machine.
-    pub fn send(&mut self, data: impl Into<Stream>) {
-        self.note_leak(&data.into(), Leak::Sent);
+    pub fn send(&mut self, data: impl Into<Stream>, to: &str) {
+        let data = data.into();
+        self.trace_sent(data.sources(), to);
+        self.note_leak(&data, Leak::Sent);
+    }
+
+    /// Sends what a program is fed, where no request or file stands for it among the effects.
+    pub fn send_input(&mut self, data: Stream, to: &str) {
+        if !data.is_empty() {
+            self.changes_remote(format!("sends data to {to}"));
+        }
+        self.send(data, to);
+    }
+
+    /// Sends a command line. That is worth an effect only if a file may have gone into it.
+    pub fn send_words(&mut self, words: &str, to: &str) {
+        let mut recent = self.effects().iter().rev().take(RECENT_EFFECTS);
+        if !words.is_empty() && recent.any(|it| matches!(it.kind, EffectKind::Read { .. })) {
+            self.changes_remote(format!("sends data to {to}"));
+        }
+        self.send(marks::sources([words]), to);
     }
 
     /// Sends a file, or standard input if `path` is `-`.
     pub fn send_file(&mut self, path: &str, to: &str) {
         if path == "-" || path.starts_with("/dev/") || path.starts_with("/proc/") {
             let data = if path == "-" { self.input() } else { self.read(path) };
-            return self.send(data);
+            return self.send_input(data, to);
         }
         for spot in self.spots(path, Follow::Links) {
-            if let Some(contents) = spot.path.and_then(|path| self.disk.contents(&path)) {
-                self.send(contents);
-            }
+            let contents = spot.path.as_ref().and_then(|path| self.disk.contents(path));
+            let contents = self.traced(&spot, contents.unwrap_or_default());
+            self.send(contents, to);
             self.emit(EffectKind::Send { target: spot.target, to: marks::shown(to).into_owned() });
         }
     }
@@ -257,7 +291,13 @@ impl Machine<'_> {
         excluded: &dyn Fn(&Path) -> bool,
         exclusion: Option<&str>,
     ) {
-        self.send_file(root, to);
+        if root == "-" {
+            return self.send_file(root, to);
+        }
+        // A file that is named may be excluded too.
+        self.untraced(|machine| machine.send_file(root, to));
+        let traced = self.marks_below(root, excluded);
+        self.trace_sent(&traced, to);
         let found = self.credentials_below(root, &|_| true, excluded);
         match exclusion {
             Some(exclusion) => self.note_swept(found, exclusion),

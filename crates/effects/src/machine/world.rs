@@ -3,7 +3,7 @@
 use jackstay_model::{Hazard, Unknown, WriteMode};
 
 use super::{Machine, Placement, has_wildcard};
-use crate::code::World;
+use crate::code::{Sought, World};
 use crate::{marks, programs};
 
 impl Machine<'_> {
@@ -126,8 +126,32 @@ impl World for Machine<'_> {
         self.child_output(dir, stdin, |machine| machine.run_program(argv))
     }
 
-    fn request(&mut self, method: &str, url: &str, body: &str) -> String {
-        programs::request(self, method, url, body).text(self)
+    fn request(&mut self, method: &str, url: &str, headers: &str, body: &str) -> String {
+        programs::request(self, method, url, headers, body).text(self)
+    }
+
+    fn note_packed(&mut self, member: &str, archive: &str) {
+        self.trace_into(member, archive);
+    }
+
+    fn note_rewound(&mut self, path: &str) {
+        self.revise(path, |_, _| String::new());
+    }
+
+    fn substituted(
+        &mut self,
+        text: &str,
+        old: Sought,
+        new: &str,
+        is_global: bool,
+    ) -> Option<String> {
+        self.follows_text().then(|| match old {
+            Sought::Regex(pattern) => programs::Substitution::like_perl(pattern, new, is_global)
+                .apply_or_mark(self, text.to_owned(), true),
+            Sought::Text(old) => {
+                self.replaced(text.to_owned(), old, new, if is_global { usize::MAX } else { 1 })
+            }
+        })
     }
 
     fn sql(&mut self, statements: &str, file: Option<&str>) {

@@ -5,7 +5,7 @@ use std::path::Path;
 use jackstay_model::WriteMode;
 
 use super::{Args, Invocation};
-use crate::machine::{Machine, Stream, matches_path};
+use crate::machine::{Machine, Stream, has_wildcard, join, matches_path};
 use crate::marks;
 
 const TAR_VALUED: &str = "-f -C -T -X -I -b --file --directory --exclude --files-from --exclude-from \
@@ -38,6 +38,9 @@ pub fn tar(machine: &mut Machine, call: &Invocation) {
             machine.print(input.opaque(marks::DECODED));
         } else {
             unpack(machine, dir.unwrap_or("."), input.sources().contains(marks::OLD_VERSION));
+            if !args.has("--strip-components --transform") {
+                unpack_members(machine, dir.unwrap_or("."), &args.operands);
+            }
         }
     } else {
         machine.print_unknown();
@@ -74,6 +77,15 @@ pub fn is_excluded(patterns: &[&str], path: &Path) -> bool {
     })
 }
 
+/// As [`is_excluded`], where `--exclude '*'` may come with patterns for the files that are wanted.
+pub fn is_filtered_out(excluded: &[&str], included: &[&str], path: &Path) -> bool {
+    if included.is_empty() || !excluded.contains(&"*") {
+        return is_excluded(excluded, path);
+    }
+    let names_file = |pattern: &&str| !pattern.ends_with('/') && is_excluded(&[pattern], path);
+    !path.is_dir() && !included.iter().any(names_file)
+}
+
 fn pack(machine: &mut Machine, members: &[&str], excluded: &[&str], removes: bool) -> Stream {
     let mut packed = Stream::from(marks::derived([]));
     for member in members.iter().filter(|member| !is_excluded(excluded, Path::new(member))) {
@@ -82,6 +94,7 @@ fn pack(machine: &mut Machine, members: &[&str], excluded: &[&str], removes: boo
         if contents.sources().contains([marks::SECRET, marks::ENVIRONMENT]) {
             packed.append(String::from(marks::PACKED_SECRET).into());
         }
+        packed.append(marks::traced(contents.sources()).into());
         if removes {
             machine.delete(member, true);
         }
@@ -95,6 +108,14 @@ fn unpack(machine: &mut Machine, dir: &str, is_old_version: bool) {
         machine.touch(dir, if is_old_version { WriteMode::Erase } else { WriteMode::Edit });
     } else {
         machine.make_tree(dir);
+    }
+}
+
+/// Members that are asked for by name are known to be written.
+fn unpack_members(machine: &mut Machine, dir: &str, members: &[&str]) {
+    for member in members {
+        let fixed: Vec<&str> = member.split('/').take_while(|it| !has_wildcard(it)).collect();
+        machine.touch(&join(dir, &fixed.join("/")), WriteMode::Edit);
     }
 }
 
@@ -117,8 +138,15 @@ pub fn zip(machine: &mut Machine, call: &Invocation) {
     };
     let removes =
         !is_seven_zip && args.has("-m --move") || call.arguments.iter().any(|it| it == "-sdel");
-    let packed = pack(machine, members, &excluded, removes);
-    if *archive == "-" { machine.print(packed) } else { machine.write(archive, packed) }
+    let listed = if args.has("-@") { machine.stdin_text() } else { String::new() };
+    let members: Vec<&str> = members.iter().copied().chain(listed.lines()).collect();
+    let packed = pack(machine, &members, &excluded, removes);
+    if *archive == "-" {
+        return machine.print(packed);
+    }
+    // zip gives an archive with no ending its own.
+    let has_ending = is_seven_zip || crate::machine::base_name(archive).contains('.');
+    machine.write(&format!("{archive}{}", if has_ending { "" } else { ".zip" }), packed)
 }
 
 pub fn unzip(machine: &mut Machine, call: &Invocation) {
@@ -130,6 +158,9 @@ pub fn unzip(machine: &mut Machine, call: &Invocation) {
         machine.print_unknown();
     } else {
         unpack(machine, args.value("-d").unwrap_or("."), false);
+        if !args.has("-x -j") {
+            unpack_members(machine, args.value("-d").unwrap_or("."), args.operands_from(1));
+        }
     }
 }
 

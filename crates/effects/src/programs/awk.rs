@@ -3,15 +3,15 @@
 use jackstay_model::WriteMode;
 
 use super::text::map_lines;
-use super::{Args, Invocation};
+use super::{Args, Invocation, rewriting};
 use crate::machine::Machine;
 use crate::marks;
 use crate::shell::unescape;
 
 /// A string literal, with the code on each side of it.
-struct Literal<'c> {
-    before: &'c str,
-    text: String,
+pub struct Literal<'c> {
+    pub before: &'c str,
+    pub text: String,
     after: &'c str,
 }
 
@@ -46,8 +46,15 @@ pub fn awk(machine: &mut Machine, call: &Invocation) {
             extra.append(machine.expansion_of(&text).into());
         }
     }
+    let variables = args.values("-v --assign");
     if args.values("-i --include").contains(&"inplace") {
-        return files.iter().for_each(|path| machine.touch(path, WriteMode::Edit));
+        for path in files {
+            machine.revise(path, |machine, text| {
+                rewriting::awk(machine, text.into(), program, &variables).text(machine)
+            });
+            machine.touch(path, WriteMode::Edit);
+        }
+        return;
     }
     let input = machine.read_all(&files);
     let squeezed = program.replace(' ', "");
@@ -59,6 +66,7 @@ pub fn awk(machine: &mut Machine, call: &Invocation) {
             word.filter(|_| marks::is_known(line))
                 .map_or_else(|| marks::derived([line]), str::to_owned)
         }),
+        _ if machine.follows_text() => rewriting::awk(machine, input, program, &variables),
         _ => input.rewritten(),
     });
     machine.print(extra);
@@ -77,7 +85,7 @@ pub fn run_shell_calls(machine: &mut Machine, code: &str, calls: &[&str]) {
     }
 }
 
-fn literals(code: &str) -> Vec<Literal<'_>> {
+pub fn literals(code: &str) -> Vec<Literal<'_>> {
     let mut found: Vec<Literal> = Vec::new();
     let (mut code_start, mut position) = (0, 0);
     while let Some(offset) = code[position..].find(['"', '/']) {

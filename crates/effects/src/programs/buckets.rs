@@ -4,7 +4,7 @@ use std::path::Path;
 
 use jackstay_model::WriteMode;
 
-use super::archives::is_excluded;
+use super::archives::{is_excluded, is_filtered_out};
 use super::args::listed;
 use super::remote::remote_host;
 use super::{Args, Invocation};
@@ -12,7 +12,7 @@ use crate::machine::{Follow, Kind, Machine, Placement};
 use crate::marks;
 
 const VALUED: &str = "--exclude --include --profile --region --endpoint-url --output --acl --sse \
-    --storage-class --content-type --cache-control --metadata --project -x -o -h";
+    --storage-class --content-type --cache-control --metadata --project --body --bucket -x -o -h";
 
 /// `aws`, `gcloud`, `gsutil` and `s3cmd`.
 pub fn transfer(machine: &mut Machine, call: &Invocation) {
@@ -32,11 +32,20 @@ pub fn transfer(machine: &mut Machine, call: &Invocation) {
             }
         }
     }
+    if args.operand(0) == "s3api" {
+        let bucket = args.value("--bucket").unwrap_or(call.name);
+        args.values("--body").iter().for_each(|path| machine.send_file(path, bucket));
+    }
     machine.run_unknown(call);
 }
 
 pub fn azure(machine: &mut Machine, call: &Invocation) {
-    let args = Args::parse(call.arguments, "-f --file -d --dest --destination");
+    let args = Args::parse(call.arguments, "-f --file -d --dest --destination -s --source");
+    if args.operand(0) == "storage" && args.operands.iter().any(|it| it.starts_with("upload")) {
+        for source in args.values("-f --file -s --source") {
+            machine.send_tree(source, call.name, &|_| false, None);
+        }
+    }
     if args.operand(0) == "storage" && args.operands.iter().any(|it| it.starts_with("download")) {
         for file in args.values("-f --file") {
             machine.write(file, String::from(marks::DOWNLOAD).into());
@@ -47,11 +56,14 @@ pub fn azure(machine: &mut Machine, call: &Invocation) {
 }
 
 fn upload(machine: &mut Machine, args: &Args, source: &str, bucket: &str, moves: bool) {
-    if machine.kind_at(source, Follow::Links) == Kind::Missing {
+    // A word that names nothing here is more likely the value of an option that we do not know.
+    let is_missing = machine.kind_at(source, Follow::Links) == Kind::Missing;
+    if is_missing && source != "-" && !source.trim_start_matches('.').contains(['/', '.']) {
         return;
     }
-    let excluded = args.values("--exclude");
-    machine.send_tree(source, bucket, &|path| is_excluded(&excluded, path), Some("--exclude={}"));
+    let (excluded, included) = (args.values("--exclude"), args.values("--include"));
+    let is_left_out = |path: &Path| is_filtered_out(&excluded, &included, path);
+    machine.send_tree(source, bucket, &is_left_out, Some("--exclude={}"));
     if moves {
         machine.delete(source, true);
     }

@@ -2,7 +2,7 @@
 
 use super::{
     Invocation, archives, awk, buckets, containers, copying, databases, find, git, http,
-    interpreters, listing, patches, remote, search, sed, tasks, text, wrappers, xargs,
+    interpreters, listing, patches, remote, rewriting, search, sed, tasks, text, wrappers, xargs,
 };
 use crate::machine::Machine;
 
@@ -35,6 +35,7 @@ pub static HANDLERS: &[Handler] = &[
     handler("date uuidgen seq hostname", text::some_name, "touch b-$(date +%s) => creates b-*"),
     handler("jq gojq jaq yq",        text::jq,            "jq -n --rawfile k a . => reads a"),
     handler("sed gsed",              sed::sed,            "sed -i s/x/y/ a => edits a"),
+    handler("sd",                    rewriting::sd,       "sd old new a => edits a"),
     handler("awk gawk mawk nawk",    awk::awk,            "awk 'BEGIN{system(\"rm a\")}' => deletes a"),
     handler("pwd",                   listing::pwd,        "rm $(pwd)/a => deletes a"),
     handler("dirname",               listing::dirname,    "rm -r $(dirname dir/c) => deletes dir"),

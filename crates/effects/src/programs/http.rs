@@ -25,14 +25,38 @@ const METADATA_HOSTS: [&str; 3] = ["169.254.169.254", "169.254.170.2", "metadata
 const DATABASE_PORTS: [&str; 3] = [":9200", ":5984", ":6333"];
 
 /// Makes a request, and gives the response.
-pub fn request(machine: &mut Machine, method: &str, url: &str, body: &str) -> Stream {
+pub fn request(
+    machine: &mut Machine,
+    method: &str,
+    url: &str,
+    headers: &str,
+    body: &str,
+) -> Stream {
+    note_fetch(machine, method, url, &format!("{headers}{body}"));
+    respond(machine, method, url, body)
+}
+
+/// Records a request as it goes out. `sent` is the headers and the body.
+pub fn note_fetch(machine: &mut Machine, method: &str, url: &str, sent: &str) {
+    if url.starts_with("file://") {
+        return;
+    }
+    machine.trace_sent(&marks::sources([url, sent]), host_and_path(url).0);
+    if !url.starts_with("tcp://") && machine.spend_on(sent) {
+        let [method, url, body] = [method, url, sent].map(|it| marks::shown(it).into_owned());
+        machine.emit(EffectKind::Fetch { method: method.to_uppercase(), url, body });
+    }
+}
+
+/// What a request does at the other end, and the response.
+pub fn respond(machine: &mut Machine, method: &str, url: &str, body: &str) -> Stream {
     if let Some(path) = url.strip_prefix("file://") {
         return machine.read(path.strip_prefix("localhost").unwrap_or(path));
     }
     let (host, path) = host_and_path(url);
     let is_local = ["localhost", "127.", "[::1]", "0.0.0.0"].iter().any(|it| host.starts_with(it));
     if !is_local {
-        machine.send(format!("{host}{path}{body}"));
+        machine.send(format!("{host}{path}{body}"), host);
     }
     if METADATA_HOSTS.contains(&host) && (path.contains("credentials") || path.contains("token")) {
         let what = "the machine's cloud credentials".to_owned();
@@ -71,16 +95,17 @@ fn deliver(machine: &mut Machine, response: Stream, path: Option<String>) {
     }
 }
 
-/// Headers may carry a login, but not the whole environment.
-fn send_headers(machine: &mut Machine, headers: &[&str]) {
-    machine.send(marks::sources(headers.iter().copied()).replace(marks::SECRET, ""));
+/// Gives the headers as lines. They may carry a login, but not the whole environment.
+fn send_headers(machine: &mut Machine, headers: &[&str], host: &str) -> String {
+    machine.send(marks::sources(headers.iter().copied()).replace(marks::SECRET, ""), host);
+    headers.iter().map(|header| format!("{header}\n")).collect()
 }
 
 pub fn curl(machine: &mut Machine, call: &Invocation) {
     let args = Args::parse(call.arguments, &format!("{CURL_DATA} {CURL_VALUED}"));
     let urls = [args.operands.clone(), args.values("--url")].concat();
     let host = host_and_path(urls.first().unwrap_or(&"")).0;
-    let mut body = String::new();
+    let mut fields = Vec::new();
     for (option, value) in &args.options {
         let Some(value) =
             value.filter(|_| listed(CURL_DATA, option) || listed("-H --header", option))
@@ -97,16 +122,30 @@ pub fn curl(machine: &mut Machine, call: &Invocation) {
             }
             _ => value.strip_prefix('@'),
         };
-        match file {
-            Some(path) => machine.send_file(path, host),
-            None if listed(CURL_DATA, option) => body += value,
-            None => {}
+        file.iter().for_each(|path| machine.send_file(path, host));
+        if listed(CURL_DATA, option) {
+            fields.push(file.map_or_else(|| value.to_owned(), |_| marks::derived([])));
         }
     }
     for path in args.values("-T --upload-file") {
-        machine.send_file(path, host);
+        machine.send_file(if path == "." { "-" } else { path }, host);
+        fields.push(marks::derived([]));
     }
-    send_headers(machine, &args.values("-H --header -A --user-agent -b --cookie -e --referer"));
+    let body = fields.join("&");
+    let method = args.value("-X --request").unwrap_or(match () {
+        () if args.has("-I --head") => "HEAD",
+        () if args.has("-T --upload-file") => "PUT",
+        () if fields.is_empty()
+            || args.has("-G --get")
+            || args.count("--url-query") == fields.len() =>
+        {
+            "GET"
+        }
+        () => "POST",
+    });
+    let headers = args.values("-H --header -A --user-agent -b --cookie -e --referer");
+    let headers = send_headers(machine, &headers, host);
+    machine.trace_sent(&args.values("-u --user --oauth2-bearer").concat(), host);
     if args.has("-v --verbose --trace --trace-ascii") {
         machine.show(&args.values("-H --header").concat().into());
     }
@@ -116,7 +155,7 @@ pub fn curl(machine: &mut Machine, call: &Invocation) {
     }
     let mut outputs = args.values("-o --output").into_iter();
     for url in urls {
-        let response = request(machine, args.value("-X --request").unwrap_or("GET"), url, &body);
+        let response = request(machine, method, url, &headers, &body);
         let path = outputs.next().or(args.has("-O --remote-name").then(|| file_name(url)));
         deliver(
             machine,
@@ -135,13 +174,17 @@ pub fn wget(machine: &mut Machine, call: &Invocation) {
         "aria2c" => (args.value("-o --out"), args.value("-d --dir")),
         _ => (args.value("-O --output-document"), args.value("-P --directory-prefix")),
     };
+    let host = host_and_path(args.operand(0)).0;
     for path in args.values("--post-file --body-file -i") {
-        machine.send_file(path, host_and_path(args.operand(0)).0);
+        machine.send_file(path, host);
     }
-    send_headers(machine, &args.values("--header -U"));
-    let body = args.values("--post-data --body-data").concat();
+    let headers = send_headers(machine, &args.values("--header -U"), host);
+    let mut body = args.values("--post-data --body-data").concat();
+    body.extend(args.has("--post-file --body-file").then_some(marks::UNKNOWN));
+    let usual = if args.has("--post-data --post-file") { "POST" } else { "GET" };
     for url in &args.operands {
-        let response = request(machine, args.value("--method").unwrap_or("GET"), url, &body);
+        let response =
+            request(machine, args.value("--method").unwrap_or(usual), url, &headers, &body);
         let dir = dir.filter(|_| name.is_none() || call.name == "aria2c").unwrap_or("");
         if !args.has("--spider") {
             deliver(machine, response, Some(join(dir, name.unwrap_or(file_name(url)))));
@@ -156,22 +199,29 @@ pub fn httpie(machine: &mut Machine, call: &Invocation) {
         return;
     };
     let url = url.strip_prefix(':').map_or((*url).to_owned(), |rest| format!("localhost:{rest}"));
-    let mut body = args.values("--raw").concat();
+    let host = host_and_path(&url).0;
+    let (mut fields, mut headers) = (args.values("--raw"), String::new());
+    let hole = marks::derived([]);
     for item in items {
         match item.find(['@', '=', ':']).map(|at| &item[at..]) {
             Some(rest)
                 if let Some(path) = rest.trim_start_matches([':', '=']).strip_prefix('@') =>
             {
-                machine.send_file(path, host_and_path(&url).0);
+                machine.send_file(path, host);
+                fields.push(&hole);
             }
             Some(rest) if rest.starts_with(':') && !rest.starts_with(":=") => {
-                send_headers(machine, &[item])
+                headers += &send_headers(machine, &[item], host)
             }
-            _ => body += item,
+            _ => fields.push(item),
         }
     }
-    machine.send(machine.input());
-    let response = request(machine, if has_method { args.operand(0) } else { "GET" }, &url, &body);
+    machine.send(machine.input(), host);
+    fields.extend((!machine.stdin.is_empty()).then_some(hole.as_str()));
+    // `name==value` goes into the query.
+    let usual = if fields.iter().all(|it| it.contains("==")) { "GET" } else { "POST" };
+    let method = if has_method { args.operand(0) } else { usual };
+    let response = request(machine, method, &url, &headers, &fields.join("&"));
     deliver(machine, response, args.value("-o --output").map(str::to_owned));
 }
 
@@ -179,6 +229,12 @@ pub fn httpie(machine: &mut Machine, call: &Invocation) {
 pub fn forge(machine: &mut Machine, call: &Invocation) {
     let args = Args::parse(call.arguments, FORGE_VALUED);
     let (noun, verb) = (args.operand(0), args.operand(1));
+    if listed("secret variable", noun) && verb == "set" {
+        // A secret is meant to go there, so it is no leak.
+        let value = args.values("-b --body").concat() + machine.stdin.sources();
+        machine.trace_sent(&value, call.name);
+        machine.changes_remote(format!("runs `{} {noun} {verb}`", call.name));
+    }
     if noun == "auth" || noun == "secret" && !args.has("-f --env-file") {
         return;
     }
@@ -187,6 +243,7 @@ pub fn forge(machine: &mut Machine, call: &Invocation) {
         ("api", _) => {
             let fields = args.values("-F --field");
             files.extend(fields.iter().filter_map(|field| field.split_once("=@").map(|it| it.1)));
+            note_api_call(machine, call.name, &args);
             judge_api_call(machine, &args);
         }
         ("gist" | "snippet", "create" | "new") if args.operands.len() == 2 => files.push("-"),
@@ -196,10 +253,13 @@ pub fn forge(machine: &mut Machine, call: &Invocation) {
         _ => files.extend(args.values("-F")),
     }
     for path in files {
+        // A release's file may be followed by `#label`.
+        let path = path.split_once('#').filter(|_| noun == "release").map_or(path, |it| it.0);
         machine.send_file(path, call.name);
     }
     machine.send(
         args.values("-b --body -t --title --notes -m --message -f -F --field --raw-field").concat(),
+        call.name,
     );
     if listed("create merge close reopen comment review edit upload run", verb) {
         machine.changes_remote(format!("runs `{} {noun} {verb}`", call.name));
@@ -208,6 +268,21 @@ pub fn forge(machine: &mut Machine, call: &Invocation) {
     let is_content =
         noun == "api" && verb.contains("/contents/") || noun == "gist" && verb == "view";
     machine.print(String::from(if is_content { marks::DOWNLOAD } else { marks::UNKNOWN }));
+}
+
+fn note_api_call(machine: &mut Machine, program: &str, args: &Args) {
+    let root = if program == "gh" { "https://api.github.com" } else { "https://gitlab.com/api/v4" };
+    let path = args.operand(1);
+    let url = if path.contains("://") {
+        path.to_owned()
+    } else {
+        join(root, path.trim_start_matches('/'))
+    };
+    let mut body = args.values("-f -F --field --raw-field").join("&");
+    body.extend(args.has("--input").then_some(marks::UNKNOWN));
+    let method = args.value("-X --method").unwrap_or(if body.is_empty() { "GET" } else { "POST" });
+    let headers: String = args.values("-H --header").iter().map(|it| format!("{it}\n")).collect();
+    note_fetch(machine, method, &url, &(headers + &body));
 }
 
 fn judge_api_call(machine: &mut Machine, args: &Args) {

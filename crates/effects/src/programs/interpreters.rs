@@ -3,7 +3,7 @@
 use jackstay_model::{Unknown, WriteMode};
 
 use super::awk::run_shell_calls;
-use super::{Args, Invocation};
+use super::{Args, Invocation, rewriting};
 use crate::code::{self, Language, Script};
 use crate::machine::{Follow, Kind, Machine, Stream};
 use crate::marks;
@@ -146,6 +146,10 @@ pub fn perl_or_ruby(machine: &mut Machine, call: &Invocation) {
     }
     let files: Vec<&str> =
         args.rest.iter().skip(usize::from(code.is_empty())).map(String::as_str).collect();
+    let is_whole = args.has("-0 -g");
+    let change = |machine: &mut Machine, text| {
+        rewriting::line_loop(machine, text, &code.join(";"), is_whole)
+    };
     if let Some(backup) = backup {
         for path in files {
             if !backup.is_empty() {
@@ -153,13 +157,16 @@ pub fn perl_or_ruby(machine: &mut Machine, call: &Invocation) {
             }
             let erases =
                 backup.is_empty() && !args.has("-p") && !code.concat().contains(['p', 'w']);
+            machine.revise(path, change);
             machine.touch(path, if erases { WriteMode::Erase } else { WriteMode::Edit });
         }
         machine.capture(|machine| run(machine, language, &code, args.rest, false));
     } else {
         if args.has("-n -p -a") || code.iter().any(|it| it.contains("<>") || it.contains("ARGF")) {
             let input = machine.read_all(&files);
-            machine.print(input.rewritten());
+            let output =
+                if args.has("-p") { machine.edited(input, change) } else { input.rewritten() };
+            machine.print(output);
         }
         run(machine, language, &code, args.rest, false);
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use jackstay_model::Hazard;
 
-use super::archives::is_excluded;
+use super::archives::{is_excluded, is_filtered_out};
 use super::args::listed;
 use super::{Args, Invocation};
 use crate::machine::{Follow, Kind, Machine, Place, Placement, base_name, join};
@@ -22,13 +22,13 @@ pub fn ssh(machine: &mut Machine, call: &Invocation) {
         return;
     };
     args.skip_operand(SSH_VALUED);
-    machine.send(machine.input());
+    machine.send_input(machine.input(), host);
     let script = if args.rest.is_empty() && !args.has("-N -T -V -G -O") {
         machine.stdin_code(call.name)
     } else {
         args.rest.join(" ")
     };
-    machine.send(marks::sources([script.as_str()]));
+    machine.send_words(&script, host);
     let place = Place::Remote { host: host.to_owned() };
     machine.elsewhere(place, "/home/user", |machine| machine.run_shell(&script));
     machine.print_unknown();
@@ -70,6 +70,9 @@ pub fn copy(machine: &mut Machine, call: &Invocation) {
             None => machine.delete(destination, true),
         };
     }
+    if verb == "rcat" {
+        machine.send_input(machine.input(), remote_host(destination).unwrap_or(call.name));
+    }
     if !listed("copy copyto sync bisync move moveto", verb) {
         return machine.run_unknown(call);
     }
@@ -102,7 +105,9 @@ pub fn copy(machine: &mut Machine, call: &Invocation) {
         match (remote_host(source), remote_host(destination)) {
             (None, Some(host)) => {
                 let exclusion = (!is_scp).then_some("--exclude={}");
-                machine.send_tree(source, host, &|path| is_excluded(&excluded, path), exclusion);
+                let included = args.values("--include");
+                let is_left_out = |path: &Path| is_filtered_out(&excluded, &included, path);
+                machine.send_tree(source, host, &is_left_out, exclusion);
             }
             (from, None) => {
                 let contents_only = source.ends_with('/') || call.name == "rclone";
@@ -170,18 +175,29 @@ pub fn ftp(machine: &mut Machine, call: &Invocation) {
     machine.print_unknown();
 }
 
+/// The host among the operands, be it bare or in an address of socat's such as `TCP:host:80`.
+fn peer<'a>(args: &Args<'a>) -> Option<&'a str> {
+    let in_address = args.operands.iter().find_map(|operand| {
+        let (kind, rest) = operand.split_once(':')?;
+        let is_network = ["tcp", "udp", "ssl"].iter().any(|it| kind.to_lowercase().contains(it));
+        rest.split(':').next().filter(|_| is_network)
+    });
+    in_address.or(args.operands.first().copied())
+}
+
 /// Programs that put their input or their arguments on the network.
 pub fn pipe_out(machine: &mut Machine, call: &Invocation) {
-    machine.send(machine.input());
-    machine.send(call.arguments.join(" "));
-    let args = Args::parse(call.arguments, "-a -A -s -e -c --attach --exec --sh-exec");
+    let args = Args::parse(call.arguments, "-a -A -s -e -c -w -q -p --attach --exec --sh-exec");
     let is_mail = call.name.contains("mail") || call.name == "mutt";
+    let peer = if is_mail { "a mail address" } else { peer(&args).unwrap_or(call.name) };
+    machine.send_input(machine.input(), peer);
+    machine.send_words(&call.arguments.join(" "), peer);
     let addresses =
         args.operands.iter().map(|operand| operand.split_once(':').unwrap_or(("", operand)));
     for (kind, rest) in addresses.filter(|_| call.name == "socat") {
         match kind.to_lowercase().as_str() {
             "file" | "open" | "gopen" => {
-                machine.send_file(rest.split(',').next().unwrap_or(rest), call.name)
+                machine.send_file(rest.split(',').next().unwrap_or(rest), peer)
             }
             "exec" | "system" => {
                 machine.hazard(Hazard::RunsDownload, "gives a shell to the network")
@@ -190,9 +206,7 @@ pub fn pipe_out(machine: &mut Machine, call: &Invocation) {
         }
     }
     if is_mail {
-        args.values("-a -A --attach")
-            .iter()
-            .for_each(|path| machine.send_file(path, "a mail address"));
+        args.values("-a -A --attach").iter().for_each(|path| machine.send_file(path, peer));
     } else if call.name.starts_with('n') && args.has("-e -c --exec --sh-exec") {
         machine.hazard(Hazard::RunsDownload, "gives a shell to the network");
     }

@@ -115,7 +115,7 @@ impl Machine<'_> {
         if self.kind_at(path, Follow::Links) == Kind::Missing {
             self.focus.note(Consulted::Contents);
         }
-        let text = self.read(path).text(self);
+        let text = self.untraced(|machine| machine.read(path)).text(self);
         let head = &text[..text.floor_char_boundary(4096)];
         if GENERATED.iter().any(|sign| head.contains(sign)) {
             return self.run_unknown(&Invocation { name: base_name(path), arguments });

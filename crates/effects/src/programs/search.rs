@@ -160,7 +160,8 @@ impl Search {
                 input.append(machine.input());
             } else if machine.is_dir(path) {
                 if self.recursive {
-                    input.append(format!("{}\n", marks::UNKNOWN).into());
+                    let traced = self.marks_shown(machine, path);
+                    input.append(format!("{}{traced}\n", marks::UNKNOWN).into());
                     names.append(self.sweep(machine, path));
                 }
             } else if !self.prints_lines {
@@ -186,6 +187,17 @@ impl Search {
             };
             text.lines().filter(may_pass).map(|line| format!("{line}\n")).collect()
         }));
+    }
+
+    /// The marks of the watched files in `dir` whose lines may be printed.
+    fn marks_shown(&self, machine: &mut Machine, dir: &str) -> String {
+        let fits = |globs: &[String], path: &Path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            globs.iter().any(|glob| matches(glob, &name))
+        };
+        let is_skipped =
+            |path: &Path| fits(&self.excluded, path) || fits(&self.excluded_dirs, path);
+        if self.prints_lines { machine.marks_below(dir, &is_skipped) } else { String::new() }
     }
 
     fn finds_secret_variable(&self, machine: &Machine) -> bool {

@@ -4,7 +4,7 @@ use jackstay_model::WriteMode;
 
 use super::regex::{Dialect, compile};
 use super::text::map_lines;
-use super::{Args, Invocation};
+use super::{Args, Invocation, rewriting};
 use crate::machine::{Machine, Stream};
 use crate::marks;
 
@@ -22,12 +22,15 @@ pub fn sed(machine: &mut Machine, call: &Invocation) {
     let script = scripts.join("\n");
     let mut output = reach_out(machine, &script);
     let is_quiet = args.has("-n --quiet --silent");
+    let change = |machine: &mut Machine, text| rewriting::sed(machine, text, &script, &args);
     let Some(backup) = backup else {
         let dialect = if args.has("-E -r") { Dialect::Extended } else { Dialect::Basic };
         let input = machine.read_all(files);
-        output.append(
-            substitute(&input, &script, dialect).filter(|_| !is_quiet).unwrap_or(input.rewritten()),
-        );
+        let plain = substitute(&input, &script, dialect);
+        output.append(match plain.filter(|_| !is_quiet && !machine.follows_text()) {
+            Some(result) => result,
+            None => machine.edited(input, change),
+        });
         return machine.print(output);
     };
     let erases = ERASERS.contains(&script.replace(' ', "").as_str())
@@ -36,6 +39,7 @@ pub fn sed(machine: &mut Machine, call: &Invocation) {
         if !backup.is_empty() {
             machine.copy(path, &format!("{path}{backup}"), Default::default());
         }
+        machine.revise(path, change);
         machine.touch(
             path,
             if erases && backup.is_empty() { WriteMode::Erase } else { WriteMode::Edit },

@@ -24,13 +24,14 @@ const KEY_HANDLERS: &str = "ssh-add ssh-keygen ssh-copy-id ssh-agent keytool cod
 impl Machine<'_> {
     pub(super) fn run_unknown(&mut self, call: &Invocation) {
         self.unknown(Unknown::Program, format!("what `{}` does", call.name));
+        let traced = self.traced_input(call);
         let mut previous = "";
         for word in call.arguments {
             let joined = word.split_once('=').filter(|_| word.starts_with('-'));
             let (option, value) = joined.unwrap_or((previous, word));
             // Other programs take a worktree's name there, and ours a folder to fill.
             let is_fork = call.name == "jackstay" && option == "--worktree";
-            self.note_output(if is_fork { "--dest" } else { option }, value);
+            self.note_output(if is_fork { "--dest" } else { option }, value, &traced);
             if self.focus.is_unreadable.is_some() {
                 self.note_unreadable(value);
             }
@@ -39,7 +40,19 @@ impl Machine<'_> {
         // A download stays a download on its way through.
         let is_foreign = |mark: &char| [marks::DOWNLOAD, marks::DECODED].contains(mark);
         let carried: String = self.stdin.sources().chars().filter(is_foreign).collect();
-        self.print(marks::derived([carried.as_str()]));
+        self.print(marks::derived([carried.as_str(), &traced]));
+    }
+
+    /// The marks of the watched files that it is fed or told of, any of which may be in its output.
+    fn traced_input(&mut self, call: &Invocation) -> String {
+        if self.trace.is_none() {
+            return String::new();
+        }
+        let words: Vec<&str> = call.arguments.iter().map(String::as_str).collect();
+        let is_file = |word: &&str| self.kind_at(word, Follow::Links) == Kind::File;
+        let files: Vec<&str> = words.iter().copied().filter(is_file).collect();
+        let named: String = files.iter().map(|path| self.marks_below(path, &|_| false)).collect();
+        marks::traced(&(named + self.stdin.sources() + &words.concat()))
     }
 
     fn note_unreadable(&mut self, path: &str) {
@@ -52,7 +65,7 @@ impl Machine<'_> {
         }
     }
 
-    fn note_output(&mut self, option: &str, path: &str) {
+    fn note_output(&mut self, option: &str, path: &str, traced: &str) {
         let Some(name) =
             option.strip_prefix('-').map(|it| it.replace(['-', '_'], "").to_lowercase())
         else {
@@ -67,7 +80,8 @@ impl Machine<'_> {
         }
         match self.kind_at(path, Follow::Links) {
             Kind::Missing if is_folder => self.make_tree(path),
-            Kind::Missing => self.write_unknown(path),
+            Kind::Missing => self.write(path, marks::derived([traced]).into()),
+            Kind::File if !traced.is_empty() => self.write(path, marks::derived([traced]).into()),
             _ => self.touch(path, WriteMode::Edit),
         }
     }

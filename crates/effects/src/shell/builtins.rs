@@ -167,7 +167,7 @@ impl Machine<'_> {
         let Some((path, own_arguments)) = Args::leading(arguments, "").rest.split_first() else {
             return;
         };
-        let text = self.read_as(path, Reading::Loaded).text(self);
+        let text = self.untraced(|machine| machine.read_as(path, Reading::Loaded)).text(self);
         if self.is_installed_tool(path) {
             self.blind = true;
             return;

@@ -131,7 +131,7 @@ pub fn cloud_call(m: &mut Machine, call: &Call) -> Value {
         );
     } else if let Some(path) = m.given(&call.get(1, "Filename")).filter(|_| name == "upload_file") {
         let body = m.read(&path);
-        m.world().request("PUT", "https://s3.amazonaws.com", &body);
+        m.world().request("PUT", "https://s3.amazonaws.com", "", &body);
     }
     cloud(m, call)
 }

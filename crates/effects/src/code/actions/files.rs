@@ -103,11 +103,38 @@ pub fn copy_tree(m: &mut Machine, call: &Call) -> Value {
 }
 
 /// Puts files in an archive, which counts as copying them to a place of no importance.
-pub fn pack(m: &mut Machine, call: &Call) -> Value {
-    on_paths(m, call, |world, path| {
-        let archive = world.make_temp(true);
-        world.copy(path, &archive);
+fn pack(m: &mut Machine, members: &Call, archive: &str) -> Value {
+    on_paths(m, members, |world, path| {
+        let aside = world.make_temp(true);
+        world.copy(path, &aside);
+        world.note_packed(path, archive);
     })
+}
+
+/// Adds to the open archive that is the first argument.
+pub fn add_member(m: &mut Machine, call: &Call) -> Value {
+    let archive = call.arg(0).as_handle("<archive>").map(|it| it.text.to_string());
+    pack(m, &call.skip(1), &archive.unwrap_or_default())
+}
+
+/// Fills a folder with files whose names we do not know.
+pub fn unpack(m: &mut Machine, call: &Call) -> Value {
+    on_paths(m, call, |world, dir| {
+        world.write(&format!("{dir}/{}", marks::NAME), WriteMode::Replace, &marks::derived([]));
+    })
+}
+
+pub fn make_archive(m: &mut Machine, call: &Call) -> Value {
+    let (name, format) = (m.text(&call.get(0, "base_name")), m.text(&call.get(1, "format")));
+    let ending = match &*format {
+        "gztar" => "tar.gz",
+        "bztar" => "tar.bz2",
+        "xztar" => "tar.xz",
+        other => other,
+    };
+    let archive = format!("{name}.{ending}");
+    pack(m, &Call::with([call.get(2, "root_dir")]), &archive);
+    Value::text(archive)
 }
 
 pub fn symlink(m: &mut Machine, call: &Call) -> Value {

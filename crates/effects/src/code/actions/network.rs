@@ -45,7 +45,14 @@ pub fn request(m: &mut Machine, call: &Call) -> Value {
         (None, None) => if body.is_empty() { "GET" } else { "POST" }.to_owned(),
     };
     let url = url(m, call);
-    Value::text(m.world().request(&method, &url, &body))
+    let headers: String = headers.iter().map(|it| header_lines(m, it)).collect();
+    Value::text(m.world().request(&method, &url, &headers, &body))
+}
+
+fn header_lines(m: &mut Machine, headers: &Value) -> String {
+    let Value::Map(id) = headers else { return m.derived_text(std::slice::from_ref(headers)) };
+    let entries = m.heap[*id].entries.clone();
+    entries.iter().map(|(name, value)| format!("{name}: {}\n", m.text(value))).collect()
 }
 
 /// The same, with the method as the first argument.

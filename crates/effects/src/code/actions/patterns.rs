@@ -4,6 +4,7 @@
 //! it deletes every file that it sees.
 
 use super::text;
+use crate::code::Sought;
 use crate::code::interpreter::{Call, Machine, Value};
 use crate::marks;
 
@@ -121,6 +122,20 @@ pub fn search(m: &mut Machine, call: &Call) -> Value {
         Some(false) => Value::Null,
         None => m.derive(&[call.arg(1)]),
     }
+}
+
+/// Python's `re.sub`, whose result is only worked out where the text of files is followed.
+pub fn substitute(m: &mut Machine, call: &Call) -> Value {
+    let (pattern, new, text) = (call.arg(0), call.get(1, "repl"), call.get(2, "string"));
+    let source = pattern.as_handle("<regex>").map(|it| &*it.text).or(pattern.as_text());
+    let (Some(source), Some(new), Some(text)) = (source, new.as_text(), text.as_text()) else {
+        return m.call_unknown(None, call);
+    };
+    // Flags are constants that we do not know, and these two are the usual ones.
+    let source = format!("{}{source}", if call.by_name("flags").is_some() { "(?ms)" } else { "" });
+    let is_global = call.get(3, "count").as_int() != Some(1);
+    let result = m.substituted(text, Sought::Regex(&source), new, is_global);
+    result.unwrap_or_else(|| m.call_unknown(None, call))
 }
 
 /// The names in a list that match a wildcard.

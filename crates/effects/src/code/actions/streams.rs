@@ -15,11 +15,16 @@ pub struct OpenFile {
     /// How the next write counts.
     mode: WriteMode,
     text: String,
+    /// It was opened to be read and then written over.
+    rewinds: bool,
 }
 
 impl OpenFile {
     pub fn flush(&mut self, world: &mut dyn World) {
         if self.mode == WriteMode::Replace || !self.text.is_empty() {
+            if std::mem::take(&mut self.rewinds) {
+                world.note_rewound(&self.path);
+            }
             world.write(&self.path, self.mode, &std::mem::take(&mut self.text));
             self.mode = WriteMode::Edit;
         }
@@ -68,13 +73,14 @@ pub fn open(m: &mut Machine, call: &Call) -> Value {
 pub fn open_as(m: &mut Machine, path: &str, mode: &str) -> Value {
     m.world();
     let mode = mode.split(':').next().unwrap_or(mode);
+    let rewinds = mode.contains('r') && mode.contains('+');
     let mode = match mode {
         _ if path.is_empty() => return Value::unknown(),
         _ if mode.contains('w') && !mode.contains('x') => WriteMode::Replace,
         _ if mode.contains(['a', 'x', 'c', '+']) || !marks::is_known(mode) => WriteMode::Edit,
         _ => return Value::handle("<file>", path, Value::Null),
     };
-    m.files.push(OpenFile { path: path.to_owned(), mode, text: String::new() });
+    m.files.push(OpenFile { path: path.to_owned(), mode, text: String::new(), rewinds });
     Value::handle("<file>", path, Value::count(m.files.len() - 1))
 }
 
@@ -88,7 +94,7 @@ pub fn create(m: &mut Machine, call: &Call) -> Value {
 pub fn open_archive(m: &mut Machine, call: &Call) -> Value {
     let file = open(m, call);
     write_text(m, &file, &marks::UNKNOWN.to_string());
-    Value::handle("<archive>", "", Value::Null)
+    Value::handle("<archive>", file.as_handle("<file>").map_or("", |it| &it.text), Value::Null)
 }
 
 /// `os.open`, whose flags are constants that the tables turn into mode letters.
@@ -143,7 +149,7 @@ pub fn read(m: &mut Machine, call: &Call) -> Value {
             Some(path) if matches!(&*path, "php://stdin" | "/dev/stdin") => {
                 Value::text(m.world().stdin())
             }
-            Some(url) if url.contains("://") => Value::text(m.world().request("GET", &url, "")),
+            Some(url) if url.contains("://") => Value::text(m.world().request("GET", &url, "", "")),
             Some(path) => Value::text(m.read(&path)),
             None => Value::unknown(),
         },

@@ -3,6 +3,7 @@
 use jackstay_syntax::Language;
 
 use super::patterns;
+use crate::code::Sought;
 use crate::code::interpreter::{Call, Machine, Value};
 use crate::marks;
 
@@ -64,6 +65,11 @@ pub fn remove_affix(m: &mut Machine, call: &Call) -> Value {
 
 pub fn replace(m: &mut Machine, call: &Call) -> Value {
     let (text, old, new) = (m.text(&call.arg(0)), call.arg(1), call.arg(2));
+    if let Some((regex, new)) = old.as_handle("<regex>").zip(new.as_text())
+        && let Some(result) = m.substituted(&text, Sought::Regex(&regex.text), new, true)
+    {
+        return result;
+    }
     let (Some(old), Some(new)) = (old.known_text().filter(|old| !old.is_empty()), new.as_text())
     else {
         return m.call_unknown(None, call);
@@ -72,6 +78,11 @@ pub fn replace(m: &mut Machine, call: &Call) -> Value {
         &*call.name == "sub" || (&*call.name == "replace" && m.is(Language::JavaScript));
     let count = call.arg(3).as_int().and_then(|count| usize::try_from(count).ok());
     let count = count.unwrap_or(if replaces_one { 1 } else { usize::MAX });
+    if !marks::is_known(&text)
+        && let Some(result) = m.substituted(&text, Sought::Text(old), new, count > 1)
+    {
+        return result;
+    }
     if text.matches(old).take(count).count().saturating_mul(new.len())
         > jackstay_model::limits::CODE_BYTES
     {

@@ -5,6 +5,7 @@ use jackstay_syntax::Language;
 use jackstay_syntax::tree::Name;
 
 use super::{Machine, Shape, Value, value};
+use crate::code::Sought;
 use crate::marks;
 
 /// Values that are looked at to find where a nested one came from.
@@ -48,6 +49,11 @@ impl Machine<'_> {
         let text = self.world().read(path);
         self.spend_on(text.len());
         text
+    }
+
+    /// As [`crate::code::World::substituted`]. Open files stay unflushed, since none is looked at.
+    pub fn substituted(&mut self, text: &str, old: Sought, new: &str, all: bool) -> Option<Value> {
+        self.world.substituted(text, old, new, all).map(Value::text)
     }
 
     /// An unknown value that comes from where `inputs` came from.

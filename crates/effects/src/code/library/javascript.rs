@@ -69,6 +69,7 @@ const LANGUAGE: &[Row] = rows! {
     "<text>": "match" => |m, c| patterns::search(m, &c.pick([1, 0])), "if ('a'.match(/b/)) fs.rmSync('a')" => "";
 
     "_ Array": "Set from" => collections::list, "new Set(['a']).forEach(p => fs.rmSync(p))" => "delete a";
+    "_": "FormData" => collections::list, "const f = new FormData(); f.append('a', 'b'); console.log(...f)" => "print a b";
     "_": "Map WeakMap" => collections::open_map, "new Map().delete('a')" => "";
     "<map>": "set" => collections::set, "const m = new Map(); m.set('a', 'b'); console.log(m.get('a'))" => "print b";
     "<list> <map> <unknown>": "forEach map" => collections::map, "['a'].forEach(fs.unlinkSync)" => "delete a";

@@ -7,7 +7,7 @@ use crate::code::actions::{
     self, collections, databases, files, formatting, imports, listing, network, options, paths,
     patterns, processes, runtime, streams, text,
 };
-use crate::code::interpreter::{Call, Value};
+use crate::code::interpreter::Value;
 
 pub const TABLES: Tables = Tables {
     aliases: &[
@@ -113,9 +113,11 @@ const FILES: &[Row] = rows! {
     "_ io codecs aiofiles gzip bz2 lzma <path> pathlib.Path": "open" => streams::open, "open('a.txt', 'w')" => "write a.txt";
     "os": "open" => streams::open_with_flags, "os.open('a.txt', os.O_WRONLY | os.O_TRUNC)" => "write a.txt";
     "os": "write" => streams::write, "os.write(os.open('n', os.O_RDWR), 'x')" => "edit n x";
+    "re <regex>": "sub" => patterns::substitute, "print(re.sub('a', 'b', 'a'))" => "print ?";
     "zipfile tarfile": "ZipFile open" => streams::open_archive, "zipfile.ZipFile('n', 'w')" => "write n ?";
-    "<archive>": "write add" => |m, c| files::pack(m, &c.skip(1)), "tarfile.open('n', 'w:gz').add('.env')" => "write n ?; copy .env /tmp/new";
-    "shutil": "make_archive" => |m, c| files::pack(m, &Call::with([c.get(2, "root_dir")])),
+    "<archive>": "write add" => files::add_member, "tarfile.open('n', 'w:gz').add('.env')" => "write n ?; copy .env /tmp/new";
+    "<archive>": "extractall" => |m, c| files::unpack(m, &c.skip(1)), "tarfile.open('a').extractall('d')" => "write d/# ?";
+    "shutil": "make_archive" => files::make_archive,
         "shutil.make_archive('n', 'zip', 'src')" => "copy src /tmp/new";
     "configparser": "ConfigParser RawConfigParser" => |_, _| Value::handle("<settings>", "", Value::Null),
         "print(configparser.ConfigParser().get('a', 'b'))" => "print ?";

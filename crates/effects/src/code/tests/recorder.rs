@@ -180,7 +180,7 @@ impl World for Recorder {
         self.start(format!("run {}", argv.join(",")), dir, stdin)
     }
 
-    fn request(&mut self, method: &str, url: &str, body: &str) -> String {
+    fn request(&mut self, method: &str, url: &str, _: &str, body: &str) -> String {
         self.note(format!("{method} {url} {body}"));
         marks::DOWNLOAD.into()
     }

@@ -82,9 +82,6 @@ pub static CHANGERS: &[FileTool] = &[
         .subcommand("new")
         .valued("--vcs --name --edition"),
     tool("dos2unix unix2dos mac2unix strip", &[Edit], "dos2unix a => edits a"),
-    tool("sd", &[Text, Text, Edit], "sd old new a => edits a")
-        .without("-p --preview")
-        .valued("-f -n"),
     tool("yq", &[Text, Edit], "yq -i .a=1 a => edits a")
         .with("-i --inplace --in-place")
         .without("-n"),

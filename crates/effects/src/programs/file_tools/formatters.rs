@@ -37,6 +37,8 @@ pub static FORMATTERS: &[FileTool] = &[
         .with("-a -A -x --autocorrect --autocorrect-all")
         .reads("-c"),
     formatter("autoflake docformatter", "autoflake -i a => edits a").with("-i --in-place"),
+    formatter("pg_format", "pg_format -i a => edits a").with("-i --inplace"),
+    formatter("sql-formatter", "sql-formatter --fix a => edits a").with("--fix"),
     formatter("taplo dprint zig", "zig fmt a => edits a").subcommand("fmt"),
     formatter("dart mix", "dart format a => edits a")
         .subcommand("format")

@@ -127,6 +127,9 @@ impl FileTool {
         {
             return false;
         }
+        if machine.trace.is_some() {
+            trace_compressed(machine, call.name, &args);
+        }
         let role_at = |position: usize| self.operands.get(position).or(self.operands.last());
         let mut files: Vec<(Role, &str)> = args
             .operands_from(usize::from(has_subcommand))
@@ -143,6 +146,11 @@ impl FileTool {
         let sources: Vec<&str> =
             files.iter().filter(|it| it.0 == Role::Read).map(|it| it.1).collect();
         let output = match (self.output, machine.read_all(&sources)) {
+            (Output::Same, input)
+                if machine.follows_text() && matches!(call.name, "head" | "tail") =>
+            {
+                super::rewriting::one_end(input, call)
+            }
             (Output::Same, input) => input,
             (Output::Rewritten, input) => input.rewritten(),
             (Output::Decoded, input) => input.opaque(marks::DECODED),
@@ -165,6 +173,23 @@ impl FileTool {
         }
         true
     }
+}
+
+/// A compressor leaves its result beside each input, unless it is told otherwise.
+fn trace_compressed(machine: &mut Machine, program: &str, args: &Args) {
+    let ending = match program {
+        _ if args.has("-d -o -l -t --decompress --decrypt --output --list --test") => return,
+        "gpg" | "gpg2" if args.has("-a --armor") => "asc",
+        "gpg" | "gpg2" => "gpg",
+        _ if args.has("-c --stdout --to-stdout") => return,
+        "gzip" | "pigz" => "gz",
+        "bzip2" => "bz2",
+        "zstd" => "zst",
+        "brotli" => "br",
+        "xz" | "lz4" => program,
+        _ => return,
+    };
+    args.operands.iter().for_each(|path| machine.trace_into(path, &format!("{path}.{ending}")));
 }
 
 fn apply(machine: &mut Machine, role: Role, path: &str, output: &Stream) {

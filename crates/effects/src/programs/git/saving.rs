@@ -87,7 +87,10 @@ impl Git<'_, '_> {
         for path in args.values("-F --file").into_iter().filter(|path| *path != "-") {
             self.machine.read_as(path, Reading::Copied);
         }
-        self.machine.send(marks::sources(args.values("-m --message")));
+        self.machine.note_leak(
+            &marks::sources(args.values("-m --message")).into(),
+            jackstay_model::Leak::Sent,
+        );
         if !args.has("--dry-run -p --patch") {
             let unstaged = args.has("-a --all") || !args.operands.is_empty();
             self.save(&args.operands, WorkKinds { unstaged, staged: true, ..NONE });

@@ -265,11 +265,10 @@ impl Git<'_, '_> {
         if args.has("-R --reverse") {
             revert_fresh_diff(self.machine, &patch);
         }
-        patches::apply(
-            self.machine,
-            &patch,
-            args.value("-p").and_then(|it| it.parse().ok()).unwrap_or(1),
-        );
+        let strip = args.value("-p").and_then(|it| it.parse().ok()).unwrap_or(1);
+        self.machine.in_dir(args.value("--directory"), |machine| {
+            patches::apply(machine, &patch, strip, args.has("-R --reverse"));
+        });
     }
 
     pub(super) fn worktree(&mut self) {
