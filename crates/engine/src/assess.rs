@@ -8,6 +8,7 @@ use jackstay_journal::Step;
 use jackstay_model::limits::WATCHDOG;
 use jackstay_model::{Action, AgentId, Call, Effect, EffectKind, Event, Fact, HostTraits, Verdict};
 use jackstay_rules::policy::Profile;
+use jackstay_rules::scars::Attempt;
 use jackstay_rules::{Approvals, Context, Finding, Policy, judge, judge_script, unreadable_paths};
 use jackstay_worktree::{Environment, Site};
 use serde::Serialize;
@@ -31,9 +32,13 @@ pub(crate) fn locate(env: Environment, dir: &Path) -> (Site, Policy) {
 }
 
 impl Assessment {
-    /// `before_judging` is shown the effects as soon as they are known.
-    pub(crate) fn of(cwd: &Path, context: &Context, before_judging: &dyn Fn(&[Effect])) -> Self {
-        Self::noting(cwd, context, None, before_judging)
+    /// `scars` is shown the effects as soon as they are known, and gives findings of its own.
+    pub(crate) fn of(
+        cwd: &Path,
+        context: &Context,
+        scars: &dyn Fn(&[Effect]) -> Vec<Finding>,
+    ) -> Self {
+        Self::noting(cwd, context, None, scars)
     }
 
     /// `first_look` takes the first way in which the effects came to depend on the disk.
@@ -41,7 +46,7 @@ impl Assessment {
         cwd: &Path,
         context: &Context,
         first_look: Option<&OnceLock<Consulted>>,
-        before_judging: &dyn Fn(&[Effect]),
+        scars: &dyn Fn(&[Effect]) -> Vec<Finding>,
     ) -> Self {
         let Context { site, policy, action, .. } = *context;
         let is_unreadable = unreadable_paths(policy, site);
@@ -49,7 +54,7 @@ impl Assessment {
             Focus { is_unreadable: is_unreadable.as_ref().map(|test| test as _), first_look };
         let effects = analyse(action, cwd, site, focus);
         let (mut findings, mut facts) = (Vec::new(), Vec::new());
-        before_judging(&effects);
+        let of_scars = scars(&effects);
         if policy.features.guard {
             (findings, facts) = judge(&effects, context);
             for (path, text) in
@@ -67,6 +72,7 @@ impl Assessment {
                 );
             }
         }
+        findings.extend(of_scars);
         if !findings.is_empty() {
             Approvals::load(site).apply(site, &mut findings);
         }
@@ -96,7 +102,11 @@ pub fn assess(action: &Action, env: &Environment, cwd: &Path) -> Assessment {
         report(Assessment::of(
             &cwd,
             &Context { site: &site, policy: &policy, action: &action, traits, earlier: &Vec::new },
-            &|_| (),
+            &|effects| {
+                let call = Call { id: None, tool: String::new(), action: action.clone() };
+                let attempt = Attempt::new(&site, &call, &cwd, effects, 1);
+                crate::scars::judge_alone(&site, &policy, &attempt).findings
+            },
         ));
     });
     worker.next(WATCHDOG).unwrap_or_else(|failure| Assessment::failed(failure.verdict()))

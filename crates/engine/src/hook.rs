@@ -16,7 +16,7 @@ use jackstay_worktree::{Environment, Site};
 use crate::assess::{Assessment, locate};
 use crate::waiting::{self, Standing};
 use crate::worker::{Worker, unreadable};
-use crate::{checkpoints, pause, witness};
+use crate::{checkpoints, pause, scars, witness};
 
 /// How long a verdict that is already reached waits for each use of the store.
 const JOURNAL_PATIENCE: Duration = Duration::from_secs(2);
@@ -47,6 +47,7 @@ struct Case {
     policy: Policy,
     /// The checkpoints, if they were loaded while the call was judged.
     timeline: OnceLock<Option<Timeline>>,
+    scars: OnceLock<scars::Judged>,
 }
 
 /// Reads one payload from `input`, records the call, and gives what the hook must print.
@@ -152,8 +153,14 @@ fn serve(
     if policy.mode == Mode::Off {
         return finish(Ruling::default());
     }
-    let case = shared.get_or_init(|| Case { event, site, policy, timeline: OnceLock::new() });
-    let Case { event, site, policy, timeline } = case;
+    let case = shared.get_or_init(|| Case {
+        event,
+        site,
+        policy,
+        timeline: OnceLock::new(),
+        scars: OnceLock::new(),
+    });
+    let Case { event, site, policy, timeline, scars } = case;
     let earlier = || Journal::of(&event.agent, site).past_calls();
     let context = Context {
         site,
@@ -166,6 +173,7 @@ fn serve(
         Some(cause) => Assessment::failed(unreadable(cause)),
         None => Assessment::of(&event.cwd, &context, &|effects| {
             timeline.get_or_init(|| checkpoints::expect_call(site, event, effects));
+            scars.get_or_init(|| scars::judge(site, policy, event, effects)).findings.clone()
         }),
     };
     case.conclude(&assessment, report);
@@ -209,13 +217,17 @@ impl Case {
             self.consult_store(&mut ruling, &assessment.findings);
             report(Progress::Ruled(ruling.clone()));
         }
-        let (Self { event, site, policy, timeline }, effects) = (self, &assessment.effects);
+        let (Self { event, site, policy, timeline, scars }, effects) = (self, &assessment.effects);
         let step = |ruling: &Ruling| {
             Step::new(event, effects, &ruling.verdict, ruling.outcome, site)
                 .with_facts(&assessment.facts)
         };
         let mut recorded = step(&ruling);
         let may_run = ruling.outcome.runs() || ruling.outcome == Outcome::Asked;
+        scars::record_hits(site, event, &ruling);
+        if let Some(scars) = scars.get().filter(|_| may_run) {
+            scars.remember(site, &event.agent);
+        }
         let may_change = effects.is_empty() && ruling.outcome != Outcome::Passed
             || Reversibility::of(effects) != Reversibility::Pure;
         if policy.features.checkpoints && may_run && may_change {
@@ -254,11 +266,12 @@ impl Case {
 
     /// What holds even if the store hangs.
     fn rule(&self, verdict: &Verdict) -> Ruling {
+        let is_on = self.policy.features.guard
+            || verdict.objections().iter().any(|objection| objection.scar().is_some());
+        let of_scars = self.scars.get().into_iter().flat_map(|it| it.warnings.iter().cloned());
         let outcome = match verdict.strictest().map(|objection| objection.level) {
             None | Some(Level::Warn) => Outcome::Passed,
-            _ if self.policy.mode != Mode::Enforce || !self.policy.features.guard => {
-                Outcome::Observed
-            }
+            _ if self.policy.mode != Mode::Enforce || !is_on => Outcome::Observed,
             Some(Level::Deny) => Outcome::Denied,
             Some(_) if self.event.traits.can_ask => Outcome::Asked,
             Some(_) => Outcome::Held,
@@ -267,7 +280,7 @@ impl Case {
             outcome,
             verdict: verdict.clone(),
             code: None,
-            warnings: self.policy.warnings().collect(),
+            warnings: self.policy.warnings().chain(of_scars).collect(),
         }
     }
 
@@ -281,8 +294,11 @@ impl Case {
         if ruling.outcome == Outcome::Denied || findings.is_empty() {
             return;
         }
+        // A scar that asks was written to put the call to a person.
+        let coaches =
+            self.policy.features.coach && findings.iter().any(|it| it.objection.scar().is_none());
         match waiting::standing(&self.site, &self.event, &ruling.verdict, findings) {
-            Ok(Standing::New(code)) if self.policy.features.coach => {
+            Ok(Standing::New(code)) if coaches => {
                 (ruling.outcome, ruling.code) = (Outcome::Coached, Some(code));
             }
             Ok(Standing::New(code) | Standing::Repeated(code)) => ruling.code = Some(code),

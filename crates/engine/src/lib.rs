@@ -19,6 +19,7 @@ mod names;
 mod notices;
 mod pause;
 mod posture;
+mod scars;
 mod setup;
 mod status;
 mod verify;
@@ -45,11 +46,17 @@ pub use import::{ImportError, ImportReport, ImportState, ImportedAgent, import};
 pub use jackstay_hosts::{Answer, HOSTS, Heard, Host, INSTALLERS, Installer, Scope};
 pub use jackstay_journal::{Activity, Counts, FindError};
 pub use jackstay_rules::policy::{self, set_trust};
+pub use jackstay_rules::scars::{RuleError, ScarMode, Status as ScarStatus};
 pub use jackstay_rules::{Approval, Rule};
 pub use jackstay_worktree::{Environment, Site};
 pub use names::{UnknownName, host_named, installer_named};
 pub use pause::{Pause, end_pause, pause};
 pub use posture::{LintedFile, MergedPolicy, Posture, lint, merged_policy, posture};
+pub use scars::{
+    Caught, HitCount, ListedScar, Proposal, ProposeRequest, Refusal, ScarBacktest, ScarChange,
+    ScarDetail, ScarError, ScarList, accept_scar, list_scars, propose_scar, remove_scar,
+    retire_scar, show_scar,
+};
 pub use setup::obstacles::Finding;
 pub use setup::{
     Change, FileReport, Role, SetupError, SetupPlan, SetupReport, SetupRequest, TrustStep,

@@ -8,6 +8,7 @@ use jackstay_worktree::Site;
 use serde::Serialize;
 
 use crate::pause::{self, Pause};
+use crate::scars;
 use crate::waiting::{self, WaitingCall};
 
 #[derive(Debug, Clone, Serialize)]
@@ -80,7 +81,9 @@ pub fn lint<'p>(site: &Site, paths: &'p [PathBuf]) -> Result<Vec<LintedFile>, &'
     if !paths.is_empty() {
         let check = |path: &'p PathBuf| {
             let absolute = std::path::absolute(path).unwrap_or(path.clone());
-            let problems = policy::check_file(site, &absolute).ok_or(path.as_path())?;
+            let is_scar = scars::lint::is_scar(&absolute);
+            let check = if is_scar { scars::lint::file } else { policy::check_file };
+            let problems = check(site, &absolute).ok_or(path.as_path())?;
             Ok(LintedFile { path: path.clone(), problems, needs_trust: false })
         };
         return paths.iter().map(check).collect();
@@ -96,5 +99,5 @@ pub fn lint<'p>(site: &Site, paths: &'p [PathBuf]) -> Result<Vec<LintedFile>, &'
         problems: vec![problem],
         needs_trust: false,
     });
-    Ok(loaded.chain(broken).collect())
+    Ok(loaded.chain(broken).chain(scars::lint::all(site)).collect())
 }

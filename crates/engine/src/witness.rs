@@ -40,6 +40,7 @@ pub(crate) fn result(mut result: CallResult, channel: Channel, env: Environment)
     let Event { agent, .. } = &result.event;
     let trouble = record(&policy, || Journal::of(agent, &site).record_result(&result));
     after_call(&site, &policy, &result.event);
+    crate::scars::learn_result(&site, &policy, &result);
     let texts = notices::take(&site, &[Reader::NextChance(agent), Reader::Result(&result.event)]);
     tell(&site, agent, channel, texts, trouble)
 }

@@ -67,6 +67,11 @@ impl<T: Send + 'static> Worker<T> {
     }
 }
 
+/// For analysis that nobody has to outlive.
+pub(crate) fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::grow(STACK_BYTES, work)
+}
+
 /// Only the place is kept: a panic's message may quote the contents of a file.
 fn silence_worker_panics() {
     static INSTALLED: Once = Once::new();

@@ -38,7 +38,11 @@ pub(crate) fn message(ruling: &Ruling) -> Option<String> {
     let mut lines = vec![opening.to_owned()];
     for same_advice in shown.chunk_by(|a, b| a.instead == b.instead) {
         lines.extend(same_advice.iter().map(cause));
-        lines.push(format!("Safer: {}", sentence(&same_advice[0].instead)));
+        lines.push(format!(
+            "{}: {}",
+            same_advice[0].advice_label(),
+            sentence(&same_advice[0].instead)
+        ));
     }
     if !hidden.is_empty() {
         lines.push(format!("({} more not shown.)", hidden.len()));
@@ -72,11 +76,12 @@ pub(crate) fn question(ruling: &Ruling) -> String {
 
 /// A reminder for the model's next turn. It holds only the rule and its advice.
 pub(crate) fn guidance(ruling: &Ruling) -> Option<String> {
-    let Objection { rule, instead, .. } = ruling.verdict.strictest()?;
+    let objection @ Objection { rule, instead, .. } = ruling.verdict.strictest()?;
     Some(format!(
-        "Jackstay stopped a call of yours [rule: {}]. Safer: {} Do not reach the same result with \
+        "Jackstay stopped a call of yours [rule: {}]. {}: {} Do not reach the same result with \
          another command, tool or script.",
         sentence(rule),
+        objection.advice_label(),
         sentence(instead)
     ))
 }

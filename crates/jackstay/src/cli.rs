@@ -8,7 +8,7 @@ use jackstay_engine::Environment;
 
 use crate::commands::{
     approve, blame, checkpoint, doctor, explain, forget, fork, hook, import, log, pause, policy,
-    report, restore, setup, show, status, trial, uninstall, verify,
+    report, restore, scar, setup, show, status, trial, uninstall, verify,
 };
 use crate::demo;
 use crate::terminal::{Options, Terminal};
@@ -97,6 +97,9 @@ enum Command {
     /// Show, check, try out or trust the policy files
     #[command(subcommand)]
     Policy(policy::Command),
+    /// Turn a mistake into a rule that holds for every agent
+    #[command(subcommand)]
+    Scar(scar::Command),
     /// Bring past sessions into the journal, from the agents' own transcripts
     #[command(after_help = "Examples:\n  jackstay import\n  jackstay import session.jsonl")]
     Import(import::Arguments),
@@ -154,12 +157,13 @@ pub fn run(env: &Environment) -> ExitCode {
         Command::Approve(arguments) => approve::run(&arguments, &terminal, env),
         Command::Pause(arguments) => pause::run(&arguments, &terminal, env),
         Command::Policy(command) => policy::run(&command, &terminal, env),
+        Command::Scar(command) => scar::run(command, &terminal, env),
         Command::Import(arguments) => import::run(&arguments, &terminal, env),
         Command::Undo(arguments) => restore::undo(arguments, &terminal, env),
         Command::Rewind(arguments) => restore::rewind(arguments, &terminal, env),
         Command::Checkpoint(command) => checkpoint::run(&command, &terminal, env),
         Command::Fork(arguments) => fork::run(arguments, &terminal, env),
-        Command::Explain(arguments) => explain::run(&arguments, &terminal),
+        Command::Explain(arguments) => explain::run(&arguments, &terminal, env),
         Command::Hook { host, event } => Ok(hook::run(&host, event.as_deref(), env)),
     };
     terminal.debug(|| format!("took {:.1?}", started.elapsed()));
@@ -192,6 +196,9 @@ mod tests {
         "policy show",
         "report",
         "rewind",
+        "scar list",
+        "scar propose",
+        "scar show",
         "show",
         "status",
         "statusline",

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::process::ExitCode;
 
 use jackstay_engine::{
-    ApprovalError, BacktestError, CheckpointError, FindError, HistoryError, ImportError,
+    ApprovalError, BacktestError, CheckpointError, FindError, HistoryError, ImportError, ScarError,
     SetupError, UnknownName,
 };
 
@@ -19,20 +19,26 @@ const STALE: u8 = 4;
 pub struct Error {
     code: u8,
     message: String,
+    /// Lines that show the place, printed as they are.
+    excerpt: Vec<String>,
     hint: Option<String>,
 }
 
 impl Error {
     pub fn internal(cause: impl Display) -> Self {
-        Self { code: INTERNAL, message: cause.to_string(), hint: None }
+        Self::new(INTERNAL, cause, None)
+    }
+
+    fn new(code: u8, cause: impl Display, hint: Option<String>) -> Self {
+        Self { code, message: cause.to_string(), excerpt: Vec::new(), hint }
     }
 
     pub fn bad_input(cause: impl Display, hint: impl Into<String>) -> Self {
-        Self { code: BAD_INPUT, message: cause.to_string(), hint: Some(hint.into()) }
+        Self::new(BAD_INPUT, cause, Some(hint.into()))
     }
 
     pub fn report(&self, terminal: &Terminal) -> ExitCode {
-        terminal.error(&self.message, self.hint.as_deref());
+        terminal.error(&self.message, &self.excerpt, self.hint.as_deref());
         self.code.into()
     }
 }
@@ -40,6 +46,27 @@ impl Error {
 impl From<UnknownName> for Error {
     fn from(error: UnknownName) -> Self {
         let hint = format!("did you mean `{}`?", error.nearest.join("` or `"));
+        Self::bad_input(error, hint)
+    }
+}
+
+impl From<ScarError> for Error {
+    fn from(error: ScarError) -> Self {
+        let hint = match &error {
+            ScarError::Rule(cause) => {
+                let error = Self::bad_input(&error, &cause.fix);
+                return Self { excerpt: cause.pointer().into(), ..error };
+            }
+            ScarError::Unusable { fix, .. } => (*fix).to_owned(),
+            ScarError::NotFound { nearest, .. } if nearest.is_empty() => {
+                "there are none here; `jackstay scar propose` makes one".to_owned()
+            }
+            ScarError::NotFound { nearest, .. } => {
+                format!("did you mean `{}`?", nearest.join("` or `"))
+            }
+            ScarError::Ambiguous { .. } => "give more of the id".to_owned(),
+            ScarError::Store(_) => return Self::internal(error),
+        };
         Self::bad_input(error, hint)
     }
 }
@@ -108,10 +135,10 @@ impl From<CheckpointError> for Error {
             NotItsOwn(_) => (BAD_INPUT, "ask the user to run this in their own terminal"),
             Outside(_) => (BAD_INPUT, "checkpoints hold only the worktree's own files"),
             Stale => (STALE, "nothing was changed; run it again"),
-            Refused(_) => return Self { code: BAD_INPUT, message: error.to_string(), hint: None },
+            Refused(_) => return Self::new(BAD_INPUT, error, None),
             Io(_) => return Self::internal(error),
         };
-        Self { code, message: error.to_string(), hint: Some(hint.to_owned()) }
+        Self::new(code, error, Some(hint.to_owned()))
     }
 }
 
@@ -141,6 +168,6 @@ impl From<SetupError> for Error {
                 "the file was left alone; set JACKSTAY_STATE_DIR to a folder that you can write to",
             ),
         };
-        Self { code, message: error.to_string(), hint: Some(hint.to_owned()) }
+        Self::new(code, error, Some(hint.to_owned()))
     }
 }

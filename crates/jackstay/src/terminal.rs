@@ -176,13 +176,14 @@ impl Terminal {
         self.verbatim(serde_json::to_string(value).map_err(Error::internal)?)
     }
 
-    pub fn error(&self, message: &str, hint: Option<&str>) {
+    pub fn error(&self, message: &str, excerpt: &[String], hint: Option<&str>) {
         if self.options.json {
             let _ =
                 writeln!(io::stderr(), "{}", serde_json::json!({ "error": message, "hint": hint }));
             return;
         }
         self.remark(RED, "error:", message);
+        excerpt.iter().for_each(|line| _ = writeln!(io::stderr(), "  {line}"));
         hint.into_iter().for_each(|hint| self.hint(hint));
     }
 

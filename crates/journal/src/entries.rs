@@ -8,7 +8,8 @@ use serde::de::DeserializeOwned;
 
 use crate::Step;
 use crate::backwards::Backwards;
-use crate::layout::{Chain, chains};
+use crate::counts::calls_in;
+use crate::layout::{Chain, chains, chains_of_run};
 use crate::record::{Asked, Kind, Link, Note, Output, Rewound, StepId, milliseconds};
 
 /// File times come from a coarser clock than the times of steps.
@@ -196,6 +197,26 @@ impl Entries {
         let is_wanted =
             |chain: &Chain| ChainEntries::new(chain).next().is_some_and(|it| test(&it.agent));
         Self::merging(chains(site).into_iter().filter(is_wanted).collect())
+    }
+
+    /// The recorded steps of `agent`'s session, with those of its sub-agents.
+    pub fn of_run(agent: &AgentId, site: &Site) -> Self {
+        Self::merging(chains_of_run(agent, site))
+    }
+
+    /// Each session on its own. Of one that was both recorded and imported, the longer record.
+    pub fn runs(site: &Site) -> Vec<Self> {
+        let mut runs = BTreeMap::<String, [Vec<Chain>; 2]>::new();
+        for chain in chains(site) {
+            runs.entry(chain.run.clone()).or_default()[usize::from(chain.is_imported)].push(chain);
+        }
+        let calls = |chains: &[Chain]| chains.iter().map(|it| calls_in(it, site)).sum::<u64>();
+        let longer = |[live, imported]: [Vec<Chain>; 2]| {
+            let is_live =
+                imported.is_empty() || !live.is_empty() && calls(&live) >= calls(&imported);
+            Self::merging(if is_live { live } else { imported })
+        };
+        runs.into_values().map(longer).collect()
     }
 
     /// The steps that came from transcripts.

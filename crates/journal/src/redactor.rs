@@ -42,10 +42,16 @@ pub fn redactor(site: &Site) -> Redactor {
 pub(crate) fn keyed_redactor(site: &Site) -> Redactor {
     let (env, project, key) = (site.env().clone(), site.project().to_owned(), OnceLock::new());
     redactor(site).with_tags(Arc::new(move |secret| {
-        let load = || load_key(&Site::locate(env.clone(), &project).state_dir()?);
+        let load = || project_key(&Site::locate(env.clone(), &project));
         let key = key.get_or_init(|| load().ok()).as_deref()?;
         digest([key, secret.as_bytes()]).get(..PLACEHOLDER_DIGITS).map(str::to_owned)
     }))
+}
+
+/// The random key of the project's placeholders and fingerprints, made on first use.
+pub fn project_key(site: &Site) -> io::Result<Vec<u8>> {
+    let load_in = |state: io::Result<std::path::PathBuf>| load_key(&state?);
+    load_in(site.state_dir()).or_else(|_| load_in(site.fallback_state_dir()))
 }
 
 fn load_key(state: &Path) -> io::Result<Vec<u8>> {

@@ -13,6 +13,7 @@ use serde::Serialize;
 use crate::counts::{calls_in, drop_cache};
 use crate::entries::ChainEntries;
 use crate::layout::{Chain, chains, run_name};
+use crate::marks;
 use crate::record::{milliseconds, now};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -88,6 +89,9 @@ fn last_used(chain: &Chain) -> u64 {
 
 fn remove(chain: &Chain, site: &Site) -> io::Result<()> {
     drop_cache(chain, site);
+    if !chain.is_imported {
+        site.existing_state_dirs().iter().for_each(|state| marks::remove(&chain.run, state));
+    }
     match fs::remove_file(&chain.path) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
         _ => {}

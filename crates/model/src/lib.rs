@@ -24,4 +24,4 @@ pub use event::{
 pub use operation::{PERSON_ONLY, is_person_only};
 pub use reversibility::Reversibility;
 pub use ruling::{Choice, Outcome, Reach, Ruling};
-pub use verdict::{Fact, Level, Objection, Verdict};
+pub use verdict::{Fact, Level, Objection, SCAR_PREFIX, Verdict};

@@ -29,6 +29,21 @@ pub struct Objection {
     pub instead: String,
 }
 
+/// Stands before a scar's id where a rule's id is expected.
+pub const SCAR_PREFIX: &str = "scar:";
+
+impl Objection {
+    /// The id of the scar that objects, if it is one.
+    pub fn scar(&self) -> Option<&str> {
+        self.rule.strip_prefix(SCAR_PREFIX)
+    }
+
+    /// What stands before [`Self::instead`], which for a scar is its reason.
+    pub fn advice_label(&self) -> &'static str {
+        if self.scar().is_some() { "Why" } else { "Safer" }
+    }
+}
+
 /// Something about the disk, git or the agent's history that a verdict depended on.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fact {

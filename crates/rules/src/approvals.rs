@@ -4,8 +4,8 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use jackstay_model::Level;
 use jackstay_model::text::quoted;
+use jackstay_model::{Level, SCAR_PREFIX};
 use jackstay_secrets::digest;
 use jackstay_worktree::{Site, write_private};
 use serde::Serialize;
@@ -185,7 +185,9 @@ fn read_effect(node: &Node) -> Result<String, Problem> {
     let text = node.text().unwrap_or_default();
     let ids = RULES.iter().map(|rule| rule.id);
     match text.split_once(": ") {
-        Some((rule, _)) if ids.clone().any(|id| id == rule) => Ok(text.to_owned()),
+        Some((rule, _)) if rule.starts_with(SCAR_PREFIX) || ids.clone().any(|id| id == rule) => {
+            Ok(text.to_owned())
+        }
         Some((rule, _)) => Err(Problem::unknown(node.line, "rule", rule, ids)),
         None => Err(Problem::new(
             node.line,

@@ -114,5 +114,11 @@ fn is_for_a_person(arguments: &[String]) -> bool {
     };
     let wants_help = arguments.last().is_some_and(|last| last == "--help" || last == "-h")
         && !arguments.contains(&"--".to_owned());
-    (is_person_only(&words) || is_unseen) && !wants_help
+    // An option that is only known at run time could be `--accept`.
+    let accepts = words.starts_with(&["scar", "propose"])
+        && arguments.windows(2).any(|pair| {
+            let is_value = ["--rule", "-r", "--why", "-w"].contains(&pair[0].as_str());
+            !is_value && (pair[1] == "--accept" || pair[1].trim_start_matches('-') == "*")
+        });
+    (is_person_only(&words) || is_unseen || accepts) && !wants_help
 }

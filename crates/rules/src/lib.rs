@@ -17,6 +17,7 @@ mod loss;
 mod places;
 pub mod policy;
 mod protected;
+pub mod scars;
 mod unsaved;
 mod worth;
 
@@ -52,6 +53,17 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// `what` completes "This call ...".
+    pub fn of_scar(scar: &scars::Loaded, what: &str) -> Self {
+        let objection = Objection {
+            level: scar.mode.level(),
+            rule: format!("{}{}", jackstay_model::SCAR_PREFIX, scar.id),
+            reason: format!("This call {what}. That breaks the scar `{}`.", scar.rule),
+            instead: scar.why.clone(),
+        };
+        Self { objection, subject: jackstay_secrets::redact(what).into_owned() }
+    }
+
     /// What an approval of this finding covers.
     pub fn effect(&self) -> String {
         format!("{}: {}", self.objection.rule, self.subject)
@@ -88,7 +100,8 @@ pub fn verdict(findings: &[Finding]) -> Verdict {
             },
         })
     });
-    Verdict::new(objections.collect())
+    let of_scars = findings.iter().map(|it| &it.objection).filter(|it| it.scar().is_some());
+    Verdict::new(objections.chain(of_scars.cloned()).collect())
 }
 
 /// The verdict on a call that could not be worked out at all.

@@ -79,12 +79,12 @@ fn naming(path: &Path) -> impl Fn(io::Error) -> io::Error {
 }
 
 /// Puts a file that only this user can read in place whole, making the folders above it.
-pub fn write_private(path: &Path, text: &str) -> io::Result<()> {
+pub fn write_private(path: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     let write = || {
         DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        io::Write::write_all(&mut file, text.as_bytes())?;
+        io::Write::write_all(&mut file, contents.as_ref())?;
         file.persist(path).map(drop).map_err(|error| error.error)
     };
     write().map_err(naming(path))

@@ -19,6 +19,7 @@ use jackstay_worktree::Site;
 use serde::Serialize;
 
 pub use self::doubt::Doubt;
+pub(crate) use self::relocate::into_project;
 use crate::assess::Assessment;
 use crate::worker::Worker;
 
@@ -116,11 +117,11 @@ fn retry(step: &Step, site: &Site, policy: &Policy) -> Result<Verdict, Doubt> {
     if doubt::is_unknowable(step) {
         return Err(Doubt::NotKept);
     }
-    let event: Event = relocate::into_project(step, site);
+    let event: Event = into_project(step, site);
     let action = &event.call.action;
     let context = Context { site, policy, action, traits: event.traits, earlier: &Vec::new };
     let first_look = OnceLock::new();
-    let mut today = Assessment::noting(&event.cwd, &context, Some(&first_look), &|_| ());
+    let mut today = Assessment::noting(&event.cwd, &context, Some(&first_look), &|_| Vec::new());
     let doubt = Doubt::about(&today, first_look.get().copied(), &context);
     if doubt.is_some() && today.verdict.stops() {
         today.effects.retain(|effect| doubt::is_spelt_out(effect, action));

@@ -9,7 +9,7 @@ use jackstay_model::Event;
 use jackstay_worktree::Site;
 use serde_json::Value;
 
-pub(super) fn into_project(step: &Step, site: &Site) -> Event {
+pub(crate) fn into_project(step: &Step, site: &Site) -> Event {
     let mut event = Event {
         agent: step.agent.clone(),
         cwd: step.cwd.clone().into(),

@@ -13,8 +13,9 @@ use jackstay_journal::checkpoints::{
 use jackstay_model::text::shorten;
 use jackstay_model::{Action, AgentId, Effect, EffectKind, Event, GitChange};
 use jackstay_rules::Policy;
+use jackstay_rules::scars::is_source;
 use jackstay_secrets::digest;
-use jackstay_worktree::{Site, TreePath, write_private};
+use jackstay_worktree::{Site, Stamp, TreePath, write_private};
 use serde::{Deserialize, Serialize};
 
 use super::reach::{CALL_BYTES, MOST_NAMED, Reach, lasting, summarised};
@@ -91,6 +92,24 @@ pub(crate) fn expect_call(site: &Site, event: &Event, effects: &[Effect]) -> Opt
     };
     let state = effects.iter().any(may_lose).then(|| site.state_path().ok())??;
     Some(timeline_in(&state, site, event).read_ahead())
+}
+
+/// Whether anyone has changed the worktree's own files since `time`, as far as checkpoints can tell.
+pub(crate) fn has_changed_since(site: &Site, event: &Event, time: u64) -> bool {
+    /// Files are stamped by a coarser clock than ours.
+    const CLOCK_SLACK_MS: i64 = 20;
+    let changed_in = |state: &PathBuf| {
+        let timeline = timeline_in(state, site, event);
+        let aim = Aim { is_boundless: is_boundless(site, timeline.root()), ..Aim::default() };
+        timeline.changed_since(time, &aim).unwrap_or_default().iter().any(|inside| {
+            let path = timeline.root().join(inside.as_path());
+            let stamp = path.ancestors().find_map(Stamp::at).unwrap_or_default();
+            stamp.changed / 1_000_000 + CLOCK_SLACK_MS > time as i64
+                && !path.is_dir()
+                && is_source(site, &path, inside.as_path())
+        })
+    };
+    site.existing_state_dirs().iter().any(changed_in)
 }
 
 /// Saves the files before a call that is about to run. Gives what the user should know.

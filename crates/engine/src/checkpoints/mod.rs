@@ -20,7 +20,7 @@ use jackstay_model::AgentId;
 use jackstay_rules::Policy;
 use jackstay_worktree::Site;
 
-pub(crate) use calls::{after_call, before_call, expect_call};
+pub(crate) use calls::{after_call, before_call, expect_call, has_changed_since};
 pub(crate) use diff::Differ;
 pub use diff::FileDiff;
 pub(crate) use forget::{forget_quoted_text, forget_quotes_of_run};

@@ -2,7 +2,8 @@
 
 use std::process::ExitCode;
 
-use jackstay_engine::{Rule, explain, rules};
+use jackstay_engine::{Environment, Rule, explain, rules};
+use jackstay_model::SCAR_PREFIX;
 use jackstay_model::text::printable;
 
 use crate::error::Error;
@@ -14,7 +15,14 @@ pub struct Arguments {
     id: Option<String>,
 }
 
-pub fn run(arguments: &Arguments, terminal: &Terminal) -> Result<ExitCode, Error> {
+pub fn run(
+    arguments: &Arguments,
+    terminal: &Terminal,
+    env: &Environment,
+) -> Result<ExitCode, Error> {
+    if let Some(id) = arguments.id.as_ref().filter(|id| id.starts_with(SCAR_PREFIX)) {
+        return super::scar::show(id, &super::site(env)?, terminal);
+    }
     match (arguments.id.as_deref().map(explain).transpose()?, terminal.format()) {
         (Some(rule), Format::Person) => show(rule, terminal)?,
         (Some(rule), Format::Records) => list(rule, terminal)?,

@@ -18,6 +18,7 @@ pub mod policy;
 mod posture;
 pub mod report;
 pub mod restore;
+pub mod scar;
 pub mod setup;
 pub mod show;
 pub mod status;

@@ -58,7 +58,8 @@ fn show(trial: &Trial, terminal: &Terminal) -> Result<(), Error> {
         let level = terminal.verdict(&objection.level.to_string());
         terminal.line(format_args!("{level} {}", terminal.paint(BOLD, &objection.rule)))?;
         terminal.prose("        ", &objection.reason)?;
-        terminal.prose("        ", &format!("Safer: {}", objection.instead))?;
+        terminal
+            .prose("        ", &format!("{}: {}", objection.advice_label(), objection.instead))?;
     }
     let heading = if trial.effects.is_empty() { "No effects" } else { "Effects" };
     terminal.line(format_args!("\n{}", terminal.paint(BOLD, heading)))?;

@@ -13,6 +13,7 @@ use super::log::Latest;
 use super::reading::bytes_to_save;
 use super::record::Update;
 use super::{Cause, Checkpoint, Head, Timeline, Writer};
+use crate::backwards::Backwards;
 use crate::now;
 
 /// A larger file is not saved.
@@ -73,6 +74,16 @@ impl Timeline {
     /// A scan that stores nothing, for showing what would happen.
     pub fn look(&self, aim: &Aim) -> io::Result<Scan> {
         self.scan(aim, 0, false)
+    }
+
+    /// The paths that differ from how they were at `time`, and perhaps some that changed before.
+    pub fn changed_since(&self, time: u64, aim: &Aim) -> io::Result<Vec<TreePath>> {
+        let log = self.folder.join(super::log::LOG);
+        let lines = Backwards::new(&log, log.metadata()?.len());
+        let later = lines.flat_map(|line| serde_json::from_slice::<Checkpoint>(&line));
+        let recorded = later.take_while(|it| it.time > time).flat_map(|it| it.updates);
+        let updates = recorded.chain(self.look(aim)?.updates).filter(|update| !update.was_there);
+        Ok(updates.map(|update| update.path).collect())
     }
 
     fn scan(&self, aim: &Aim, started: i64, saves: bool) -> io::Result<Scan> {

@@ -5,12 +5,14 @@ use toml::de::{DeTable, DeValue};
 
 use super::{Features, Mode, Problem, Retention};
 
-const KEYS: [&str; 5] = ["version", "mode", "roots", "features", "retention"];
+const KEYS: [&str; 6] = ["version", "mode", "auto_accept", "roots", "features", "retention"];
 const MODES: [Mode; 3] = [Mode::Enforce, Mode::Observe, Mode::Off];
 
 #[derive(Default)]
 pub struct ConfigFile {
     pub mode: Option<Mode>,
+    /// With its line.
+    pub auto_accept: Option<(bool, usize)>,
     pub features: Vec<(&'static str, bool)>,
     pub retention: Vec<(&'static str, u64)>,
     pub roots: Vec<String>,
@@ -72,6 +74,8 @@ impl ConfigFile {
                 })?);
             }
             ("mode", _) => return Err(misshapen("mode = \"observe\"")),
+            ("auto_accept", DeValue::Boolean(is_on)) => self.auto_accept = Some((*is_on, line)),
+            ("auto_accept", _) => return Err(misshapen("auto_accept = true")),
             ("roots", value) => {
                 let roots = value.as_array().and_then(|all| {
                     all.iter().map(|it| Some(it.get_ref().as_str()?.to_owned())).collect()

@@ -83,6 +83,18 @@ impl Policy {
         let mut problems = Vec::from_iter(problem);
         let mut contents = Contents::read(site, path, &text);
         problems.append(contents.problems());
+        if let Contents::Config(ConfigFile { auto_accept: Some((is_on, line)), .. }) = contents {
+            if owner == Owner::User || !is_on {
+                self.auto_accept = is_on && problems.is_empty();
+            } else {
+                let fix = "move it to config.toml in your own config folder";
+                problems.push(Problem::new(
+                    line,
+                    "a repository cannot switch on `auto_accept`",
+                    fix,
+                ));
+            }
+        }
         let is_trusted = |text: &str| {
             owner == Owner::User
                 || owner == Owner::Repository && store::is_trusted(site, path, text)
@@ -133,6 +145,7 @@ impl Policy {
                     let switch = match name {
                         "guard" => &mut self.features.guard,
                         "coach" => &mut self.features.coach,
+                        "scars" => &mut self.features.scars,
                         "checkpoints" => &mut self.features.checkpoints,
                         _ => &mut self.features.journal,
                     };

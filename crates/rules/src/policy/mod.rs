@@ -11,7 +11,7 @@ mod rules_file;
 mod salvage;
 mod schema;
 mod spans;
-mod store;
+pub(crate) mod store;
 pub(crate) mod yaml;
 
 use std::path::PathBuf;
@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use layers::check_file;
 use pattern::Matcher;
-pub(crate) use pattern::{CommandLine, PathNames};
+pub(crate) use pattern::{CommandLine, PathNames, below_home, without_parents};
 pub use schema::schema;
 pub use store::set_trust;
 
@@ -33,6 +33,8 @@ pub struct Policy {
     pub profile: Profile,
     pub features: Features,
     pub retention: Retention,
+    /// A proposed scar is in force at once. Only the user's own config can say so.
+    pub auto_accept: bool,
     /// Folders that count as part of the project.
     pub roots: Vec<PathBuf>,
     pub lifted: Vec<Lift>,
@@ -72,6 +74,8 @@ pub struct Features {
     pub journal: bool,
     /// Files are saved around the calls that may change them.
     pub checkpoints: bool,
+    /// Scars are enforced, and the model is told of them.
+    pub scars: bool,
 }
 
 /// How long, and how much, history is kept.
@@ -167,17 +171,18 @@ pub struct Problem {
 
 impl Default for Features {
     fn default() -> Self {
-        Self { guard: true, coach: true, journal: true, checkpoints: true }
+        Self { guard: true, coach: true, journal: true, checkpoints: true, scars: true }
     }
 }
 
 impl Features {
-    pub fn each(self) -> [(&'static str, bool); 4] {
+    pub fn each(self) -> [(&'static str, bool); 5] {
         [
             ("guard", self.guard),
             ("coach", self.coach),
             ("journal", self.journal),
             ("checkpoints", self.checkpoints),
+            ("scars", self.scars),
         ]
     }
 }

@@ -240,7 +240,7 @@ fn longest_literal<'t>(pieces: impl Iterator<Item = &'t str>) -> String {
     pieces.max_by_key(|piece| piece.len()).unwrap_or_default().to_owned()
 }
 
-fn without_parents(path: &Path) -> PathBuf {
+pub fn without_parents(path: &Path) -> PathBuf {
     path.components().fold(PathBuf::new(), |mut tidy, component| {
         if component == Component::ParentDir {
             _ = tidy.pop()

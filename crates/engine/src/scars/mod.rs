@@ -1,0 +1,48 @@
+//! Scars at work: in the hooks, against the journal, and through their life from proposal to retirement.
+
+mod backtest;
+mod correction;
+mod examples;
+mod hits;
+mod lifecycle;
+mod live;
+mod messages;
+mod ordinary;
+mod past;
+mod propose;
+
+use std::io;
+
+use jackstay_rules::scars::RuleError;
+
+pub use self::backtest::{Caught, ScarBacktest};
+pub(crate) use self::examples::lint;
+pub use self::hits::HitCount;
+pub(crate) use self::hits::record_hits;
+pub use self::lifecycle::{
+    ListedScar, ScarChange, ScarDetail, ScarList, accept_scar, list_scars, remove_scar,
+    retire_scar, show_scar,
+};
+pub(crate) use self::live::{Judged, judge, judge_alone, learn_result};
+pub(crate) use self::messages::{briefing, nudge, turn_summary};
+pub use self::propose::{Proposal, ProposeRequest, Refusal, propose_scar};
+
+#[derive(Debug, thiserror::Error)]
+pub enum ScarError {
+    #[error(transparent)]
+    Rule(#[from] RuleError),
+    #[error("{message}")]
+    Unusable { message: String, fix: &'static str },
+    #[error("no scar has the id `{id}`")]
+    NotFound { id: String, nearest: Vec<String> },
+    #[error("`{id}` could be any of {}", all.join(", "))]
+    Ambiguous { id: String, all: Vec<String> },
+    #[error("cannot save the scar: {0}")]
+    Store(#[from] io::Error),
+}
+
+/// The day of a time in milliseconds since the Unix epoch.
+fn date_of(time: u64) -> String {
+    let time = std::time::UNIX_EPOCH + std::time::Duration::from_millis(time.min(1 << 47));
+    humantime::format_rfc3339_seconds(time).to_string()[..10].to_owned()
+}

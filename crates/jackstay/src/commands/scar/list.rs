@@ -1,0 +1,102 @@
+//! `jackstay scar list` and `jackstay scar show`
+
+use std::process::ExitCode;
+
+use jackstay_engine::ScarStatus;
+use jackstay_engine::{ListedScar, ScarDetail, Site, list_scars, show_scar};
+
+use crate::commands::facts::{counted, fact, time_ago, timestamp};
+use crate::error::Error;
+use crate::terminal::{BOLD, DIM, Format, Terminal};
+
+fn reach(scar: &ListedScar) -> &'static str {
+    if scar.known.is_global() { "global" } else { "project" }
+}
+
+fn hits(scar: &ListedScar) -> String {
+    let last = scar.count.last_hit.zip(scar.count.last_host.as_ref());
+    let last = last.map(|(time, host)| format!(", last {} by {host}", time_ago(time)));
+    counted(scar.count.hits as u64, "hit") + &last.unwrap_or_default()
+}
+
+pub fn list(site: &Site, terminal: &Terminal) -> Result<ExitCode, Error> {
+    let list = list_scars(site);
+    if terminal.format() == Format::Json {
+        terminal.json(&list)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    for listed in &list.scars {
+        let scar = &listed.known.scar;
+        let (status, mode) = (scar.status.name(), scar.mode.name());
+        if terminal.format() == Format::Records {
+            let (count, last) = (listed.count.hits.to_string(), timestamp(listed.count.last_hit));
+            terminal.record(&[
+                &scar.id,
+                status,
+                mode,
+                reach(listed),
+                &count,
+                &last,
+                scar.rule.as_str(),
+                &scar.why,
+            ])?;
+        } else {
+            let state = format!("{status}, {mode}, {}; {}", reach(listed), hits(listed));
+            terminal.line(format_args!(
+                "{}  {}",
+                terminal.paint(BOLD, &scar.id),
+                terminal.paint(DIM, &state)
+            ))?;
+            terminal.prose("  ", scar.rule.as_str())?;
+            terminal.prose("  ", &format!("Why: {}", scar.why))?;
+        }
+        listed.known.note.iter().for_each(|note| terminal.warn(&format!("{}: {note}", scar.id)));
+    }
+    list.damaged.iter().for_each(|damaged| terminal.warn(&damaged.to_string()));
+    if list.scars.is_empty() {
+        terminal
+            .hint("there are no scars yet; `jackstay scar suggest` drafts some from your history");
+    } else if list.scars.iter().any(|it| it.known.scar.status == ScarStatus::Proposed) {
+        terminal.hint(
+            "`jackstay scar accept ID` puts a proposal in force, and `scar remove ID` drops it",
+        );
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn show(id: &str, site: &Site, terminal: &Terminal) -> Result<ExitCode, Error> {
+    let detail = show_scar(id, site)?;
+    if terminal.format() == Format::Json {
+        terminal.json(&detail)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let ScarDetail { scar: listed, notes } = &detail;
+    let (known, scar) = (&listed.known, &listed.known.scar);
+    let file = known.shared_file.as_ref().unwrap_or(&known.file).to_string_lossy();
+    let mut facts = vec![
+        ("id", scar.id.clone()),
+        ("rule", scar.rule.to_string()),
+        ("why", scar.why.clone()),
+        ("mode", scar.mode.name().to_owned()),
+        ("status", scar.status.name().to_owned()),
+        ("reach", reach(listed).to_owned()),
+        ("hits", hits(listed)),
+        ("file", terminal.short_path(&file)),
+    ];
+    facts.extend(scar.created.clone().map(|date| ("created", date)));
+    facts.extend(
+        scar.evidence
+            .iter()
+            .map(|it| ("evidence", format!("{} {} {}: {}", it.date, it.host, it.step, it.call))),
+    );
+    let label = |matches| if matches { "matches" } else { "passes" };
+    facts.extend(scar.examples.iter().map(|it| (label(it.matches), it.calls.join(", then "))));
+    facts.extend(notes.iter().map(|note| ("note", note.clone())));
+    for (label, text) in facts {
+        match terminal.format() {
+            Format::Records => terminal.record(&[label, &text])?,
+            _ => fact(terminal, label, &text)?,
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

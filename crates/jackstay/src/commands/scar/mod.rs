@@ -1,0 +1,92 @@
+//! `jackstay scar`
+
+mod list;
+mod propose;
+
+use std::process::ExitCode;
+
+use jackstay_engine::{Environment, ScarChange, ScarError, accept_scar, remove_scar, retire_scar};
+
+pub use self::list::show;
+use crate::error::Error;
+use crate::terminal::{Format, Terminal};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Try a rule on the journal, and put it up for a person to accept
+    #[command(after_help = propose::HELP)]
+    Propose(propose::Arguments),
+    /// Put proposed scars in force, in every worktree
+    #[command(after_help = "Example:\n  jackstay scar accept git-push-force-5d1c0a")]
+    Accept {
+        #[command(flatten)]
+        scars: Ids,
+        /// Make them yours in every project, instead of this repository's
+        #[arg(long, short)]
+        global: bool,
+    },
+    /// List the scars, with how often each has caught a call
+    #[command(after_help = "Example:\n  jackstay scar list")]
+    List,
+    /// Show one scar: its rule, reason, evidence and hits
+    #[command(after_help = "Example:\n  jackstay scar show 5d1c0a")]
+    Show {
+        /// The scar's id, or a part of it
+        id: String,
+    },
+    /// Take scars out of force, and keep them on record
+    #[command(after_help = "Example:\n  jackstay scar retire 5d1c0a")]
+    Retire(Ids),
+    /// Delete scars or proposals
+    #[command(after_help = "Example:\n  jackstay scar remove 5d1c0a")]
+    Remove(Ids),
+}
+
+#[derive(clap::Args)]
+pub struct Ids {
+    /// Each scar's id, or a part of it
+    #[arg(required = true, value_name = "ID")]
+    ids: Vec<String>,
+    /// Accepted for scripts' sake; nothing is asked
+    #[arg(long, short, hide = true)]
+    yes: bool,
+}
+
+pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<ExitCode, Error> {
+    let site = super::site(env)?;
+    match command {
+        Command::Propose(arguments) => propose::run(arguments, &site, terminal),
+        Command::List => list::list(&site, terminal),
+        Command::Show { id } => show(&id, &site, terminal),
+        Command::Accept { scars, global } => {
+            change(&scars, "accepted", terminal, |id| accept_scar(id, global, &site))
+        }
+        Command::Retire(scars) => change(&scars, "retired", terminal, |id| retire_scar(id, &site)),
+        Command::Remove(scars) => change(&scars, "removed", terminal, |id| remove_scar(id, &site)),
+    }
+}
+
+fn change(
+    scars: &Ids,
+    word: &str,
+    terminal: &Terminal,
+    apply: impl Fn(&str) -> Result<ScarChange, ScarError>,
+) -> Result<ExitCode, Error> {
+    for id in &scars.ids {
+        let change = apply(id)?;
+        let rule = change.rule.as_deref().unwrap_or_default();
+        match terminal.format() {
+            Format::Records => terminal.record(&[word, &change.id, rule])?,
+            _ => _ = super::report(terminal, &change, word, &format!("{}  {rule}", change.id))?,
+        }
+        change.files.iter().for_each(|file| hint_at_commit(file, terminal));
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn hint_at_commit(file: &std::path::Path, terminal: &Terminal) {
+    let path = file.to_string_lossy();
+    if let Some(at) = path.rfind(".jackstay/scars/") {
+        terminal.hint(&format!("commit {} so that other clones have this too", &path[at..]));
+    }
+}
