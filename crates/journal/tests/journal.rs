@@ -173,6 +173,21 @@ fn what_goes_into_a_credential_file_is_not_stored() {
 }
 
 #[test]
+fn a_request_is_redacted_and_withheld_like_the_call() {
+    let fetch = |url: &str, body: &str| EffectKind::Fetch {
+        method: "POST".into(),
+        url: url.into(),
+        body: body.into(),
+    };
+    let stored = |kinds| serde_json::to_string(&passed(Action::Other, kinds)).unwrap();
+    let body = "Authorization: Bearer hunter2hunter2hunter2\n{\"password\": \"hunter2\"}";
+    let redacted = stored(vec![fetch("https://a:hunter2@x.test/in", body)]);
+    assert!(redacted.contains("x.test/in") && !redacted.contains("hunter2"), "{redacted}");
+    let withheld = stored(vec![fetch("https://x.test/plain", "plain"), create("/app/.env")]);
+    assert!(withheld.contains("POST") && !withheld.contains("plain"), "{withheld}");
+}
+
+#[test]
 fn long_text_is_redacted_before_it_is_cut() {
     let padding = " ".repeat(limits::CALL_TEXT_BYTES - 12);
     let command = format!("{padding}db://a:hunter2@host{}", " ".repeat(100_000));
