@@ -180,6 +180,21 @@ impl Machine<'_> {
         }
     }
 
+    /// Takes the watched files that are `excluded` out of `copy`, a folder just copied from `source`.
+    pub fn trace_left_out(&mut self, source: &str, copy: &str, excluded: &dyn Fn(&Path) -> bool) {
+        if self.trace.is_some()
+            && let [Some(source), Some(copy)] =
+                [source, copy].map(|it| self.locate(it, Follow::Links))
+            && let Some(trace) = &self.trace
+        {
+            for file in trace.watched_below(&source, &AtomicUsize::new(0)) {
+                if file.ancestors().take_while(|it| *it != source).any(excluded) {
+                    self.disk.put(&rebased(&file, &source, &copy), Node::Gone);
+                }
+            }
+        }
+    }
+
     /// What was sent during the play, and the copies that stand at its end.
     pub fn into_passages(mut self) -> Vec<Passage> {
         let Some(mut trace) = self.trace.take() else { return Vec::new() };

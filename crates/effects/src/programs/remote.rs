@@ -82,7 +82,18 @@ pub fn copy(machine: &mut Machine, call: &Invocation) {
     let uses_ignore_file =
         args.values("--exclude-from --filter -f").iter().any(|it| it.contains("ignore"));
     excluded.extend(uses_ignore_file.then_some(".env*"));
-    for source in sources {
+    let included = args.values("--include");
+    let is_left_out = |path: &Path| is_filtered_out(&excluded, &included, path);
+    let mut sources: Vec<String> = sources.iter().map(|it| (*it).to_owned()).collect();
+    if let (Some(list), [root], Some(_)) =
+        (args.value("--files-from"), &sources[..], &machine.trace)
+    {
+        let names = machine.untraced(|machine| machine.read_all(&[list])).text(machine);
+        if marks::is_known(&names) {
+            sources = names.split_terminator(['\n', '\0']).map(|name| join(root, name)).collect();
+        }
+    }
+    for source in &sources {
         match (remote_host(source), remote_host(destination)) {
             (_, Some(host)) if mirrors => {
                 machine.hazard(
@@ -105,8 +116,6 @@ pub fn copy(machine: &mut Machine, call: &Invocation) {
         match (remote_host(source), remote_host(destination)) {
             (None, Some(host)) => {
                 let exclusion = (!is_scp).then_some("--exclude={}");
-                let included = args.values("--include");
-                let is_left_out = |path: &Path| is_filtered_out(&excluded, &included, path);
                 machine.send_tree(source, host, &is_left_out, exclusion);
             }
             (from, None) => {
@@ -122,6 +131,7 @@ pub fn copy(machine: &mut Machine, call: &Invocation) {
                 if from.is_none() {
                     let placement = Placement { exact: contents_only, ..Placement::default() };
                     machine.copy(source, destination, placement);
+                    machine.trace_left_out(source, &into, &is_left_out);
                 }
             }
             _ => {}

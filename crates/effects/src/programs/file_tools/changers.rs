@@ -2,8 +2,8 @@
 
 use super::Output::{Same, Unrelated};
 use super::Role::{
-    Attributes, Delete, DeleteTree, Edit, Erase, MakeDir, MakeTree, Open, Pack, Text, Touch,
-    TreeAttributes, Write,
+    Append, Attributes, Delete, DeleteTree, Edit, Erase, MakeDir, MakeTree, Open, Pack, Text,
+    Touch, TreeAttributes, Write,
 };
 use super::{FileTool, tool};
 
@@ -22,6 +22,7 @@ pub static CHANGERS: &[FileTool] = &[
         .with("-z -p -c --zero-range --punch-hole --collapse-range")
         .valued("-l -o"),
     tool("fallocate", &[Write], "fallocate -l 1M b => creates b").valued("-l -o"),
+    tool("sponge", &[Append], "echo x | sponge -a a => edits a").with("-a").gives(Same),
     tool("sponge", &[Write], "echo x | sponge a => overwrites a").gives(Same),
     tool("touch mkfifo", &[Touch], "touch -d today b => creates b")
         .valued("-d -t -r -m --date --reference"),

@@ -46,6 +46,7 @@ enum Role {
     List,
     /// Gets the output.
     Write,
+    Append,
     Touch,
     MakeDir,
     /// A new folder that it fills.
@@ -128,7 +129,9 @@ impl FileTool {
             return false;
         }
         if machine.trace.is_some() {
-            trace_compressed(machine, call.name, &args);
+            trace_siblings(machine, call.name, &args);
+        } else if machine.follows_text() && matches!(call.name, "ed" | "ex") {
+            super::rewriting::line_editor(machine, &args);
         }
         let role_at = |position: usize| self.operands.get(position).or(self.operands.last());
         let mut files: Vec<(Role, &str)> = args
@@ -168,15 +171,23 @@ impl FileTool {
                 if is_exact || !output.is_empty() { &output } else { &unknown },
             );
         }
-        if !files.iter().any(|(role, path)| *role == Role::Write && *path != "-") {
+        if !files
+            .iter()
+            .any(|(role, path)| matches!(role, Role::Write | Role::Append) && *path != "-")
+        {
             machine.print(output);
         }
         true
     }
 }
 
-/// A compressor leaves its result beside each input, unless it is told otherwise.
-fn trace_compressed(machine: &mut Machine, program: &str, args: &Args) {
+/// Compressors and `split` make up the names of their results, unless they are told otherwise.
+fn trace_siblings(machine: &mut Machine, program: &str, args: &Args) {
+    if program == "split" {
+        let prefix = args.operands.get(1).unwrap_or(&"x");
+        let first = if args.has("-d --numeric-suffixes") { "00" } else { "aa" };
+        return machine.trace_into(args.operand(0), &format!("{prefix}{first}"));
+    }
     let ending = match program {
         _ if args.has("-d -o -l -t --decompress --decrypt --output --list --test") => return,
         "gpg" | "gpg2" if args.has("-a --armor") => "asc",
@@ -199,6 +210,7 @@ fn apply(machine: &mut Machine, role: Role, path: &str, output: &Stream) {
         Role::Probe => drop(machine.read_as(path, Reading::Loaded)),
         Role::List => machine.list(path),
         Role::Write => machine.write(path, output.clone()),
+        Role::Append => machine.append(path, output.clone()),
         Role::Touch if machine.kind_at(path, Follow::Links) == Kind::Missing => {
             machine.write(path, Stream::default());
         }

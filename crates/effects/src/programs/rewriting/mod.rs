@@ -122,6 +122,25 @@ pub fn one_end(input: Stream, call: &Invocation) -> Stream {
     })
 }
 
+/// `ed` and `ex`, whose commands are like sed's except that added text ends at a lone dot.
+pub fn line_editor(machine: &mut Machine, args: &Args) {
+    let script = args.values("-c").join("\n") + "\n" + &machine.stdin_text();
+    let (mut lines, mut edits) = (script.lines(), String::new());
+    while let Some(line) = lines.next() {
+        let command =
+            line.trim_start_matches(|it: char| it.is_ascii_digit() || ",%$.".contains(it));
+        if matches!(command.rsplit('/').next(), Some("a" | "i" | "c")) && !command.starts_with('s')
+        {
+            let added: Vec<&str> = lines.by_ref().take_while(|line| *line != ".").collect();
+            edits += &machine.unplaced("", &added.join("\n"));
+        } else {
+            let script = Script::parse(command, Dialect::Basic);
+            edits.extend(script.edits().map(|(old, new)| machine.unplaced(&old, &new)));
+        }
+    }
+    args.operands.iter().for_each(|path| machine.revise(path, |_, text| text + &edits));
+}
+
 pub fn sd(machine: &mut Machine, call: &Invocation) {
     let args = Args::parse(call.arguments, "-f -n --flags --max-replacements");
     if args.has("-p --preview") {
