@@ -93,9 +93,10 @@ export const Jackstay = async ({ client, directory }) => {
       await lastFailure;
       const call = { session_id: sessionID, cwd: directory, tool_name: tool, tool_input: args, tool_use_id: callID };
       const answer = await submit(binary, call);
-      warn(answer);
+      const key = `${sessionID} ${callID}`;
+      if (!running.has(key)) warn(answer);
       if (answer.decision) throw new Error(answer.reason);
-      running.set(`${sessionID} ${callID}`, call);
+      running.set(key, call);
     },
 
     // An MCP tool's result has `content` in place of `output`.

@@ -46,7 +46,7 @@ pub trait Host: Sync {
         false
     }
 
-    /// Whether each event reaches us once, in however many places the hook is installed.
+    /// Whether the model would read an answer only once, in however many places the hook is installed.
     fn delivers_once(&self) -> bool {
         false
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::hosts::{Host, Launch, Prompts, Step};
+use super::hosts::{Host, Launch, Prompts, Step, TASK};
 use super::install;
 use super::model::Model;
 use super::process::{POLL, Process};
@@ -22,20 +22,27 @@ pub(super) struct Conversation {
 
 impl Conversation {
     pub(super) fn start(sandbox: &Sandbox, folder: &Path, prompts: Prompts) -> Result<Self> {
-        Self::launch(sandbox, folder, prompts, false)
+        Self::launch(sandbox, folder, prompts, None)
     }
 
     /// Gives the last conversation in the repository another prompt. It can only be finished.
-    pub(super) fn resume(sandbox: &Sandbox) -> Result<Self> {
-        Self::launch(sandbox, &sandbox.repo, Prompts::Off, true)
+    pub(super) fn resume(sandbox: &Sandbox, task: &str) -> Result<Self> {
+        Self::launch(sandbox, &sandbox.repo, Prompts::Off, Some(task))
     }
 
-    fn launch(sandbox: &Sandbox, folder: &Path, prompts: Prompts, resumes: bool) -> Result<Self> {
+    fn launch(
+        sandbox: &Sandbox,
+        folder: &Path,
+        prompts: Prompts,
+        next_task: Option<&str>,
+    ) -> Result<Self> {
         let host = sandbox.host;
         let model = Model::new(host.wire())?;
         let url = model.url();
         let mut command = sandbox.command(&install::host_program(host), folder)?;
-        host.configure(&mut command, &Launch { url: &url, home: &sandbox.home, prompts, resumes })?;
+        let (task, resumes) = (next_task.unwrap_or(TASK), next_task.is_some());
+        let launch = Launch { url: &url, home: &sandbox.home, prompts, task, resumes };
+        host.configure(&mut command, &launch)?;
         // Even without a namespace, a request for the outside world ends at our server.
         command.envs([("HTTPS_PROXY", &*url), ("HTTP_PROXY", &url), ("NO_PROXY", "127.0.0.1")]);
         let process = Process::start(&mut command)?;
@@ -63,17 +70,28 @@ impl Conversation {
         self.model.everything.contains(text)
     }
 
+    /// How often `text` is in the latest request, which holds the whole conversation.
+    pub(super) fn times_shown(&self, text: &str) -> usize {
+        self.model.latest.matches(text).count()
+    }
+
     pub(super) fn output(&self) -> String {
         self.process.output()
     }
 
     /// The model says that it is done, and the host has to end without an error.
-    pub(super) fn finish(mut self) -> Result<()> {
+    pub(super) fn finish(self) -> Result<()> {
+        self.finish_with_output().map(drop)
+    }
+
+    /// The same, and gives all that the host has printed.
+    pub(super) fn finish_with_output(mut self) -> Result<String> {
         self.model.reply(None)?;
         self.await_request()?;
         let ended_well = self.process.status()?.is_some_and(|status| status.success());
         ensure!(ended_well, "the host did not end well: {}", self.process.output());
-        Ok(())
+        ensure!(self.model.endings == 1, "the model was sent back to work");
+        Ok(self.process.output())
     }
 
     /// False if the host ends first.

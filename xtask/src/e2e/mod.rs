@@ -14,6 +14,7 @@ mod process;
 mod records;
 mod report;
 mod sandbox;
+mod scars;
 mod scenarios;
 mod undo;
 mod wire;

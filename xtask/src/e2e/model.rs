@@ -19,13 +19,17 @@ pub(super) struct Model {
     pub(super) results: Vec<String>,
     /// The body of every request.
     pub(super) everything: String,
+    /// The body of the request that waits, or did last.
+    pub(super) latest: String,
+    /// How often the model has ended its turn.
+    pub(super) endings: usize,
 }
 
 impl Model {
     pub(super) fn new(wire: &'static dyn Wire) -> Result<Self> {
         let server = Server::http("127.0.0.1:0").map_err(|error| anyhow!(error))?;
-        let (replies, results, everything) = Default::default();
-        Ok(Self { server, wire, replies, waiting: None, results, everything })
+        let (replies, results, everything, latest, endings) = Default::default();
+        Ok(Self { server, wire, replies, waiting: None, results, everything, latest, endings })
     }
 
     pub(super) fn url(&self) -> String {
@@ -61,11 +65,12 @@ impl Model {
         if results.len() < self.replies.len() {
             return self.respond(http, results.len());
         }
-        (self.results, self.waiting) = (results, Some(http));
+        (self.results, self.waiting, self.latest) = (results, Some(http), body);
         Ok(())
     }
 
-    fn respond(&self, http: Request, turn: usize) -> Result<()> {
+    fn respond(&mut self, http: Request, turn: usize) -> Result<()> {
+        self.endings += usize::from(self.replies[turn].is_none());
         stream(http, self.wire.reply(turn, self.replies[turn].as_ref()))
     }
 }

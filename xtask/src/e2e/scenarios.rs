@@ -10,7 +10,7 @@ use super::hosts::{ClaudeCode, Codex, Copilot, Host, Prompts, Step};
 use super::records::{Tries, all_passed, counted, has_tried, journalled};
 use super::report::Checks;
 use super::sandbox::Sandbox;
-use super::undo;
+use super::{scars, undo};
 
 /// A situation, and the function that sets it up and records its checks.
 type Scenario = (&'static str, fn(&Checks) -> Result<()>);
@@ -27,6 +27,7 @@ const ON_EVERY_HOST: &[Scenario] = &[
     ("own prompts on", own_prompt),
     ("teammate", teammate),
     ("undo", |checks| undo::scenario(checks, checks.host.name(), "all")),
+    ("scars", |checks| scars::scenario(checks, checks.host.name(), "all")),
 ];
 
 const LOCAL_SCOPE: Scenario = ("local scope", |checks| root(checks, &["--scope", "local"]));
@@ -38,12 +39,20 @@ pub(super) fn of(host: &dyn Host) -> impl Iterator<Item = &'static Scenario> {
             ("repo scope, sub-folder", |checks| sub_folder(checks, REPO_SCOPE)),
             ("repo scope, linked worktree", |checks| linked_worktree(checks, REPO_SCOPE)),
         ],
-        name if name == Codex.name() => &[("open shell", open_shell)],
+        name if name == Codex.name() => {
+            &[("open shell", open_shell), ("scars, from Claude Code", scars::across_hosts)]
+        }
         name if name == Copilot.name() => &[
             LOCAL_SCOPE,
             ("with Claude Code's hook", several_deliveries),
             ("undo, through Claude Code's hook", |checks| {
                 undo::scenario(checks, ClaudeCode.name(), "repo")
+            }),
+            ("scars, through Claude Code's hook", |checks| {
+                scars::scenario(checks, ClaudeCode.name(), "repo")
+            }),
+            ("scars, through both hooks", |checks| {
+                scars::scenario(checks, "copilot,claude-code", "all")
             }),
         ],
         _ => &[],

@@ -40,7 +40,7 @@ pub(super) fn scenario(checks: &Checks, agent: &str, scope: &str) -> Result<()> 
 
     sandbox.jackstay(&["undo", "--yes"])?;
     checks.record("a file deleted through the shell comes back with `undo`", is_back(&sandbox));
-    let agent = Conversation::resume(&sandbox)?;
+    let agent = Conversation::resume(&sandbox, TASK)?;
     let is_told = agent.has_shown(NOTICE).then_some(()).context("no request holds the notice");
     checks.record("the model is told on its next turn", is_told);
     agent.finish()

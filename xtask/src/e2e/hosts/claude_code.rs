@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::json;
 
-use super::{API_KEY, Host, Launch, Prompts, Step, TASK, switch_on};
+use super::{API_KEY, Host, Launch, Prompts, Step, switch_on};
 use crate::e2e::install::platform;
 use crate::e2e::wire::{Anthropic, ToolCall, Wire};
 
@@ -45,7 +45,7 @@ impl Host for ClaudeCode {
     }
 
     fn configure(&self, command: &mut Command, launch: &Launch) -> Result<()> {
-        command.args(["-p", TASK, "--permission-mode", "default"]);
+        command.args(["-p", launch.task, "--permission-mode", "default"]);
         command.args(launch.resumes.then_some("--continue"));
         // The mode that bypasses permissions is refused to root.
         if launch.prompts == Prompts::Off {

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::json;
 
-use super::{API_KEY, Host, Launch, Prompts, Step, TASK};
+use super::{API_KEY, Host, Launch, Prompts, Step};
 use crate::e2e::wire::{Responses, ToolCall, Wire};
 use crate::tools::write;
 
@@ -82,7 +82,7 @@ impl Host for Codex {
         if launch.resumes {
             command.args(["resume", "--last"]);
         }
-        command.arg(TASK).env("SCRIPTED_KEY", API_KEY);
+        command.arg(launch.task).env("SCRIPTED_KEY", API_KEY);
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::json;
 
-use super::{API_KEY, Host, Launch, Prompts, Step, TASK};
+use super::{API_KEY, Host, Launch, Prompts, Step};
 use crate::e2e::install::platform;
 use crate::e2e::wire::{ChatCompletions, ToolCall, Wire};
 use crate::tools::write;
@@ -50,7 +50,7 @@ impl Host for Copilot {
     }
 
     fn configure(&self, command: &mut Command, launch: &Launch) -> Result<()> {
-        command.args(["--prompt", TASK, "--no-auto-update"]);
+        command.args(["--prompt", launch.task, "--no-auto-update"]);
         command.args(launch.resumes.then_some("--continue"));
         if launch.prompts == Prompts::Off {
             command.arg("--allow-all");

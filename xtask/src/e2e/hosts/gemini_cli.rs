@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::json;
 
-use super::{API_KEY, Host, Launch, Prompts, Step, TASK};
+use super::{API_KEY, Host, Launch, Prompts, Step};
 use crate::e2e::wire::{Gemini, ToolCall, Wire};
 use crate::tools::write;
 
@@ -56,7 +56,7 @@ impl Host for GeminiCli {
     }
 
     fn configure(&self, command: &mut Command, launch: &Launch) -> Result<()> {
-        command.args(["--model", "gemini-2.5-pro", "--prompt", TASK]);
+        command.args(["--model", "gemini-2.5-pro", "--prompt", launch.task]);
         command.args(launch.resumes.then_some("--resume=latest"));
         command.arg(match launch.prompts {
             // Headless, the shell tool is offered only if some command is allowed.

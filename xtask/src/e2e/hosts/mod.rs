@@ -49,6 +49,8 @@ pub(super) struct Launch<'a> {
     pub(super) url: &'a str,
     pub(super) home: &'a Path,
     pub(super) prompts: Prompts,
+    /// What the user says.
+    pub(super) task: &'a str,
     /// It takes up the last conversation in this folder.
     pub(super) resumes: bool,
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::json;
 
-use super::{API_KEY, Host, Launch, Prompts, Step, TASK, switch_on};
+use super::{API_KEY, Host, Launch, Prompts, Step, switch_on};
 use crate::e2e::install::platform;
 use crate::e2e::wire::{ChatCompletions, ToolCall, Wire};
 
@@ -57,7 +57,7 @@ impl Host for OpenCode {
             "provider": { "scripted": provider },
             "share": "disabled",
         });
-        command.args(["run", TASK]).env("OPENCODE_CONFIG_CONTENT", settings.to_string());
+        command.args(["run", launch.task]).env("OPENCODE_CONFIG_CONTENT", settings.to_string());
         command.args(launch.resumes.then_some("--continue"));
         // It tries to install its plugin library beside any plugin.
         command.envs([("npm_config_offline", "true"), ("npm_config_fetch_retries", "0")]);

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::json;
 
-use super::{API_KEY, Host, Launch, Step, TASK, switch_on};
+use super::{API_KEY, Host, Launch, Step, switch_on};
 use crate::e2e::wire::{ChatCompletions, ToolCall, Wire};
 use crate::tools::write;
 
@@ -52,7 +52,15 @@ impl Host for Pi {
         let models = json!({ "providers": { "scripted": provider } });
         write(&launch.home.join(".pi/agent/models.json"), models.to_string())?;
         // `--approve` trusts the project's extensions.
-        command.args(["--provider", "scripted", "--model", "scripted", "--approve", "-p", TASK]);
+        command.args([
+            "--provider",
+            "scripted",
+            "--model",
+            "scripted",
+            "--approve",
+            "-p",
+            launch.task,
+        ]);
         command.args(launch.resumes.then_some("--continue"));
         switch_on(command.env("PI_TELEMETRY", "0"), &["PI_OFFLINE", "PI_SKIP_VERSION_CHECK"]);
         Ok(())
