@@ -136,9 +136,11 @@ fn serve(
             Request::Call(event) => (event, None),
             Request::Unreadable { event, cause } => (event, Some(cause)),
             Request::Decision { code, choice } => return finish(decide(&env, &code, choice)),
+            Request::Start(it, way) => return watch(report, || witness::start(it, way, env)),
+            Request::End(it, way) => return watch(report, || witness::end(it, way, env)),
             Request::Prompt(it, way) => return watch(report, || witness::prompt(it, way, env)),
             Request::Result(it, way) => return watch(report, || witness::result(it, way, env)),
-            Request::Start(..) | Request::End(..) | Request::OtherEvent => {
+            Request::OtherEvent => {
                 return finish(Ruling::default());
             }
             Request::NotAnObject => {

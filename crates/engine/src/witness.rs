@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use jackstay_hosts::{Answer, Channel, Timing, warning};
 use jackstay_journal::{Appended, Journal, JournalError};
-use jackstay_model::{AgentId, CallResult, Event, Prompt, Ruling, Verdict};
+use jackstay_model::{AgentId, CallResult, Event, Prompt, Ruling, SessionStart, TurnEnd, Verdict};
 use jackstay_rules::Policy;
 use jackstay_rules::policy::Mode;
 use jackstay_worktree::{Environment, Site};
@@ -13,8 +13,17 @@ use crate::assess::locate;
 use crate::checkpoints::after_call;
 use crate::echoes::is_echo;
 use crate::hook::store_warning;
-use crate::host_named;
 use crate::notices::{self, Reader};
+use crate::{host_named, scars};
+
+pub(crate) fn start(mut start: SessionStart, channel: Channel, env: Environment) -> Answer {
+    let Some((site, policy)) = arrive(&mut start.cwd, start.start_dir.as_ref(), env) else {
+        return Answer::default();
+    };
+    let briefing = scars::briefing(&site, &policy, &start.agent)
+        .filter(|text| !is_echo(&site, &start.agent, &start.source, text));
+    tell(&site, &start.agent, channel, Vec::from_iter(briefing), None)
+}
 
 pub(crate) fn prompt(mut prompt: Prompt, channel: Channel, env: Environment) -> Answer {
     let Some((site, policy)) = arrive(&mut prompt.cwd, prompt.start_dir.as_ref(), env) else {
@@ -29,6 +38,8 @@ pub(crate) fn prompt(mut prompt: Prompt, channel: Channel, env: Environment) -> 
             [Reader::NextChance(agent), Reader::Worktree(site.project()), Reader::Run(agent)];
         texts = notices::take(&site, &readers);
     }
+    let nudge = scars::nudge(&site, &policy, &prompt);
+    texts.extend(nudge.filter(|text| !is_echo(&site, agent, &prompt.text, text)));
     tell(&site, agent, channel, texts, trouble)
 }
 
@@ -40,9 +51,15 @@ pub(crate) fn result(mut result: CallResult, channel: Channel, env: Environment)
     let Event { agent, .. } = &result.event;
     let trouble = record(&policy, || Journal::of(agent, &site).record_result(&result));
     after_call(&site, &policy, &result.event);
-    crate::scars::learn_result(&site, &policy, &result);
+    scars::learn_result(&site, &policy, &result);
     let texts = notices::take(&site, &[Reader::NextChance(agent), Reader::Result(&result.event)]);
     tell(&site, agent, channel, texts, trouble)
+}
+
+pub(crate) fn end(mut end: TurnEnd, channel: Channel, env: Environment) -> Answer {
+    let site = arrive(&mut end.cwd, end.start_dir.as_ref(), env);
+    let summary = site.and_then(|(site, _)| scars::turn_summary(&site, &end.agent));
+    channel.answer(None, summary.as_deref())
 }
 
 /// Sees that the model gets the warning about a call that runs, and gets it once. Gives the ruling

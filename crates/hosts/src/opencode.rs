@@ -57,7 +57,13 @@ impl Host for OpenCode {
     }
 
     fn decode(&self, event: Option<&str>, payload: &[u8], env: Variables) -> Request {
-        CALLER.decode(event, payload, env)
+        let mut request = CALLER.decode(event, payload, env);
+        if let Request::Prompt(prompt, _) = &mut request
+            && let Some(typed) = unquoted(&prompt.text)
+        {
+            prompt.text = typed;
+        }
+        request
     }
 
     fn answer(&self, ruling: &Ruling) -> Answer {
@@ -83,4 +89,11 @@ impl Host for OpenCode {
     fn hear(&self, answer: &Answer) -> Option<Heard> {
         answer::hear_flat(answer)
     }
+}
+
+/// `opencode run` puts an argument that has a space in quotes, and escapes those inside it.
+fn unquoted(prompt: &str) -> Option<String> {
+    let inner = prompt.strip_prefix('"')?.strip_suffix('"')?;
+    let is_one_argument = inner.contains(' ') && !inner.replace("\\\"", "").contains('"');
+    is_one_argument.then(|| inner.replace("\\\"", "\""))
 }

@@ -1,6 +1,7 @@
 //! Proves the installed chain offline: settings file, shell, link, binary, answer, journal.
 
 mod bench;
+mod scars;
 
 use std::io;
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use jackstay_hosts::{Answer, Host, Installer, Moment, Scope, holds_our_hook, lau
 use jackstay_journal::{Content, Entries, session_counts};
 use jackstay_model::{Action, AgentId, Call, CallResult, Event, HostTraits, Prompt};
 use jackstay_worktree::Environment;
+use scars::Lesson;
 use serde::Serialize;
 
 use crate::host_named;
@@ -63,6 +65,16 @@ pub fn verify(request: &VerifyRequest, env: &Environment) -> io::Result<Verifica
                 note("result", chain.records_result());
                 note("malformed", chain.survives_malformed_input());
                 note("no-binary", chain.is_silent_without_binary());
+                match Lesson::propose(&chain) {
+                    Ok(lesson) => {
+                        note("scar-propose", Ok(()));
+                        note("scar-accept", lesson.accept());
+                        note("scar-block", lesson.blocks());
+                        note("start", lesson.briefs());
+                    }
+                    Err(cause) => note("scar-propose", Err(cause)),
+                }
+                note("end", chain.lets_turn_end());
             }
             Err(cause) => note("install", Err(cause)),
         }

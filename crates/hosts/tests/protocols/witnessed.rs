@@ -123,3 +123,19 @@ fn a_character_cut_in_half_does_not_cost_the_result() {
         "Bash - None: \u{1f600} \\ud83d \u{fffd} \u{fffd}\u{fffd}"
     );
 }
+
+#[test]
+fn a_prompt_is_the_users_own_words() {
+    for (name, sent, typed) in [
+        ("opencode", r#""No, not \"a\".""#, r#"No, not "a"."#),
+        ("opencode", r#""a b" or "c d""#, r#""a b" or "c d""#),
+        ("opencode", r#""a""#, r#""a""#),
+        ("gemini-cli", "<hook_context>Scars:\n- a</hook_context>\n\nGo", "Go"),
+    ] {
+        let payload = serde_json::json!({ "prompt": sent }).to_string();
+        assert_eq!(
+            summary(decode_as(host(name), "prompt", payload)),
+            format!("{name} said {typed}")
+        );
+    }
+}

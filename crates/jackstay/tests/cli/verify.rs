@@ -11,8 +11,8 @@ use crate::user::User;
 fn every_hosts_chain_holds_and_nothing_is_left() {
     let user = User::new();
     let output = user.piped(user.jackstay(&["verify"]).env("JACKSTAY_HINTS", "0"), "");
-    assert_eq!(output.matches("pass\t").count(), 8 * 8, "{output}");
-    assert!(output.ends_with("pass\twindsurf\tno-binary\nresult\tpass\nexit 0"), "{output}");
+    assert_eq!(output.matches("pass\t").count(), 8 * 13, "{output}");
+    assert!(output.ends_with("pass\twindsurf\tend\nresult\tpass\nexit 0"), "{output}");
     assert_eq!([&user.temp, &user.home].map(|it| fs::read_dir(it).unwrap().count()), [0, 1]);
 }
 
@@ -35,7 +35,7 @@ fn a_binary_that_guards_nothing_fails_and_keeps_the_project() {
     let failed = result.checks.iter().filter(|check| check.failure.is_some());
     assert_eq!(
         failed.map(|check| check.name).collect::<Vec<_>>(),
-        ["block", "record", "prompt", "result", "malformed"]
+        ["block", "record", "prompt", "result", "malformed", "scar-propose"]
     );
     assert!(!result.passed && Path::new(&result.kept.unwrap()).is_dir());
 }
