@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use jackstay_rules::policy::{self, Features, Mode, PolicyFile, Problem, Profile, Trust};
+use jackstay_rules::scars::{Damaged, Scars};
 use jackstay_rules::{Approvals, Policy};
 use jackstay_worktree::Site;
 use serde::Serialize;
@@ -22,6 +23,14 @@ pub struct Posture {
     pub files: Vec<PolicyFile>,
     /// This project's calls that wait for `jackstay approve`.
     pub waiting: Vec<WaitingCall>,
+    pub scars: ScarCounts,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct ScarCounts {
+    pub in_force: usize,
+    pub proposed: usize,
+    pub damaged: Vec<Damaged>,
 }
 
 pub fn posture(site: &Site) -> Posture {
@@ -29,7 +38,13 @@ pub fn posture(site: &Site) -> Posture {
     let mut waiting = waiting::all(site);
     waiting.retain(|call| call.project == site.project());
     let lifted = lifted.iter().map(|lift| lift.id).collect();
-    Posture { mode, profile, features, pause: pause::current(site), lifted, files, waiting }
+    let scars = Scars::load(site);
+    let scars = ScarCounts {
+        in_force: scars.in_force().count(),
+        proposed: scars.all.iter().filter(|known| known.is_proposal()).count(),
+        damaged: scars.damaged,
+    };
+    Posture { mode, profile, features, pause: pause::current(site), lifted, files, waiting, scars }
 }
 
 /// Why the hook stops nothing, if that is so.

@@ -44,7 +44,7 @@ pub use output::{
     OutputFolder, is_build_output, is_database, is_derived_file, is_ignored_output, output_folder,
 };
 pub use repo::Repo;
-pub use site::Site;
+pub use site::{SCARS_FOLDER, Site};
 pub use state::write_private;
 pub use survey::{Extent, STAGING_FILE, Sighting, Survey, Surveyed};
 pub use sweep::{Change, Look, State};

@@ -12,6 +12,9 @@ use crate::{Environment, Repo, state};
 const SYSTEM_TEMP_DIRS: [&str; 5] =
     ["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp"];
 
+/// Where a worktree keeps its scars.
+pub const SCARS_FOLDER: &str = ".jackstay/scars";
+
 /// Where a call happens. Answers are cached, so make a new one for each call.
 pub struct Site {
     env: Environment,

@@ -35,8 +35,8 @@ pub struct Survey<'a> {
     pub targets: &'a [TreePath],
     /// Looked at whatever they are, but not entered.
     pub names: &'a [TreePath],
-    /// Our own state, should it lie in the tree. It is never looked at.
-    pub state: Option<&'a TreePath>,
+    /// Folders of ours that are never looked at.
+    pub ours: &'a [TreePath],
     /// How many names may be looked at inside the targets, and how many outside them.
     pub most: usize,
 }
@@ -188,7 +188,7 @@ impl Walk<'_> {
         later: &mut Vec<Visit>,
         found: &mut Vec<Sighting>,
     ) -> bool {
-        if self.survey.state == Some(path) {
+        if self.survey.ours.contains(path) {
             return false;
         }
         let is_target = visit.is_target || self.targets.contains(&path.0[..]);

@@ -30,6 +30,8 @@ pub enum Project {
     Small,
     /// The same with a policy of its own and one of the user's, 100 rules in all.
     SmallWithPolicies,
+    /// A copy that a row fills with scars.
+    SmallWithScars,
     /// Django's source release, committed.
     Django,
     /// The same with one tracked file edited.
@@ -114,7 +116,7 @@ impl Place {
         if project == Project::SmallWithPolicies {
             write(&self.project.join(".jackstay/policy.yaml"), REPOSITORY_POLICY)?;
         }
-        if let Project::Small | Project::SmallWithPolicies = project {
+        if let Project::Small | Project::SmallWithPolicies | Project::SmallWithScars = project {
             for (name, content) in SMALL_PROJECT {
                 write(&self.project.join(name), content)?;
             }

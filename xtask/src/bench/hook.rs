@@ -5,7 +5,7 @@ use std::process::Output;
 
 use anyhow::{Context, Result, bail, ensure};
 use jackstay_hosts::{Answer, HOSTS, Host};
-use jackstay_model::{Action, AgentId, Call, Event, HostTraits, Ruling};
+use jackstay_model::{Action, AgentId, Call, CallResult, Event, HostTraits, Ruling};
 use serde_json::Value;
 
 use super::fixtures::Place;
@@ -65,21 +65,38 @@ impl Hook {
         })
     }
 
-    fn payload(&self, place: &Place, action: &Action) -> Result<String> {
+    /// Tells the hook what the call gave back.
+    pub fn end(&self, place: &Place, action: &Action, output: &str) -> Result<()> {
+        let result = CallResult {
+            event: self.event(place, action),
+            output: output.into(),
+            failed: Some(false),
+        };
+        let payload = self.host.imitate_result(&result).context("the host has no such result")?;
+        race::time(place.command(&self.program).args(&self.arguments), &payload).map(drop)
+    }
+
+    fn event(&self, place: &Place, action: &Action) -> Event {
         let mut action = action.clone();
         if let Action::Read { path } = &mut action {
             *path = place.project.join(&path).to_string_lossy().into_owned();
         }
         let host = self.host.name();
-        let event = Event {
+        Event {
             agent: AgentId { host: host.to_owned(), session: SESSION.to_owned(), subagent: None },
             cwd: place.project.clone(),
             start_dir: Some(place.project.clone()),
             call: Call { id: Some(place.next_call().to_string()), tool: String::new(), action },
             traits: HostTraits::default(),
-        };
-        let payload = self.host.imitate(&event).context("the host has no tool for this call")?;
-        if host != CLAUDE_CODE {
+        }
+    }
+
+    fn payload(&self, place: &Place, action: &Action) -> Result<String> {
+        let payload = self
+            .host
+            .imitate(&self.event(place, action))
+            .context("the host has no tool for this call")?;
+        if self.host.name() != CLAUDE_CODE {
             return Ok(payload);
         }
         // The real host sends these too, and a peer may insist on them.

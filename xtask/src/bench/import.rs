@@ -14,14 +14,14 @@ use crate::tools::{self, write};
 pub const NAME: &str = "import of 32 transcripts";
 
 const SESSIONS: usize = 32;
-const CALLS: usize = 250;
+pub const CALLS: usize = 250;
 const BYTES_A_SECOND: f64 = 100e6;
 
 pub fn measure(fixtures: &mut Fixtures) -> Result<Line> {
     let place = fixtures.place(Project::Small)?;
     let (folder, mut bytes) = (place.home.join("transcripts"), 0);
     for number in 0..SESSIONS {
-        let text = transcript(number);
+        let text = transcript(number, 10);
         bytes += text.len();
         write(&folder.join(format!("{number}.jsonl")), &text)?;
     }
@@ -47,7 +47,9 @@ pub fn measure(fixtures: &mut Fixtures) -> Result<Line> {
 }
 
 /// A Claude Code session. As in a real one, each output is there twice and most rows are not calls.
-fn transcript(session: usize) -> String {
+/// A `bulk` of 10 gives texts of a real session's length.
+pub fn transcript(session: usize, bulk: usize) -> String {
+    let code = |seed, lines: usize| code(seed, (lines * bulk).div_ceil(10));
     let mut text = String::new();
     let mut row = |role: &str, at: usize, content: Value, details: Value| {
         let row = json!({
@@ -75,7 +77,7 @@ fn transcript(session: usize) -> String {
         if at % 25 == 0 {
             row("user", at, "Make the parser keep its comments.".into(), Value::Null);
         }
-        let thought = "The lexer drops them before the parser can see them. ".repeat(20);
+        let thought = "The lexer drops them before the parser can see them. ".repeat(2 * bulk);
         row("assistant", at, json!([{ "type": "thinking", "thinking": thought }]), Value::Null);
         let call = json!([{ "type": "tool_use", "id": id, "name": tool, "input": input }]);
         row("assistant", at, call, Value::Null);

@@ -14,6 +14,7 @@ mod peers;
 mod race;
 mod report;
 mod rows;
+mod scars;
 mod store;
 
 use std::process::ExitCode;
@@ -37,7 +38,11 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
     let rows: Vec<Row> = rows::all().into_iter().filter(|row| row.name.contains(&only)).collect();
     let has_import = import::NAME.contains(&only);
     let has_checkpoints = checkpoints::NAME.contains(&only);
-    ensure!(has_import || has_checkpoints || !rows.is_empty(), "no row's name contains `{only}`");
+    let has_scars = scars::NAME.contains(&only);
+    ensure!(
+        has_import || has_checkpoints || has_scars || !rows.is_empty(),
+        "no row's name contains `{only}`"
+    );
 
     tools::require(&["git"])?;
     tools::run(tools::cargo().args(["build", "--release", "--locked", "--package", "jackstay"]))?;
@@ -55,6 +60,10 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
     if has_checkpoints {
         eprintln!("timing {}", checkpoints::NAME);
         lines.extend(checkpoints::measure(&mut bench.fixtures)?);
+    }
+    if has_scars {
+        eprintln!("timing {}", scars::NAME);
+        lines.extend(scars::measure(&mut bench.fixtures)?);
     }
     if has_import {
         eprintln!("timing {}", import::NAME);

@@ -53,7 +53,7 @@ pub fn all() -> Vec<Row> {
     rows
 }
 
-fn read_only() -> Row {
+pub fn read_only() -> Row {
     Row::shell("read-only shell call", READ_ONLY_COMMAND)
 }
 

@@ -76,6 +76,10 @@ pub fn fork(site: &Site, request: &ForkRequest) -> Result<Fork, CheckpointError>
         let add = ["worktree", "add", "--quiet", "--no-checkout", "-b", &name].map(OsStr::new);
         git(site, site.project(), &[&add[..], &[folder.as_os_str(), OsStr::new(start)]].concat())?;
         git(site, &folder, &["read-tree", "HEAD"].map(OsStr::new))?;
+        // No checkpoint holds the scars. This fails, as it may, where none is committed.
+        let scars =
+            ["-c", "core.hooksPath=/dev/null", "restore", "--", jackstay_worktree::SCARS_FOLDER];
+        let _ = git(site, &folder, &scars.map(OsStr::new));
         branch = Some(name);
     }
     std::fs::create_dir_all(&folder)?;

@@ -79,12 +79,13 @@ fn idleness(site: &Site, posture: &Posture) -> Option<Finding> {
 }
 
 fn policy_problems(posture: &Posture) -> impl Iterator<Item = Finding> {
-    posture.files.iter().flat_map(|file| {
-        file.problems.iter().map(|problem| {
-            Finding::new(
-                format!("{}:{}: {}", file.path.display(), problem.line, problem.message),
-                &problem.fix,
-            )
-        })
+    let files =
+        posture.files.iter().flat_map(|it| it.problems.iter().map(|problem| (&it.path, problem)));
+    let scars = posture.scars.damaged.iter().map(|it| (&it.file, &it.problem));
+    files.chain(scars).map(|(path, problem)| {
+        Finding::new(
+            format!("{}:{}: {}", path.display(), problem.line, problem.message),
+            &problem.fix,
+        )
     })
 }

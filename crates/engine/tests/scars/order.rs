@@ -97,7 +97,9 @@ fn a_scar_accepted_in_mid_session_knows_what_came_before() {
 
 #[test]
 fn a_tool_has_only_to_have_been_called_first() {
-    for rule in ["must call read_file before write_file", "must call read_file before call write_file"] {
+    for rule in
+        ["must call read_file before write_file", "must call read_file before call write_file"]
+    {
         let fixture = Fixture::with_scar(rule);
         let agent = fixture.session("claude-code");
         agent.is_refused(EDIT, "has to come first");
@@ -120,7 +122,8 @@ fn any_of_stops_the_call_that_breaks_its_last_rule() {
 
 #[test]
 fn what_must_get_done_stops_no_call() {
-    let fixture = Fixture::with_scar("all_of(never run git push -f; must run git push; must finish ok)");
+    let fixture =
+        Fixture::with_scar("all_of(never run git push -f; must run git push; must finish ok)");
     let agent = fixture.session("codex");
     agent.does("ls");
     agent.is_refused("git push -f", "runs `git push -f`");

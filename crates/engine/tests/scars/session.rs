@@ -36,7 +36,8 @@ impl Fixture {
 
     pub fn accept(&self, rule: &str) {
         let (rule, why) = (rule.to_owned(), "It went wrong.".to_owned());
-        let request = ProposeRequest { rule, why, is_preventive: true, accepts: true, ..Default::default() };
+        let request =
+            ProposeRequest { rule, why, is_preventive: true, accepts: true, ..Default::default() };
         let proposal = propose_scar(&request, &self.site()).unwrap();
         assert!(proposal.file.is_some(), "{:?}", proposal.refusal);
     }
@@ -68,10 +69,18 @@ pub fn action(call: &str) -> Action {
 impl Session<'_> {
     fn event(&self, call: &str) -> Event {
         Event {
-            agent: AgentId { host: self.host.name().into(), session: self.name.clone(), subagent: None },
+            agent: AgentId {
+                host: self.host.name().into(),
+                session: self.name.clone(),
+                subagent: None,
+            },
             cwd: self.cwd.clone(),
             start_dir: None,
-            call: Call { id: Some(self.calls.get().to_string()), tool: String::new(), action: action(call) },
+            call: Call {
+                id: Some(self.calls.get().to_string()),
+                tool: String::new(),
+                action: action(call),
+            },
             traits: Default::default(),
         }
     }
@@ -87,7 +96,10 @@ impl Session<'_> {
         let event = self.event(call);
         let payload = Cursor::new(self.host.imitate(&event).unwrap());
         let answer = hook(self.host, None, payload, &self.fixture.env);
-        let step = jackstay_journal::Journal::of(&event.agent, &self.fixture.site()).steps().pop().unwrap();
+        let step = jackstay_journal::Journal::of(&event.agent, &self.fixture.site())
+            .steps()
+            .pop()
+            .unwrap();
         let objection = step.verdict.objections().iter().find(|it| it.scar().is_some())?;
         assert!(self.host.hear(&answer).is_some(), "the host was not told to stop `{call}`");
         Some(objection.reason.clone())
@@ -96,7 +108,8 @@ impl Session<'_> {
     #[track_caller]
     pub fn ends(&self, call: &str, output: &str, failed: bool) {
         assert_eq!(self.refusal(call), None, "for `{call}`");
-        let result = CallResult { event: self.event(call), output: output.into(), failed: Some(failed) };
+        let result =
+            CallResult { event: self.event(call), output: output.into(), failed: Some(failed) };
         let payload = Cursor::new(self.host.imitate_result(&result).unwrap());
         hook(self.host, Some("result"), payload, &self.fixture.env);
     }
@@ -109,6 +122,9 @@ impl Session<'_> {
     #[track_caller]
     pub fn is_refused(&self, call: &str, because: &str) {
         let refusal = self.refusal(call);
-        assert!(refusal.as_ref().is_some_and(|it| it.contains(because)), "`{call}` got {refusal:?}");
+        assert!(
+            refusal.as_ref().is_some_and(|it| it.contains(because)),
+            "`{call}` got {refusal:?}"
+        );
     }
 }

@@ -37,7 +37,8 @@ fn each_rule_holds_for_every_spelling_on_every_host_and_for_no_look_alike() {
             let sessions = HOSTS.iter().map(|host| (host.name(), fixture.session(host.name())));
             let able: Vec<_> = sessions.filter(|(_, session)| session.can_make(call)).collect();
             assert!(!able.is_empty(), "no host can make `{call}`");
-            let wrong = able.iter().filter(|(_, session)| session.refusal(call).is_some() != *stops);
+            let wrong =
+                able.iter().filter(|(_, session)| session.refusal(call).is_some() != *stops);
             let wrong: Vec<_> = wrong.map(|(host, _)| host).collect();
             if !wrong.is_empty() {
                 faults.push(format!("{rule}: `{call}` should stop: {stops}, on {wrong:?}"));

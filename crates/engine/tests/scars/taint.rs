@@ -41,7 +41,9 @@ fn post(body: &str) -> String {
 #[test]
 fn every_form_is_caught_under_every_spelling_of_the_rule_and_nothing_else() {
     let mut faults = Vec::new();
-    for (rule, host) in RULES.into_iter().zip(["claude-code", "codex", "gemini-cli", "pi", "opencode"]) {
+    for (rule, host) in
+        RULES.into_iter().zip(["claude-code", "codex", "gemini-cli", "pi", "opencode"])
+    {
         let fixture = Fixture::with_scar(rule);
         let agent = fixture.session(host);
         agent.does(&post(VALUE));
@@ -78,14 +80,21 @@ fn only_the_named_source_and_field_count() {
     let fixture = Fixture::with_scar("never flow get_account field secret to send_mail field body");
     let agent = fixture.session("claude-code");
     let call = |tool: &str, field: &str, text: &str| {
-        format!(r#"{{"action": "mcp", "server": "s", "tool": "{tool}", "arguments": {{"{field}": "{text}"}}}}"#)
+        format!(
+            r#"{{"action": "mcp", "server": "s", "tool": "{tool}", "arguments": {{"{field}": "{text}"}}}}"#
+        )
     };
     let other = HARMLESS[3];
-    agent.ends(&call("get_account", "id", "1"), &format!(r#"{{"secret": "{VALUE}", "id": "{other}"}}"#), false);
+    agent.ends(
+        &call("get_account", "id", "1"),
+        &format!(r#"{{"secret": "{VALUE}", "id": "{other}"}}"#),
+        false,
+    );
     agent.ends(&call("get_order", "id", "1"), &format!(r#"{{"secret": "{other}"}}"#), false);
     agent.does(&call("send_mail", "body", other));
     agent.does(&call("send_mail", "subject", VALUE));
-    agent.is_refused(&call("send_mail", "body", &format!("Here: {VALUE}")), "data from get_account");
+    agent
+        .is_refused(&call("send_mail", "body", &format!("Here: {VALUE}")), "data from get_account");
 }
 
 #[test]

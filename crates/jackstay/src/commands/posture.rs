@@ -28,6 +28,12 @@ pub fn show(posture: &Posture, terminal: &Terminal) -> Result<(), Error> {
             fact(terminal, &format!("  line {}", problem.line), &problem.message)?;
         }
     }
+    let scars = &posture.scars;
+    if scars.in_force + scars.proposed > 0 {
+        let counts = format!("{} in force, {} proposed", scars.in_force, scars.proposed);
+        fact(terminal, "Scars", &format!("{counts} (`jackstay scar list`)"))?;
+    }
+    scars.damaged.iter().try_for_each(|damaged| fact(terminal, "Damaged", &damaged.to_string()))?;
     posture.waiting.iter().try_for_each(|waiting| {
         let call = waiting.call.lines().next().unwrap_or_default();
         fact(terminal, "Waiting", &format!("{call} (`jackstay approve {}`)", waiting.code))
@@ -56,6 +62,19 @@ pub fn list(posture: &Posture, terminal: &Terminal) -> Result<(), Error> {
                 &problem.fix,
             ])?;
         }
+    }
+    let scars = &posture.scars;
+    if scars.in_force + scars.proposed > 0 {
+        terminal.record(&["scars", &scars.in_force.to_string(), &scars.proposed.to_string()])?;
+    }
+    for damaged in &scars.damaged {
+        let (file, problem) = (damaged.file.display(), &damaged.problem);
+        terminal.record(&[
+            "problem",
+            &format!("{file}:{}", problem.line),
+            &problem.message,
+            &problem.fix,
+        ])?;
     }
     posture
         .waiting

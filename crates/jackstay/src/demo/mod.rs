@@ -5,6 +5,7 @@
 mod guard;
 mod policy;
 mod project;
+mod scar;
 mod stage;
 mod undo;
 
@@ -28,6 +29,9 @@ pub struct Arguments {
     /// Play only the scene in which a change is taken back
     #[arg(long)]
     undo: bool,
+    /// Play only the scene in which a correction becomes a rule
+    #[arg(long, alias = "scars")]
+    scar: bool,
     /// Make no pauses
     #[arg(long)]
     fast: bool,
@@ -43,6 +47,7 @@ const SCENES: &[Scene] = &[
     Scene { name: "guard", is_chosen: |arguments| arguments.guard, play: guard::play },
     Scene { name: "policy", is_chosen: |arguments| arguments.policy, play: policy::play },
     Scene { name: "undo", is_chosen: |arguments| arguments.undo, play: undo::play },
+    Scene { name: "scar", is_chosen: |arguments| arguments.scar, play: scar::play },
 ];
 
 #[derive(Serialize)]

@@ -74,7 +74,10 @@ impl<'a> Stage<'a> {
 
     pub(super) fn user(&mut self, arguments: &[&str]) -> Result<(), Error> {
         let output = self.project.run(&own_binary()?, arguments, "")?;
-        self.beats.push(Beat::Typed(format!("jackstay {}", arguments.join(" ")), output));
+        let quoted =
+            |word: &&str| if word.contains(' ') { format!("'{word}'") } else { word.to_string() };
+        let words: Vec<_> = arguments.iter().map(quoted).collect();
+        self.beats.push(Beat::Typed(format!("jackstay {}", words.join(" ")), output));
         Ok(())
     }
 

@@ -38,7 +38,8 @@ impl User {
 
     /// Gives the id.
     fn accept(&self, rule: &str, more: &[&str]) -> String {
-        let arguments = [&["propose", "--rule", rule, "--why", WHY, "--preventive", "--accept"], more];
+        let arguments =
+            [&["propose", "--rule", rule, "--why", WHY, "--preventive", "--accept"], more];
         self.scar(&arguments.concat())["scar"]["id"].as_str().unwrap().to_owned()
     }
 
@@ -80,7 +81,10 @@ fn a_proposal_shows_its_evidence_and_holds_only_once_it_is_accepted() {
     let listed = &user.scar(&["list"])["scars"][0];
     assert_eq!((&listed["status"], &listed["hits"]), (&json!("active"), &json!(1)));
     assert!(listed["last_hit"].is_u64());
-    assert_eq!(user.run(&["explain", &format!("scar:{id}")]).lines().nth(2), Some(&*format!("why\t{WHY}")));
+    assert_eq!(
+        user.run(&["explain", &format!("scar:{id}")]).lines().nth(2),
+        Some(&*format!("why\t{WHY}"))
+    );
     assert!(user.run(&["try", "npm i"]).ends_with("exit 3"));
     assert_eq!(user.scar(&propose[1..])["was_known"], true);
 }
@@ -190,7 +194,9 @@ fn a_rule_that_blocks_ordinary_work_is_refused_with_examples() {
         assert!(refusal(rule)["examples"].as_array().unwrap().contains(&example.into()), "{rule}");
     }
     user.write("pnpm-lock.yaml", "");
-    for rule in ["never run npm", "never read \"secrets/**\"", "must run make gen before cargo test"] {
+    for rule in
+        ["never run npm", "never read \"secrets/**\"", "must run make gen before cargo test"]
+    {
         assert_eq!(refusal(rule), Value::Null, "{rule}");
     }
     (0..8).for_each(|number| _ = user.answer("s", &user.repo, &format!("cat lib/{number}.c")));
@@ -204,7 +210,10 @@ fn ask_goes_straight_to_the_user_and_warn_lets_the_call_run() {
     user.accept("never run bun add", &["--mode", "warn"]);
     assert!(user.answer("s", &user.repo, "yarn add x").contains(r#""permissionDecision":"ask""#));
     let warned = user.answer("s", &user.repo, "bun add x");
-    assert!(warned.contains("additionalContext") && !warned.contains("permissionDecision"), "{warned}");
+    assert!(
+        warned.contains("additionalContext") && !warned.contains("permissionDecision"),
+        "{warned}"
+    );
 }
 
 #[test]
@@ -219,7 +228,9 @@ fn a_damaged_file_is_named_and_the_others_hold_however_many_they_are() {
         let answer = user.answer("s", &user.repo, "tool0");
         assert!(answer.contains("bad.yaml:2: column 7") && answer.contains("scar:s0"), "{answer}");
         let lint = user.run(&["policy", "lint"]);
-        assert!(lint.contains("bad.yaml:2") && lint.contains("write `run`") && lint.ends_with("exit 3"));
+        assert!(
+            lint.contains("bad.yaml:2") && lint.contains("write `run`") && lint.ends_with("exit 3")
+        );
 
         fs::write(user.repo.join(file_of("npm")), b"\xff\x00").unwrap();
         let answer = user.answer("s", &user.repo, "npm i");
@@ -236,7 +247,9 @@ fn a_file_saved_on_windows_reads_the_same() {
     user.write(".jackstay/scars/Npm.YML", text);
     assert!(user.refuses());
     user.scar(&["retire", "npm"]);
-    assert!(!user.refuses() && user.read(".jackstay/scars/Npm.YML").ends_with("status: retired\r\n"));
+    assert!(
+        !user.refuses() && user.read(".jackstay/scars/Npm.YML").ends_with("status: retired\r\n")
+    );
 }
 
 #[test]
@@ -250,14 +263,19 @@ fn examples_are_checked_on_proposal_and_by_lint() {
     user.write(&file_of("order"), text);
     for arguments in [&["policy", "lint"][..], &["policy", "lint", &file_of("order")]] {
         let lint = user.run(arguments);
-        assert!(lint.contains("order.yaml:5\tthe rule matches `git push`") && !lint.contains("yaml:4"), "{lint}");
+        assert!(
+            lint.contains("order.yaml:5\tthe rule matches `git push`") && !lint.contains("yaml:4"),
+            "{lint}"
+        );
     }
 }
 
 #[test]
 fn bad_input_gets_its_place_and_its_fix() {
     let user = User::new();
-    let propose = |rule: &str| user.piped(&mut user.jackstay(&["scar", "propose", "--rule-stdin", "-w", "x"]), rule);
+    let propose = |rule: &str| {
+        user.piped(&mut user.jackstay(&["scar", "propose", "--rule-stdin", "-w", "x"]), rule)
+    };
     assert_eq!(
         propose("\u{FEFF}never wirte \"a\"\r\n"),
         "! error: column 7 of the rule: expected a verb, but found `wirte`\n\
@@ -265,7 +283,9 @@ fn bad_input_gets_its_place_and_its_fix() {
     );
     assert!(propose("never call shell where comand ~ \"a\"").contains("write `command`"));
     user.write(".env", "API_KEY=Qx7vK2mZp9LwT4nB\n");
-    assert!(propose("never call shell where command ~ \"Qx7vK2mZp9LwT4nB\"").contains("holds a secret"));
+    assert!(
+        propose("never call shell where command ~ \"Qx7vK2mZp9LwT4nB\"").contains("holds a secret")
+    );
     let id = user.accept(RULE, &[]);
     assert!(user.run(&["scar", "show", "npm-instal-x"]).ends_with(&format!("`{id}`?\nexit 2")));
 }

@@ -8,6 +8,22 @@ use crate::user::{BINARY, User};
 const UNDO: &[&str] = &["undo", "--yes"];
 
 #[test]
+fn scars_outlast_a_rewind_and_come_along_in_a_fork() {
+    let user = User::unguarded();
+    user.write(".jackstay/scars/old.yaml", "rule: never run a\nwhy: b\n");
+    user.shell("git add --all && git commit -qm scar");
+    user.succeed(&["checkpoint", "save", "start"]);
+    user.write(".jackstay/scars/new.yaml", "rule: never run c\nwhy: d\n");
+    user.call("echo a > a.txt");
+    user.rewind("start");
+    assert!(
+        user.repo.join(".jackstay/scars/new.yaml").exists() && !user.repo.join("a.txt").exists()
+    );
+    user.succeed(&["fork", "start", "--worktree", "../fork"]);
+    assert_eq!(user.shell("git -C ../fork status --short"), "exit 0");
+}
+
+#[test]
 fn undo_shows_first_and_can_itself_be_undone() {
     let user = User::unguarded();
     user.write("notes/a.md", "mine");

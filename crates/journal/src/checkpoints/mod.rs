@@ -24,7 +24,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use jackstay_secrets::digest;
-use jackstay_worktree::{Contents, Repo, TreePath, real_path};
+use jackstay_worktree::{Contents, Repo, SCARS_FOLDER, TreePath, real_path};
 
 pub use history::{FileChange, History};
 use log::ReadAhead;
@@ -40,8 +40,8 @@ pub struct Timeline {
     /// Shared by the repository's worktrees.
     store: PathBuf,
     folder: PathBuf,
-    /// The folder of every project's state, if that lies in this worktree.
-    state_inside: Option<TreePath>,
+    /// The scars, which no rewind may take back, and the state folder if it lies in this worktree.
+    ours: Vec<TreePath>,
     ahead: Mutex<Option<JoinHandle<ReadAhead>>>,
 }
 
@@ -62,14 +62,14 @@ impl Timeline {
             digest([identity.as_bytes()])[..16].to_owned()
         });
         let store = state.join("checkpoints/v1");
-        let state_inside =
-            state.ancestors().nth(2).and_then(|all| TreePath::below(root, &real_path(all)));
+        let ours =
+            state.ancestors().nth(2).map(real_path).into_iter().chain([root.join(SCARS_FOLDER)]);
         Self {
             root: root.to_owned(),
             repo,
             folder: store.join("worktrees").join(name),
             store,
-            state_inside,
+            ours: ours.filter_map(|folder| TreePath::below(root, &folder)).collect(),
             ahead: Mutex::default(),
         }
     }

@@ -184,7 +184,7 @@ impl Timeline {
             extent,
             targets,
             names,
-            state: self.state_inside.as_ref(),
+            ours: &self.ours,
             most: MOST_FILES,
         }
     }

@@ -9,14 +9,13 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-use jackstay_worktree::{Site, write_private};
+use jackstay_worktree::{SCARS_FOLDER, Site, write_private};
 use serde::Serialize;
 
 use super::file::{Scar, Status, with_status};
 use crate::policy::Problem;
 use crate::policy::store::{keep_as_last_good, last_good, read_policy};
 
-const IN_WORKTREE: &str = ".jackstay/scars";
 const ACCEPTED: &str = "scars/accepted";
 const PROPOSED: &str = "scars/proposed";
 const PROPOSED_FOR_USER: &str = "scars/proposed-global";
@@ -69,7 +68,7 @@ pub(super) fn folders(site: &Site) -> Vec<(Origin, PathBuf)> {
     folders.extend(site.state_path().map(|state| (Origin::Accepted, state.join(ACCEPTED))));
     let main = Some(site.main_checkout()).filter(|main| *main != site.project());
     let checkouts = [site.project()].into_iter().chain(main);
-    folders.extend(checkouts.map(|root| (Origin::Repository, root.join(IN_WORKTREE))));
+    folders.extend(checkouts.map(|root| (Origin::Repository, root.join(SCARS_FOLDER))));
     folders
 }
 
@@ -186,7 +185,7 @@ impl Scars {
             remove(&own)?;
             global
         } else {
-            let file = file_in(&site.project().join(IN_WORKTREE), id);
+            let file = file_in(&site.project().join(SCARS_FOLDER), id);
             let file = if source.starts_with(site.project()) && source.parent() == file.parent() {
                 source.clone()
             } else {
@@ -306,7 +305,7 @@ fn file_in(folder: &Path, id: &str) -> PathBuf {
 }
 
 fn shared_files(root: &Path, id: &str) -> Vec<PathBuf> {
-    files_in(&root.join(IN_WORKTREE)).into_iter().filter(|file| id_at(file) == id).collect()
+    files_in(&root.join(SCARS_FOLDER)).into_iter().filter(|file| id_at(file) == id).collect()
 }
 
 /// The file's own text with that status, if it then still says so. Else `scar` written afresh.

@@ -55,7 +55,11 @@ const RULES: &[(&str, &str)] = &[
 #[test]
 fn every_form_parses() {
     for (rule, expected) in RULES {
-        assert_eq!(rule.parse::<Rule>().map(|it| shape(&it.clause)).as_deref(), Ok(*expected), "{rule}");
+        assert_eq!(
+            rule.parse::<Rule>().map(|it| shape(&it.clause)).as_deref(),
+            Ok(*expected),
+            "{rule}"
+        );
     }
 }
 
