@@ -48,7 +48,7 @@ impl Reader<'_> {
                 return Ok(());
             }
             let notices: Vec<&str> = earlier.split_terminator("\n\n").chain([text]).collect();
-            write_private(&file, &notices[notices.len().saturating_sub(MOST_KEPT)..].join("\n\n"))
+            write_private(&file, notices[notices.len().saturating_sub(MOST_KEPT)..].join("\n\n"))
         };
         leave_in(site.state_dir()).or_else(|_| leave_in(site.fallback_state_dir()))
     }

@@ -49,7 +49,7 @@ pub fn measure(fixtures: &mut Fixtures) -> Result<Vec<Line>> {
     let imported = fixtures.place(Project::Small)?;
     let folder = imported.home.join("transcripts");
     for session in 0..BACKTEST_STEPS / import::CALLS {
-        write(&folder.join(format!("{session}.jsonl")), &import::transcript(session, 1))?;
+        write(&folder.join(format!("{session}.jsonl")), import::transcript(session, 1))?;
     }
     race::time(jackstay(&imported).arg("import").arg(&folder), "")?;
     lines.push(backtest("imported", &imported)?);

@@ -110,7 +110,7 @@ pub fn is_trusted(site: &Site, path: &Path, text: &str) -> bool {
 pub fn set_trust(site: &Site, file: &PolicyFile, is_trusted: bool) -> io::Result<()> {
     let record = trust_path(site, &file.path, &file.text);
     if is_trusted {
-        write_private(&record, &format!("{}\n", file.path.display()))
+        write_private(&record, format!("{}\n", file.path.display()))
     } else {
         fs::remove_file(record)
     }

@@ -278,7 +278,7 @@ fn of_taint(source: &Source, passes: Signatures) -> Signatures {
     let files = match &source.origin {
         SourceOrigin::Files(globs) => of_paths(Kind::Reads, globs),
         SourceOrigin::Calls(call, _) if call.tool == "read_file" => {
-            let named = call.condition.as_ref().map_or_else(anything, |it| of_condition(it, call));
+            let named = call.condition.as_ref().map_or_else(anything, of_condition);
             both(only(Kind::Reads, ""), [named, only(Kind::Folder, "")].concat())
         }
         SourceOrigin::Calls(..) => Vec::new(),
@@ -287,15 +287,14 @@ fn of_taint(source: &Source, passes: Signatures) -> Signatures {
 }
 
 fn of_call(call: &CallPattern) -> Signatures {
-    let condition = call.condition.as_ref().map_or_else(anything, |it| of_condition(it, call));
+    let condition = call.condition.as_ref().map_or_else(anything, of_condition);
     both(only(Kind::Tool, &call.tool), condition)
 }
 
-fn of_condition(condition: &Condition, call: &CallPattern) -> Signatures {
-    let each = |part| of_condition(part, call);
+fn of_condition(condition: &Condition) -> Signatures {
     let (field, test) = match condition {
-        Condition::All(parts) => return parts.iter().map(each).fold(anything(), both),
-        Condition::Any(parts) => return parts.iter().flat_map(each).collect(),
+        Condition::All(parts) => return parts.iter().map(of_condition).fold(anything(), both),
+        Condition::Any(parts) => return parts.iter().flat_map(of_condition).collect(),
         Condition::Test(field, test) => (field.as_deref().map(usual_field), test),
     };
     let last_name = |path: &str| {
