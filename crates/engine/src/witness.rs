@@ -20,7 +20,7 @@ pub(crate) fn start(mut start: SessionStart, channel: Channel, env: Environment)
     let Some((site, policy)) = arrive(&mut start.cwd, start.start_dir.as_ref(), env) else {
         return Answer::default();
     };
-    let briefing = scars::briefing(&site, &policy, &start.agent)
+    let briefing = scars::briefing(&site, &policy)
         .filter(|text| !is_echo(&site, &start.agent, &start.source, text));
     tell(&site, &start.agent, channel, Vec::from_iter(briefing), None)
 }

@@ -27,7 +27,7 @@ const NUDGE: &str = "If that corrects a mistake that could recur, record it once
 const SCARS_NAMED: usize = 3;
 
 /// For the model, at the start of a session.
-pub(crate) fn briefing(site: &Site, policy: &Policy, _agent: &AgentId) -> Option<String> {
+pub(crate) fn briefing(site: &Site, policy: &Policy) -> Option<String> {
     Index::open(site, Freshness::Whole).filter(|_| policy.features.scars)?;
     let (scars, counts) = (Scars::load(site), hits::counts(site));
     let unused: Vec<_> =

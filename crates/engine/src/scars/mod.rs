@@ -24,6 +24,7 @@ pub use self::lifecycle::{
     retire_scar, show_scar,
 };
 pub(crate) use self::live::{Judged, judge, judge_alone, learn_result};
+pub(crate) use self::messages::{briefing, nudge, turn_summary};
 pub use self::propose::{Proposal, ProposeRequest, Refusal, propose_scar};
 
 #[derive(Debug, thiserror::Error)]

@@ -148,6 +148,7 @@ impl Features {
                         .for_each(|target| self.add_target(Kind::Changes, &target, true, attempt));
                 }
             }
+            EffectKind::Unknown { .. } => self.note(Kind::Reads, ""),
             EffectKind::Fetch { method, url, body } => {
                 self.note(Kind::Tool, "http");
                 [method, url, body].into_iter().for_each(|text| self.add_text(text));

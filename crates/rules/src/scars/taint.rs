@@ -44,6 +44,8 @@ impl Attempt<'_> {
             | EffectKind::Move { from: target, .. } => {
                 target.names().any(is_watched) || target.path().is_some_and(|it| !it.is_file())
             }
+            // It may read its operands.
+            EffectKind::Unknown { .. } => true,
             _ => false,
         });
         if may_pass {
