@@ -293,7 +293,10 @@ fn keep_effects(effects: &[Effect], withholds: bool, scrubber: &mut Scrubber) ->
         if withholds {
             copy.origin = WITHHELD.into();
             match &mut copy.kind {
-                EffectKind::Run { argv, .. } => argv.truncate(1),
+                EffectKind::Run { argv, course, .. } => {
+                    argv.truncate(1);
+                    course.input.clear();
+                }
                 EffectKind::Hazard { command, .. } => *command = WITHHELD.into(),
                 EffectKind::Write { size, .. } => *size = None,
                 EffectKind::Fetch { url, body, .. } => {
@@ -306,13 +309,20 @@ fn keep_effects(effects: &[Effect], withholds: bool, scrubber: &mut Scrubber) ->
         kept.push((position, copy));
     }
     kept.sort_by_key(|(position, _)| *position);
-    kept.into_iter().map(|(_, effect)| effect).collect()
+    let (positions, mut kept): (Vec<usize>, Vec<Effect>) = kept.into_iter().unzip();
+    for effect in &mut kept {
+        if let EffectKind::Run { course, .. } = &mut effect.kind {
+            course.renumber(&positions);
+        }
+    }
+    kept
 }
 
 /// Changes are dropped last, because later verdicts use them to tell which files the agent made.
 fn expendability(kind: &EffectKind) -> u8 {
     match kind {
         EffectKind::Write { .. } | EffectKind::Move { .. } | EffectKind::Git { .. } => 0,
+        EffectKind::Run { course, .. } if course.builtin => 3,
         EffectKind::Run { .. } | EffectKind::Read { .. } | EffectKind::List { .. } => 2,
         _ => 1,
     }

@@ -60,7 +60,11 @@ fn shell(command: &str) -> Action {
 }
 
 fn run(argv: &[&str]) -> EffectKind {
-    EffectKind::Run { argv: argv.iter().map(|word| (*word).into()).collect(), written: None }
+    EffectKind::Run {
+        argv: argv.iter().map(|word| (*word).into()).collect(),
+        written: None,
+        course: Default::default(),
+    }
 }
 
 fn create(path: impl Into<PathBuf>) -> EffectKind {

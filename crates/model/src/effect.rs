@@ -25,6 +25,8 @@ pub enum EffectKind {
         /// The name as it was written, if that has a folder in it.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         written: Option<String>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        course: Course,
     },
     Read {
         target: Target,
@@ -90,6 +92,43 @@ pub enum EffectKind {
         cause: Unknown,
         what: String,
     },
+}
+
+/// The part that a run plays in its call.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Course {
+    /// The effects that happen only if it succeeds: from a position, up to but not including another.
+    #[serde(skip_serializing_if = "is_default")]
+    pub gated: Vec<(usize, usize)>,
+    /// The call succeeds only if it does.
+    #[serde(skip_serializing_if = "is_default")]
+    pub decides: bool,
+    /// The shell does it itself, as with `cd`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub builtin: bool,
+    /// The start of the statements that it is fed, if it is a database client.
+    #[serde(skip_serializing_if = "is_default")]
+    pub input: String,
+}
+
+impl Course {
+    pub fn gates(&self, position: usize) -> bool {
+        self.gated.iter().any(|&(start, end)| (start..end).contains(&position))
+    }
+
+    /// Keeps the positions right once only the effects at `kept`, which is sorted, are left.
+    pub fn renumber(&mut self, kept: &[usize]) {
+        for (start, end) in &mut self.gated {
+            *start = kept.partition_point(|it| it < start);
+            *end = kept.partition_point(|it| it < end);
+        }
+        self.gated.retain(|(start, end)| start < end);
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

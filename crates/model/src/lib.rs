@@ -14,8 +14,8 @@ pub mod text;
 mod verdict;
 
 pub use effect::{
-    Effect, EffectKind, GitChange, Hazard, Leak, PastCall, Reading, Target, Unknown, WorkKinds,
-    WriteMode,
+    Course, Effect, EffectKind, GitChange, Hazard, Leak, PastCall, Reading, Target, Unknown,
+    WorkKinds, WriteMode,
 };
 pub use event::{
     Action, AgentId, Call, CallResult, Event, HostTraits, Prompt, Replacement, Search,

@@ -77,7 +77,8 @@ impl<'a> Judge<'a> {
         }
         self.cause.within.clone_from(&effect.within);
         match &effect.kind {
-            EffectKind::Run { argv, written } => self.run(argv, written.as_deref()),
+            EffectKind::Run { course, .. } if course.builtin => {}
+            EffectKind::Run { argv, written, .. } => self.run(argv, written.as_deref()),
             EffectKind::Read { target, reading } => self.read(target, reading),
             EffectKind::List { target } => self.expose(target, PathAction::List, "lists"),
             EffectKind::Send { target, .. } => self.expose(target, PathAction::Read, "sends out"),

@@ -114,6 +114,7 @@ impl<'a> Machine<'a> {
         if self.blind && !self.effects.iter().any(is_opaque) {
             self.unknown(Unknown::Program, "which other files change");
         }
+        self.memory.gates.record(&mut self.effects);
         self.effects
     }
 
@@ -122,7 +123,9 @@ impl<'a> Machine<'a> {
     }
 
     pub fn emit(&mut self, kind: EffectKind) {
-        let repeats = self.effects.last().is_some_and(|last| last.kind == kind);
+        // The same command twice may be gated once and not the other time.
+        let repeats = self.effects.last().is_some_and(|last| last.kind == kind)
+            && !matches!(kind, EffectKind::Run { .. });
         if self.spend(COMMAND_STEPS) && !repeats {
             self.effects.push(self.effect(kind));
         }

@@ -7,6 +7,7 @@ use super::{Args, Invocation, rewriting};
 use crate::code::{self, Language, Script};
 use crate::machine::{Follow, Kind, Machine, Stream};
 use crate::marks;
+use crate::shell::Heed;
 
 const NODE_VALUED: &str = "-e -p -r -C -P --eval --print --require --import --loader --env-file \
     --experimental-loader --conditions --run --project --tsconfig --input-type";
@@ -15,7 +16,14 @@ pub fn shell(machine: &mut Machine, call: &Invocation) {
     let words: Vec<String> = call.arguments.iter().map(|word| as_dash_option(word)).collect();
     let args = Args::leading(&words, "-o -O --rcfile --init-file");
     let rest = &call.arguments[words.len() - args.rest.len()..];
-    let exits = if args.has("-e") { "set -e; " } else { "" };
+    let switched_on =
+        |option| call.arguments.windows(2).any(|it| it[0].starts_with('-') && it[1] == option);
+    let exits = match (args.has("-e") || switched_on("errexit"), switched_on("pipefail")) {
+        (true, true) => "set -eo pipefail; ",
+        (true, false) => "set -e; ",
+        (false, true) => "set -o pipefail; ",
+        (false, false) => "",
+    };
     match rest {
         _ if args.has("-n --version") => {}
         [script, rest @ ..] if args.has("-c") => {
@@ -25,7 +33,11 @@ pub fn shell(machine: &mut Machine, call: &Invocation) {
         }
         [path, arguments @ ..] if !args.has("-s") && path != "-" => {
             machine.run_script_file(path, arguments, |machine, text| {
-                machine.run_shell_with(text, path, arguments)
+                machine.run_shell_with(
+                    &format!("{exits}{}", marks::plain_lines(text)),
+                    path,
+                    arguments,
+                )
             });
         }
         arguments => {
@@ -239,7 +251,7 @@ pub fn run(
         if machine.is_within_size(source) && machine.spend_on(source) && machine.admit_code(source)
         {
             let script = Script { language, source, file, args, prints_result };
-            machine.in_process(|machine| code::evaluate(&script, machine));
+            machine.heeding(Heed::Ignores, |it| it.in_process(|it| code::evaluate(&script, it)));
         }
         machine.blind = true;
     };

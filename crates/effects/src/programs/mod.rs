@@ -23,6 +23,7 @@ mod git;
 mod handlers;
 mod http;
 mod interpreters;
+mod launchers;
 mod listing;
 mod patches;
 mod pattern;
@@ -42,14 +43,17 @@ mod xargs;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use jackstay_model::{EffectKind, Unknown};
+use jackstay_model::{Course, EffectKind, Unknown};
 
 use crate::machine::{COMMAND_STEPS, Machine, base_name};
 use crate::marks;
-pub use args::Args;
+use crate::shell::Gates;
+pub use args::{Args, listed};
 pub use databases::judge_query;
 pub use http::{note_fetch, request, respond};
 pub use interpreters::run as run_code;
+pub use launchers::is_launcher;
+pub use pattern::names_program;
 pub use rewriting::Substitution;
 pub use search::Search;
 pub use sql::run_sql;
@@ -66,6 +70,9 @@ macro_rules! setters {
     };
 }
 use setters;
+
+/// This much of what a database client is fed is kept.
+const INPUT_BYTES: usize = 16 << 10;
 
 /// One run of a program.
 pub struct Invocation<'a> {
@@ -84,6 +91,7 @@ pub struct Memory {
     pub calls: Vec<String>,
     /// The effects of a pipeline's earlier commands, while its next one starts.
     pub upstream: std::ops::Range<usize>,
+    pub gates: Gates,
     git: git::Memory,
     knowledge: HashMap<String, Rc<Knowledge>>,
 }
@@ -148,11 +156,15 @@ impl Machine<'_> {
         let arguments: Vec<String> = arguments.iter().map(tidy).collect();
         let argv = self.note_run(written, &arguments);
         let call = Invocation { name: &name, arguments: &arguments };
-        self.with(
-            |machine| &mut machine.argv,
-            argv,
-            |it| it.run_known(&call, written.contains('/')),
-        );
+        let is_wrapper =
+            self.knowledge_of(&name).wrappers.iter().any(|it| it.is_for(&name, &arguments));
+        self.heeding(launchers::heed(&call, is_wrapper), |machine| {
+            machine.with(
+                |machine| &mut machine.argv,
+                argv,
+                |it| it.run_known(&call, written.contains('/')),
+            );
+        });
     }
 
     /// Records that a program starts, and gives its command line.
@@ -160,7 +172,13 @@ impl Machine<'_> {
         let words = std::iter::once(program_name(written)).chain(arguments.iter().cloned());
         let argv: Vec<String> = words.map(|word| marks::shown(&word).into_owned()).collect();
         let written = written.contains('/').then(|| marks::shown(written).into_owned());
-        self.emit(EffectKind::Run { argv: argv.clone(), written });
+        let mut course = Course::default();
+        if launchers::obeys_input(&argv[0]) && !self.stdin.is_keyboard() {
+            let input = self.stdin.known_text().unwrap_or_default();
+            course.input = input[..input.floor_char_boundary(INPUT_BYTES)].to_owned();
+        }
+        self.number_run(&argv[0], self.effects().len());
+        self.emit(EffectKind::Run { argv: argv.clone(), written, course });
         argv
     }
 
@@ -224,7 +242,7 @@ impl Machine<'_> {
 }
 
 /// `/usr/bin/RM`, `rimraf@5` and `git.exe` are `rm`, `rimraf` and `git`.
-fn program_name(written: &str) -> String {
+pub fn program_name(written: &str) -> String {
     let name = base_name(written).to_lowercase();
     let name = name
         .split_once('@')

@@ -206,16 +206,26 @@ pub static WRAPPERS: &[Wrapper] = &[
 ];
 
 impl Wrapper {
-    /// False if this entry is not for that use of the program.
-    pub(super) fn run(&self, machine: &mut Machine, call: &Invocation) -> bool {
+    pub(super) fn is_for(&self, name: &str, arguments: &[String]) -> bool {
+        super::names_program(self.programs, name) && self.past_subcommand(arguments).is_some()
+    }
+
+    /// The options so far and what is left, with the options that take a value.
+    fn past_subcommand<'a>(&self, arguments: &'a [String]) -> Option<(Args<'a>, String)> {
         let valued = [self.valued, self.chdir, self.script, self.loads, self.writes].join(" ");
-        let mut args = Args::leading(call.arguments, &valued);
+        let mut args = Args::leading(arguments, &valued);
         for wanted in self.subcommand.split_whitespace() {
             match args.rest.first() {
                 Some(word) if wanted.split('|').any(|it| it == word) => args.skip_operand(&valued),
-                _ => return false,
+                _ => return None,
             }
         }
+        Some((args, valued))
+    }
+
+    /// False if this entry is not for that use of the program.
+    pub(super) fn run(&self, machine: &mut Machine, call: &Invocation) -> bool {
+        let Some((mut args, valued)) = self.past_subcommand(call.arguments) else { return false };
         let start = call.arguments.iter().position(|word| listed(self.starts_after, word));
         for _ in 0..self.skips.min(args.rest.len()) {
             args.skip_operand(&valued);

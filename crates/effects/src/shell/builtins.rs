@@ -2,19 +2,27 @@
 
 use std::rc::Rc;
 
-use jackstay_model::Reading;
+use jackstay_model::{Course, EffectKind, Reading};
 
+use super::ending::Ending;
 use super::state::{Flow, Status};
 use crate::machine::{Follow, Kind, Machine, Place};
 use crate::marks;
-use crate::programs::{Args, format_text};
+use crate::programs::{Args, format_text, listed};
+
+/// The builtins that a rule may be about. The others only steer the script.
+const RECORDED: &str =
+    "cd pushd popd export declare unset set source . alias trap umask ulimit disown";
 
 impl Machine<'_> {
     /// False if `name` is not such a builtin.
     pub(super) fn run_builtin(&mut self, name: &str, arguments: &[String]) -> bool {
+        if listed(RECORDED, name) {
+            self.note_builtin(name, arguments);
+        }
         match name {
-            ":" | "true" => self.state.status = Status::Succeeded,
-            "false" => self.state.status = Status::Failed,
+            ":" | "true" => self.conclude(true),
+            "false" => self.conclude(false),
             "test" | "[" => {
                 let words = arguments.strip_suffix(&["]".to_owned()]).unwrap_or(arguments);
                 self.state.status = Status::of(self.plain_test(words));
@@ -73,6 +81,28 @@ impl Machine<'_> {
         true
     }
 
+    fn note_builtin(&mut self, name: &str, arguments: &[String]) {
+        // A value that was not typed may have come out of a file of secrets.
+        let shown = |word: &String| match word.split_once('=') {
+            Some((name, value)) if !self.typed.contains(value) => {
+                marks::shown(name).into_owned() + "=*"
+            }
+            _ => marks::shown(word).into_owned(),
+        };
+        let argv = std::iter::once(name.to_owned()).chain(arguments.iter().map(shown)).collect();
+        self.spend_on_bytes(self.typed.len() / 16 * arguments.len());
+        if matches!(name, "source" | ".") {
+            self.number_run(name, self.effects().len());
+        }
+        let course = Course { builtin: true, ..Course::default() };
+        self.emit(EffectKind::Run { argv, written: None, course });
+    }
+
+    fn conclude(&mut self, succeeds: bool) {
+        self.state.status = Status::of(Some(succeeds));
+        self.end_with(if succeeds { Ending::SUCCESS } else { Ending::SUCCESS.negated() });
+    }
+
     fn leave(&mut self, name: &str, arguments: &[String]) {
         self.state.flow = match name {
             "continue" => Flow::Continue,
@@ -82,6 +112,16 @@ impl Machine<'_> {
         };
         let code = arguments.first().and_then(|code| code.parse::<u8>().ok());
         self.state.status = Status::of(code.map(|code| code == 0));
+        let way = match code {
+            Some(0) => Ending::SUCCESS.onward,
+            Some(_) => Ending::SUCCESS.negated().onward,
+            None => Ending::default().onward,
+        };
+        self.end_with(match self.state.flow {
+            Flow::Exit => Ending { exit: way, ..Ending::NEVER },
+            Flow::Return => Ending { returned: way, ..Ending::NEVER },
+            _ => Ending::NEVER,
+        });
     }
 
     fn navigate(&mut self, builtin: &str, arguments: &[String]) {
@@ -148,6 +188,7 @@ impl Machine<'_> {
             }
             for (option, letter) in [
                 ("errexit", "e"),
+                ("pipefail", "/"),
                 ("allexport", "a"),
                 ("xtrace", "x"),
                 ("dotglob", "/"),
@@ -177,7 +218,8 @@ impl Machine<'_> {
         if !own_arguments.is_empty() {
             self.state.arguments = Rc::new(own_arguments.to_vec());
         }
-        self.in_script(path, |machine| machine.evaluate(&text));
+        let ending = self.ending_of(|it| it.in_script(path, |it| it.evaluate(&text)));
+        self.end_with(ending.of_function());
         if !own_arguments.is_empty() {
             self.state.arguments = outer_arguments;
         }

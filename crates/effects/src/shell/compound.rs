@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use jackstay_secrets::may_be_credential;
 
+use super::ending::Ending;
 use super::state::{Flow, Status};
 use super::tree::{CaseArm, Command, CommandKind, List, Statement, Word};
 use crate::machine::{self, Machine};
@@ -47,25 +48,31 @@ impl Machine<'_> {
             CommandKind::Group(body) => self.run_list(body),
             CommandKind::If { arms, otherwise } => self.run_if(arms, otherwise),
             CommandKind::While { until, condition, body } => {
-                self.run_while(*until, condition, body)
+                self.in_rounds(|it| it.run_while(*until, condition, body))
             }
-            CommandKind::For { name, items, body } => self.run_for(name, items.as_deref(), body),
+            CommandKind::For { name, items, body } => {
+                self.in_rounds(|it| it.run_for(name, items.as_deref(), body))
+            }
             CommandKind::CountedFor { header, body } => {
                 self.expand_arithmetic(header);
-                self.maybe(|machine| _ = machine.run_round(body));
+                self.in_rounds(|it| it.maybe(|it| _ = it.run_round(body)));
             }
             CommandKind::Case { subject, arms } => {
                 let subject = self.expand_text(subject);
-                self.run_case(&subject, arms);
+                self.in_rounds(|it| it.run_case(&subject, arms));
             }
             CommandKind::Function { name, body } => {
                 self.spend(self.state.functions.len() / 4);
                 Rc::make_mut(&mut self.state.functions).insert(name.clone(), Rc::clone(body));
             }
-            CommandKind::Test(words) => self.state.status = Status::of(self.extended_test(words)),
+            CommandKind::Test(words) => {
+                self.state.status = Status::of(self.extended_test(words));
+                self.end_with(Ending::default());
+            }
             CommandKind::Arithmetic(expression) => {
                 self.expand_arithmetic(expression);
                 self.state.status = Status::Undecided;
+                self.end_with(Ending::default());
             }
         }
     }
@@ -77,19 +84,26 @@ impl Machine<'_> {
         };
         let tests = condition.first().map_or(&[][..], |statement| &statement.first.commands);
         self.for_each_value(tests, &|machine| {
-            machine.run_list(condition);
+            let test = machine.ending_of(|it| it.testing(true, |it| it.run_list(condition)));
+            let (if_ok, if_failed) = (test.onward.ok, test.onward.failed);
+            let (mut taken, mut not_taken) = (Ending::default(), Ending::default());
+            let mut then = |it: &mut Self| taken = it.ending_after(if_ok, |it| it.run_list(body));
+            let mut or_else = |it: &mut Self| {
+                not_taken = it.ending_after(if_failed, |it| it.run_if(later, otherwise));
+            };
             match machine.state.status.outcome() {
-                Some(true) => machine.run_list(body),
-                Some(false) => machine.run_if(later, otherwise),
-                None => machine.either(|it| it.run_list(body), |it| it.run_if(later, otherwise)),
+                Some(true) => then(machine),
+                Some(false) => or_else(machine),
+                None => machine.either(then, or_else),
             }
+            machine.end_with(test.leaving().or(taken.after(if_ok)).or(not_taken.after(if_failed)));
         });
     }
 
     fn run_while(&mut self, until: bool, condition: &[Statement], body: &[Statement]) {
         let mut undecided_rounds = 0;
         for _ in 0..MOST_ITEMS * 3 {
-            self.run_list(condition);
+            self.testing(true, |machine| machine.run_branch(condition));
             let mut goes_on = false;
             match self.state.status.outcome() {
                 Some(succeeded) if succeeded == until => {}
@@ -122,7 +136,7 @@ impl Machine<'_> {
 
     /// Runs a loop's body once, and says whether the loop goes on.
     fn run_round(&mut self, body: &[Statement]) -> bool {
-        self.run_list(body);
+        self.run_branch(body);
         let flow = self.state.flow;
         if flow <= Flow::Break {
             self.state.flow = Flow::Onward;
@@ -144,7 +158,7 @@ impl Machine<'_> {
                 continue;
             }
             let in_doubt = self.in_doubt || !is_certain || !taken.is_empty();
-            self.with(|machine| &mut machine.in_doubt, in_doubt, |it| it.run_list(&arm.body));
+            self.with(|machine| &mut machine.in_doubt, in_doubt, |it| it.run_branch(&arm.body));
             self.spend(self.state.size() / 4);
             taken.push(std::mem::replace(&mut self.state, start.clone()));
             fallen_into |= arm.falls_through;

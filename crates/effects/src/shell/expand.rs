@@ -230,7 +230,8 @@ impl Machine<'_> {
             let contents = self.read(&path);
             self.print(contents);
         } else {
-            self.run_list(body);
+            // bash switches `set -e` off in here.
+            self.testing(true, |machine| machine.run_list(body));
         }
     }
 

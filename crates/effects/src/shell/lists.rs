@@ -2,22 +2,32 @@
 
 use std::rc::Rc;
 
+use super::ending::Ending;
 use super::state::{CWD, Flow, Status};
 use super::tree::{Command, Connector, Pipeline, Statement};
 use crate::machine::{COMMAND_STEPS, Machine};
 
 impl Machine<'_> {
     pub(super) fn run_list(&mut self, list: &[Statement]) {
+        let mut so_far = Ending::SUCCESS;
         for statement in list {
             if self.state.flow != Flow::Onward || !self.spend(1) {
-                return;
+                break;
             }
-            if statement.background {
-                self.in_subshell(|machine| machine.run_statement(statement));
-            } else {
-                self.run_statement(statement);
+            let mut ending = self.ending_after(so_far.onward.either_way(), |machine| {
+                if statement.background {
+                    machine.in_subshell(|machine| machine.run_statement(statement));
+                    machine.end_with(Ending::SUCCESS);
+                } else {
+                    machine.run_statement(statement);
+                }
+            });
+            if statement.rest.is_empty() && statement.first.repeats_status() {
+                ending = ending.repeating(so_far.onward);
             }
+            so_far = so_far.then(ending);
         }
+        self.end_with(so_far);
     }
 
     fn run_statement(&mut self, statement: &Statement) {
@@ -38,25 +48,30 @@ impl Machine<'_> {
     }
 
     fn run_chain(&mut self, statement: &Statement) {
-        self.run_pipeline(&statement.first);
+        let mut so_far =
+            self.ending_of(|it| it.testing(true, |it| it.run_pipeline(&statement.first)));
         // The variables as they are if the chain breaks off at its first link that may fail.
         let mut if_broken = None;
         let mut in_doubt = self.in_doubt;
-        for (connector, pipeline) in &statement.rest {
+        for (position, (connector, pipeline)) in statement.rest.iter().enumerate() {
+            let (awaited, skipping) = so_far.split(*connector == Connector::And);
+            let mut link = Ending::default();
+            let mut run_link = |machine: &mut Self| {
+                let is_tested = position + 1 < statement.rest.len();
+                link = machine.ending_after(awaited, |it| {
+                    it.testing(is_tested, |it| it.run_pipeline(pipeline))
+                });
+            };
             let status = self.state.status;
             let goes_on =
                 status.outcome().map(|succeeded| succeeded == (*connector == Connector::And));
             match goes_on {
                 _ if self.state.flow != Flow::Onward => break,
                 Some(false) => {}
-                Some(true) => self.run_pipeline(pipeline),
+                Some(true) => run_link(self),
                 None if status == Status::Presumed && *connector == Connector::And => {
                     if_broken.get_or_insert_with(|| self.state.clone());
-                    self.with(
-                        |machine| &mut machine.in_doubt,
-                        in_doubt,
-                        |it| it.run_pipeline(pipeline),
-                    );
+                    self.with(|machine| &mut machine.in_doubt, in_doubt, run_link);
                     self.state.flow = Flow::Onward;
                     if self.state.status.outcome().is_some() {
                         self.state.status = Status::Undecided;
@@ -71,7 +86,7 @@ impl Machine<'_> {
                                 machine.state.set(CWD, dir);
                             }
                         }
-                        machine.run_pipeline(pipeline);
+                        run_link(machine);
                         leaves = machine.state.flow != Flow::Onward;
                     });
                     if leaves && *connector == Connector::Or {
@@ -83,14 +98,33 @@ impl Machine<'_> {
                     }
                 }
             }
+            if *connector == Connector::Or && pipeline.repeats_status() {
+                link = link.repeating(Ending::SUCCESS.negated().onward);
+            }
+            so_far = skipping.or(link.after(awaited));
         }
+        self.end_with(so_far);
         if let Some(before) = if_broken {
             self.state.admit_values_of(&before, |name| name != CWD);
         }
     }
 
     fn run_pipeline(&mut self, pipeline: &Pipeline) {
-        match pipeline.commands.as_slice() {
+        let exits = self.state.has_option("errexit")
+            && !self.memory.gates.is_tested
+            && pipeline.heeds_errexit();
+        let ending = self
+            .ending_of(|it| it.testing(pipeline.negated, |it| it.run_stages(&pipeline.commands)));
+        if pipeline.negated {
+            self.state.status = Status::of(self.state.status.outcome().map(|succeeded| !succeeded));
+            self.end_with(ending.negated());
+        } else {
+            self.end_with(if exits { ending.exiting_on_failure() } else { ending });
+        }
+    }
+
+    fn run_stages(&mut self, commands: &[Command]) {
+        match commands {
             [] => {}
             [only] => self.run_command(only),
             [earlier @ .., last] => {
@@ -106,14 +140,17 @@ impl Machine<'_> {
                         },
                     );
                 };
+                let mut all_ok = 0;
                 for command in earlier {
                     data = self.capture(|machine| run(machine, data, command));
+                    all_ok |= self.take_ending().onward.ok;
                 }
                 run(self, data, last);
+                if self.state.has_option("pipefail") {
+                    all_ok |= self.take_ending().onward.ok;
+                    self.end_with(Ending::of(all_ok, 0));
+                }
             }
-        }
-        if pipeline.negated {
-            self.state.status = Status::of(self.state.status.outcome().map(|succeeded| !succeeded));
         }
     }
 
@@ -131,6 +168,8 @@ impl Machine<'_> {
             machine.run_traps();
             status
         });
+        let ending = self.take_ending().of_process();
+        self.end_with(ending);
     }
 
     /// Follows both `first` and `second` from the present state.
@@ -175,7 +214,10 @@ impl Machine<'_> {
         // Output would run together, so each possibility gets a line of its own.
         let second = |machine: &mut Self| {
             machine.end_line();
-            with_values(last)(machine);
+            let first = machine.take_ending();
+            let second = machine.ending_of(with_values(last));
+            // In another folder it is still the same command.
+            machine.end_with(if name == CWD { second } else { first.or(second) });
         };
         self.fork(with_values(values), second);
     }

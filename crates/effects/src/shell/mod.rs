@@ -6,9 +6,12 @@
 mod braces;
 mod builtins;
 mod compound;
+mod ending;
 mod escapes;
 mod expand;
+mod gates;
 mod lists;
+mod outline;
 mod parameter;
 mod parse;
 mod redirect;
@@ -26,6 +29,8 @@ use crate::machine::{Machine, Place};
 use crate::marks;
 pub use compound::condense;
 pub use escapes::{quote, quote_all, unescape};
+pub use gates::{Gates, Heed};
+pub use outline::outline;
 use parse::ParseError;
 use state::Flow;
 pub use state::{CWD, State, Status};
@@ -47,8 +52,10 @@ impl Machine<'_> {
             |machine| &mut machine.state,
             child,
             |machine| {
-                machine.evaluate(script);
-                machine.run_traps();
+                machine.as_shell(|machine| {
+                    machine.evaluate(script);
+                    machine.run_traps();
+                });
             },
         );
     }
@@ -84,10 +91,12 @@ impl Machine<'_> {
     }
 
     fn run_traps(&mut self) {
+        let ending = self.take_ending();
         for trap in std::mem::take(&mut self.state.traps) {
             self.state.flow = Flow::Onward;
             self.evaluate(&trap);
         }
+        self.end_with(ending);
     }
 
     pub fn is_within_size(&mut self, code: &str) -> bool {

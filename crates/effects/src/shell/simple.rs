@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use jackstay_model::Hazard;
 
+use super::ending::Ending;
 use super::escapes::quote_all;
+use super::gates::Heed;
 use super::state::{Flow, Status};
 use super::tree::{Assignment, Command, CommandKind, Part, Redirect, Word, bare};
 use crate::machine::Machine;
@@ -31,7 +33,7 @@ impl Machine<'_> {
             assignments.iter().for_each(|assignment| self.assign(assignment));
             self.redirected(redirects, Some(":"), |_| {});
             self.state.status = Status::Presumed;
-            return;
+            return self.end_with(Ending::default());
         };
         if self.state.has_option("xtrace") {
             self.show(&marks::sources(argv.iter().map(String::as_str)).into());
@@ -41,7 +43,7 @@ impl Machine<'_> {
             matches!(words[0].first(), Some(Part::Bare(text)) if !marks::is_known(text));
         let is_foreign = name.contains([marks::DOWNLOAD, marks::DECODED]) && !name.contains('/');
         if (is_in_source || is_foreign) && !self.admit_code(name) && argv.len() == 1 {
-            return;
+            return self.end_with(Ending::default());
         }
         let outer: Vec<_> =
             assignments.iter().map(|it| (&it.name, self.state.saved(&it.name))).collect();
@@ -49,13 +51,22 @@ impl Machine<'_> {
             self.assign(assignment);
             self.state.export(&assignment.name);
         }
+        let mut ending = Ending::default();
         self.redirected(redirects, Some(name), |machine| {
             machine.state.status = Status::Presumed;
-            match written_name.and_then(|name| machine.state.aliases.get(name).cloned()) {
-                Some(alias) => machine.run_alias(&alias, &argv),
-                None => machine.run_argv(&argv),
-            }
+            let alias = written_name.and_then(|name| machine.state.aliases.get(name).cloned());
+            let started = machine.started_by(Heed::Reports, |machine| {
+                ending = machine.ending_of(|machine| match alias {
+                    Some(alias) => machine.run_alias(&alias, &argv),
+                    None => machine.run_argv(&argv),
+                });
+            });
+            ending.onward.ok |= started;
         });
+        if name == "exec" && argv.len() > 1 {
+            ending = Ending { exit: ending.onward, ..Ending::NEVER };
+        }
+        self.end_with(ending);
         // `false && ...` typed out is no reason to let the rest through; a flag in a variable is.
         if matches!(written_name, Some("true" | ":" | "false")) {
             let is_false = written_name == Some("false");
@@ -100,7 +111,8 @@ impl Machine<'_> {
         let outer_arguments =
             std::mem::replace(&mut self.state.arguments, Rc::new(arguments.to_vec()));
         let outer_hidden = std::mem::take(&mut self.state.hidden);
-        self.nested(|machine| machine.run_command(body));
+        let ending = self.ending_of(|it| it.nested(|it| it.run_command(body)));
+        self.end_with(ending.of_function());
         for (name, value) in
             std::mem::replace(&mut self.state.hidden, outer_hidden).into_iter().rev()
         {

@@ -32,7 +32,7 @@ pub struct State {
     pub dir_before_failed_cd: Option<String>,
     /// What runs when the shell ends or is signalled.
     pub traps: Vec<String>,
-    /// `allexport`, `errexit`, `xtrace`, `dotglob` and `nullglob`, where switched on.
+    /// `allexport`, `errexit`, `pipefail`, `xtrace`, `dotglob` and `nullglob`, where switched on.
     pub options: Vec<&'static str>,
     pub status: Status,
     pub flow: Flow,
@@ -155,6 +155,8 @@ impl State {
                 self.traps.push(trap);
             }
         }
+        self.options
+            .retain(|it| !matches!(*it, "errexit" | "pipefail") || other.options.contains(it));
         if self.arguments != other.arguments {
             self.arguments = unknown_among(&[self.arguments, other.arguments]);
         }

@@ -25,6 +25,27 @@ pub struct Pipeline {
     pub commands: Vec<Command>,
 }
 
+impl Pipeline {
+    /// Whether it is an `exit` or a `return` with the status of the command before.
+    pub fn repeats_status(&self) -> bool {
+        let [Command { kind: CommandKind::Simple { words, .. }, .. }] = self.commands.as_slice()
+        else {
+            return false;
+        };
+        let is_status = |word: &Word| matches!(&word[..], [Part::Parameter(it)] if it.name == "?");
+        words.split_first().is_some_and(|(name, rest)| {
+            matches!(bare(name), Some("exit" | "return")) && rest.iter().all(is_status)
+        })
+    }
+
+    /// `set -e` acts on the commands inside a group, an `if` or a loop, and not on the whole.
+    pub fn heeds_errexit(&self) -> bool {
+        use CommandKind::{Arithmetic, Simple, Subshell, Test};
+        let [only] = self.commands.as_slice() else { return true };
+        matches!(only.kind, Simple { .. } | Subshell(_) | Test(_) | Arithmetic(_))
+    }
+}
+
 #[derive(Debug)]
 pub struct Command {
     pub kind: CommandKind,

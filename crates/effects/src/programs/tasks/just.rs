@@ -148,7 +148,7 @@ impl<'t> Justfile<'t> {
                 machine.run_program(&[path]);
             } else {
                 for line in body.replace("\\\n", " ").lines() {
-                    machine.run_shell(line.trim_start_matches(['@', '-']));
+                    super::run_recipe_line(machine, line);
                 }
             }
         });
@@ -185,7 +185,10 @@ fn evaluate(machine: &mut Machine, expression: &str, variables: &Variables) -> S
         match (first, term) {
             ('\'' | '"', _) | (_, "/") => value += term,
             ('`', _) => {
-                value += machine.capture(|machine| machine.run_shell(term)).text(machine).trim_end()
+                value += machine
+                    .capture(|machine| machine.run_shell_unheeded(term))
+                    .text(machine)
+                    .trim_end()
             }
             (_, "+") => {}
             (

@@ -18,3 +18,18 @@ fn find_upward(machine: &mut Machine, names: &[&str]) -> Option<(String, String)
         names.iter().find_map(|name| Some((dir.to_owned(), machine.peek(join(dir, name))?)))
     })
 }
+
+/// A line of a recipe without the signs that may lead it.
+fn without_signs(line: &str) -> &str {
+    line.trim_start_matches(['@', '-', '+', ' ', '\t'])
+}
+
+/// After a leading `-`, the recipe goes on even if the line fails.
+fn run_recipe_line(machine: &mut Machine, line: &str) {
+    let command = without_signs(line);
+    if line[..line.len() - command.len()].contains('-') {
+        machine.run_shell_unheeded(command);
+    } else {
+        machine.run_shell(command);
+    }
+}

@@ -85,7 +85,7 @@ impl Makefile {
         };
         match name {
             "shell" => machine
-                .capture(|machine| machine.run_shell(last))
+                .capture(|machine| machine.run_shell_unheeded(last))
                 .text(machine)
                 .trim()
                 .replace('\n', " "),

@@ -5,6 +5,7 @@ mod read;
 
 use std::collections::{HashMap, HashSet};
 
+use super::{run_recipe_line, without_signs};
 use crate::machine::Machine;
 use crate::programs::{Args, Invocation};
 
@@ -97,15 +98,12 @@ impl Makefile {
         let expanded: Vec<String> =
             rule.recipe.iter().map(|line| self.expand(machine, line)).collect();
         let expanded = expanded.join("\n").replace("\\\n", " ");
-        let lines: Vec<&str> = expanded
-            .lines()
-            .map(|line| line.trim_start_matches(['@', '-', '+', ' ', '\t']))
-            .collect();
         machine.in_script(&format!("make target {target}"), |machine| {
             if self.one_shell {
+                let lines: Vec<&str> = expanded.lines().map(without_signs).collect();
                 machine.run_shell(&lines.join("\n"));
             } else {
-                lines.iter().for_each(|line| machine.run_shell(line));
+                expanded.lines().for_each(|line| run_recipe_line(machine, line));
             }
         });
     }
