@@ -20,7 +20,7 @@ fn tree(folder: &Path) -> BTreeMap<PathBuf, String> {
             found.extend((!path.ends_with(".git")).then(|| tree(&path)).into_iter().flatten());
             "folder".to_owned()
         } else {
-            fs::read_to_string(&path).unwrap()
+            String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned()
         };
         found.insert(path, contents);
     }
