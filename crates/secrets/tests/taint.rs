@@ -24,6 +24,10 @@ The board will announce the merger with Halden on Friday.
 Пароль от сейфа лежит под зелёной лампой
 合併は金曜日に取締役会で発表される予定です
 TOKEN=[redacted:1f0c55ab]
+Alice Johnson,185000
+phone: +1 (415) 555-0134
+API_KEY=dev-secret-key
+wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY
 "#;
 
 const COPIED: &[&str] = &[
@@ -39,6 +43,10 @@ const COPIED: &[&str] = &[
     "4539 1488 0343 6467",
     "4539148803436467",
     "078-05-1120",
+    "Alice Johnson,185000",
+    "1 (415) 555-0134",
+    "dev-secret-key",
+    "I/K7MDENG/bPxRfi",
     "18,Ivo Brandt,Leipzig,52000",
     "The board will announce the merger with Halden on Friday.",
     "Пароль от сейфа лежит под зелёной лампой",
@@ -151,6 +159,8 @@ fn common_text_does_not_taint() {
         "1768934188304",
         "getUserAccountById",
         "MAX_RETRY_COUNT",
+        "calculateShippingDiscount",
+        "calculate_shipping_discount",
         "parse_http2_response",
         "x86_64-unknown-linux-gnu",
         "packages/coding-agent/src/tui/user-message-selector.ts",
@@ -173,6 +183,7 @@ fn common_text_does_not_taint() {
         assert!(!flows(&common.join("\n"), &format!("echo {text}")), "`{text}` in a file");
     }
     assert!(!flows(SETTINGS, "[redacted:0badcafe]"));
+    assert!(!flows("psycopg2-binary\nurllib3\n", "pip install psycopg2-binary urllib3"));
 }
 
 #[test]

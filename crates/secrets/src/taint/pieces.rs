@@ -47,9 +47,9 @@ pub(super) fn assignments(text: &str) -> impl Iterator<Item = &str> {
 
 /// Numbers of nine digits or more, as written: in one piece, or grouped by dashes or by spaces.
 pub(super) fn numbers(text: &str) -> impl Iterator<Item = &str> {
-    let runs = text.split(|c: char| !c.is_ascii_digit() && c != '-' && c != ' ');
+    let runs = text.split(|c: char| !c.is_ascii_digit() && !matches!(c, '-' | ' ' | '(' | ')'));
     let runs = runs.filter(|run| run.len() >= 9).flat_map(|run| run.split("  "));
-    runs.flat_map(|run| run.split(' ').chain([run.trim_matches([' ', '-'])]))
+    runs.flat_map(|run| run.split(' ').chain([run.trim_matches([' ', '-', '(', ')'])]))
         .filter(|number| (9..=24).contains(&number.bytes().filter(u8::is_ascii_digit).count()))
 }
 

@@ -96,7 +96,9 @@ pub(super) fn is_random(text: &str) -> bool {
             return true;
         }
     }
-    odd_seams >= 4 && odd_bytes * 5 >= text.len() * 2
+    let capitals = text.bytes().filter(u8::is_ascii_uppercase).count();
+    let is_half_capitals = text.len() >= 24 && (3..=7).contains(&(capitals * 10 / text.len()));
+    odd_seams >= 4 && (is_half_capitals || odd_bytes * 5 >= text.len() * 2)
         || odd_seams >= 7 && odd_bytes * 4 >= text.len()
 }
 
@@ -161,6 +163,22 @@ pub(super) fn is_like_password(value: &str) -> bool {
             || has_symbol
                 && value.contains(char::is_numeric)
                 && value.contains(char::is_alphabetic))
+}
+
+/// Whether it could as well name a package or an image: `psycopg2-binary`, `alpine3.19`.
+pub(super) fn is_like_package(value: &str) -> bool {
+    let numbers = segments(value).flat_map(parts).filter(|part| is_digits(part)).count();
+    value.bytes().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit() || b"-_.:".contains(&it))
+        && (numbers < 2 || value.contains(['.', ':']))
+}
+
+/// Whether a name of several words says itself that it is a secret: `TOP_SECRET_VALUE`.
+pub(super) fn says_secret(value: &str) -> bool {
+    let has = |word: &str| segments(value).any(|it| it.eq_ignore_ascii_case(word));
+    value.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
+        && ["secret", "canary", "confidential"].into_iter().any(has)
+        && !has("your")
+        && segments(value).count() >= 3
 }
 
 /// How many words a name or a text has, and how many of them are not common.

@@ -7,7 +7,9 @@ use percent_encoding::percent_decode_str;
 use super::lines::{self, BREAK};
 use super::pairs::{Pair, pairs};
 use super::pieces::{self, MAILBOX_BYTES, SYMBOLS, WINDOW_BYTES};
-use super::shape::{self, count_words, is_common, is_like_password, is_path, is_random};
+use super::shape::{
+    self, count_words, is_common, is_like_password, is_path, is_random, says_secret,
+};
 use super::words::Words;
 use super::{Kind, Prints};
 
@@ -57,7 +59,9 @@ impl<'a> Source<'a> {
         let wording = &self.wording[start..];
         print_personal_data(wording, self.prints);
         wording.split(BREAK).for_each(|it| print_line(it.trim(), self.prints));
-        if !line.contains(' ') && is_like_password(line) && !line.contains(['=', ',', ':', ';']) {
+        if !line.contains([' ', '=', ',', ':', ';'])
+            && (is_unnamed_secret(line) || says_secret(line))
+        {
             self.value(line);
         }
     }
@@ -94,7 +98,7 @@ impl<'a> Source<'a> {
         if !(6..=VALUE_BYTES).contains(&value.len()) || is_reference || value.contains(BREAK) {
             return;
         }
-        if is_like_password(value) && !value.contains("://") {
+        if is_unnamed_secret(value) && !value.contains("://") {
             self.value(value);
         } else if vouches_for(name, value) && is_chosen(value) {
             self.value(value);
@@ -119,9 +123,16 @@ impl<'a> Source<'a> {
         let (all, rare) = count_words(text);
         let lower = text.to_lowercase();
         let says_so = ["secret", "canary", "confidential"].iter().any(|it| lower.contains(it));
-        let is_name = !text.contains(' ');
-        let is_passphrase = if is_name { rare >= 3 } else { all >= 2 && rare >= 2 };
-        if says_so && all >= 2 && rare >= 1 || is_passphrase || !text.is_ascii() && text.len() >= 12
+        // Words in snake or camel case are more often a name in code.
+        let is_passphrase = match all {
+            1 => text.len() > 20,
+            _ if text.contains(' ') => rare >= 2,
+            _ => rare >= if text.contains('-') { 3 } else { 4 },
+        };
+        if says_so && all >= 2 && rare >= 1
+            || is_passphrase
+            || is_like_password(text)
+            || !text.is_ascii() && text.len() >= 12
         {
             self.value(text);
         }
@@ -138,7 +149,7 @@ impl<'a> Source<'a> {
             self.prints.add(Kind::Window, window);
         }
         let words = Words::of(value);
-        print_joints(&words, 1, self.prints);
+        print_joints(&words, usize::from(!says_secret(value)), self.prints);
         print_phrases(&words, self.prints);
     }
 
@@ -167,6 +178,10 @@ impl<'a> Source<'a> {
     }
 }
 
+fn is_unnamed_secret(value: &str) -> bool {
+    is_like_password(value) && !shape::is_like_package(value)
+}
+
 /// In code, a `token` or a `key` is often a plain word that is no secret.
 fn vouches_for(name: &str, value: &str) -> bool {
     let is_plain_word = value.bytes().all(|byte| byte.is_ascii_lowercase()) && value.len() < 14;
@@ -180,7 +195,8 @@ fn is_chosen(value: &str) -> bool {
         value.contains(['(', '[']) || value.starts_with('$') && !value.contains(char::is_lowercase);
     let is_place = value.contains("://") || value.starts_with(['/', '~', '.']);
     let has_digit = value.contains(char::is_numeric) && value.contains(char::is_alphabetic);
-    has_digit && !is_place || !is_expression && !is_place && count_words(value).1 > 0
+    has_digit && !is_place
+        || !is_expression && !is_place && (count_words(value).1 > 0 || says_secret(value))
 }
 
 fn print_personal_data(line: &str, prints: &mut Prints) {
@@ -220,10 +236,12 @@ fn print_line(line: &str, prints: &mut Prints) {
     if print_phrases(&words, prints) || line.contains(['(', '{', '[', '=', '<', '`', '_']) {
         return;
     }
-    let is_row = line.matches([',', ';', '|', '\t']).count() >= 2
+    let fewest_marks = if line.ends_with(char::is_numeric) { 1 } else { 2 };
+    let is_row = line.matches([',', ';', '|', '\t']).count() >= fewest_marks
         && !line.contains(", ")
         && !line.contains("; ");
-    let is_sentence = line.starts_with(char::is_uppercase) && words.len() >= 4;
+    let is_sentence = line.starts_with(char::is_uppercase)
+        && (words.len() >= 4 || rare_words(&words, 0..words.len()) == 3);
     if is_row || is_sentence {
         print_joints(&words, 2, prints);
     }
