@@ -66,7 +66,7 @@ impl Reading {
             reading.take(&rest[..rest.len() - later.len() - 1], level, style);
             (level, rest) = (lower, later);
         }
-        reading.words = level.path.iter().map(|word| Word::new(*word)).collect();
+        reading.words = level.path.iter().map(|word| Word::new(word)).collect();
         reading.take(rest, level, style);
         let awaits_one = !level.below.is_empty()
             && reading.words.get(level.path.len()).is_some_and(|word| is_verb(&word.text));

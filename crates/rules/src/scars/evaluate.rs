@@ -200,7 +200,7 @@ impl Attempt<'_> {
     fn runs_of(&self, check: &Prerequisite) -> impl Iterator<Item = &Command<'_>> {
         let proves = |command: &Command| {
             let mut patterns = check.pattern.alternatives().iter();
-            patterns.any(|it| matches!(it, Pattern::Run(pattern) if command.fits(pattern)))
+            patterns.any(|it| matches!(it, Pattern::Run(pattern) if command.proves(pattern)))
         };
         self.commands().iter().filter(|it| proves(it)).collect::<Vec<_>>().into_iter()
     }
