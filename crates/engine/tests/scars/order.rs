@@ -134,7 +134,7 @@ fn with_its_history_lost_a_scar_that_needs_it_asks_and_the_others_hold() {
     let mut fixture = Fixture::with_scar(TESTS_FIRST);
     fixture.accept("never run npm install");
     std::fs::write(fixture.site().state_dir().unwrap().join("marks"), "in the way").unwrap();
-    let variables = fixture.env.iter().chain([("TMPDIR", "/nonexistent")]);
+    let variables = fixture.env.iter().chain([("TMPDIR", "/dev/null")]);
     fixture.env = variables.map(|(name, value)| (name.into(), value.into())).collect();
     let agent = fixture.session("claude-code");
     agent.does("cargo test");

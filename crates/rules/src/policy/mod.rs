@@ -395,7 +395,9 @@ impl Problem {
         let likeness =
             |known: &&str| strsim::jaro_winkler(&known.to_lowercase(), &word.to_lowercase());
         let nearest = known.clone().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let fix = match nearest.filter(|nearest| likeness(nearest) > 0.8) {
+        let is_slip = |known: &str| word.len() > 2 && strsim::damerau_levenshtein(known, word) == 1;
+        let nearest = known.clone().find(|known| is_slip(known)).or(nearest);
+        let fix = match nearest.filter(|nearest| likeness(nearest) > 0.8 || is_slip(nearest)) {
             Some(nearest) => format!("write `{nearest}`"),
             None => format!("use one of: {}", known.collect::<Vec<_>>().join(", ")),
         };
