@@ -53,9 +53,9 @@ pub use names::{UnknownName, host_named, installer_named};
 pub use pause::{Pause, end_pause, pause};
 pub use posture::{LintedFile, MergedPolicy, Posture, lint, merged_policy, posture};
 pub use scars::{
-    Caught, HitCount, ListedScar, Proposal, ProposeRequest, Refusal, ScarBacktest, ScarChange,
-    ScarDetail, ScarError, ScarList, accept_scar, list_scars, propose_scar, remove_scar,
-    retire_scar, show_scar,
+    Caught, HitCount, Incident, ListedScar, Proposal, ProposeRequest, Refusal, ScarBacktest,
+    ScarChange, ScarDetail, ScarError, ScarList, Signal, Suggestion, Suggestions, accept_scar,
+    list_scars, propose_scar, remove_scar, retire_scar, show_scar, suggest_scars,
 };
 pub use setup::obstacles::Finding;
 pub use setup::{

@@ -26,6 +26,8 @@ const CODE_LENGTH: usize = 6;
 
 const CALL_BYTES: usize = 2000;
 
+const DENIALS: &str = "denials/v1";
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct WaitingCall {
     version: u32,
@@ -188,6 +190,27 @@ pub(crate) fn purge(
     Ok(calls.len() as u64)
 }
 
+/// An empty file, named by the time and a digest of the call, so that it holds no text to forget.
+fn note_denial(site: &Site, call: &str) -> io::Result<()> {
+    let name = format!("{}-{}", jackstay_journal::now(), denial_name(call));
+    write_private(&site.state_dir()?.join(DENIALS).join(name), "")
+}
+
+pub(crate) fn denial_name(call: &str) -> String {
+    digest([&call.as_bytes()[..call.len().min(CALL_BYTES / 2)]])
+}
+
+/// When a person denied a call in this project, and its [`denial_name`].
+pub(crate) fn denials(site: &Site) -> Vec<(u64, String)> {
+    let folders = site.existing_state_dirs().into_iter().map(|state| state.join(DENIALS));
+    let read = |entry: fs::DirEntry| {
+        let file = entry.file_name();
+        let (time, name) = file.to_str()?.split_once('-')?;
+        Some((time.parse().ok()?, name.to_owned()))
+    };
+    folders.flat_map(fs::read_dir).flatten().flatten().filter_map(read).collect()
+}
+
 fn anywhere(env: &Environment) -> Site {
     Site::locate(env.clone(), Path::new("/"))
 }
@@ -239,6 +262,10 @@ impl WaitingCall {
             let project = (reach == Reach::Project).then(|| site.main_checkout());
             Some(Approval::save(&site, allow, project, &self.effects)?)
         };
+        if !allow {
+            // The denial holds without this note, which only feeds `scar suggest`.
+            let _ = note_denial(&site, &self.call);
+        }
         // It is decided either way, and a file that stays only lists it as waiting.
         let _ = fs::remove_file(&self.file);
         Ok(saved)

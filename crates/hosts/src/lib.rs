@@ -23,6 +23,7 @@ mod moment;
 mod opencode;
 mod payload;
 mod pi;
+mod rejection;
 mod settings;
 mod tools;
 mod transcripts;
@@ -42,6 +43,7 @@ pub use message::warning;
 pub use moment::Moment;
 pub use opencode::OPENCODE_PLUGIN;
 pub use pi::PI_EXTENSION;
+pub use rejection::{Rejection, rejection};
 pub use settings::{
     holds_our_hook, is_our_plugin, silencing_switches, silencing_variables, switches_guard_off,
 };

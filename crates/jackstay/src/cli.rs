@@ -199,6 +199,7 @@ mod tests {
         "scar list",
         "scar propose",
         "scar show",
+        "scar suggest",
         "show",
         "status",
         "statusline",

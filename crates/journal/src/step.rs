@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use jackstay_hosts::{HostFile, host_file};
+use jackstay_hosts::{HostFile, host_file, rejection};
 use jackstay_model::text::{has_cut_note, shorten};
 use jackstay_model::{
     Action, AgentId, Call, Effect, EffectKind, Event, Fact, Objection, Outcome, Reversibility,
@@ -173,7 +173,8 @@ impl<'a> Author<'a> {
             scrubber.text(command);
         }
         let withholds = !output.is_empty() && names_credential(&call.action, self.env);
-        let text = if withholds { OUTPUT_WITHHELD.to_owned() } else { scrubber.text(output) };
+        let stand_in = || rejection(output).map_or(OUTPUT_WITHHELD, |it| it.notice).to_owned();
+        let text = if withholds { stand_in() } else { scrubber.text(output) };
         let call = call.id.as_deref().map_or_else(|| likeness(call), label);
         self.note(time, Output { call, text, failed })
     }

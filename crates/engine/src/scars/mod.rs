@@ -10,6 +10,7 @@ mod messages;
 mod ordinary;
 mod past;
 mod propose;
+mod suggest;
 
 use std::io;
 
@@ -26,6 +27,7 @@ pub use self::lifecycle::{
 pub(crate) use self::live::{Judged, judge, judge_alone, learn_result};
 pub(crate) use self::messages::{briefing, nudge, turn_summary};
 pub use self::propose::{Proposal, ProposeRequest, Refusal, propose_scar};
+pub use self::suggest::{Incident, Signal, Suggestion, Suggestions, suggest_scars};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ScarError {

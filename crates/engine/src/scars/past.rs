@@ -25,7 +25,7 @@ pub(super) struct PastCall {
 }
 
 impl PastCall {
-    fn of(entry: Entry) -> Option<Self> {
+    pub fn of(entry: Entry) -> Option<Self> {
         let Content::Call { step, result } = entry.content else { return None };
         // A command that proposes a rule quotes the mistake, and does not make it.
         if matches!(&step.call.action, Action::Shell { command } if command.contains("jackstay scar "))
@@ -43,7 +43,7 @@ impl PastCall {
     }
 
     /// An import stores no effects, so they are worked out on today's disk.
-    fn work_out(&mut self, site: &Site) {
+    pub fn work_out(&mut self, site: &Site) {
         if !self.is_imported {
             return;
         }

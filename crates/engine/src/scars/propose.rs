@@ -97,7 +97,7 @@ pub fn propose_scar(request: &ProposeRequest, site: &Site) -> Result<Proposal, S
     Ok(proposal)
 }
 
-fn draft(request: &ProposeRequest, site: &Site) -> Result<Scar, ScarError> {
+pub(super) fn draft(request: &ProposeRequest, site: &Site) -> Result<Scar, ScarError> {
     let unusable = |message: &str, fix| Err(ScarError::Unusable { message: message.into(), fix });
     let (rule, mut redactor) = (request.rule.parse::<Rule>()?, redactor(site));
     let why = request.why.split_whitespace().collect::<Vec<_>>().join(" ");

@@ -133,7 +133,7 @@ fn finished_call(mut event: Value, out: &mut Builder) {
             if is_new {
                 out.call(&id, "apply_patch", json!({ "command": patch(&event["changes"]) }));
             }
-            event.pull("stdout")
+            event.pull(if event["status"] == "declined" { "stderr" } else { "stdout" })
         }
         "McpToolCall" | "mcp_tool_call_end" => {
             if is_new {

@@ -2,6 +2,7 @@
 
 mod list;
 mod propose;
+mod suggest;
 
 use std::process::ExitCode;
 
@@ -16,6 +17,9 @@ pub enum Command {
     /// Try a rule on the journal, and put it up for a person to accept
     #[command(after_help = propose::HELP)]
     Propose(propose::Arguments),
+    /// Draft rules from the calls that you rejected, denied, undid or corrected
+    #[command(after_help = "Example:\n  jackstay import && jackstay scar suggest")]
+    Suggest,
     /// Put proposed scars in force, in every worktree
     #[command(after_help = "Example:\n  jackstay scar accept git-push-force-5d1c0a")]
     Accept {
@@ -56,6 +60,7 @@ pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<E
     let site = super::site(env)?;
     match command {
         Command::Propose(arguments) => propose::run(arguments, &site, terminal),
+        Command::Suggest => suggest::run(&site, terminal),
         Command::List => list::list(&site, terminal),
         Command::Show { id } => show(&id, &site, terminal),
         Command::Accept { scars, global } => {
