@@ -134,6 +134,8 @@ fn what_is_ordinary_or_usually_let_pass_is_left_out() {
     let turns = [
         Rejected(shell("cargo test")),
         Rejected(shell("git status")),
+        Says("Update NOTES.md"),
+        Rejected(edit("NOTES.md", "1")),
         Rejected(edit("docs/guide.md", "1")),
         Ran(edit("docs/guide.md", "2")),
         Ran(shell("git commit -m one")),

@@ -73,7 +73,13 @@ fn blame(
     let is_singled_out = complaint.signal != Signal::Corrected && complaint.suspects.len() == 1;
     // "Run the tests before that" objects to the moment, and not to the call.
     let (call, deed) = suspects.pop().filter(|_| is_singled_out && remark.order().is_none())?;
-    Some((call, unprompted(&deed), false))
+    // Where the user asked for a file to be changed, a no is to the change and not to the file.
+    let mut drafts = unprompted(&deed);
+    drafts.retain(|draft| {
+        !matches!(draft, Draft::Change { path, is_deletion: false, .. }
+            if record.asked_for(path, complaint.suspects[0]))
+    });
+    Some((call, drafts, false))
 }
 
 fn examine(entry: &Entry, site: &Site) -> Option<(PastCall, Deed)> {

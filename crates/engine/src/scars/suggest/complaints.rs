@@ -56,6 +56,14 @@ impl Record {
         self.runs.iter().flatten().filter(|entry| entry.call().is_some())
     }
 
+    /// Whether the user named this file in a request, earlier in the session of `call`.
+    pub(super) fn asked_for(&self, file: &std::path::Path, call: &Entry) -> bool {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let runs = self.runs.iter().filter(|run| run[0].agent.session == call.agent.session);
+        let mut earlier = runs.flatten().filter(|it| it.time <= call.time).filter_map(prompt);
+        earlier.any(|said| said.contains(&*name) && !is_correction(said))
+    }
+
     /// Those that name their call come before the corrections.
     pub(super) fn complaints(&self) -> Vec<Complaint<'_>> {
         let mut found = Vec::from_iter(self.runs.iter().flat_map(|run| refusals(run)));

@@ -18,7 +18,7 @@ pub enum Command {
     #[command(after_help = propose::HELP)]
     Propose(propose::Arguments),
     /// Draft rules from the calls that you rejected, denied, undid or corrected
-    #[command(after_help = "Example:\n  jackstay import && jackstay scar suggest")]
+    #[command(after_help = "Example:\n  jackstay scar suggest")]
     Suggest,
     /// Put proposed scars in force, in every worktree
     #[command(after_help = "Example:\n  jackstay scar accept git-push-force-5d1c0a")]
