@@ -6,7 +6,9 @@ use std::sync::OnceLock;
 use jackstay_effects::{Consulted, Focus, analyse, analyse_script};
 use jackstay_journal::Step;
 use jackstay_model::limits::WATCHDOG;
-use jackstay_model::{Action, AgentId, Call, Effect, EffectKind, Event, Fact, HostTraits, Verdict};
+use jackstay_model::{
+    Action, AgentId, Call, Effect, EffectKind, Event, Fact, HostTraits, Level, Verdict,
+};
 use jackstay_rules::policy::Profile;
 use jackstay_rules::scars::Attempt;
 use jackstay_rules::{Approvals, Context, Finding, Policy, judge, judge_script, unreadable_paths};
@@ -32,13 +34,29 @@ pub(crate) fn locate(env: Environment, dir: &Path) -> (Site, Policy) {
 }
 
 impl Assessment {
-    /// `scars` is shown the effects as soon as they are known, and gives findings of its own.
-    pub(crate) fn of(
-        cwd: &Path,
-        context: &Context,
-        scars: &dyn Fn(&[Effect]) -> Vec<Finding>,
-    ) -> Self {
-        Self::noting(cwd, context, None, scars)
+    /// `before_judging` is shown the effects as soon as they are known. Scars are not applied.
+    pub(crate) fn of(cwd: &Path, context: &Context, before_judging: &dyn Fn(&[Effect])) -> Self {
+        Self::noting(cwd, context, None, before_judging)
+    }
+
+    /// The call as scars are to see it.
+    pub(crate) fn attempt<'a>(
+        &'a self,
+        site: &'a Site,
+        call: &'a Call,
+        cwd: &'a Path,
+    ) -> Attempt<'a> {
+        let attempt = Attempt::new(site, call, cwd, &self.effects, crate::scars::microseconds());
+        let is_denied = self.verdict.strictest().is_some_and(|it| it.level == Level::Deny);
+        if is_denied { attempt.by_names_alone() } else { attempt }
+    }
+
+    pub(crate) fn add(&mut self, mut findings: Vec<Finding>, site: &Site) {
+        if !findings.is_empty() {
+            Approvals::load(site).apply(site, &mut findings);
+            self.findings.extend(findings);
+            self.verdict = jackstay_rules::verdict(&self.findings);
+        }
     }
 
     /// `first_look` takes the first way in which the effects came to depend on the disk.
@@ -46,7 +64,7 @@ impl Assessment {
         cwd: &Path,
         context: &Context,
         first_look: Option<&OnceLock<Consulted>>,
-        scars: &dyn Fn(&[Effect]) -> Vec<Finding>,
+        before_judging: &dyn Fn(&[Effect]),
     ) -> Self {
         let Context { site, policy, action, .. } = *context;
         let is_unreadable = unreadable_paths(policy, site);
@@ -54,7 +72,7 @@ impl Assessment {
             Focus { is_unreadable: is_unreadable.as_ref().map(|test| test as _), first_look };
         let effects = analyse(action, cwd, site, focus);
         let (mut findings, mut facts) = (Vec::new(), Vec::new());
-        let of_scars = scars(&effects);
+        before_judging(&effects);
         if policy.features.guard {
             (findings, facts) = judge(&effects, context);
             for (path, text) in
@@ -72,11 +90,9 @@ impl Assessment {
                 );
             }
         }
-        findings.extend(of_scars);
-        if !findings.is_empty() {
-            Approvals::load(site).apply(site, &mut findings);
-        }
-        Self { effects, verdict: jackstay_rules::verdict(&findings), findings, facts }
+        let mut assessment = Self { effects, facts, ..Self::failed(Verdict::default()) };
+        assessment.add(findings, site);
+        assessment
     }
 
     /// For a call that could not be worked out.
@@ -99,15 +115,14 @@ pub fn assess(action: &Action, env: &Environment, cwd: &Path) -> Assessment {
     let worker = Worker::start(move |report| {
         let (site, policy) = locate(env, &cwd);
         let traits = HostTraits::default();
-        report(Assessment::of(
-            &cwd,
-            &Context { site: &site, policy: &policy, action: &action, traits, earlier: &Vec::new },
-            &|effects| {
-                let call = Call { id: None, tool: String::new(), action: action.clone() };
-                let attempt = Attempt::new(&site, &call, &cwd, effects, 1);
-                crate::scars::judge_alone(&site, &policy, &attempt).findings
-            },
-        ));
+        let context =
+            Context { site: &site, policy: &policy, action: &action, traits, earlier: &Vec::new };
+        let mut assessment = Assessment::of(&cwd, &context, &|_| ());
+        let call = Call { id: None, tool: String::new(), action };
+        let scars =
+            crate::scars::judge(&site, &policy, &assessment.attempt(&site, &call, &cwd), None);
+        assessment.add(scars.findings, &site);
+        report(assessment);
     });
     worker.next(WATCHDOG).unwrap_or_else(|failure| Assessment::failed(failure.verdict()))
 }

@@ -171,13 +171,17 @@ fn serve(
         traits: event.traits,
         earlier: &earlier,
     };
-    let assessment = match flaw {
+    let mut assessment = match flaw {
         Some(cause) => Assessment::failed(unreadable(cause)),
         None => Assessment::of(&event.cwd, &context, &|effects| {
             timeline.get_or_init(|| checkpoints::expect_call(site, event, effects));
-            scars.get_or_init(|| scars::judge(site, policy, event, effects)).findings.clone()
         }),
     };
+    let attempt = assessment.attempt(site, &event.call, &event.cwd);
+    let findings =
+        scars.get_or_init(|| scars::judge(site, policy, &attempt, Some(event))).findings.clone();
+    drop(attempt);
+    assessment.add(findings, site);
     case.conclude(&assessment, report);
 }
 

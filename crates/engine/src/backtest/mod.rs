@@ -121,7 +121,7 @@ fn retry(step: &Step, site: &Site, policy: &Policy) -> Result<Verdict, Doubt> {
     let action = &event.call.action;
     let context = Context { site, policy, action, traits: event.traits, earlier: &Vec::new };
     let first_look = OnceLock::new();
-    let mut today = Assessment::noting(&event.cwd, &context, Some(&first_look), &|_| Vec::new());
+    let mut today = Assessment::noting(&event.cwd, &context, Some(&first_look), &|_| ());
     let doubt = Doubt::about(&today, first_look.get().copied(), &context);
     if doubt.is_some() && today.verdict.stops() {
         today.effects.retain(|effect| doubt::is_spelt_out(effect, action));

@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use jackstay_effects::{Focus, analyse};
 use jackstay_journal::{Entries, Marks, project_key};
-use jackstay_model::{AgentId, CallResult, Effect, Event};
+use jackstay_model::{AgentId, CallResult, Event};
 use jackstay_rules::scars::{
     Attempt, Ending, Features, Freshness, Index, Lessons, Loaded, Memory, ScarMode, Scars, Stage,
 };
@@ -68,7 +68,7 @@ impl Memory for Anything {
     }
 }
 
-fn microseconds() -> u64 {
+pub(crate) fn microseconds() -> u64 {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros() as u64
 }
 
@@ -129,17 +129,13 @@ impl<'a> RunMemory<'a> {
     }
 }
 
-pub(crate) fn judge(site: &Site, policy: &Policy, event: &Event, effects: &[Effect]) -> Judged {
-    let attempt = Attempt::new(site, &event.call, &event.cwd, effects, microseconds());
-    judge_with(site, policy, &attempt, Some(event))
-}
-
-/// As for the first call of a session. It stores nothing of the call.
-pub(crate) fn judge_alone(site: &Site, policy: &Policy, attempt: &Attempt) -> Judged {
-    judge_with(site, policy, attempt, None)
-}
-
-fn judge_with(site: &Site, policy: &Policy, attempt: &Attempt, event: Option<&Event>) -> Judged {
+/// With no `event`, as for the first call of a session, of which nothing is stored.
+pub(crate) fn judge(
+    site: &Site,
+    policy: &Policy,
+    attempt: &Attempt,
+    event: Option<&Event>,
+) -> Judged {
     let by_index = |freshness| {
         let Some(index) = Index::open(site, freshness).filter(|_| policy.features.scars) else {
             return Some(Judged::default());

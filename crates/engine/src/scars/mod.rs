@@ -24,7 +24,7 @@ pub use self::lifecycle::{
     ListedScar, ScarChange, ScarDetail, ScarList, accept_scar, list_scars, remove_scar,
     retire_scar, show_scar,
 };
-pub(crate) use self::live::{Judged, judge, judge_alone, learn_result};
+pub(crate) use self::live::{Judged, judge, learn_result, microseconds};
 pub(crate) use self::messages::{briefing, nudge, turn_summary};
 pub use self::propose::{Proposal, ProposeRequest, Refusal, propose_scar};
 pub use self::suggest::{Incident, Signal, Suggestion, Suggestions, suggest_scars};

@@ -40,7 +40,9 @@ fn try_exits_with_3_when_it_would_stop() {
 fn try_gives_json() {
     assert_eq!(
         json_of(&User::new().run(&["try", "--json", "some-tool a"])).pointer("/effects/0"),
-        Some(&json!({"effect": "run", "argv": ["some-tool", "a"], "origin": "some-tool a"}))
+        Some(
+            &json!({"effect": "run", "argv": ["some-tool", "a"], "origin": "some-tool a", "course": {"decides": true}})
+        )
     );
 }
 

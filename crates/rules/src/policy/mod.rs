@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use layers::check_file;
 use pattern::Matcher;
-pub(crate) use pattern::{CommandLine, PathNames, below_home, without_parents};
+pub(crate) use pattern::{CommandLine, PathNames, below_home, longest_literal, without_parents};
 pub use schema::schema;
 pub use store::set_trust;
 

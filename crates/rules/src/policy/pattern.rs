@@ -236,7 +236,7 @@ fn matches(globs: &[String], text: &str, mode: Mode) -> bool {
     globs.iter().any(|glob| gix_glob::wildmatch(glob.as_str().into(), text.into(), mode))
 }
 
-fn longest_literal<'t>(pieces: impl Iterator<Item = &'t str>) -> String {
+pub fn longest_literal<'t>(pieces: impl Iterator<Item = &'t str>) -> String {
     pieces.max_by_key(|piece| piece.len()).unwrap_or_default().to_owned()
 }
 

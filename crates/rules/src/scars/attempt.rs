@@ -1,13 +1,17 @@
 //! One call, as rules see it. What is costly to work out is worked out on first use.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use jackstay_effects::commands::{Command, commands};
 use jackstay_effects::flow::{Baseline, TextChange, text_changes};
 use jackstay_model::{Action, Call, Effect};
-use jackstay_worktree::Site;
+use jackstay_worktree::{OutputFolder, Site, find_files, output_folder};
 use serde_json::Value;
+
+/// A folder is searched this far for a file that matches.
+const MOST_ENTRIES: usize = 1_000_000;
 
 pub struct Attempt<'a> {
     pub(super) site: &'a Site,
@@ -20,6 +24,8 @@ pub struct Attempt<'a> {
     /// A tool's own arguments, where it is not one of a host's.
     pub(super) arguments: Option<&'a Value>,
     pub(super) time: u64,
+    pub(super) searches_folders: bool,
+    listings: Mutex<HashMap<PathBuf, Arc<[PathBuf]>>>,
     commands: OnceLock<Vec<Command<'a>>>,
     changes: OnceLock<Vec<TextChange>>,
 }
@@ -54,6 +60,8 @@ impl<'a> Attempt<'a> {
             baseline: Baseline::Disk,
             arguments,
             time,
+            searches_folders: true,
+            listings: Mutex::default(),
             commands: OnceLock::new(),
             changes: OnceLock::new(),
         }
@@ -66,6 +74,23 @@ impl<'a> Attempt<'a> {
 
     pub fn with_arguments(self, arguments: &'a Value) -> Self {
         Self { arguments: Some(arguments), ..self }
+    }
+
+    /// For a call that is refused anyway, which is not worth a search of the disk.
+    pub fn by_names_alone(self) -> Self {
+        Self { searches_folders: false, ..self }
+    }
+
+    /// The files below `folder`, apart from git's data and tools' folders.
+    pub(super) fn files_below(&self, folder: &Path) -> Arc<[PathBuf]> {
+        let enters =
+            |dir: &Path| output_folder(dir) != Some(OutputFolder::Always) && !dir.ends_with(".git");
+        if !self.searches_folders || !enters(folder) {
+            return Arc::default();
+        }
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        let list = || find_files(folder, &enters, &|_| true, MOST_ENTRIES).files.into();
+        Arc::clone(listings.entry(folder.to_owned()).or_insert_with(list))
     }
 
     pub(super) fn is_on_disk(&self) -> bool {

@@ -3,16 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use jackstay_model::{EffectKind, GitChange, Target, WorkKinds, WriteMode};
-use jackstay_worktree::{OutputFolder, find_files, is_build_output, output_folder};
+use jackstay_worktree::{OutputFolder, output_folder};
 
 use super::attempt::Attempt;
 use super::evaluate::Hit;
 use super::glob::Glob;
 use super::language::{Text, Verb};
 use crate::loss::look_for;
-
-/// A folder is searched this far for a file that matches.
-const MOST_ENTRIES: usize = 1_000_000;
 
 impl Attempt<'_> {
     pub(super) fn is_named(&self, globs: &[Glob], path: &Path) -> bool {
@@ -36,10 +33,7 @@ impl Attempt<'_> {
         if is_all {
             return (!self.is_on_disk() || start.exists()).then_some(start);
         }
-        let enters =
-            |dir: &Path| output_folder(dir) != Some(OutputFolder::Always) && !dir.ends_with(".git");
-        let wanted = |file: &Path| glob.matches(file, self);
-        enters(&start).then(|| find_files(&start, &enters, &wanted, MOST_ENTRIES))?.files.pop()
+        self.files_below(&start).iter().find(|file| glob.matches(file, self)).cloned()
     }
 
     /// Where a folder that is moved or copied brings a file that matches.
@@ -47,12 +41,8 @@ impl Attempt<'_> {
         self.named(globs, to).or_else(|| {
             let (from, to) = (from.path().filter(|it| it.is_dir())?, to.path()?);
             globs.iter().any(|glob| glob.below(to, self).is_some()).then_some(())?;
-            let moved = |file: &Path| to.join(file.strip_prefix(from).unwrap_or(file));
-            let wanted = |file: &Path| self.is_named(globs, &moved(file));
-            find_files(from, &|dir| !is_build_output(dir), &wanted, MOST_ENTRIES)
-                .files
-                .pop()
-                .map(|it| moved(&it))
+            let moved = |file: &PathBuf| to.join(file.strip_prefix(from).unwrap_or(file));
+            self.files_below(from).iter().map(moved).find(|file| self.is_named(globs, file))
         })
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use gix_glob::wildmatch::Mode;
 
 use super::attempt::Attempt;
-use crate::policy::below_home;
+use crate::policy::{below_home, longest_literal};
 
 const MOST_CHOICES: usize = 64;
 
@@ -14,6 +14,8 @@ pub(super) struct Glob {
     base: Base,
     /// From the base, with no `/` at either end.
     pattern: String,
+    /// Text that every match holds, which is much quicker to look for.
+    needle: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,7 +64,9 @@ impl Glob {
         }
         // Whatever is in a folder that matches, matches.
         names.pop_if(|last| *last == "**" && rest.len() > 2 && rest != "./**");
-        Ok(Self { base, pattern: if names.is_empty() { "**".into() } else { names.join("/") } })
+        let pattern = if names.is_empty() { "**".into() } else { names.join("/") };
+        let needle = longest_literal(pattern.split(['*', '?', '/']));
+        Ok(Self { base, pattern, needle })
     }
 
     pub fn as_str(&self) -> &str {
@@ -92,6 +96,9 @@ impl Glob {
 
     /// Whether it matches `path` or a folder above it.
     pub fn matches(&self, path: &Path, attempt: &Attempt) -> bool {
+        if !path.to_string_lossy().contains(&self.needle) {
+            return false;
+        }
         let Some(path) = self.subject(path, attempt).filter(|it| it.starts_with(self.fixed()))
         else {
             return false;

@@ -169,7 +169,7 @@ impl Features {
         }
         let is_folder =
             |path: &Path| if attempt.is_on_disk() { path.is_dir() } else { !path.is_file() };
-        if takes_tree && target.path().is_some_and(is_folder) {
+        if takes_tree && attempt.searches_folders && target.path().is_some_and(is_folder) {
             self.note(Kind::Folder, "");
         }
     }
