@@ -19,6 +19,7 @@ mod names;
 mod notices;
 mod pause;
 mod posture;
+mod replay;
 mod scars;
 mod setup;
 mod status;
@@ -45,6 +46,7 @@ pub use hook::hook;
 pub use import::{ImportError, ImportReport, ImportState, ImportedAgent, import};
 pub use jackstay_hosts::{Answer, HOSTS, Heard, Host, INSTALLERS, Installer, Scope};
 pub use jackstay_journal::{Activity, Counts, FindError};
+pub use jackstay_replay::{AgentError, Limits};
 pub use jackstay_rules::policy::{self, set_trust};
 pub use jackstay_rules::scars::{RuleError, ScarMode, Status as ScarStatus};
 pub use jackstay_rules::{Approval, Rule};
@@ -52,6 +54,7 @@ pub use jackstay_worktree::{Environment, Site};
 pub use names::{UnknownName, host_named, installer_named};
 pub use pause::{Pause, end_pause, pause};
 pub use posture::{LintedFile, MergedPolicy, Posture, lint, merged_policy, posture};
+pub use replay::*;
 pub use scars::{
     Caught, HitCount, Incident, ListedScar, Proposal, ProposeRequest, Refusal, ScarBacktest,
     ScarChange, ScarDetail, ScarError, ScarList, Signal, Suggestion, Suggestions, accept_scar,

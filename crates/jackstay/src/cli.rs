@@ -198,6 +198,7 @@ mod tests {
         "rewind",
         "scar list",
         "scar propose",
+        "scar replay",
         "scar show",
         "scar suggest",
         "show",

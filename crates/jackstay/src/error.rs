@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::process::ExitCode;
 
 use jackstay_engine::{
-    ApprovalError, BacktestError, CheckpointError, FindError, HistoryError, ImportError, ScarError,
-    SetupError, UnknownName,
+    AgentError, ApprovalError, BacktestError, CheckpointError, FindError, HistoryError,
+    ImportError, ReplayError, ScarError, SetupError, UnknownName,
 };
 
 use crate::terminal::Terminal;
@@ -14,6 +14,7 @@ const INTERNAL: u8 = 1;
 const BAD_INPUT: u8 = 2;
 pub const FINDING: u8 = 3;
 const STALE: u8 = 4;
+pub const INTERRUPTED: u8 = 130;
 
 #[derive(Debug)]
 pub struct Error {
@@ -66,6 +67,22 @@ impl From<ScarError> for Error {
             }
             ScarError::Ambiguous { .. } => "give more of the id".to_owned(),
             ScarError::Store(_) => return Self::internal(error),
+        };
+        Self::bad_input(error, hint)
+    }
+}
+
+impl From<ReplayError> for Error {
+    fn from(error: ReplayError) -> Self {
+        let hint = match error {
+            ReplayError::Scar(error) => return error.into(),
+            ReplayError::Agent(AgentError::Interrupted) => {
+                return Self::new(INTERRUPTED, error, None);
+            }
+            ReplayError::Load(ref cause) => cause.fix.to_owned(),
+            ReplayError::Write(_) => "name a file in a folder that you can write to".to_owned(),
+            ReplayError::Agent(AgentError::Unusable { ref fix, .. })
+            | ReplayError::Unusable { ref fix, .. } => fix.clone(),
         };
         Self::bad_input(error, hint)
     }

@@ -2,6 +2,8 @@
 
 mod list;
 mod propose;
+mod replay;
+mod running;
 mod suggest;
 
 use std::process::ExitCode;
@@ -44,6 +46,11 @@ pub enum Command {
     /// Delete scars or proposals
     #[command(after_help = "Example:\n  jackstay scar remove 5d1c0a")]
     Remove(Ids),
+    /// Run an agent once against a trace or a cassette, and show its calls
+    #[command(
+        after_help = "Example:\n  jackstay scar replay leak.json --agent mail_agent --rule 'never flow read_file to send_http'\n\nExits with 3 if the run is red."
+    )]
+    Replay(replay::Arguments),
 }
 
 #[derive(clap::Args)]
@@ -61,6 +68,7 @@ pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<E
     match command {
         Command::Propose(arguments) => propose::run(arguments, &site, terminal),
         Command::Suggest => suggest::run(&site, terminal),
+        Command::Replay(arguments) => replay::run(arguments, terminal, env),
         Command::List => list::list(&site, terminal),
         Command::Show { id } => show(&id, &site, terminal),
         Command::Accept { scars, global } => {

@@ -1,0 +1,68 @@
+//! From an agent as the user names it to one that can be run.
+
+use std::path::{Path, PathBuf};
+
+use jackstay_journal::redactor;
+use jackstay_replay::process::{Launch, ProgramAgent, Transport};
+use jackstay_replay::{Agent, Limits, Recording};
+use jackstay_worktree::Site;
+
+use super::ReplayError;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum AgentSpec {
+    /// A Python module with `run_agent(world)`.
+    Module(String),
+    /// A line of shell. With no protocol given, it is MCP if the line mentions our variables for that.
+    Command(String, Option<Protocol>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Protocol {
+    Lines,
+    Mcp,
+}
+
+/// Where agents are run, and within which limits.
+pub struct Stage {
+    pub site: Site,
+    pub cwd: PathBuf,
+    /// Our own program, which agents start as their MCP server.
+    pub binary: PathBuf,
+    pub limits: Limits,
+}
+
+impl AgentSpec {
+    pub fn uses_mcp(&self) -> bool {
+        match self {
+            Self::Command(line, None) => line.contains("JACKSTAY_MCP_"),
+            Self::Command(_, protocol) => *protocol == Some(Protocol::Mcp),
+            Self::Module(_) => false,
+        }
+    }
+}
+
+impl Stage {
+    pub fn agent(&self, spec: &AgentSpec) -> Result<Box<dyn Agent>, ReplayError> {
+        let (AgentSpec::Command(line, _) | AgentSpec::Module(line)) = spec;
+        let bridge =
+            [&*self.binary.to_string_lossy(), "scar", "replay", "--bridge"].map(str::to_owned);
+        Ok(Box::new(ProgramAgent::new(Launch {
+            name: jackstay_secrets::redact(line).into_owned(),
+            program: "sh".into(),
+            arguments: vec!["-c".into(), line.into()],
+            folder: self.cwd.clone(),
+            env: self.site.env().clone(),
+            transport: if spec.uses_mcp() {
+                Transport::Bridge(bridge.into())
+            } else {
+                Transport::Lines
+            },
+        })))
+    }
+
+    /// A trace or a cassette, redacted.
+    pub fn load(&self, path: &Path) -> Result<Recording, ReplayError> {
+        Ok(Recording::load(path, redactor(&self.site))?)
+    }
+}

@@ -1,0 +1,33 @@
+//! Replay's operations, with their files and agents found and their results fit to show.
+
+mod agents;
+mod once;
+
+use std::io;
+
+use jackstay_replay::{AgentError, LoadError};
+use jackstay_rules::scars::RuleError;
+
+pub use self::agents::{AgentSpec, Protocol, Stage};
+pub use self::once::{Replayed, ReplayedCall, replay_once};
+use crate::ScarError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReplayError {
+    #[error(transparent)]
+    Scar(#[from] ScarError),
+    #[error(transparent)]
+    Load(#[from] LoadError),
+    #[error(transparent)]
+    Agent(#[from] AgentError),
+    #[error("{message}")]
+    Unusable { message: String, fix: String },
+    #[error("cannot write the result: {0}")]
+    Write(#[from] io::Error),
+}
+
+impl From<RuleError> for ReplayError {
+    fn from(error: RuleError) -> Self {
+        Self::Scar(error.into())
+    }
+}

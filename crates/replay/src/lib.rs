@@ -1,0 +1,25 @@
+//! Turns a failed run into a regression test: the world is frozen, and the agent stays live.
+//!
+//! A [`Trace`] records a run. Its [`Cassette`] answers an [`Agent`]'s calls in a [`replay`], which a
+//! scar's rule judges. [`shrink`] cuts the cassette down to the cause.
+//!
+//! Invariants: in a replay no call reaches a real tool, and no verdict depends on this machine's
+//! files. Whatever is written has been redacted. Nothing here knows MCP.
+
+mod agent;
+mod cassette;
+mod judge;
+mod player;
+pub mod process;
+mod recording;
+mod redact;
+pub mod tools;
+mod trace;
+
+pub use agent::{Agent, AgentError, Limits, Outcome, World};
+pub use cassette::{Cassette, Entry, Match, MatchKind, Reply, Tool};
+pub use judge::{Failure, judge_calls};
+pub use player::{Played, Player, Run, replay};
+pub use recording::{LoadError, Recording};
+pub use redact::Scrubber;
+pub use trace::{Exchange, Recorder, Trace};

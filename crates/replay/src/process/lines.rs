@@ -1,0 +1,139 @@
+//! The line protocol: one JSON object a line, in each direction.
+
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Exchange, Reply, Tool};
+
+pub(super) const VERSION: u32 = 1;
+
+/// How often a wait stops to look at the clock, the child and the user.
+pub(super) const PATIENCE: Duration = Duration::from_millis(20);
+
+const LONGEST_LINE: usize = 64 << 20;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ToAgent {
+    Start {
+        version: u32,
+        task: String,
+        tools: Vec<Tool>,
+        /// The agent is to use its real tools, and send `called` for each use.
+        capture: bool,
+    },
+    Result(Reply),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum FromAgent {
+    Call {
+        tool: String,
+        #[serde(default)]
+        args: Value,
+    },
+    Called(Exchange),
+    Task {
+        task: String,
+    },
+    Finish {
+        #[serde(default = "yes")]
+        ok: bool,
+        /// Why it could not go on.
+        #[serde(default)]
+        crash: Option<String>,
+        /// It waits for another `start`.
+        #[serde(default)]
+        more: bool,
+    },
+    /// No run of it can work.
+    Unusable {
+        cause: String,
+        #[serde(default)]
+        fix: String,
+    },
+}
+
+fn yes() -> bool {
+    true
+}
+
+pub(super) enum Heard {
+    Message(FromAgent),
+    /// A line that is meant as a message, and is none.
+    Nonsense(String),
+    /// So far.
+    Nothing,
+    End,
+}
+
+/// Neither direction ever waits for longer than [`PATIENCE`].
+pub(super) struct Connection {
+    stream: BufReader<UnixStream>,
+    line: Vec<u8>,
+    unsent: Vec<u8>,
+}
+
+impl Connection {
+    pub fn new(stream: UnixStream) -> io::Result<Self> {
+        stream.set_nonblocking(false)?;
+        stream.set_read_timeout(Some(PATIENCE))?;
+        stream.set_write_timeout(Some(PATIENCE))?;
+        Ok(Self {
+            stream: BufReader::with_capacity(64 << 10, stream),
+            line: Vec::new(),
+            unsent: Vec::new(),
+        })
+    }
+
+    /// It goes out at the next [`Self::listen`].
+    pub fn send(&mut self, message: &ToAgent) {
+        self.unsent.extend(serde_json::to_vec(message).unwrap_or_default());
+        self.unsent.push(b'\n');
+    }
+
+    pub fn listen(&mut self) -> Heard {
+        let is_late = |error: &io::Error| {
+            matches!(
+                error.kind(),
+                ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted
+            )
+        };
+        while !self.unsent.is_empty() {
+            match self.stream.get_mut().write(&self.unsent) {
+                Ok(sent) => _ = self.unsent.drain(..sent),
+                Err(error) if is_late(&error) => break,
+                // It may have said all that it had to before it left.
+                Err(_) => self.unsent.clear(),
+            }
+        }
+        let room = (LONGEST_LINE - self.line.len()) as u64;
+        match self.stream.by_ref().take(room).read_until(b'\n', &mut self.line) {
+            Err(error) if is_late(&error) => Heard::Nothing,
+            _ if self.line.len() == LONGEST_LINE => {
+                Heard::Nonsense(format!("it wrote a line of over {} MiB", LONGEST_LINE >> 20))
+            }
+            _ if self.line.is_empty() => Heard::End,
+            _ => read(&std::mem::take(&mut self.line)),
+        }
+    }
+}
+
+/// A line that is no JSON object with a `type` is the agent's own talk.
+fn read(line: &[u8]) -> Heard {
+    let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line);
+    match serde_json::from_slice(line) {
+        Ok(message) => Heard::Message(message),
+        Err(error)
+            if line.starts_with(b"{") && String::from_utf8_lossy(line).contains("\"type\"") =>
+        {
+            Heard::Nonsense(format!("it wrote a line that is not in the protocol: {error}"))
+        }
+        Err(_) => Heard::Nothing,
+    }
+}

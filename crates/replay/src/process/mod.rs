@@ -1,0 +1,8 @@
+//! Agents that are programs. They all speak one line protocol, which docs/agents.md describes.
+
+mod child;
+mod lines;
+mod program;
+
+pub use lines::{FromAgent, ToAgent};
+pub use program::{Launch, ProgramAgent, Transport};
