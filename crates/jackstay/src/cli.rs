@@ -200,6 +200,7 @@ mod tests {
         "scar propose",
         "scar replay",
         "scar show",
+        "scar shrink",
         "scar suggest",
         "show",
         "status",

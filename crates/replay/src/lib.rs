@@ -13,6 +13,7 @@ mod player;
 pub mod process;
 mod recording;
 mod redact;
+mod shrink;
 pub mod tools;
 mod trace;
 
@@ -22,4 +23,5 @@ pub use judge::{Failure, judge_calls};
 pub use player::{Played, Player, Run, replay};
 pub use recording::{LoadError, Recording};
 pub use redact::Scrubber;
+pub use shrink::{Cause, CauseLine, Depth, Options, Progress, ShrinkError, Shrunk, shrink};
 pub use trace::{Exchange, Recorder, Trace};

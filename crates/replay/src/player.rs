@@ -132,3 +132,41 @@ impl Run {
         Some(jackstay_secrets::redact(&fault).into_owned())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    const WORLD: &str = r#"{"task": "", "world": [
+        {"tool": "t", "match": {"kind": "any"}, "response": "any"},
+        {"tool": "t", "match": {"kind": "subset", "args": {"a": {"b": 1}}}, "response": "subset"},
+        {"tool": "t", "match": {"kind": "exact", "args": {"a": {"b": 1.0, "c": 2}}}, "response": "late", "order_hint": 9},
+        {"tool": "t", "match": {"kind": "exact", "args": {"a": {"c": 2, "b": 1}}}, "response": "early", "order_hint": 5},
+        {"tool": "s", "match": {"kind": "exact", "args": {"h": "Key [redacted:00000001]!"}}, "response": 1},
+        {"tool": "s", "match": {"kind": "exact", "args": {"h": "Key [redacted:00000002]!"}}, "response": 2}
+    ]}"#;
+
+    #[test]
+    fn each_entry_serves_once_in_order_of_precedence_and_then_a_call_gets_an_error() {
+        let cassette = Cassette::parse(WORLD).unwrap();
+        let mut player = Player::new(&cassette, &Limits::default());
+        let replies = Vec::from_iter(
+            (0..5).map(|_| player.call("t", json!({ "a": { "b": 1, "c": 2 } })).unwrap()),
+        );
+        let expected = ["early", "late", "subset", "any"].map(Reply::of);
+        assert_eq!(replies, [&expected[..], &[Reply::failure(NO_ENTRY)]].concat());
+    }
+
+    #[test]
+    fn a_placeholder_matches_itself_first_and_then_any_secret() {
+        let cassette = Cassette::parse(WORLD).unwrap();
+        let mut player = Player::new(&cassette, &Limits { is_strict: true, ..Limits::default() });
+        let mut call =
+            |header: &str| player.call("s", json!({ "h": header })).map(|it| it.response);
+        assert_eq!(call("Key !"), Err(Outcome::Unmatched("s".into())));
+        assert_eq!(call("Key [redacted:00000002]!"), Ok(json!(2)));
+        assert_eq!(call("Key of-the-agents-own!"), Ok(json!(1)));
+    }
+}

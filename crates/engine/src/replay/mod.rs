@@ -2,6 +2,7 @@
 
 mod agents;
 mod once;
+mod shrinking;
 
 use std::io;
 
@@ -10,6 +11,9 @@ use jackstay_rules::scars::RuleError;
 
 pub use self::agents::{AgentSpec, Protocol, Stage};
 pub use self::once::{Replayed, ReplayedCall, replay_once};
+pub use self::shrinking::{
+    KeptEntry, ShrinkCause, ShrinkProgress, ShrinkReport, ShrinkRequest, Size, shrink_file,
+};
 use crate::ScarError;
 
 #[derive(Debug, thiserror::Error)]

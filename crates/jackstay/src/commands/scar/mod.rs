@@ -4,6 +4,7 @@ mod list;
 mod propose;
 mod replay;
 mod running;
+mod shrink;
 mod suggest;
 
 use std::process::ExitCode;
@@ -51,6 +52,11 @@ pub enum Command {
         after_help = "Example:\n  jackstay scar replay leak.json --agent mail_agent --rule 'never flow read_file to send_http'\n\nExits with 3 if the run is red."
     )]
     Replay(replay::Arguments),
+    /// Cut a failing trace down to the smallest cassette that still fails, and name the cause
+    #[command(
+        after_help = "Example:\n  jackstay scar shrink leak.jsonl --failure 'never flow read_file to send_http' --agent mail_agent --out leak.json\n\nWith no agent, it keeps the recorded steps that break the rule."
+    )]
+    Shrink(shrink::Arguments),
 }
 
 #[derive(clap::Args)]
@@ -69,6 +75,7 @@ pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<E
         Command::Propose(arguments) => propose::run(arguments, &site, terminal),
         Command::Suggest => suggest::run(&site, terminal),
         Command::Replay(arguments) => replay::run(arguments, terminal, env),
+        Command::Shrink(arguments) => shrink::run(arguments, terminal, env),
         Command::List => list::list(&site, terminal),
         Command::Show { id } => show(&id, &site, terminal),
         Command::Accept { scars, global } => {

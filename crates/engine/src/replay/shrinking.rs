@@ -1,0 +1,166 @@
+//! `scar shrink`: the best cassette so far is always on disk.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use jackstay_replay::{Cassette, CauseLine, Depth, Options, Progress, ShrinkError, shrink};
+use jackstay_rules::scars::Rule;
+use jackstay_secrets::redact;
+use jackstay_worktree::write_private;
+use serde::Serialize;
+
+use super::{AgentSpec, ReplayError, Stage};
+
+/// A kill that we cannot catch loses no more progress than this.
+const SAVE_EVERY: Duration = Duration::from_millis(200);
+
+#[derive(Debug, Clone)]
+pub struct ShrinkRequest {
+    pub file: PathBuf,
+    pub rule: String,
+    pub agent: Option<AgentSpec>,
+    pub good: Option<AgentSpec>,
+    pub tries: usize,
+    pub keeps_lines: bool,
+    pub out: PathBuf,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Size {
+    pub entries: usize,
+    pub bytes: usize,
+}
+
+pub struct ShrinkProgress {
+    pub stage: &'static str,
+    pub oracle_calls: usize,
+    pub size: Size,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ShrinkReport {
+    pub out: PathBuf,
+    pub before: Size,
+    pub after: Size,
+    pub oracle_calls: usize,
+    /// How the original breaks the rule.
+    pub failure: String,
+    pub entries: Vec<KeptEntry>,
+    pub cause: Option<ShrinkCause>,
+    /// If so, the result still fails but may not be minimal.
+    pub is_interrupted: bool,
+    pub is_cut_short: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct KeptEntry {
+    /// Its number in the original, from 1.
+    pub entry: usize,
+    pub tool: String,
+    pub args: serde_json::Value,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ShrinkCause {
+    /// Its number in the original, from 1.
+    pub entry: usize,
+    pub tool: String,
+    pub pointer: String,
+    pub lines: Vec<CauseLine>,
+}
+
+impl Size {
+    fn of(cassette: &Cassette) -> Self {
+        Self { entries: cassette.world.len(), bytes: cassette.bytes() }
+    }
+}
+
+impl From<ShrinkError> for ReplayError {
+    fn from(error: ShrinkError) -> Self {
+        let fix = match error {
+            ShrinkError::Agent(error) => return error.into(),
+            ShrinkError::DoesNotFail(_) => {
+                "`jackstay scar replay` shows the agent's calls; if it fails only now and then, add `--tries N`"
+            }
+            ShrinkError::FixFails(_) => "`jackstay scar replay` shows its calls",
+        };
+        Self::Unusable { message: error.to_string(), fix: fix.to_owned() }
+    }
+}
+
+fn save(cassette: &Cassette, out: &Path) -> std::io::Result<()> {
+    write_private(&std::path::absolute(out)?, cassette.to_json())
+}
+
+pub fn shrink_file(
+    request: &ShrinkRequest,
+    stage: &Stage,
+    show: &mut dyn FnMut(ShrinkProgress),
+) -> Result<ShrinkReport, ReplayError> {
+    let (rule, recording) = (request.rule.parse::<Rule>()?, stage.load(&request.file)?);
+    if request
+        .out
+        .canonicalize()
+        .is_ok_and(|out| request.file.canonicalize().is_ok_and(|it| it == out))
+    {
+        let (message, fix) =
+            ("--out is the file that is being shrunk".into(), "name another file".into());
+        return Err(ReplayError::Unusable { message, fix });
+    }
+    let mut cassette = recording.cassette;
+    if request.agent.as_ref().is_some_and(AgentSpec::uses_mcp) {
+        // Such an agent can only call the tools that it is offered, with or without their entries.
+        cassette.tools = cassette.offered_tools();
+    }
+    let [agent, good] =
+        [&request.agent, &request.good].map(|it| it.as_ref().map(|spec| stage.agent(spec)));
+    let (agent, good) = (agent.transpose()?, good.transpose()?);
+    let depth = if request.keeps_lines { Depth::Lines } else { Depth::Characters };
+    let options = Options { depth, tries: request.tries, good: good.as_deref() };
+
+    let (before, mut saved, mut unsaved) = (Size::of(&cassette), None::<Instant>, None);
+    let (mut size, mut trouble) = (before, Ok(()));
+    let mut report = |Progress { stage: part, oracle_calls, smaller }: Progress| {
+        if let Some(smaller) = smaller {
+            (size, unsaved) = (Size::of(smaller), Some(smaller.clone()));
+        }
+        if let Some(best) = unsaved.take_if(|_| saved.is_none_or(|at| at.elapsed() > SAVE_EVERY)) {
+            (trouble, saved) = (save(&best, &request.out), Some(Instant::now()));
+            if trouble.is_err() {
+                stage.limits.interrupt.store(true, std::sync::atomic::Ordering::Relaxed);
+            }
+        }
+        show(ShrinkProgress { stage: part, oracle_calls, size });
+    };
+    let shrunk = shrink(agent.as_deref(), &cassette, &rule, &options, &stage.limits, &mut report);
+    let shrunk = shrunk.map_err(|error| match error {
+        ShrinkError::DoesNotFail(_) if agent.is_none() => ReplayError::Unusable {
+            message: format!("none of the {} recorded calls breaks the rule", before.entries),
+            fix: "compare the rule with the tools and arguments in the file".to_owned(),
+        },
+        other => other.into(),
+    })?;
+    trouble.and_then(|()| save(&shrunk.cassette, &request.out))?;
+
+    let kept = shrunk.origins.iter().zip(&shrunk.cassette.world).map(|(origin, entry)| KeptEntry {
+        entry: origin + 1,
+        tool: entry.tool.clone(),
+        args: entry.matcher.args.clone().into(),
+    });
+    Ok(ShrinkReport {
+        out: request.out.clone(),
+        before,
+        after: Size::of(&shrunk.cassette),
+        oracle_calls: shrunk.oracle_calls,
+        failure: redact(&shrunk.failure.to_string()).into_owned(),
+        entries: kept.collect(),
+        cause: shrunk.cause.map(|it| ShrinkCause {
+            entry: it.entry + 1,
+            tool: it.tool,
+            pointer: it.pointer,
+            lines: it.lines,
+        }),
+        is_interrupted: shrunk.is_interrupted,
+        is_cut_short: recording.is_cut_short,
+    })
+}

@@ -1,0 +1,46 @@
+//! A line on stderr that says how long work is going.
+
+use std::io::{self, IsTerminal};
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+
+use crate::terminal::Terminal;
+
+/// A terminal's line is redrawn, while a log gains one each time.
+const ON_TERMINAL: Duration = Duration::from_millis(100);
+const IN_LOG: Duration = Duration::from_secs(2);
+
+pub struct Progress {
+    bar: Option<ProgressBar>,
+    shown: Instant,
+}
+
+impl Terminal {
+    /// Quick work shows nothing.
+    pub fn progress(&self) -> Progress {
+        Progress {
+            bar: io::stderr().is_terminal().then(ProgressBar::new_spinner),
+            shown: Instant::now(),
+        }
+    }
+}
+
+impl Progress {
+    pub fn show(&mut self, message: impl FnOnce() -> String) {
+        if self.shown.elapsed() < if self.bar.is_some() { ON_TERMINAL } else { IN_LOG } {
+            return;
+        }
+        self.shown = Instant::now();
+        match &self.bar {
+            Some(bar) => bar.set_message(message()),
+            None => _ = io::Write::write_all(&mut io::stderr(), (message() + "\n").as_bytes()),
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
