@@ -291,7 +291,7 @@ fn a_slow_agent_is_run_on_several_cores_with_the_same_result() {
         &mut |_| (),
     );
     assert_eq!(found.unwrap().cassette.world[0].response, "blow up");
-    assert!(most.into_inner() > 1);
+    assert!(most.load(Ordering::SeqCst) > 1);
 }
 
 #[test]
