@@ -44,7 +44,10 @@ impl AgentSpec {
 
 impl Stage {
     pub fn agent(&self, spec: &AgentSpec) -> Result<Box<dyn Agent>, ReplayError> {
-        let (AgentSpec::Command(line, _) | AgentSpec::Module(line)) = spec;
+        let line = match spec {
+            AgentSpec::Module(name) => return Ok(self.python_agent(name, None)),
+            AgentSpec::Command(line, _) => line,
+        };
         let bridge =
             [&*self.binary.to_string_lossy(), "scar", "replay", "--bridge"].map(str::to_owned);
         Ok(Box::new(ProgramAgent::new(Launch {
@@ -59,6 +62,15 @@ impl Stage {
                 Transport::Lines
             },
         })))
+    }
+
+    pub(super) fn python_agent(&self, name: &str, tools: Option<&str>) -> Box<dyn Agent> {
+        Box::new(ProgramAgent::new(Launch::python(name, tools, &self.cwd, &self.site)))
+    }
+
+    /// The project's files that an agent can depend on. None if that cannot be told.
+    pub fn sources(&self, _spec: &AgentSpec) -> Option<Vec<PathBuf>> {
+        None
     }
 
     /// A trace or a cassette, redacted.

@@ -3,6 +3,7 @@
 mod child;
 mod lines;
 mod program;
+mod python;
 
 pub use lines::{FromAgent, ToAgent};
 pub use program::{Launch, ProgramAgent, Transport};

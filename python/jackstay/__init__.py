@@ -1,0 +1,1 @@
+"""Jackstay for Python: a LangGraph adapter and a pytest plugin."""

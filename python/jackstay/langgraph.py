@@ -1,0 +1,1 @@
+"""Serves a LangGraph graph's tools from a Jackstay world."""
