@@ -1,0 +1,1 @@
+"""A mail agent that leaks a file, and its fix."""
