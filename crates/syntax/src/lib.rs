@@ -1,15 +1,18 @@
 //! Parses source text, one module per language.
 //!
 //! [`parse`] lowers every language into the one small [`tree`], which keeps what a program does and
-//! drops how it was spelled.
+//! drops how it was spelled. [`outline`] gives a file's definitions and references, for the chart.
 //!
 //! Invariant: no input panics or overflows the stack, and source that nests deeper than
 //! [`MAX_DEPTH`] gives an error rather than a tree.
 
+pub mod facts;
 mod holes;
 mod javascript;
 mod nesting;
+pub mod outline;
 mod python;
+pub mod sections;
 mod tolerant;
 pub mod tree;
 

@@ -29,11 +29,7 @@ pub(crate) enum Rules {
 impl Rules {
     /// The user's and the repository's excludes, which every `.gitignore` overrides.
     pub fn outermost(repo: &Repo) -> Self {
-        let config = repo.settings().ok();
-        let user = config.and_then(|config| config.user_file("core.excludesFile", "ignore"));
-        let files = user.map(|path| repo.root().join(path)).into_iter();
-        let files = files.chain([repo.common_dir().join("info/exclude")]);
-        let lists = files.filter_map(|path| read_patterns(path, None)).collect();
+        let lists = repo.exclude_files().filter_map(|path| read_patterns(path, None)).collect();
         Self::Patterns(Arc::new(lists), repo.case())
     }
 
@@ -73,6 +69,15 @@ fn read_patterns(path: PathBuf, root: Option<&Path>) -> Option<Arc<List<Ignore>>
 }
 
 impl Repo {
+    /// The user's list of what to ignore, and the repository's own.
+    pub(crate) fn exclude_files(&self) -> impl Iterator<Item = PathBuf> + use<> {
+        let config = self.settings().ok();
+        let user = config.and_then(|config| config.user_file("core.excludesFile", "ignore"));
+        user.map(|path| self.root().join(path))
+            .into_iter()
+            .chain([self.common_dir().join("info/exclude")])
+    }
+
     /// Whether the ignore rules match `path` or a folder above it. The path need not exist, and
     /// whether it is tracked makes no difference.
     pub fn is_ignored(&self, path: &Path, is_dir: bool) -> bool {

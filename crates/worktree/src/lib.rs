@@ -9,6 +9,7 @@
 //! [`Environment::of_process`].
 
 mod attributes;
+mod blobs;
 mod config;
 mod content;
 mod contents;
@@ -21,6 +22,7 @@ mod ignore;
 mod index;
 mod jobs;
 mod layout;
+mod listing;
 mod objects;
 mod output;
 mod refs;
@@ -34,19 +36,21 @@ mod sweep;
 mod tree;
 mod zone;
 
+pub use blobs::BlobId;
 pub use contents::{Batch, ContentId, Contents};
 pub use environment::Environment;
 pub use error::Error;
 pub use find::{Found, find_files};
 pub use history::MAX_ORPHANED_COMMITS;
 pub use layout::real_path;
+pub use listing::Listing;
 pub use output::{
     OutputFolder, is_build_output, is_database, is_derived_file, is_ignored_output, output_folder,
 };
 pub use repo::Repo;
 pub use site::{SCARS_FOLDER, Site};
 pub use state::write_private;
-pub use survey::{Extent, STAGING_FILE, Sighting, Survey, Surveyed};
+pub use survey::{Extent, STAGING_FILE, Sighting, Survey, Surveyed, Wants};
 pub use sweep::{Change, Look, State};
 pub use tree::{Entry, Kind, Node, Stamp, Tree, TreePath};
 pub use zone::Zone;

@@ -26,6 +26,9 @@ pub enum Extent {
     Afresh,
 }
 
+/// Says by a file's path whether it is of interest.
+pub type Wants<'a> = &'a (dyn Fn(&[u8]) -> bool + Sync);
+
 pub struct Survey<'a> {
     pub root: &'a Path,
     pub repo: Option<&'a Repo>,
@@ -37,6 +40,8 @@ pub struct Survey<'a> {
     pub names: &'a [TreePath],
     /// Folders of ours that are never looked at.
     pub ours: &'a [TreePath],
+    /// If given, the only files that are looked at, by their paths. Other repositories are then not entered.
+    pub only: Option<Wants<'a>>,
     /// How many names may be looked at inside the targets, and how many outside them.
     pub most: usize,
 }
@@ -158,14 +163,23 @@ impl Walk<'_> {
             };
             visit.base = Base { folder: Arc::new(folder), length: visit.path.0.len() + 1 };
         }
+        let is_other = is_due && self.is_other_worktree(&visit.base.folder, &visit.path);
+        if is_other && self.survey.only.is_some() {
+            self.lose_all_in(&visit.path, false, found);
+            return true;
+        }
         let mut seen = 0;
         for node in children {
             seen += usize::from(self.look(&visit, &node.path, Some(node), later, found));
         }
-        let mut has_others = !is_due || self.is_other_worktree(&visit.base.folder, &visit.path);
+        let mut has_others = !is_due || is_other;
         if !has_others {
-            let listed = visit.base.folder.list(|name, _| {
+            let listed = visit.base.folder.list(|name, kind| {
                 let is_known = children.binary_search_by(|it| it.path.split().1.cmp(name)).is_ok();
+                let is_unwanted = |wants: Wants| !wants(&visit.path.child(name).0);
+                if !is_known && !kind.is_dir() && self.survey.only.is_some_and(is_unwanted) {
+                    return;
+                }
                 if !is_known && name != b".git" && name != STAGING_FILE.as_bytes() {
                     let is_seen = seen <= most
                         && self.look(&visit, &visit.path.child(name), None, later, found);
@@ -233,7 +247,9 @@ impl Walk<'_> {
     fn is_other_worktree(&self, folder: &Folder, path: &TreePath) -> bool {
         let has_link = !path.0.is_empty() && folder.lstat(b".git").is_ok();
         let layout = has_link.then(|| Layout::at(&self.survey.root.join(path.as_path()))).flatten();
-        layout.is_some_and(|layout| layout.git_dir != layout.common_dir)
+        layout.is_some_and(|it| {
+            it.git_dir != it.common_dir || self.survey.only.is_some() && self.survey.repo.is_some()
+        })
     }
 
     fn lose_all_in(&self, folder: &TreePath, is_target: bool, found: &mut Vec<Sighting>) {

@@ -134,6 +134,14 @@ impl Stamp {
         rustix::fs::lstat(path).ok().map(|stat| Self::of(&stat))
     }
 
+    /// Spoils it if the file could change again and keep it: if it changed within the tick of the
+    /// clock in which `time` lies, or later.
+    pub fn unless_after(self, time: i64) -> Self {
+        const SECOND: i64 = 1_000_000_000;
+        let tick = if self.changed % SECOND == 0 { 2 * SECOND } else { 0 };
+        if self.changed >= time - tick { Self { changed: 0, ..self } } else { self }
+    }
+
     /// None for a socket, a pipe or a device.
     pub fn kind(&self) -> Option<Kind> {
         match FileType::from_raw_mode(self.mode as _) {

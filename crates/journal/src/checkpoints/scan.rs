@@ -185,6 +185,7 @@ impl Timeline {
             targets,
             names,
             ours: &self.ours,
+            only: None,
             most: MOST_FILES,
         }
     }
@@ -234,16 +235,9 @@ impl Timeline {
     }
 }
 
-/// Spoils a stamp that could stay the same through a later change: that of a file changed within
-/// the present tick of the clock, or any from a scan that passed over its neighbours.
+/// A stamp from a scan that passed over the file's neighbours says nothing of its folder.
 fn trusted(stamp: Stamp, started: i64, looked_everywhere: bool) -> Stamp {
-    const SECOND: i64 = 1_000_000_000;
-    let tick = if stamp.changed % SECOND == 0 { 2 * SECOND } else { 0 };
-    if !looked_everywhere || stamp.changed >= started - tick {
-        Stamp { changed: 0, ..stamp }
-    } else {
-        stamp
-    }
+    if looked_everywhere { stamp.unless_after(started) } else { Stamp { changed: 0, ..stamp } }
 }
 
 impl Writer<'_> {

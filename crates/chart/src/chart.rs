@@ -1,0 +1,209 @@
+//! The files of one tree, with their facts.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use jackstay_syntax::facts::{DefId, Definition, Facts, hash_of, may_name};
+use jackstay_syntax::outline::{Dialect, Problem, outline};
+use jackstay_syntax::sections::{self, records};
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::layout::{self, Announcement, Bytes, Draft, Place, Row, range};
+
+/// A file's place in one chart, whose files are in order of their paths.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(pub u32);
+
+/// A definition in one chart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Def {
+    pub file: FileId,
+    pub id: DefId,
+}
+
+pub struct Chart {
+    layout: Bytes,
+    /// Where each section lies in the layout.
+    sections: [Range<usize>; 6],
+    paths: String,
+    problems: Vec<(u32, Problem)>,
+    pack: Bytes,
+    unstored: Bytes,
+    /// Whose facts have been held to their checksum.
+    checked: Vec<AtomicBool>,
+    is_damaged: AtomicBool,
+}
+
+impl Chart {
+    /// None if `layout` is damaged.
+    pub(crate) fn new(layout: Bytes, pack: Bytes, unstored: Bytes) -> Option<Self> {
+        let parts @ [_, rows, paths, _, _, problems] =
+            sections::split(&layout).filter(|_| sections::is_intact(&layout))?;
+        let offset = |part: &[u8]| part.as_ptr().addr() - layout.as_ptr().addr();
+        Some(Self {
+            sections: parts.map(|part| offset(part)..offset(part) + part.len()),
+            paths: str::from_utf8(paths).ok()?.to_owned(),
+            problems: postcard::from_bytes(problems).ok()?,
+            checked: records::<Row>(rows).iter().map(|_| false.into()).collect(),
+            is_damaged: false.into(),
+            layout,
+            pack,
+            unstored,
+        })
+    }
+
+    /// Of these files alone, with nothing stored. Those of no known language are left out.
+    pub fn of_sources<'s>(sources: impl IntoIterator<Item = (&'s str, &'s str)>) -> Self {
+        let parse = |(path, text): (&'s str, &'s str)| {
+            Some((path, outline(Dialect::of(path.as_bytes())?, text.as_bytes())))
+        };
+        let parsed: Vec<_> = sources.into_iter().filter_map(parse).collect();
+        let unstored = Bytes::owned(&Vec::from_iter(
+            parsed.iter().flat_map(|(_, facts)| facts.iter().flatten().copied()),
+        ));
+        let mut start = Place::UNSTORED;
+        let draft = |(path, facts): &(&'s str, Result<Vec<u8>, Problem>)| {
+            let place = Place { start, length: facts.as_ref().map_or(0, |it| it.len() as u64) };
+            start += place.length;
+            let draft = Draft { path, problem: facts.as_ref().err().cloned(), ..Draft::default() };
+            draft.with_facts(place, &Facts::new(&unstored[place.range()]))
+        };
+        let layout = Bytes::owned(&layout::write(0, parsed.iter().map(draft).collect()));
+        Self::new(layout, Bytes::owned(&[]), unstored).unwrap_or_else(|| Self::of_sources([]))
+    }
+
+    fn section<T: bytemuck::Pod>(&self, number: usize) -> &[T] {
+        records(&self.layout[self.sections[number].clone()])
+    }
+
+    pub(crate) fn pack_id(&self) -> u64 {
+        self.section(0).first().copied().unwrap_or_default()
+    }
+
+    pub(crate) fn rows(&self) -> &[Row] {
+        self.section(1)
+    }
+
+    pub(crate) fn layout(&self) -> &[u8] {
+        &self.layout
+    }
+
+    pub(crate) fn draft(&self, file: FileId) -> Draft<'_> {
+        let row = self.rows()[file.0 as usize];
+        let [filter, announced] =
+            [row.filter, row.announced].map(|it| &self.section::<u64>(3)[range(it)]);
+        Draft {
+            path: self.path(file),
+            row,
+            problem: self.problem(file).cloned(),
+            filter,
+            announced,
+        }
+    }
+
+    /// Whether some facts were found damaged, so that answers so far may be wrong.
+    pub(crate) fn is_damaged(&self) -> bool {
+        self.is_damaged.load(Relaxed)
+    }
+
+    pub fn files(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = FileId> + ExactSizeIterator + Clone + use<> {
+        (0..self.checked.len() as u32).map(FileId)
+    }
+
+    /// From the top of the tree, with `/` between names.
+    pub fn path(&self, file: FileId) -> &str {
+        self.rows().get(file.0 as usize).map_or("", |row| &self.paths[range(row.path)])
+    }
+
+    pub fn dialect(&self, file: FileId) -> Dialect {
+        Dialect::of(self.path(file).as_bytes()).unwrap_or(Dialect::Manifest)
+    }
+
+    pub fn file_at(&self, path: &str) -> Option<FileId> {
+        let found = self.rows().binary_search_by(|row| self.paths[range(row.path)].cmp(path));
+        found.ok().map(|at| FileId(at as u32))
+    }
+
+    /// Those whose path starts with `prefix`.
+    pub fn files_below(
+        &self,
+        prefix: &str,
+    ) -> impl DoubleEndedIterator<Item = FileId> + ExactSizeIterator + use<> {
+        let (rows, path) = (self.rows(), |row: &Row| &self.paths[range(row.path)]);
+        let start = rows.partition_point(|row| path(row) < prefix);
+        let length = rows[start..].partition_point(|row| path(row).starts_with(prefix));
+        (start as u32..(start + length) as u32).map(FileId)
+    }
+
+    /// Every file that defines or refers to `name`, and a few others. It looks at each file's filter.
+    pub fn files_naming(&self, name: &str) -> impl Iterator<Item = FileId> + use<'_> {
+        let (name, words) = (hash_of(name), self.section::<u64>(3));
+        let naming = self
+            .files()
+            .zip(self.rows())
+            .filter(move |(_, row)| may_name(&words[range(row.filter)], name));
+        naming.map(|(file, _)| file)
+    }
+
+    pub fn files_announcing(&self, key: &str) -> impl Iterator<Item = FileId> + use<'_> {
+        let (key, all) = (hash_of(key), self.section::<Announcement>(4));
+        let later = &all[all.partition_point(|it| it.key < key)..];
+        later.iter().take_while(move |it| it.key == key).map(|it| FileId(it.file as u32))
+    }
+
+    /// Empty for a file that was skipped. For one with a syntax error, its last good facts if it has any.
+    pub fn facts(&self, file: FileId) -> Facts<'_> {
+        let (Some(row), Some(checked)) =
+            (self.rows().get(file.0 as usize), self.checked.get(file.0 as usize))
+        else {
+            return Facts::default();
+        };
+        let all = if row.facts.start < Place::UNSTORED { &self.pack } else { &self.unstored };
+        let bytes = all.get(row.facts.range()).unwrap_or_default();
+        if row.facts.length > 0 && !checked.load(Relaxed) {
+            if !sections::is_intact(bytes) {
+                self.is_damaged.store(true, Relaxed);
+                return Facts::default();
+            }
+            checked.store(true, Relaxed);
+        }
+        Facts::new(bytes)
+    }
+
+    pub fn definition(&self, def: Def) -> Option<&Definition> {
+        self.facts(def.file).definition(def.id)
+    }
+
+    /// The text of `Cargo.toml`, `package.json` or the like.
+    pub fn manifest(&self, file: FileId) -> Option<&str> {
+        self.facts(file).root().filter(|_| self.dialect(file) == Dialect::Manifest)
+    }
+
+    pub fn problem(&self, file: FileId) -> Option<&Problem> {
+        let found = self.problems.binary_search_by_key(&file.0, |(file, _)| *file);
+        found.ok().map(|at| &self.problems[at].1)
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = (FileId, &Problem)> {
+        self.problems.iter().map(|(file, problem)| (FileId(*file), problem))
+    }
+
+    /// Whether the file has the same bytes as `theirs` has in `other`.
+    pub fn has_same_bytes(&self, file: FileId, other: &Self, theirs: FileId) -> bool {
+        let key = |chart: &Self, file: FileId| chart.rows().get(file.0 as usize).map(|row| row.key);
+        key(self, file) == key(other, theirs)
+    }
+
+    /// The same for the same code, wherever it is and however it is formatted.
+    pub fn snapshot(&self) -> String {
+        let mut hasher = Xxh3::new();
+        for row in self.rows() {
+            hasher.update(self.paths[range(row.path)].as_bytes());
+            hasher.update(&[0]);
+            hasher.update(&row.digest.to_le_bytes());
+        }
+        format!("{:016x}", hasher.digest())
+    }
+}

@@ -1,0 +1,21 @@
+//! Every definition in a tree of source files, and the references between them.
+//!
+//! A [`Chart`] is a list of files, each with its facts. Facts depend on a file's bytes alone, so
+//! worktrees and commits share them through the [`Store`]. No edge is stored: a [`Binder`] binds just
+//! the references that a question needs, when it is asked.
+//!
+//! Invariants: an answer depends only on the files, never on what was cached or asked before. An edge
+//! exists only where the language's rules give one, and whatever is not bound has a cause.
+
+pub mod bind;
+mod chart;
+mod layout;
+mod names;
+mod parallel;
+mod store;
+
+pub use bind::{Binder, Binding, Cause, Edge, Grade};
+pub use chart::{Chart, Def, FileId};
+pub use jackstay_syntax::facts;
+pub use jackstay_syntax::outline::{Dialect, Problem};
+pub use store::{Store, StoreError};

@@ -1,0 +1,33 @@
+//! Qualified names.
+
+use jackstay_syntax::facts::{DefId, Facts, Kind};
+use jackstay_syntax::outline::Dialect;
+
+use crate::{Binder, Def};
+
+/// The names from a file's module down to `id`. An impl stands for its type, with its trait in brackets.
+pub(crate) fn path_in_file(facts: &Facts, id: DefId) -> Vec<String> {
+    let outer = |id: &DefId| Some(facts.definition(*id)?.parent);
+    let chain = std::iter::successors(Some(id), outer).take_while(|id| *id != DefId::MODULE);
+    let label = |own: DefId| {
+        let definition = facts.definition(own)?;
+        let (name, aspect) = (facts.text(definition.name), facts.text(definition.aspect));
+        Some(match (definition.kind() == Kind::Impl && own == id, aspect) {
+            (true, "") => format!("{name}(impl)"),
+            (true, _) => format!("{name}(impl {aspect})"),
+            (false, "") => name.to_owned(),
+            (false, _) => format!("{name}({aspect})"),
+        })
+    };
+    let mut names: Vec<String> = chain.filter_map(label).collect();
+    names.reverse();
+    names
+}
+
+impl Binder<'_> {
+    pub fn qualified_name(&mut self, def: Def) -> String {
+        let separator = if self.chart.dialect(def.file) == Dialect::Rust { "::" } else { "." };
+        let inside = path_in_file(&self.chart.facts(def.file), def.id);
+        Vec::from_iter([self.module_name(def.file)].into_iter().chain(inside)).join(separator)
+    }
+}
