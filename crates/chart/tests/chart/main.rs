@@ -1,0 +1,5 @@
+//! The chart, from source text to bindings.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "test helpers")]
+
+mod fixture;
