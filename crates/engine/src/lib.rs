@@ -48,7 +48,7 @@ pub use jackstay_hosts::{Answer, HOSTS, Heard, Host, INSTALLERS, Installer, Scop
 pub use jackstay_journal::{Activity, Counts, FindError};
 pub use jackstay_replay::{AgentError, Limits};
 pub use jackstay_rules::policy::{self, set_trust};
-pub use jackstay_rules::scars::{RuleError, ScarMode, Status as ScarStatus};
+pub use jackstay_rules::scars::{RuleError, ScarMode, ScarTest, Status as ScarStatus};
 pub use jackstay_rules::{Approval, Rule};
 pub use jackstay_worktree::{Environment, Site};
 pub use names::{UnknownName, host_named, installer_named};

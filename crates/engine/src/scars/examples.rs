@@ -9,6 +9,7 @@ use jackstay_rules::policy::Problem;
 use jackstay_rules::scars::{Attempt, Ending, Example, Monitor, Origin, Scar, Scars, check_file};
 use jackstay_worktree::Site;
 
+use super::admitted;
 use crate::LintedFile;
 use crate::worker::on_deep_stack;
 
@@ -82,10 +83,8 @@ pub(crate) mod lint {
 
     /// None if there is no such file.
     pub(crate) fn file(site: &Site, path: &Path) -> Option<Vec<Problem>> {
-        Some(
-            check_file(site, path)?
-                .map_or_else(|problem| vec![problem], |scar| problems(&scar, site)),
-        )
+        let all = |scar| [problems(&scar, site), admitted::problems(&scar, site)].concat();
+        Some(check_file(site, path)?.map_or_else(|problem| vec![problem], all))
     }
 
     /// The files that people edit, and any other that is damaged.

@@ -1,5 +1,6 @@
 //! Scars at work: in the hooks, against the journal, and through their life from proposal to retirement.
 
+mod admitted;
 mod backtest;
 mod correction;
 mod examples;
@@ -16,6 +17,7 @@ use std::io;
 
 use jackstay_rules::scars::RuleError;
 
+pub(crate) use self::admitted::{clean_runs, live_refusal, read_cassette};
 pub use self::backtest::{Caught, ScarBacktest};
 pub(crate) use self::examples::lint;
 pub use self::hits::HitCount;
@@ -26,6 +28,7 @@ pub use self::lifecycle::{
 };
 pub(crate) use self::live::{Judged, judge, learn_result, microseconds};
 pub(crate) use self::messages::{briefing, nudge, turn_summary};
+pub(crate) use self::propose::draft_any;
 pub use self::propose::{Proposal, ProposeRequest, Refusal, propose_scar};
 pub use self::suggest::{Incident, Signal, Suggestion, Suggestions, suggest_scars};
 

@@ -98,12 +98,20 @@ pub fn propose_scar(request: &ProposeRequest, site: &Site) -> Result<Proposal, S
 }
 
 pub(super) fn draft(request: &ProposeRequest, site: &Site) -> Result<Scar, ScarError> {
+    let fault = request.rule.parse::<Rule>()?.remarks().into_iter().find(|it| it.is_fault);
+    let fix = "`jackstay scar propose --help` lists each tool's fields";
+    match fault {
+        Some(fault) => Err(ScarError::Unusable { message: fault.message, fix }),
+        None => draft_any(request, site),
+    }
+}
+
+/// Also of a rule that no hook could enforce.
+pub(crate) fn draft_any(request: &ProposeRequest, site: &Site) -> Result<Scar, ScarError> {
     let unusable = |message: &str, fix| Err(ScarError::Unusable { message: message.into(), fix });
     let (rule, mut redactor) = (request.rule.parse::<Rule>()?, redactor(site));
     let why = request.why.split_whitespace().collect::<Vec<_>>().join(" ");
-    if let Some(fault) = rule.remarks().into_iter().find(|remark| remark.is_fault) {
-        return unusable(&fault.message, "`jackstay scar propose --help` lists each tool's fields");
-    } else if holds_token(rule.as_str()) || redactor.text(rule.as_str()) != redact(rule.as_str()) {
+    if holds_token(rule.as_str()) || redactor.text(rule.as_str()) != redact(rule.as_str()) {
         let fix = "a scar is committed, so name the secret's source instead: `never send \"FILE\"`";
         return unusable("the rule holds a secret", fix);
     } else if why.is_empty() || why.chars().count() > LONGEST_REASON {
@@ -134,7 +142,7 @@ fn evidence(backtest: &ScarBacktest) -> Vec<Evidence> {
     calls.into_iter().take(EVIDENCE_KEPT).map(keep).collect()
 }
 
-fn refusal(scar: &Scar, backtest: &ScarBacktest, site: &Site) -> Option<Refusal> {
+pub(super) fn refusal(scar: &Scar, backtest: &ScarBacktest, site: &Site) -> Option<Refusal> {
     let refuse = |reason: &str, mut examples: Vec<String>, fix| {
         examples.truncate(EXAMPLES_SHOWN);
         Some(Refusal { reason: reason.to_owned(), examples, fix })

@@ -10,7 +10,7 @@ use jackstay_worktree::{Site, write_private};
 use super::{PolicyFile, Problem};
 
 /// About 10,000 rules.
-const LARGEST_FILE: u64 = 1 << 20;
+pub const LARGEST_FILE: u64 = 1 << 20;
 
 /// As much of the text as can be read, and what is wrong with it. None if there is no such file.
 pub fn read_policy(site: &Site, path: &Path) -> Option<(String, Option<Problem>)> {

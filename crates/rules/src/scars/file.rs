@@ -8,10 +8,11 @@ use jackstay_secrets::digest;
 use serde::{Deserialize, Serialize};
 
 use super::language::Rule;
+use super::regression::ScarTest;
 use crate::policy::Problem;
 use crate::policy::yaml::{self, Node, Value};
 
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 11] = [
     "version",
     "rule",
     "why",
@@ -22,6 +23,7 @@ const KEYS: [&str; 10] = [
     "match",
     "not_match",
     "evidence",
+    "tests",
 ];
 
 /// Words of a rule that say little about it.
@@ -43,6 +45,8 @@ pub struct Scar {
     pub preventive: bool,
     pub examples: Vec<Example>,
     pub evidence: Vec<Evidence>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<ScarTest>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -123,29 +127,26 @@ impl Scar {
         let words = words.filter(|it| (1..=16).contains(&it.len()) && !FILLERS.contains(it));
         let hash = digest([spaced.as_bytes(), mode.name().as_bytes()]);
         let id = Vec::from_iter(words.take(ID_WORDS).chain([&hash[..6]])).join("-");
-        let (examples, evidence) = (Vec::new(), Vec::new());
+        let (examples, evidence, tests) = Default::default();
         let status = Status::Proposed;
-        Self { id, rule, why, mode, status, created: None, preventive: false, examples, evidence }
+        Self {
+            id,
+            rule,
+            why,
+            mode,
+            status,
+            created: None,
+            preventive: false,
+            examples,
+            evidence,
+            tests,
+        }
     }
 
     pub fn read(id: &str, text: &str) -> Result<Self, Problem> {
         let root = yaml::parse(text)?;
-        let Value::Map(entries) = &root.value else {
-            return Err(Problem::new(
-                root.line,
-                "this is not a scar",
-                "give it `rule:` and `why:`",
-            ));
-        };
-        for (number, (key, _)) in entries.iter().enumerate() {
-            let name = key.text().unwrap_or_default();
-            if !KEYS.iter().any(|known| known.eq_ignore_ascii_case(name)) {
-                return Err(Problem::unknown(key.line, "key", name, KEYS.into_iter()));
-            } else if entries[..number].iter().any(|(earlier, _)| earlier.text() == Some(name)) {
-                return Err(Problem::new(key.line, format!("`{name}` is here twice"), "keep one"));
-            }
-        }
-        let fields = Fields(entries);
+        let fields =
+            Fields::of(&root, &KEYS, ("this is not a scar", "give it `rule:` and `why:`"))?;
         fields.choice("version", &[("1", ())], ())?;
         let missing = |key| Problem::new(1, format!("`{key}` is missing"), format!("add `{key}:`"));
         let (line, rule) = fields.text("rule")?.ok_or_else(|| missing("rule"))?;
@@ -171,6 +172,7 @@ impl Scar {
             examples: [fields.examples("match", true)?, fields.examples("not_match", false)?]
                 .concat(),
             evidence: fields.list("evidence")?.iter().map(Evidence::read).collect(),
+            tests: fields.list("tests")?.iter().map(ScarTest::read).collect::<Result<_, _>>()?,
         })
     }
 
@@ -211,6 +213,10 @@ impl Scar {
                 put(format!("    {key}: {}", scalar(value)));
             }
         }
+        if !self.tests.is_empty() {
+            put("tests:".into());
+        }
+        self.tests.iter().flat_map(ScarTest::to_lines).for_each(put);
         text
     }
 }
@@ -231,7 +237,7 @@ pub(super) fn with_status(text: &str, status: Status) -> String {
 }
 
 /// Bare where YAML reads that as the same text, so that a rule looks as it was typed.
-fn scalar(text: &str) -> String {
+pub(super) fn scalar(text: &str) -> String {
     let is_plain = text.starts_with(char::is_alphanumeric)
         && !text.ends_with([' ', ':'])
         && !text.contains(": ")
@@ -240,10 +246,30 @@ fn scalar(text: &str) -> String {
     if is_plain { text.to_owned() } else { quoted(text) }
 }
 
-struct Fields<'n>(&'n [(Node, Node)]);
+pub(super) struct Fields<'n>(&'n [(Node, Node)]);
 
 impl<'n> Fields<'n> {
-    fn get(&self, name: &str) -> Option<&'n Node> {
+    /// `if_no_map` is the problem and its fix.
+    pub(super) fn of(
+        node: &'n Node,
+        keys: &[&'static str],
+        if_no_map: (&str, &str),
+    ) -> Result<Self, Problem> {
+        let Value::Map(entries) = &node.value else {
+            return Err(Problem::new(node.line, if_no_map.0, if_no_map.1));
+        };
+        for (number, (key, _)) in entries.iter().enumerate() {
+            let name = key.text().unwrap_or_default();
+            if !keys.iter().any(|known| known.eq_ignore_ascii_case(name)) {
+                return Err(Problem::unknown(key.line, "key", name, keys.iter().copied()));
+            } else if entries[..number].iter().any(|(earlier, _)| earlier.text() == Some(name)) {
+                return Err(Problem::new(key.line, format!("`{name}` is here twice"), "keep one"));
+            }
+        }
+        Ok(Self(entries))
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<&'n Node> {
         let is_named = |key: &Node| key.text().is_some_and(|it| it.eq_ignore_ascii_case(name));
         self.0.iter().find(|(key, _)| is_named(key)).map(|(_, value)| value)
     }
@@ -269,7 +295,7 @@ impl<'n> Fields<'n> {
         found.map(|it| it.1).ok_or_else(unknown)
     }
 
-    fn list(&self, name: &str) -> Result<&'n [Node], Problem> {
+    pub(super) fn list(&self, name: &str) -> Result<&'n [Node], Problem> {
         let Some(node) = self.get(name) else { return Ok(&[]) };
         node.items().ok_or_else(|| {
             Problem::new(node.line, format!("`{name}` is not a list"), "start each item with `- `")

@@ -72,7 +72,7 @@ pub(super) fn folders(site: &Site) -> Vec<(Origin, PathBuf)> {
     folders
 }
 
-pub(super) fn files_in(folder: &Path) -> Vec<PathBuf> {
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     let is_scar = |path: &PathBuf| {
         let is_hidden = path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
         let extension = path.extension().unwrap_or_default();
@@ -264,6 +264,10 @@ impl Known {
             return false;
         }
         self.shared_file = Some(other.file.clone());
+        if self.scar.rule == other.scar.rule {
+            // A test restricts no call, so the committed ones hold without being accepted.
+            self.scar.tests.clone_from(&other.scar.tests);
+        }
         let (ours, theirs, id) = (&self.scar, &other.scar, &self.scar.id);
         let is_edited = ours.rule != theirs.rule || ours.mode != theirs.mode;
         self.note = match (ours.status, theirs.status) {
@@ -280,6 +284,11 @@ impl Known {
 }
 
 impl Damaged {
+    pub fn is_proposal(&self) -> bool {
+        let folder = self.file.parent().unwrap_or(&self.file);
+        folder.ends_with(PROPOSED) || folder.ends_with(PROPOSED_FOR_USER)
+    }
+
     pub fn id(&self) -> String {
         id_at(&self.file)
     }

@@ -3,11 +3,14 @@
 use std::process::ExitCode;
 
 use jackstay_engine::ScarStatus;
-use jackstay_engine::{ListedScar, ScarDetail, Site, list_scars, show_scar};
+use jackstay_engine::{ListedScar, ScarDetail, ScarTest, Site, list_scars, show_scar};
+use jackstay_model::text::shorten;
 
 use crate::commands::facts::{counted, fact, time_ago, timestamp};
 use crate::error::Error;
 use crate::terminal::{BOLD, DIM, Format, Terminal};
+
+const CAUSE_BYTES: usize = 400;
 
 fn reach(scar: &ListedScar) -> &'static str {
     if scar.known.is_global() { "global" } else { "project" }
@@ -17,6 +20,24 @@ fn hits(scar: &ListedScar) -> String {
     let last = scar.count.last_hit.zip(scar.count.last_host.as_ref());
     let last = last.map(|(time, host)| format!(", last {} by {host}", time_ago(time)));
     counted(scar.count.hits as u64, "hit") + &last.unwrap_or_default()
+}
+
+pub fn test_facts(test: &ScarTest) -> Vec<(&'static str, String)> {
+    let (admission, entries) = (&test.admission, test.cassette.entries());
+    let runs = counted(admission.runs as u64, "run");
+    let noun = if entries == 1 { "entry" } else { "entries" };
+    let mut facts = vec![("cassette", format!("{entries} {noun}"))];
+    if admission.runs > 0 {
+        let (bad, red, breach) = (&admission.bad, admission.red_runs, &admission.breach);
+        facts.push(("red", format!("{bad}, in {red} of {runs}: {breach}")));
+        facts.push(("green", format!("{}, in {} of {runs}", admission.good, admission.runs)));
+    }
+    if !admission.cause.is_empty() {
+        let cause = shorten(&admission.cause, CAUSE_BYTES);
+        facts.push(("cause", format!("{}: {cause}", admission.cause_in)));
+    }
+    facts.extend(admission.green_controls.iter().map(|control| ("control", control.clone())));
+    facts
 }
 
 pub fn list(site: &Site, terminal: &Terminal) -> Result<ExitCode, Error> {
@@ -39,9 +60,13 @@ pub fn list(site: &Site, terminal: &Terminal) -> Result<ExitCode, Error> {
                 &last,
                 scar.rule.as_str(),
                 &scar.why,
+                &scar.tests.len().to_string(),
             ])?;
         } else {
-            let state = format!("{status}, {mode}, {}; {}", reach(listed), hits(listed));
+            let mut state = format!("{status}, {mode}, {}; {}", reach(listed), hits(listed));
+            if !scar.tests.is_empty() {
+                state += &format!("; {}", counted(scar.tests.len() as u64, "cassette"));
+            }
             terminal.line(format_args!(
                 "{}  {}",
                 terminal.paint(BOLD, &scar.id),
@@ -91,6 +116,7 @@ pub fn show(id: &str, site: &Site, terminal: &Terminal) -> Result<ExitCode, Erro
     );
     let label = |matches| if matches { "matches" } else { "passes" };
     facts.extend(scar.examples.iter().map(|it| (label(it.matches), it.calls.join(", then "))));
+    facts.extend(scar.tests.iter().flat_map(test_facts));
     facts.extend(notes.iter().map(|note| ("note", note.clone())));
     for (label, text) in facts {
         match terminal.format() {
