@@ -1,4 +1,4 @@
-"""Starts the worker from the sources that the binary hands over, so that none has to be on disk."""
+"""Starts a module from the sources that the binary hands over, so that none has to be on disk."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ sys.path[:] = [entry for entry in sys.path if entry]
 sys.dont_write_bytecode = True
 
 import json
+from importlib import import_module
 from importlib.machinery import ModuleSpec
 
 SOURCES: dict[str, str] = json.loads(os.environ.pop("JACKSTAY_GLUE"))
@@ -33,6 +34,4 @@ class Carried:
 
 sys.meta_path.insert(0, Carried())
 
-from _jackstay.worker import main
-
-main(*sys.argv[1:])
+import_module(sys.argv[1]).main(*sys.argv[2:])

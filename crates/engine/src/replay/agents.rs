@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use jackstay_journal::redactor;
-use jackstay_replay::process::{Launch, ProgramAgent, Transport};
+use jackstay_replay::process::{Launch, ProgramAgent, Transport, python_sources};
 use jackstay_replay::{Agent, Limits, Recording};
 use jackstay_worktree::Site;
 
@@ -68,9 +68,10 @@ impl Stage {
         Box::new(ProgramAgent::new(Launch::python(name, tools, &self.cwd, &self.site)))
     }
 
-    /// The project's files that an agent can depend on. None if that cannot be told.
-    pub fn sources(&self, _spec: &AgentSpec) -> Option<Vec<PathBuf>> {
-        None
+    /// The absolute paths that an agent can depend on, whether or not they exist. None if unsure.
+    pub fn sources(&self, spec: &AgentSpec) -> Option<Vec<PathBuf>> {
+        let AgentSpec::Module(name) = spec else { return None };
+        python_sources(name, &self.cwd, &self.site)
     }
 
     /// A trace or a cassette, redacted.

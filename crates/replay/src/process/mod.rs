@@ -7,3 +7,4 @@ mod python;
 
 pub use lines::{FromAgent, ToAgent};
 pub use program::{Launch, ProgramAgent, Transport};
+pub use python::python_sources;
