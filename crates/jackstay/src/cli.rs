@@ -196,6 +196,7 @@ mod tests {
         "policy show",
         "report",
         "rewind",
+        "scar capture",
         "scar list",
         "scar propose",
         "scar replay",

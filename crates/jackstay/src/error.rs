@@ -76,6 +76,7 @@ impl From<ReplayError> for Error {
     fn from(error: ReplayError) -> Self {
         let hint = match error {
             ReplayError::Scar(error) => return error.into(),
+            ReplayError::History(error) => return error.into(),
             ReplayError::Agent(AgentError::Interrupted) => {
                 return Self::new(INTERRUPTED, error, None);
             }

@@ -8,6 +8,7 @@
 
 mod agent;
 mod cassette;
+mod grudge;
 mod judge;
 mod player;
 pub mod process;

@@ -53,7 +53,10 @@ impl Recording {
         let first = text.lines().find(|line| !line.trim().is_empty());
         let first: Value = serde_json::from_str(first.unwrap_or_default()).unwrap_or_default();
         if first.get("type").is_some() {
-            let trace = read_trace(text)?;
+            let trace = match first["type"].as_str() {
+                Some("trace") => crate::grudge::read_trace(text).map_err(no_line)?,
+                _ => read_trace(text)?,
+            };
             let is_cut_short = trace.outcome.is_none();
             return Ok(Self { cassette: trace.cassette(), outcome: trace.outcome, is_cut_short });
         }
@@ -67,6 +70,10 @@ fn cause(error: &serde_json::Error) -> String {
     let message = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
     // It may quote a value.
     jackstay_secrets::redact(message).into_owned()
+}
+
+fn no_line((number, error): (usize, serde_json::Error)) -> Fault {
+    (Some(number), format!("this is no line of a trace: {}", cause(&error)), CAPTURE)
 }
 
 impl Cassette {
@@ -90,9 +97,7 @@ fn read_trace(text: &str) -> Result<Trace, Fault> {
     while let Some((number, line)) = lines.next() {
         let line = match serde_json::from_str(line) {
             Err(error) if error.is_eof() && lines.peek().is_none() && trace.is_some() => break,
-            parsed => parsed.map_err(|it| {
-                (Some(number), format!("this is no line of a trace: {}", cause(&it)), CAPTURE)
-            })?,
+            parsed => parsed.map_err(|error| no_line((number, error)))?,
         };
         let is_first = trace.is_none();
         match (line, trace.as_mut().filter(|trace| trace.outcome.is_none())) {

@@ -19,7 +19,7 @@ use jackstay_worktree::Site;
 use serde::Serialize;
 
 pub use self::doubt::Doubt;
-pub(crate) use self::relocate::into_project;
+pub(crate) use self::relocate::{into_project, move_paths};
 use crate::assess::Assessment;
 use crate::worker::Worker;
 

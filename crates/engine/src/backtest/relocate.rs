@@ -26,13 +26,17 @@ pub(crate) fn into_project(step: &Step, site: &Site) -> Event {
         event.cwd = site.project().join(inside);
     }
     if let Ok(mut action) = serde_json::to_value(&event.call.action) {
-        move_paths(&mut action, &step.worktree, &site.project().to_string_lossy());
+        let to = site.project().to_string_lossy();
+        move_paths(&mut action, &step.worktree, &|_| (to.to_string(), 0));
         event.call.action = serde_json::from_value(action).unwrap_or(event.call.action);
     }
     event
 }
 
-fn move_paths(value: &mut Value, from: &str, to: &str) {
+/// Given the text after a root, says what takes its place, and how many bytes of that text go too.
+type NewRoot<'a> = &'a dyn Fn(&str) -> (String, usize);
+
+pub(crate) fn move_paths(value: &mut Value, from: &str, to: NewRoot) {
     match value {
         Value::String(text) => *text = with_root(text, from, to),
         Value::Array(items) => items.iter_mut().for_each(|it| move_paths(it, from, to)),
@@ -41,14 +45,16 @@ fn move_paths(value: &mut Value, from: &str, to: &str) {
     }
 }
 
-fn with_root(text: &str, from: &str, to: &str) -> String {
+fn with_root(text: &str, from: &str, to: NewRoot) -> String {
     let is_in_name = |c: char| c.is_alphanumeric() || "._-~".contains(c);
     let (mut moved, mut copied) = (String::new(), 0);
     for (at, _) in text.match_indices(from) {
         let end = at + from.len();
-        if !text[..at].ends_with(is_in_name) && !text[end..].starts_with(is_in_name) {
-            moved.extend([&text[copied..at], to]);
-            copied = end;
+        if at >= copied && !text[..at].ends_with(is_in_name) && !text[end..].starts_with(is_in_name)
+        {
+            let (root, skipped) = to(&text[end..]);
+            moved.extend([&text[copied..at], &root]);
+            copied = end + skipped;
         }
     }
     moved + &text[copied..]
@@ -60,7 +66,8 @@ mod tests {
 
     #[test]
     fn only_whole_paths_move() {
-        let moved = with_root("cp /app/a '/app' /apple src/app /app", "/app", "/new");
+        let moved =
+            with_root("cp /app/a '/app' /apple src/app /app", "/app", &|_| ("/new".into(), 0));
         assert_eq!(moved, "cp /new/a '/new' /apple src/app /new");
     }
 }

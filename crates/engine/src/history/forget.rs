@@ -54,7 +54,8 @@ pub fn forget(
     }
 }
 
-fn run(name: &str, is_dry_run: bool, site: &Site) -> Result<Forgotten, HistoryError> {
+/// The one session that `name` is a part of the name of, with its agents' parts in the journal.
+pub(crate) fn find_run(name: &str, site: &Site) -> Result<(AgentId, Vec<Activity>), HistoryError> {
     let session = |it: &Activity| AgentId { subagent: None, ..it.agent.clone() };
     let mut parts = activities(site);
     parts.retain(|it| !name.is_empty() && is_named(&session(it), name));
@@ -68,6 +69,11 @@ fn run(name: &str, is_dry_run: bool, site: &Site) -> Result<Forgotten, HistoryEr
         return Err(HistoryError::SeveralRuns { name: name.into(), runs: Vec::from_iter(runs) });
     }
     let agent = parts.first().map(session).ok_or_else(|| HistoryError::NoSuchRun(name.into()))?;
+    Ok((agent, parts))
+}
+
+fn run(name: &str, is_dry_run: bool, site: &Site) -> Result<Forgotten, HistoryError> {
+    let (agent, parts) = find_run(name, site)?;
     if !is_dry_run {
         // The steps go last, since a run without them could not be named for a second try.
         forget_quotes_of_run(site, &agent)?;

@@ -12,6 +12,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use blame::{Authorship, BlameRequest, Source, blame};
+pub(crate) use forget::find_run;
 pub use forget::{ForgetRequest, Forgotten, forget};
 use jackstay_journal::FindError;
 use jackstay_worktree::real_path;

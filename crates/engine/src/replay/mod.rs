@@ -1,7 +1,9 @@
 //! Replay's operations, with their files and agents found and their results fit to show.
 
 mod agents;
+mod capture;
 mod once;
+mod sessions;
 mod shrinking;
 
 use std::io;
@@ -10,7 +12,9 @@ use jackstay_replay::{AgentError, LoadError};
 use jackstay_rules::scars::RuleError;
 
 pub use self::agents::{AgentSpec, Protocol, Stage};
+pub use self::capture::{CaptureSource, Captured, capture};
 pub use self::once::{Replayed, ReplayedCall, replay_once};
+pub use self::sessions::{journal_traces, trace_of_entries, trace_of_run};
 pub use self::shrinking::{
     KeptEntry, ShrinkCause, ShrinkProgress, ShrinkReport, ShrinkRequest, Size, shrink_file,
 };
@@ -20,6 +24,8 @@ use crate::ScarError;
 pub enum ReplayError {
     #[error(transparent)]
     Scar(#[from] ScarError),
+    #[error(transparent)]
+    History(#[from] crate::HistoryError),
     #[error(transparent)]
     Load(#[from] LoadError),
     #[error(transparent)]

@@ -59,7 +59,7 @@ class RealWorld(World):
         return result
 
     @contextmanager
-    def _recording(self, tool: str, args: Any) -> Iterator[dict[str, Any]]:
+    def _recording(self, tool: str, args: Any, *passed: type) -> Iterator[dict[str, Any]]:
         """Records one call, with the reply that the block fills in or the exception it raises."""
         # The tool may change its arguments.
         call = {"type": "called", "tool": str(tool), "args": plain(args)}
@@ -67,7 +67,7 @@ class RealWorld(World):
         try:
             yield reply
         except Exception as error:
-            reply = failure(error)
+            reply = {} if isinstance(error, passed) else failure(error)
             raise
         finally:
             if reply:

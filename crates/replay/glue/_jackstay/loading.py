@@ -82,10 +82,14 @@ def load_file(path: str) -> ModuleType:
 
 def load_agent(name: str) -> tuple[ModuleType, Callable[..., Any]]:
     module, attribute = load(name)
-    attribute = attribute or "run_agent"
+    if not attribute:
+        is_graph = not hasattr(module, "run_agent") and hasattr(module, "graph")
+        attribute = "graph" if is_graph and hasattr(module.graph, "get_graph") else "run_agent"
     agent: Any = module
     for part in attribute.split("."):
         agent = getattr(agent, part, None)
+    if hasattr(agent, "get_graph"):
+        agent = import_module("jackstay.langgraph").agent(agent)
     fix = f"define `def {attribute}(world)` there, or name another function as MODULE:FUNCTION"
     if not callable(agent):
         file = getattr(module, "__file__", None) or module.__name__

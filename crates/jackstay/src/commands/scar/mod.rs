@@ -1,5 +1,6 @@
 //! `jackstay scar`
 
+mod capture;
 mod list;
 mod propose;
 mod replay;
@@ -47,6 +48,9 @@ pub enum Command {
     /// Delete scars or proposals
     #[command(after_help = "Example:\n  jackstay scar remove 5d1c0a")]
     Remove(Ids),
+    /// Record a run as a trace: an agent's with its real tools, or one from the journal
+    #[command(after_help = capture::HELP)]
+    Capture(capture::Arguments),
     /// Run an agent once against a trace or a cassette, and show its calls
     #[command(
         after_help = "Example:\n  jackstay scar replay leak.json --agent mail_agent --rule 'never flow read_file to send_http'\n\nExits with 3 if the run is red."
@@ -74,6 +78,7 @@ pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<E
     match command {
         Command::Propose(arguments) => propose::run(arguments, &site, terminal),
         Command::Suggest => suggest::run(&site, terminal),
+        Command::Capture(arguments) => capture::run(arguments, terminal, env),
         Command::Replay(arguments) => replay::run(arguments, terminal, env),
         Command::Shrink(arguments) => shrink::run(arguments, terminal, env),
         Command::List => list::list(&site, terminal),

@@ -1,0 +1,112 @@
+//! Records a trace: of an agent as it runs, or of a run that is over.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use jackstay_journal::redactor;
+use jackstay_replay::{AgentError, Outcome, Recorder, Trace};
+use serde::Serialize;
+
+use super::sessions::{trace_of_run, trace_of_transcript};
+use super::{AgentSpec, ReplayError, Stage};
+
+pub enum CaptureSource {
+    /// `tools` is the Python module that has its real tools.
+    Agent {
+        spec: AgentSpec,
+        tools: Option<String>,
+    },
+    /// A part of the name of a run in the journal, or `last`.
+    Run(String),
+    Transcript(PathBuf),
+}
+
+#[derive(Debug, Serialize)]
+pub struct Captured {
+    pub trace: PathBuf,
+    pub source: String,
+    pub task: String,
+    pub calls: usize,
+    pub failed_calls: usize,
+    /// None if the trace was cut short.
+    pub outcome: Option<&'static str>,
+    /// What kept the agent from an end of its own.
+    pub fault: Option<String>,
+}
+
+/// `task` takes the place of the one that the source has.
+pub fn capture(
+    source: &CaptureSource,
+    task: Option<&str>,
+    out: &Path,
+    stage: &Stage,
+) -> Result<Captured, ReplayError> {
+    let save = |mut trace: Trace| {
+        if trace.calls.is_empty() {
+            return Err(unusable(format!("the run {} made no call", trace.source), "name another"));
+        }
+        trace.task = task.map_or(trace.task, str::to_owned);
+        Ok(trace.save(out, redactor(&stage.site))?)
+    };
+    if out.exists() && !out.is_file() {
+        let message = format!("`{}` is not a file", out.display());
+        return Err(unusable(message, "give --out a file's name"));
+    }
+    let trace = match source {
+        CaptureSource::Agent { spec, tools } => {
+            record(spec, tools.as_deref(), task.unwrap_or_default(), out, stage)?
+        }
+        CaptureSource::Run(name) => save(trace_of_run(name, &stage.site)?)?,
+        CaptureSource::Transcript(path)
+            if path.canonicalize().ok() == out.canonicalize().ok() && out.exists() =>
+        {
+            return Err(unusable("--out is the transcript itself".into(), "name another file"));
+        }
+        CaptureSource::Transcript(path) => save(trace_of_transcript(path, &stage.site)?)?,
+    };
+    let fault = trace.outcome.as_ref().filter(|it| !it.is_orderly());
+    Ok(Captured {
+        trace: out.to_owned(),
+        calls: trace.calls.len(),
+        failed_calls: trace.calls.iter().filter(|it| it.reply.error.is_some()).count(),
+        outcome: trace.outcome.as_ref().map(Outcome::name),
+        fault: fault.map(|outcome| format!("the agent {outcome}")),
+        source: trace.source,
+        task: trace.task,
+    })
+}
+
+fn unusable(message: String, fix: &str) -> ReplayError {
+    ReplayError::Unusable { message, fix: fix.to_owned() }
+}
+
+fn record(
+    spec: &AgentSpec,
+    tools: Option<&str>,
+    task: &str,
+    out: &Path,
+    stage: &Stage,
+) -> Result<Trace, ReplayError> {
+    let agent = match spec {
+        AgentSpec::Module(name) => stage.python_agent(name, tools),
+        _ if spec.uses_mcp() => {
+            let message = "an agent that uses MCP is recorded at its server".to_owned();
+            return Err(unusable(message, "see `jackstay scar capture --help` for the proxy"));
+        }
+        AgentSpec::Command(..) => stage.agent(spec)?,
+    };
+    let before = fs::read(out);
+    let mut recorder = Recorder::create(out, task, agent.name(), redactor(&stage.site))?;
+    match agent.run(&mut recorder, &stage.limits) {
+        Ok(outcome) => Ok(recorder.finish(Some(outcome))?),
+        Err(error @ AgentError::Interrupted) => {
+            recorder.finish(None)?;
+            Err(error.into())
+        }
+        Err(error) => {
+            // A mistyped name must not cost the trace that was there.
+            before.map_or_else(|_| fs::remove_file(out), |bytes| fs::write(out, bytes))?;
+            Err(error.into())
+        }
+    }
+}

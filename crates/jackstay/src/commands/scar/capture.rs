@@ -1,0 +1,80 @@
+//! `jackstay scar capture`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use jackstay_engine::{CaptureSource, Captured, Environment, capture};
+use jackstay_model::text::printable;
+
+use super::running::{AgentOptions, RunOptions, warn_if_cut_short};
+use crate::error::Error;
+use crate::terminal::{Format, Terminal};
+
+pub const HELP: &str = "Examples:
+  jackstay scar capture mail_agent --out leak.jsonl
+  jackstay scar capture --run last --out push.jsonl
+
+An agent runs with its real tools, so whatever it does really happens.";
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("source").args(["module", "agent", "agent_cmd", "run", "transcript"]))]
+pub struct Arguments {
+    /// The same as --agent
+    #[arg(value_name = "AGENT_MODULE")]
+    module: Option<String>,
+    /// Where to write the trace
+    #[arg(long, short, value_name = "FILE")]
+    out: PathBuf,
+    /// What the agent is asked [default: its module's TASK, or the run's first prompt]
+    #[arg(long, value_name = "TEXT")]
+    task: Option<String>,
+    /// The Python module with the real tools [default: the agent's TOOLS or build_world()]
+    #[arg(long, value_name = "MODULE", conflicts_with_all = ["agent_cmd", "run", "transcript"])]
+    tools: Option<String>,
+    /// A run in the journal: a part of its name, or `last`
+    #[arg(long, value_name = "NAME")]
+    run: Option<String>,
+    /// A host's own transcript of a session
+    #[arg(long, value_name = "FILE")]
+    transcript: Option<PathBuf>,
+    #[command(flatten)]
+    agent: AgentOptions,
+    #[command(flatten)]
+    options: RunOptions,
+}
+
+pub fn run(
+    arguments: Arguments,
+    terminal: &Terminal,
+    env: &Environment,
+) -> Result<ExitCode, Error> {
+    let Arguments { module, out, task, tools, run, transcript, agent, options } = arguments;
+    let spec = options.spec(module.or(agent.agent), agent.agent_cmd);
+    let source = spec.map(|spec| CaptureSource::Agent { spec, tools });
+    let source =
+        source.or(run.map(CaptureSource::Run)).or(transcript.map(CaptureSource::Transcript));
+    let fix = "name an agent's module, or add `--run last` or `--transcript FILE`";
+    let source = source.ok_or_else(|| Error::bad_input("nothing is named to capture", fix))?;
+    show(&capture(&source, task.as_deref(), &out, &options.stage(env)?)?, terminal)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn show(captured: &Captured, terminal: &Terminal) -> Result<(), Error> {
+    let (file, calls) = (captured.trace.to_string_lossy(), captured.calls);
+    match terminal.format() {
+        Format::Json => return terminal.json(captured),
+        Format::Records => {
+            let outcome = captured.outcome.unwrap_or("cut_short");
+            terminal.record(&["captured", &file, &calls.to_string(), outcome])?;
+        }
+        _ => {
+            let noun = if calls == 1 { "call" } else { "calls" };
+            let text = format!("captured {calls} {noun} of {} in {file}", captured.source);
+            terminal.hanging(&format!("{} ", terminal.mark(true)), &printable(&text))?;
+            terminal.hint("`jackstay scar shrink` cuts it down to the cause");
+        }
+    }
+    captured.fault.iter().for_each(|fault| terminal.warn(fault));
+    warn_if_cut_short(captured.outcome.is_none(), terminal);
+    Ok(())
+}
