@@ -15,6 +15,7 @@ mod race;
 mod report;
 mod rows;
 mod scars;
+mod shrink;
 mod store;
 
 use std::process::ExitCode;
@@ -33,16 +34,21 @@ const PEER_BUDGET: f64 = 0.5;
 
 const EXIT_MISSED: u8 = 3;
 
+/// What is not one call of the hook has a module of its own.
+type Study = (&'static str, fn(&mut Fixtures) -> Result<Vec<Line>>);
+
+const STUDIES: &[Study] = &[
+    (checkpoints::NAME, checkpoints::measure),
+    (scars::NAME, scars::measure),
+    (shrink::NAME, shrink::measure),
+    (import::NAME, |fixtures| Ok(vec![import::measure(fixtures)?])),
+];
+
 pub fn run(arguments: &[String]) -> Result<ExitCode> {
     let Options { mut peers, only } = Options::parse(arguments)?;
     let rows: Vec<Row> = rows::all().into_iter().filter(|row| row.name.contains(&only)).collect();
-    let has_import = import::NAME.contains(&only);
-    let has_checkpoints = checkpoints::NAME.contains(&only);
-    let has_scars = scars::NAME.contains(&only);
-    ensure!(
-        has_import || has_checkpoints || has_scars || !rows.is_empty(),
-        "no row's name contains `{only}`"
-    );
+    let studies = Vec::from_iter(STUDIES.iter().filter(|(name, _)| name.contains(&only)));
+    ensure!(!studies.is_empty() || !rows.is_empty(), "no row's name contains `{only}`");
 
     tools::require(&["git"])?;
     tools::run(tools::cargo().args(["build", "--release", "--locked", "--package", "jackstay"]))?;
@@ -57,17 +63,9 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
         eprintln!("timing {}", row.name);
         lines.extend(bench.measure(row).with_context(|| format!("in the row `{}`", row.name))?);
     }
-    if has_checkpoints {
-        eprintln!("timing {}", checkpoints::NAME);
-        lines.extend(checkpoints::measure(&mut bench.fixtures)?);
-    }
-    if has_scars {
-        eprintln!("timing {}", scars::NAME);
-        lines.extend(scars::measure(&mut bench.fixtures)?);
-    }
-    if has_import {
-        eprintln!("timing {}", import::NAME);
-        lines.push(import::measure(&mut bench.fixtures)?);
+    for (name, measure) in studies {
+        eprintln!("timing {name}");
+        lines.extend(measure(&mut bench.fixtures).with_context(|| format!("in `{name}`"))?);
     }
     print!("{}", report::table(&lines));
     Ok(if lines.iter().any(Line::fails) { EXIT_MISSED.into() } else { ExitCode::SUCCESS })
