@@ -1,6 +1,7 @@
 //! The files of one tree, with their facts.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use jackstay_syntax::facts::{DefId, Definition, Facts, hash_of, may_name};
@@ -31,7 +32,8 @@ pub struct Chart {
     unstored: Bytes,
     /// Whose facts have been held to their checksum.
     checked: Vec<AtomicBool>,
-    is_damaged: AtomicBool,
+    /// Set when some facts prove damaged. The store that gave the chart shares it.
+    is_damaged: Arc<AtomicBool>,
 }
 
 impl Chart {
@@ -45,7 +47,7 @@ impl Chart {
             paths: str::from_utf8(paths).ok()?.to_owned(),
             problems: postcard::from_bytes(problems).ok()?,
             checked: records::<Row>(rows).iter().map(|_| false.into()).collect(),
-            is_damaged: false.into(),
+            is_damaged: Arc::default(),
             layout,
             pack,
             unstored,
@@ -101,9 +103,8 @@ impl Chart {
         }
     }
 
-    /// Whether some facts were found damaged, so that answers so far may be wrong.
-    pub(crate) fn is_damaged(&self) -> bool {
-        self.is_damaged.load(Relaxed)
+    pub(crate) fn reporting_to(self, is_damaged: &Arc<AtomicBool>) -> Self {
+        Self { is_damaged: Arc::clone(is_damaged), ..self }
     }
 
     pub fn files(
@@ -145,6 +146,18 @@ impl Chart {
             .zip(self.rows())
             .filter(move |(_, row)| may_name(&words[range(row.filter)], name));
         naming.map(|(file, _)| file)
+    }
+
+    pub fn definitions_named(&self, name: &str) -> Vec<Def> {
+        let in_file = |file: FileId| {
+            let facts = self.facts(file);
+            let named = facts
+                .name_id(name)
+                .into_iter()
+                .flat_map(move |name| facts.ids().filter(move |(_, it)| it.name == name));
+            named.map(move |(id, _)| Def { file, id })
+        };
+        self.files_naming(name).flat_map(in_file).collect()
     }
 
     pub fn files_announcing(&self, key: &str) -> impl Iterator<Item = FileId> + use<'_> {

@@ -8,14 +8,28 @@
 //! exists only where the language's rules give one, and whatever is not bound has a cause.
 
 pub mod bind;
+mod census;
 mod chart;
+mod diff;
+mod history;
 mod layout;
 mod names;
 mod parallel;
+mod place;
+mod resolve;
+mod scope;
 mod store;
+mod uses;
 
 pub use bind::{Binder, Binding, Cause, Edge, Grade};
+pub use census::{Counts, Demand};
 pub use chart::{Chart, Def, FileId};
+pub use diff::{Change, Diff, Difference, diff};
+pub use history::{Address, Event};
 pub use jackstay_syntax::facts;
 pub use jackstay_syntax::outline::{Dialect, Problem};
+pub use place::Located;
+pub use resolve::{Target, Unresolved};
+pub use scope::{Item, Relation, Scope, ScopeRequest, Shown};
 pub use store::{Store, StoreError};
+pub use uses::{Possible, Site, Use, Uses, Walk};

@@ -8,10 +8,12 @@
 
 mod assess;
 mod backtest;
+mod chart;
 mod checkpoints;
 mod doctor;
 mod echoes;
 mod explain;
+mod glossary;
 mod history;
 mod hook;
 mod import;
@@ -30,13 +32,15 @@ mod worker;
 
 pub use assess::{Assessment, Trial, assess, describe_site, try_command};
 pub use backtest::{Backtest, BacktestError, Doubt, Retrial, RuleCount, backtest};
+pub use chart::*;
 pub use checkpoints::{
     CheckpointError, FileDiff, FileStep, Fork, ForkRequest, PastRestore, Plan, RestoreRequest,
     Restored, Restoring, Saved, Treatment, apply_restore, checkpoint_diff, checkpoints, fork,
     past_restores, plan_restore, prune_checkpoints, save_checkpoint,
 };
 pub use doctor::{Diagnosis, HostHealth, doctor};
-pub use explain::{explain, rules};
+pub use explain::{Explained, explain, rules};
+pub use glossary::{GLOSSARY, Term};
 pub use history::{
     Authorship, BlameRequest, Filter, Follower, ForgetRequest, Forgotten, HistoryError, Report,
     RuleTally, ShowRequest, Source, StepDetail, StepKind, StepSummary, agent_name, blame, forget,
@@ -44,6 +48,7 @@ pub use history::{
 };
 pub use hook::hook;
 pub use import::{ImportError, ImportReport, ImportState, ImportedAgent, import};
+pub use jackstay_chart::{Change as ChartChange, Located, Relation, Shown, StoreError};
 pub use jackstay_hosts::{Answer, HOSTS, Heard, Host, INSTALLERS, Installer, Scope};
 pub use jackstay_journal::{Activity, Counts, FindError};
 pub use jackstay_replay::{AgentError, Limits};

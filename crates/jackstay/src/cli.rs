@@ -7,8 +7,8 @@ use clap::{Parser, Subcommand};
 use jackstay_engine::Environment;
 
 use crate::commands::{
-    approve, blame, checkpoint, doctor, explain, forget, fork, hook, import, log, pause, policy,
-    report, restore, scar, setup, show, status, trial, uninstall, verify,
+    approve, blame, chart, checkpoint, doctor, explain, forget, fork, hook, import, log, pause,
+    policy, report, restore, scar, setup, show, status, trial, uninstall, verify,
 };
 use crate::demo;
 use crate::terminal::{Options, Terminal};
@@ -26,7 +26,7 @@ Examples:
   jackstay setup                   Guard your agents, in every project
   jackstay try 'git reset --hard'  See what a command would do here, without running it
 
-Exit codes: 0 pass, 1 internal error, 2 bad input, 3 a finding."
+Exit codes: 0 pass, 1 internal error, 2 bad input, 3 a finding, 4 a stale reference."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -65,9 +65,9 @@ enum Command {
     /// Show one step: its input, effects, verdict, output and the diff it made
     #[command(after_help = "Example:\n  jackstay show 3fa9c1 --full")]
     Show(show::Arguments),
-    /// Name the step, agent and prompt that wrote a file or a line
+    /// Name the step, agent and prompt that wrote a file, a line or a definition
     #[command(
-        after_help = "Examples:\n  jackstay blame src/app.py\n  jackstay blame src/app.py:42"
+        after_help = "Examples:\n  jackstay blame src/app.py\n  jackstay blame src/app.py:42\n  jackstay blame Cart.total"
     )]
     Blame(blame::Arguments),
     /// Sum up what the agents did, in Markdown
@@ -121,8 +121,19 @@ enum Command {
         after_help = "Example:\n  jackstay fork before-refactor --why 'try it without the cache' --launch codex"
     )]
     Fork(fork::Arguments),
-    /// Explain a rule, or list them all
-    #[command(after_help = "Example:\n  jackstay explain lost-work")]
+    /// Print a definition with what it uses and what uses it, within a budget of tokens
+    #[command(
+        after_help = "Example:\n  jackstay scope Cart.total --bodies 1 --sigs 2 --budget 3000"
+    )]
+    Scope(chart::scope::Arguments),
+    /// List where a definition is used
+    #[command(after_help = "Example:\n  jackstay uses Cart.total --depth 2")]
+    Uses(chart::uses::Arguments),
+    /// Survey, compare and edit the code by its definitions
+    #[command(subcommand)]
+    Chart(chart::Command),
+    /// Explain a rule or a term, or list the rules
+    #[command(after_help = "Examples:\n  jackstay explain lost-work\n  jackstay explain body hash")]
     Explain(explain::Arguments),
     /// Answer a host's hook, with the payload on stdin; hosts run this, not people
     #[command(after_help = "Example:\n  jackstay hook claude-code < payload.json")]
@@ -158,6 +169,9 @@ pub fn run(env: &Environment) -> ExitCode {
         Command::Pause(arguments) => pause::run(&arguments, &terminal, env),
         Command::Policy(command) => policy::run(&command, &terminal, env),
         Command::Scar(command) => scar::run(command, &terminal, env),
+        Command::Scope(arguments) => chart::scope::run(arguments, &terminal, env),
+        Command::Uses(arguments) => chart::uses::run(arguments, &terminal, env),
+        Command::Chart(command) => chart::run(command, &terminal, env),
         Command::Import(arguments) => import::run(&arguments, &terminal, env),
         Command::Undo(arguments) => restore::undo(arguments, &terminal, env),
         Command::Rewind(arguments) => restore::rewind(arguments, &terminal, env),
@@ -181,6 +195,14 @@ mod tests {
     /// Every command that is not in `PERSON_ONLY` has to be listed here.
     const OPEN_TO_AGENTS: &[&str] = &[
         "blame",
+        "chart diff",
+        "chart edit",
+        "chart hotspots",
+        "chart log",
+        "chart orphans",
+        "chart resolve",
+        "chart survey",
+        "chart watch",
         "checkpoint diff",
         "checkpoint list",
         "checkpoint save",
@@ -203,11 +225,13 @@ mod tests {
         "scar show",
         "scar shrink",
         "scar suggest",
+        "scope",
         "show",
         "status",
         "statusline",
         "try",
         "undo",
+        "uses",
         "verify",
     ];
 

@@ -4,9 +4,11 @@ use std::fmt::Display;
 use std::process::ExitCode;
 
 use jackstay_engine::{
-    AgentError, ApprovalError, BacktestError, CheckpointError, FindError, HistoryError,
-    ImportError, ReplayError, ScarError, SetupError, UnknownName,
+    AgentError, ApprovalError, BacktestError, ChartError, CheckpointError, FindError, HistoryError,
+    ImportError, Located, ReplayError, ScarError, SetupError, StoreError, UnknownName,
 };
+
+use jackstay_model::text::printable;
 
 use crate::terminal::Terminal;
 
@@ -86,6 +88,41 @@ impl From<ReplayError> for Error {
             | ReplayError::Unusable { ref fix, .. } => fix.clone(),
         };
         Self::bad_input(error, hint)
+    }
+}
+
+impl From<ChartError> for Error {
+    fn from(error: ChartError) -> Self {
+        let (code, listed, hint): (_, &[Located], _) = match &error {
+            ChartError::Unknown { nearest, .. } if nearest.is_empty() => {
+                (BAD_INPUT, &[], "`jackstay chart survey` shows which files are charted")
+            }
+            ChartError::Unknown { nearest, .. } => (BAD_INPUT, nearest, "those are the nearest"),
+            ChartError::Ambiguous { candidates, .. } => {
+                (BAD_INPUT, candidates, "give more of the name, or FILE:LINE")
+            }
+            ChartError::Unusable { fix, .. } => (BAD_INPUT, &[], fix),
+            ChartError::Stale { .. } => {
+                (STALE, &[], "nothing was changed; read it again with `jackstay scope`")
+            }
+            ChartError::Refused(_) => (FINDING, &[], "nothing was changed"),
+            ChartError::Store(StoreError::NoSuchVersion(_)) => (
+                BAD_INPUT,
+                &[],
+                "name a commit, or a snapshot id that `scope` or `chart survey` printed here",
+            ),
+            ChartError::Store(StoreError::TooLarge(_)) => {
+                (BAD_INPUT, &[], "run it in a repository, or in a smaller folder")
+            }
+            ChartError::Store(_) | ChartError::Write(_) => return Self::internal(error),
+        };
+        let line = |it: &Located| {
+            printable(&format!("{}  {}  {}", it.name, it.kind.name(), it.place())).into_owned()
+        };
+        Self {
+            excerpt: listed.iter().map(line).collect(),
+            ..Self::new(code, &error, Some(hint.to_owned()))
+        }
     }
 }
 

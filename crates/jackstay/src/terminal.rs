@@ -24,6 +24,8 @@ pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 const USUAL_WIDTH: usize = 79;
 /// With less room than this beside a label, the text goes below it.
 const NARROWEST_COLUMN: usize = 24;
+/// A longer cell pushes the rest of its row aside, rather than widen the table.
+const WIDEST_COLUMN: usize = 60;
 
 #[derive(clap::Args, Clone, Copy, Default)]
 #[command(next_help_heading = "Output")]
@@ -172,14 +174,42 @@ impl Terminal {
         self.verbatim(fields.iter().map(|field| printable(field)).collect::<Vec<_>>().join("\t"))
     }
 
+    /// Many at once, in one write.
+    pub fn records<const N: usize>(
+        &self,
+        rows: impl Iterator<Item = [String; N]>,
+    ) -> Result<(), Error> {
+        let lines: Vec<_> =
+            rows.map(|row| row.each_ref().map(|field| printable(field)).join("\t")).collect();
+        if lines.is_empty() { Ok(()) } else { self.verbatim(lines.join("\n")) }
+    }
+
+    /// In columns for a person, and as records for a pipe.
+    pub fn table<const N: usize>(
+        &self,
+        rows: impl Iterator<Item = [String; N]>,
+    ) -> Result<(), Error> {
+        if self.format() != Format::Person {
+            return self.records(rows);
+        }
+        let rows: Vec<_> = rows.map(|row| row.map(|cell| printable(&cell).into_owned())).collect();
+        let width =
+            |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+        let widths: [usize; N] = std::array::from_fn(|column| width(column).min(WIDEST_COLUMN));
+        let line = |row: &[String; N]| {
+            let cells = row.iter().zip(widths).map(|(cell, width)| format!("  {cell:width$}"));
+            [cells.collect::<String>().trim_end().to_owned()]
+        };
+        self.records(rows.iter().map(line))
+    }
+
     pub fn json(&self, value: &impl Serialize) -> Result<(), Error> {
         self.verbatim(serde_json::to_string(value).map_err(Error::internal)?)
     }
 
     pub fn error(&self, message: &str, excerpt: &[String], hint: Option<&str>) {
         if self.options.json {
-            let _ =
-                writeln!(io::stderr(), "{}", serde_json::json!({ "error": message, "hint": hint }));
+            let _ = writeln!(io::stderr(), "{}", error_as_json(message, excerpt, hint));
             return;
         }
         self.remark(RED, "error:", message);
@@ -230,6 +260,14 @@ impl Terminal {
 }
 
 /// `None` for a pipe, and for a terminal that does not tell.
+fn error_as_json(message: &str, excerpt: &[String], hint: Option<&str>) -> serde_json::Value {
+    let mut error = serde_json::json!({ "error": message, "hint": hint });
+    if !excerpt.is_empty() {
+        error["details"] = excerpt.into();
+    }
+    error
+}
+
 fn columns(stream: impl AsFd) -> Option<usize> {
     let size = rustix::termios::tcgetwinsize(stream).ok()?;
     (size.ws_col > 0).then_some(size.ws_col.into())

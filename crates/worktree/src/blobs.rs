@@ -4,12 +4,27 @@ use std::path::Path;
 
 use gix_hash::ObjectId;
 use gix_index::entry::Mode;
+use gix_object::FindExt;
 
+use crate::objects::Version;
 use crate::{Error, Repo};
 
 /// Git's name for a file's bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct BlobId(ObjectId);
+
+/// A path, with its bytes before and after.
+pub type ChangedBlob = (String, [Option<BlobId>; 2]);
+
+#[derive(Debug, Clone)]
+pub struct Commit {
+    pub id: String,
+    pub parents: Vec<String>,
+    /// Milliseconds since the Unix epoch.
+    pub time: u64,
+    pub author: String,
+    pub subject: String,
+}
 
 impl BlobId {
     /// The one that `repo` has, or would have, for them.
@@ -29,14 +44,33 @@ impl Repo {
         self.commit(revision).map(|id| id.to_string())
     }
 
-    /// The plain files whose paths are text. There are none for a revision that names no commit.
-    pub fn files_at(&self, revision: &str) -> Result<Vec<(String, BlobId)>, Error> {
+    pub fn commit_named(&self, revision: &str) -> Option<Commit> {
+        let (id, objects, mut buffer) = (self.commit(revision)?, self.objects().ok()?, Vec::new());
+        let commit = objects.handle.find_commit(&id, &mut buffer).ok()?;
+        let author = commit.author().ok()?;
+        Some(Commit {
+            id: id.to_string(),
+            parents: commit.parents().map(|parent| parent.to_string()).collect(),
+            time: u64::try_from(author.seconds()).unwrap_or(0).saturating_mul(1000),
+            author: author.name.to_string(),
+            subject: commit.message_summary().to_string(),
+        })
+    }
+
+    /// The plain files that differ between two commits, with what each of them has. An `old` that is
+    /// None, or is not there, counts as empty. Paths that are not text are left out.
+    pub fn changed_blobs(&self, old: Option<&str>, new: &str) -> Result<Vec<ChangedBlob>, Error> {
         let objects = self.objects()?;
-        let tree = self.commit(revision).map(|commit| objects.tree_of(commit)).transpose()?;
-        let files = objects.differences(None, tree)?.into_iter().filter_map(|file| {
-            let version =
-                file.after.filter(|it| [Mode::FILE, Mode::FILE_EXECUTABLE].contains(&it.mode))?;
-            Some((String::from_utf8(file.path.into()).ok()?, BlobId(version.id)))
+        let tree =
+            |revision| self.commit(revision).map(|commit| objects.tree_of(commit)).transpose();
+        let plain = |it: Option<Version>| {
+            it.filter(|it| [Mode::FILE, Mode::FILE_EXECUTABLE].contains(&it.mode))
+                .map(|it| BlobId(it.id))
+        };
+        let differences =
+            objects.differences(old.map(tree).transpose()?.flatten(), tree(new)?)?.into_iter();
+        let files = differences.filter_map(|file| {
+            Some((String::from_utf8(file.path.into()).ok()?, [file.before, file.after].map(plain)))
         });
         Ok(files.collect())
     }

@@ -36,7 +36,7 @@ mod sweep;
 mod tree;
 mod zone;
 
-pub use blobs::BlobId;
+pub use blobs::{BlobId, ChangedBlob, Commit};
 pub use contents::{Batch, ContentId, Contents};
 pub use environment::Environment;
 pub use error::Error;

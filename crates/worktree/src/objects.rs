@@ -26,9 +26,10 @@ pub(crate) struct Version {
     pub id: ObjectId,
 }
 
-/// A file that differs between two trees, and what the newer one has for it.
+/// A file that differs between two trees, and what each has for it.
 pub(crate) struct Difference {
     pub path: BString,
+    pub before: Option<Version>,
     pub after: Option<Version>,
 }
 
@@ -119,15 +120,25 @@ impl Objects {
         gix_diff::tree(old, new, gix_diff::tree::State::default(), &self.handle, &mut recorder)
             .map_err(|cause| self.failed(cause))?;
         let files = recorder.records.into_iter().filter_map(|change| {
-            let (path, mode, id) = match change {
-                recorder::Change::Deletion { path, entry_mode, .. } => (path, entry_mode, None),
-                recorder::Change::Addition { path, entry_mode, oid, .. }
-                | recorder::Change::Modification { path, entry_mode, oid, .. } => {
-                    (path, entry_mode, Some(oid))
+            let (path, before, after) = match change {
+                recorder::Change::Deletion { path, entry_mode, oid, .. } => {
+                    (path, Some((entry_mode, oid)), None)
                 }
+                recorder::Change::Addition { path, entry_mode, oid, .. } => {
+                    (path, None, Some((entry_mode, oid)))
+                }
+                recorder::Change::Modification {
+                    path,
+                    previous_entry_mode,
+                    previous_oid,
+                    entry_mode,
+                    oid,
+                } => (path, Some((previous_entry_mode, previous_oid)), Some((entry_mode, oid))),
             };
-            let after = id.map(|id| Version { mode: mode.into(), id });
-            (!mode.is_tree()).then_some(Difference { path, after })
+            let is_file = !after.or(before)?.0.is_tree();
+            let [before, after] =
+                [before, after].map(|it| it.map(|(mode, id)| Version { mode: mode.into(), id }));
+            is_file.then_some(Difference { path, before, after })
         });
         Ok(files.collect())
     }

@@ -168,6 +168,8 @@ impl<'c> Binder<'c> {
 }
 
 impl Grade {
+    pub const ALL: [Self; 4] = [Self::Heuristic, Self::Modeled, Self::Observed, Self::Proven];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Heuristic => "heuristic",
@@ -187,6 +189,15 @@ impl Cause {
         Self::Missing,
         Self::Limit,
     ];
+
+    /// Whether a reference that was declined so could be a use of a definition with its name.
+    pub fn may_hide(self, is_member: bool) -> bool {
+        match self {
+            Self::External | Self::Missing => false,
+            Self::UntypedReceiver => is_member,
+            Self::Ambiguous | Self::Dynamic | Self::Limit => true,
+        }
+    }
 
     pub fn name(self) -> &'static str {
         match self {

@@ -51,7 +51,7 @@ fn map<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync + Send) -> V
     on_all_cores(|| items.par_iter().with_max_len(4).map(work).collect())
 }
 
-fn key_of(blob: BlobId, dialect: Dialect) -> Key {
+pub(super) fn key_of(blob: BlobId, dialect: Dialect) -> Key {
     let mut key = [dialect as u8; 24];
     key[..20].copy_from_slice(&blob.as_bytes()[..20]);
     key

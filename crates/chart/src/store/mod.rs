@@ -9,7 +9,8 @@ mod readers;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use jackstay_syntax::facts::hash_of;
 use jackstay_syntax::outline::{Dialect, Problem};
@@ -55,6 +56,7 @@ pub struct Store<'s> {
     /// Charts under other exclusions have other names.
     variant: u64,
     parsed: AtomicUsize,
+    is_damaged: Arc<AtomicBool>,
 }
 
 impl<'s> Store<'s> {
@@ -80,27 +82,41 @@ impl<'s> Store<'s> {
             exclusions: exclusions.iter().filter_map(|it| gix_glob::parse(it.as_bytes())).collect(),
             variant: hash_of(&exclusions.join("\n")),
             parsed: 0.into(),
+            is_damaged: Arc::default(),
         }
     }
 
-    /// Answers `question` from the charts that `load` gives. If any proves damaged on the way, the cache
-    /// is rebuilt and the question asked again.
-    pub fn ask<const N: usize, T>(
+    /// If the cache proves damaged on the way, it is rebuilt and the question is asked again.
+    pub fn ask<T, E: From<StoreError>>(
         &mut self,
-        load: impl Fn(&Self) -> Result<[Chart; N], StoreError>,
-        mut question: impl FnMut(&Self, &[Chart; N]) -> T,
-    ) -> Result<T, StoreError> {
-        for is_last in [false, true] {
-            match load(self)
-                .map(|charts| (question(self, &charts), charts.iter().any(Chart::is_damaged)))
-            {
-                Ok((answer, false)) => return Ok(answer),
-                Ok(_) | Err(StoreError::Damaged(_)) if !is_last => self.start_afresh(),
-                Ok(_) => break,
-                Err(error) => return Err(error),
+        mut question: impl FnMut(&Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        for _ in 0..2 {
+            let answer = question(self);
+            if !self.is_damaged.swap(false, Relaxed) {
+                return answer;
             }
+            self.start_afresh();
         }
-        Err(StoreError::Damaged(self.folder.clone()))
+        Err(StoreError::Damaged(self.folder.clone()).into())
+    }
+
+    fn damaged(&self) -> StoreError {
+        self.is_damaged.store(true, Relaxed);
+        StoreError::Damaged(self.folder.clone())
+    }
+
+    /// The text of a file of the project's, unless it is no longer as it was charted.
+    pub fn source(&self, chart: &Chart, file: FileId) -> Option<String> {
+        let (repo, path) = (self.site.repo(), chart.path(file));
+        let disk = Disk { root: self.site.project(), repo: repo.as_deref() };
+        let bytes = disk
+            .read(&Wanted { path, blob: None, stamp: 0 })
+            .ok()
+            .filter(|_| chart.problem(file).is_none())?;
+        let is_same = chart.rows().get(file.0 as usize)?.key
+            == assembly::key_of(disk.id_of(&bytes), chart.dialect(file));
+        String::from_utf8(bytes).ok().filter(|_| is_same)
     }
 
     fn start_afresh(&mut self) {
@@ -132,7 +148,8 @@ impl<'s> Store<'s> {
 
     fn read(&self, name: &Path) -> Option<Chart> {
         let (pack, layout) = (self.pack.as_ref()?, Bytes::map_path(&self.folder.join(name))?);
-        Chart::new(layout, pack.map(), Bytes::owned(&[])).filter(|chart| chart.pack_id() == pack.id)
+        let chart = Chart::new(layout, pack.map(), Bytes::owned(&[]))?;
+        (chart.pack_id() == pack.id).then(|| chart.reporting_to(&self.is_damaged))
     }
 
     /// Without the file, the next query only takes longer.
@@ -205,7 +222,7 @@ impl<'s> Store<'s> {
         wanted: &[Wanted],
         disk: &Disk,
     ) -> Result<Chart, StoreError> {
-        let damaged = || StoreError::Damaged(self.folder.clone());
+        let damaged = || self.damaged();
         let mut assembly = Assembly::new(self.pack.as_ref());
         let (found, stored) = (assembly.obtain(wanted, disk), assembly.bytes());
         let mut drafts = stored.drafts(wanted, found).ok_or_else(damaged)?;
@@ -238,7 +255,7 @@ impl<'s> Store<'s> {
 
         same.sort_unstable();
         drafts.extend(earlier.iter().flat_map(|chart| same.iter().map(|file| chart.draft(*file))));
-        let chart = assembly.finish(drafts).ok_or_else(damaged)?;
+        let chart = assembly.finish(drafts).ok_or_else(damaged)?.reporting_to(&self.is_damaged);
         self.parsed.fetch_add(assembly.parsed, Relaxed);
         let used: u64 = chart.rows().iter().map(|row| row.facts.length).sum();
         if let Some(pack) =
@@ -263,8 +280,8 @@ impl<'s> Store<'s> {
         if let Some(chart) = self.read(&file) {
             return Ok(chart);
         }
-        let mut files = repo.files_at(&commit)?;
-        files.retain(|(path, _)| self.wants(path.as_bytes()));
+        let added = repo.changed_blobs(None, &commit)?.into_iter();
+        let files: Vec<_> = added.filter_map(|(path, [_, blob])| Some((path, blob?))).collect();
         let (chart, is_stored) = self.assemble(repo, &files)?;
         if is_stored {
             self.write_among(&file, &chart, COMMITS_KEPT);
@@ -282,14 +299,20 @@ impl<'s> Store<'s> {
         repo: &Repo,
         files: &[(String, BlobId)],
     ) -> Result<(Chart, bool), StoreError> {
-        let wanted: Vec<_> =
-            files.iter().map(|(path, blob)| Wanted { path, blob: Some(*blob), stamp: 0 }).collect();
+        let wanted: Vec<_> = files
+            .iter()
+            .filter(|(path, _)| self.wants(path.as_bytes()))
+            .map(|(path, blob)| Wanted { path, blob: Some(*blob), stamp: 0 })
+            .collect();
         let mut assembly = Assembly::new(self.pack.as_ref());
         let (found, stored) =
             (assembly.obtain(&wanted, &Objects(repo) as &dyn Reader), assembly.bytes());
         self.parsed.fetch_add(assembly.parsed, Relaxed);
         let chart = stored.drafts(&wanted, found).and_then(|drafts| assembly.finish(drafts));
-        Ok((chart.ok_or_else(|| StoreError::Damaged(self.folder.clone()))?, assembly.is_stored()))
+        Ok((
+            chart.ok_or_else(|| self.damaged())?.reporting_to(&self.is_damaged),
+            assembly.is_stored(),
+        ))
     }
 
     /// Lets [`Self::version`] find it by its snapshot id, which this gives, for as long as it is recent.

@@ -2,6 +2,7 @@
 //!
 //! The checkpoints tell what really changed. Where they are silent, the calls' own input is asked.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use diffy::Line;
@@ -19,7 +20,7 @@ use crate::checkpoints::{Differ, is_boundless, timeline};
 pub struct BlameRequest {
     pub path: PathBuf,
     /// Counted from 1, in the file as it is now.
-    pub line: Option<usize>,
+    pub lines: Option<RangeInclusive<usize>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -59,7 +60,7 @@ pub struct Authorship {
     pub prompt: Option<StepSummary>,
 }
 
-/// Newest first, and never empty. A line has exactly one.
+/// Newest first, and never empty. A line has exactly one, and several lines one for each of their writers.
 pub fn blame(
     request: &BlameRequest,
     site: &Site,
@@ -75,16 +76,19 @@ pub fn blame(
     let aim = Aim { names: &names, only_targets: true, is_boundless, ..Aim::default() };
     let history = timeline.history()?.up_to(&timeline.look(&aim)?);
 
-    let (changes, text) = match request.line {
+    let (changes, text) = match request.lines.clone() {
         None => (history.changes.iter().rev().filter(|it| it.path == path).collect(), None),
-        Some(line) => {
+        Some(lines) => {
             let differ = Differ::new(site, &timeline)?;
             let entry = *history.present.get(&path).ok_or_else(|| refuse("does not exist"))?;
             let text = differ.text(&path, Some(entry));
             let text = text.ok_or_else(|| refuse("is binary, or too large to follow by line"))?;
-            let text = line.checked_sub(1).and_then(|index| text.lines().nth(index));
-            let text = text.ok_or_else(|| refuse(&format!("has no line {line}")))?;
-            (Vec::from_iter(writer_of(&path, line, &history, &differ)), Some(text.to_owned()))
+            let all: Vec<&str> = text.lines().collect();
+            let own = lines.start().checked_sub(1).and_then(|first| all.get(first..*lines.end()));
+            let own = own.ok_or_else(|| refuse(&format!("has no line {}", lines.end())))?;
+            // The longest line of a definition is the one most likely to be its own.
+            let telling = own.iter().max_by_key(|line| line.trim().len()).map(|it| it.to_string());
+            (writers_of(&path, lines.collect(), &history, &differ), telling)
         }
     };
     let mut found: Vec<_> = changes.into_iter().map(|it| Authorship::of(it, &history)).collect();
@@ -130,16 +134,17 @@ fn add_steps(found: &mut [Authorship], site: &Site) {
     }
 }
 
-/// Follows a line back to the change that added it. `None` if it was there before them all.
-fn writer_of<'h>(
+/// Follows lines back to the changes that added them. Some may have been there before them all.
+fn writers_of<'h>(
     path: &'h TreePath,
-    mut line: usize,
+    mut lines: Vec<usize>,
     history: &'h History,
     differ: &Differ,
-) -> Option<&'h FileChange> {
-    let (mut path, mut earlier) = (path, history.changes.as_slice());
-    loop {
-        let at = earlier.iter().rposition(|change| change.path == *path)?;
+) -> Vec<&'h FileChange> {
+    let (mut path, mut earlier, mut writers) = (path, history.changes.as_slice(), Vec::new());
+    while let Some(at) =
+        earlier.iter().rposition(|change| change.path == *path).filter(|_| !lines.is_empty())
+    {
         let change = &earlier[at];
         earlier = &earlier[..at];
         let held_it = |other: &FileChange| {
@@ -160,20 +165,25 @@ fn writer_of<'h>(
             continue;
         }
         let texts = differ.text(path, change.before).zip(differ.text(path, change.after));
-        match texts.and_then(|(old, new)| line_before(&old, &new, line)) {
-            Some(before) => line = before,
-            None => return Some(change),
-        }
+        let older = texts.map(|(old, new)| lines_before(&old, &new, &lines)).unwrap_or_default();
+        writers.extend((older.len() < lines.len()).then_some(change));
+        lines = older;
     }
+    writers
 }
 
-/// Where a line of `new` was in `old`. `None` if it was added.
-fn line_before(old: &str, new: &str, line: usize) -> Option<usize> {
+/// Where these lines of `new` were in `old`, leaving out those that were added.
+fn lines_before(old: &str, new: &str, lines: &[usize]) -> Vec<usize> {
     // A last line does not change by gaining its line end.
     let [old, new] =
         [old, new].map(|text| text.lines().flat_map(|it| [it, "\n"]).collect::<String>());
+    let patch = diffy::create_patch(&old, &new);
+    lines.iter().filter_map(|line| line_before(&patch, *line)).collect()
+}
+
+fn line_before(patch: &diffy::Patch<str>, line: usize) -> Option<usize> {
     let (mut added, mut removed) = (0, 0);
-    for hunk in diffy::create_patch(&old, &new).hunks() {
+    for hunk in patch.hunks() {
         let mut at = hunk.new_range().start();
         for part in hunk.lines() {
             match part {
@@ -234,7 +244,10 @@ mod tests {
             let (old, new) = (pick(), pick());
             for (index, text) in new.iter().enumerate() {
                 let expected = old.iter().position(|it| it == text).map(|at| at + 1);
-                assert_eq!(line_before(&old.join("\n"), &new.join("\n"), index + 1), expected);
+                assert_eq!(
+                    lines_before(&old.join("\n"), &new.join("\n"), &[index + 1]).pop(),
+                    expected
+                );
             }
         }
     }

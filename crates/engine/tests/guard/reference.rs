@@ -1,4 +1,4 @@
-//! Keeps `docs/rules.md` the same as the rules. `UPDATE_DOCS=1` rewrites it.
+//! Keeps `docs/rules.md` and `docs/glossary.md` the same as their sources. `UPDATE_DOCS=1` rewrites them.
 
 use std::fmt::Write;
 use std::fs;
@@ -35,12 +35,43 @@ fn page() -> Result<String, std::fmt::Error> {
     Ok(page)
 }
 
-#[test]
-fn the_reference_is_up_to_date() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/rules.md");
-    let page = page().unwrap();
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(&path, &page).unwrap();
+fn glossary() -> Result<String, std::fmt::Error> {
+    let mut page = "<!-- Made from crates/engine/src/glossary.rs; see contributing.md. -->\n\n\
+        # Glossary\n\n`jackstay explain WORD` prints the same.\n"
+        .to_owned();
+    for (heading, terms) in jackstay_engine::GLOSSARY {
+        writeln!(page, "\n## {heading}\n\n| Word | Meaning |\n|---|---|")?;
+        terms.iter().try_for_each(|term| writeln!(page, "| {} | {} |", term.word, term.meaning))?;
     }
-    assert!(fs::read_to_string(path).unwrap() == page, "run the tests with UPDATE_DOCS=1");
+    Ok(page)
+}
+
+#[test]
+fn the_references_are_up_to_date() {
+    for (name, page) in [("rules.md", page().unwrap()), ("glossary.md", glossary().unwrap())] {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs").join(name);
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            fs::write(&path, &page).unwrap();
+        }
+        assert!(fs::read_to_string(path).unwrap() == page, "run the tests with UPDATE_DOCS=1");
+    }
+}
+
+#[test]
+fn every_word_that_the_chart_prints_is_explained() {
+    use jackstay_chart::facts::{Kind, Role};
+    use jackstay_chart::{Cause, Change, Grade, Problem::*};
+    let problems =
+        [TooLarge, TooDeep, Generated, Minified, NotUtf8, Unreadable].map(|it| it.name());
+    let words = (Kind::ALL.iter().map(|it| it.name()).chain(Role::ALL.iter().map(|it| it.name())))
+        .chain(Cause::ALL.map(Cause::name))
+        .chain(Change::ALL.map(Change::name))
+        .chain(Grade::ALL.map(Grade::name))
+        .chain(problems)
+        .chain(["Body Hash", "signature_hash", "edges", "possible", "syntax-error", "users"]);
+    for word in words {
+        let is_term =
+            |it: &jackstay_engine::Explained| matches!(it, jackstay_engine::Explained::Term(_));
+        assert!(jackstay_engine::explain(word).unwrap().iter().any(is_term), "{word}");
+    }
 }

@@ -1,9 +1,11 @@
 //! `jackstay blame`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use jackstay_engine::{Authorship, BlameRequest, Environment, Source, agent_name, blame};
+use jackstay_engine::{
+    Authorship, BlameRequest, ChartError, Environment, Site, Source, agent_name, blame, resolve,
+};
 
 use super::facts::{fact, time_ago, timestamp};
 use crate::error::Error;
@@ -11,8 +13,8 @@ use crate::terminal::{Format, Terminal};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A file, or one line of it as it is now
-    #[arg(value_name = "PATH[:LINE]")]
+    /// A file, one line of it as it is now, or a definition
+    #[arg(value_name = "PATH[:LINE]|NAME")]
     place: PathBuf,
 }
 
@@ -21,7 +23,8 @@ pub fn run(
     terminal: &Terminal,
     env: &Environment,
 ) -> Result<ExitCode, Error> {
-    let found = blame(&request(arguments.place), &super::site(env)?, &super::current_dir()?)?;
+    let (site, cwd) = (super::site(env)?, super::current_dir()?);
+    let found = blame(&request(arguments.place, &site, &cwd)?, &site, &cwd)?;
     match terminal.format() {
         Format::Json => terminal.json(&found)?,
         Format::Records => found.iter().try_for_each(|it| list(it, terminal))?,
@@ -38,11 +41,32 @@ pub fn run(
 }
 
 /// A file whose own name ends in a colon and digits is taken whole.
-fn request(place: PathBuf) -> BlameRequest {
-    let parts = place.to_str().and_then(|it| it.rsplit_once(':')).filter(|_| !place.exists());
-    match parts.and_then(|(path, line)| Some((path, line.parse().ok()?))) {
-        Some((path, line)) => BlameRequest { path: path.into(), line: Some(line) },
-        None => BlameRequest { path: place, line: None },
+fn request(place: PathBuf, site: &Site, cwd: &Path) -> Result<BlameRequest, Error> {
+    let text = place.to_string_lossy();
+    if place.exists() {
+        return Ok(BlameRequest { path: place, lines: None });
+    } else if let Some((path, Ok(line))) =
+        text.rsplit_once(':').map(|(path, line)| (path, line.parse()))
+    {
+        return Ok(BlameRequest { path: path.into(), lines: Some(line..=line) });
+    }
+    let as_file = BlameRequest { path: place.clone(), lines: None };
+    match resolve(&text, site, cwd).map(|mut found| found.definitions.pop()) {
+        Ok(Some(it)) if !it.is_stale => {
+            let lines = Some(it.start_line as usize..=it.end_line as usize);
+            Ok(BlameRequest { path: site.project().join(it.path), lines })
+        }
+        Ok(_) => Err(Error::bad_input(
+            format!("the file of `{text}` has a syntax error"),
+            "name it as PATH:LINE",
+        )),
+        // It may be a file that has been deleted.
+        Err(ChartError::Unknown { nearest, .. })
+            if nearest.is_empty() || blame(&as_file, site, cwd).is_ok() =>
+        {
+            Ok(as_file)
+        }
+        Err(error) => Err(error.into()),
     }
 }
 

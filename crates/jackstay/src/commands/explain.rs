@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use jackstay_engine::{Environment, Rule, explain, rules};
+use jackstay_engine::{Environment, Explained, Rule, explain, rules};
 use jackstay_model::SCAR_PREFIX;
 use jackstay_model::text::printable;
 
@@ -11,8 +11,8 @@ use crate::terminal::{BOLD, Format, Terminal};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A rule's id, as a refusal names it
-    id: Option<String>,
+    /// A rule's id, as a refusal names it, or any term in the chart's output
+    word: Vec<String>,
 }
 
 pub fn run(
@@ -20,15 +20,31 @@ pub fn run(
     terminal: &Terminal,
     env: &Environment,
 ) -> Result<ExitCode, Error> {
-    if let Some(id) = arguments.id.as_ref().filter(|id| id.starts_with(SCAR_PREFIX)) {
-        return super::scar::show(id, &super::site(env)?, terminal);
+    let word = arguments.word.join(" ");
+    if word.starts_with(SCAR_PREFIX) {
+        return super::scar::show(&word, &super::site(env)?, terminal);
     }
-    match (arguments.id.as_deref().map(explain).transpose()?, terminal.format()) {
-        (Some(rule), Format::Person) => show(rule, terminal)?,
-        (Some(rule), Format::Records) => list(rule, terminal)?,
-        (Some(rule), Format::Json) => terminal.json(&rule)?,
-        (None, Format::Json) => terminal.json(&rules())?,
-        (None, _) => list_all(terminal)?,
+    if word.is_empty() {
+        let listed = if terminal.format() == Format::Json {
+            terminal.json(&rules())
+        } else {
+            list_all(terminal)
+        };
+        return listed.map(|()| ExitCode::SUCCESS);
+    }
+    for (number, it) in explain(&word)?.into_iter().enumerate() {
+        match (it, terminal.format()) {
+            (_, Format::Json) if number > 0 => {}
+            (_, Format::Json) => terminal.json(&it)?,
+            (Explained::Rule(rule), Format::Person) => show(rule, terminal)?,
+            (Explained::Rule(rule), Format::Records) => list(rule, terminal)?,
+            (Explained::Term(term), Format::Records) => {
+                terminal.record(&["term", term.word, term.meaning])?
+            }
+            (Explained::Term(term), Format::Person) => {
+                terminal.hanging(&format!("{}  ", terminal.paint(BOLD, term.word)), term.meaning)?
+            }
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

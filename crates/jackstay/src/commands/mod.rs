@@ -4,6 +4,7 @@ pub mod approve;
 mod backtest;
 pub mod blame;
 mod changes;
+pub mod chart;
 pub mod checkpoint;
 pub mod doctor;
 pub mod explain;

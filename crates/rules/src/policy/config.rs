@@ -5,7 +5,8 @@ use toml::de::{DeTable, DeValue};
 
 use super::{Features, Mode, Problem, Retention};
 
-const KEYS: [&str; 6] = ["version", "mode", "auto_accept", "roots", "features", "retention"];
+const KEYS: [&str; 7] =
+    ["version", "mode", "auto_accept", "roots", "chart", "features", "retention"];
 const MODES: [Mode; 3] = [Mode::Enforce, Mode::Observe, Mode::Off];
 
 #[derive(Default)]
@@ -16,6 +17,7 @@ pub struct ConfigFile {
     pub features: Vec<(&'static str, bool)>,
     pub retention: Vec<(&'static str, u64)>,
     pub roots: Vec<String>,
+    pub chart_exclusions: Vec<String>,
     pub problems: Vec<Problem>,
 }
 
@@ -41,6 +43,10 @@ pub fn read(text: &str) -> ConfigFile {
     }
     file.problems.sort_by_key(|problem| problem.line);
     file
+}
+
+fn texts(value: &DeValue) -> Option<Vec<String>> {
+    value.as_array()?.iter().map(|it| Some(it.get_ref().as_str()?.to_owned())).collect()
 }
 
 impl ConfigFile {
@@ -77,11 +83,24 @@ impl ConfigFile {
             ("auto_accept", DeValue::Boolean(is_on)) => self.auto_accept = Some((*is_on, line)),
             ("auto_accept", _) => return Err(misshapen("auto_accept = true")),
             ("roots", value) => {
-                let roots = value.as_array().and_then(|all| {
-                    all.iter().map(|it| Some(it.get_ref().as_str()?.to_owned())).collect()
-                });
-                self.roots = roots.ok_or_else(|| misshapen("roots = [\"../shared\"]"))?;
+                self.roots = texts(value).ok_or_else(|| misshapen("roots = [\"../shared\"]"))?;
             }
+            ("chart", DeValue::Table(settings)) => {
+                for (name, value) in settings {
+                    if name.get_ref() != "exclude" {
+                        let line = line_at(name.span().start);
+                        return Err(Problem::unknown(
+                            line,
+                            "setting",
+                            name.get_ref(),
+                            ["exclude"].into_iter(),
+                        ));
+                    }
+                    self.chart_exclusions = texts(value.get_ref())
+                        .ok_or_else(|| misshapen("exclude = [\"vendor/\"]"))?;
+                }
+            }
+            ("chart", _) => return Err(misshapen("[chart]")),
             ("features", DeValue::Table(switches)) => {
                 let known = Features::default().each().map(|(name, _)| name);
                 for (name, value) in switches {

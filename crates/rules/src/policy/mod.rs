@@ -37,6 +37,8 @@ pub struct Policy {
     pub auto_accept: bool,
     /// Folders that count as part of the project.
     pub roots: Vec<PathBuf>,
+    /// Files to leave out of the chart, as in `.gitignore`.
+    pub chart_exclusions: Vec<String>,
     pub lifted: Vec<Lift>,
     pub rules: Vec<PolicyRule>,
     /// The files that exist, in the order in which they apply.

@@ -75,6 +75,16 @@ impl Dialect {
         })
     }
 
+    /// A bit that is the same for dialects whose code can refer to each other's.
+    pub fn family(self) -> u8 {
+        match self {
+            Self::Manifest => 0,
+            Self::Python => 1,
+            Self::Rust => 2,
+            _ => 4,
+        }
+    }
+
     /// None for a manifest.
     pub fn language(self) -> Option<&'static str> {
         match self {

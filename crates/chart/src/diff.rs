@@ -1,0 +1,247 @@
+//! What differs between two charts, definition by definition.
+//!
+//! A definition is matched to its older self by its place, then by its shape, and last by its name. A match
+//! that could be made in two ways is not made, and shows as a removal and an addition.
+
+use std::hash::Hash;
+
+use jackstay_syntax::facts::{DefId, Definition, Flags, Kind};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use crate::{Chart, Def, Dialect, FileId};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    Added,
+    Removed,
+    Renamed,
+    Moved,
+    Signature,
+    Body,
+}
+
+impl Change {
+    pub const ALL: [Self; 6] =
+        [Self::Added, Self::Removed, Self::Renamed, Self::Moved, Self::Signature, Self::Body];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Added => "added",
+            Self::Removed => "removed",
+            Self::Renamed => "renamed",
+            Self::Moved => "moved",
+            Self::Signature => "signature",
+            Self::Body => "body",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Difference {
+    pub old: Option<Def>,
+    pub new: Option<Def>,
+    /// Never empty, and in order. A changed signature is not also a changed body.
+    pub changes: Vec<Change>,
+}
+
+pub struct Diff {
+    pub differences: Vec<Difference>,
+    /// The older self of each definition in the files that differ.
+    pub older: FxHashMap<Def, Def>,
+}
+
+/// One chart's definitions in the files that differ.
+struct Side<'c> {
+    chart: &'c Chart,
+    defs: Vec<Def>,
+    partners: FxHashMap<Def, Def>,
+}
+
+impl<'c> Side<'c> {
+    fn of(chart: &'c Chart, other: &Chart) -> Self {
+        let is_same = |file: &FileId| {
+            other
+                .file_at(chart.path(*file))
+                .is_some_and(|it| chart.has_same_bytes(*file, other, it))
+        };
+        let files = chart
+            .files()
+            .filter(|file| !is_same(file) && chart.dialect(*file) != Dialect::Manifest);
+        let defs = files.flat_map(|file| {
+            let named = chart.facts(file).ids().filter(|(_, it)| !it.flags.contains(Flags::LOCAL));
+            named.map(move |(id, _)| Def { file, id })
+        });
+        Self { chart, defs: defs.collect(), partners: FxHashMap::default() }
+    }
+
+    fn get(&self, def: Def) -> Definition {
+        self.chart.definition(def).copied().unwrap_or_default()
+    }
+
+    fn name(&self, def: Def) -> (&'c str, &'c str) {
+        let (facts, definition) = (self.chart.facts(def.file), self.get(def));
+        (facts.text(definition.name), facts.text(definition.aspect))
+    }
+
+    fn parent(&self, def: Def) -> Option<Def> {
+        (def.id != DefId::MODULE).then(|| Def { id: self.get(def).parent, ..def })
+    }
+
+    fn members(&self, def: Def) -> Vec<Def> {
+        let members = self
+            .chart
+            .facts(def.file)
+            .members(def.id)
+            .filter(|(_, it)| !it.flags.contains(Flags::LOCAL));
+        members.map(|(id, _)| Def { id, ..def }).collect()
+    }
+
+    fn member_names(&self, def: Def) -> Vec<&'c str> {
+        self.members(def).into_iter().map(|member| self.name(member).0).collect()
+    }
+
+    fn unmatched<K: Hash + Eq>(
+        &self,
+        defs: &[Def],
+        key: impl Fn(Def) -> Option<K>,
+    ) -> FxHashMap<K, Vec<Def>> {
+        let mut groups = FxHashMap::<K, Vec<Def>>::default();
+        for def in defs.iter().filter(|def| !self.partners.contains_key(def)) {
+            key(*def).into_iter().for_each(|key| groups.entry(key).or_default().push(*def));
+        }
+        groups
+    }
+}
+
+struct Matching<'c> {
+    old: Side<'c>,
+    new: Side<'c>,
+}
+
+impl<'c> Matching<'c> {
+    /// Also matches their members by name.
+    fn pair(&mut self, old: Def, new: Def) {
+        let mut pending = vec![(old, new)];
+        while let Some((old, new)) = pending.pop() {
+            if self.old.partners.contains_key(&old) || self.new.partners.contains_key(&new) {
+                continue;
+            }
+            self.old.partners.insert(old, new);
+            self.new.partners.insert(new, old);
+            let [olds, mut news] = [(&self.old, old), (&self.new, new)].map(|(side, def)| {
+                side.unmatched(&side.members(def), |it| {
+                    Some((side.name(it), side.get(it).kind() == Kind::Impl))
+                })
+            });
+            for (name, mut olds) in olds {
+                // Of several with one name, those that have not changed find each other first.
+                let mut news = news.remove(&name).unwrap_or_default();
+                olds.retain(|old| {
+                    let same = news.iter().position(|new| {
+                        self.new.get(*new).shape_hash == self.old.get(*old).shape_hash
+                    });
+                    same.map(|at| pending.push((*old, news.remove(at)))).is_none()
+                });
+                pending.extend(olds.into_iter().zip(news));
+            }
+        }
+    }
+
+    /// Matches those that alone have their key, on both sides. The outer ones go first.
+    fn pair_by<K: Hash + Eq>(&mut self, key: impl Fn(&Side<'c>, Def, bool) -> Option<K>) {
+        let olds = self.old.unmatched(&self.old.defs, |def| key(&self.old, def, true));
+        let news = self.new.unmatched(&self.new.defs, |def| key(&self.new, def, false));
+        let only = |(key, olds): (K, Vec<Def>)| match (olds.as_slice(), news.get(&key)?.as_slice())
+        {
+            ([old], [new]) => Some((*old, *new)),
+            _ => None,
+        };
+        let mut pairs: Vec<_> = olds.into_iter().filter_map(only).collect();
+        pairs.sort_unstable();
+        pairs.into_iter().for_each(|(old, new)| self.pair(old, new));
+    }
+
+    fn match_all(&mut self) {
+        // The parent, as the older side knows it.
+        let parent = |side: &Side, def, is_old| {
+            let parent = side.parent(def)?;
+            if is_old { Some(parent) } else { side.partners.get(&parent).copied() }
+        };
+        let holds_many =
+            |side: &Side<'c>, def| Some(side.member_names(def)).filter(|names| names.len() > 1);
+        let stands_alone = |side: &Side, def| {
+            !matches!(side.get(def).kind(), Kind::Field | Kind::Variant | Kind::Module)
+        };
+        self.pair_by(|side, def, _| (def.id == DefId::MODULE).then(|| side.chart.path(def.file)));
+        self.pair_by(|side, def, _| {
+            (def.id == DefId::MODULE && side.get(def).after.0 > 1).then(|| side.get(def).shape_hash)
+        });
+        self.pair_by(|side, def, _| Some((side.get(def).kind(), holds_many(side, def)?)));
+        self.pair_by(|side, def, _| {
+            stands_alone(side, def).then(|| (side.name(def), side.get(def).shape_hash))
+        });
+        for _ in 0..2 {
+            self.pair_by(|side, def, is_old| {
+                Some((parent(side, def, is_old)?, side.get(def).shape_hash))
+            });
+        }
+        let is_top = |side: &Side, def| stands_alone(side, def) && !side.chart.is_member(def);
+        self.pair_by(|side, def, _| {
+            is_top(side, def).then(|| (side.name(def), side.get(def).kind()))
+        });
+        let has_code = |side: &Side, def| side.get(def).end_line > side.get(def).line + 1;
+        self.pair_by(|side, def, _| {
+            (stands_alone(side, def) && has_code(side, def)).then(|| side.get(def).shape_hash)
+        });
+    }
+
+    fn changes(&self, old: Def, new: Def) -> Vec<Change> {
+        let (before, after) = (self.old.get(old), self.new.get(new));
+        let is_renamed = self.old.name(old) != self.new.name(new);
+        let is_moved = match self.old.parent(old) {
+            Some(parent) => self.old.partners.get(&parent).copied() != self.new.parent(new),
+            None => self.old.chart.path(old.file) != self.new.chart.path(new.file),
+        };
+        let has_new_signature = before.signature_hash != after.signature_hash;
+        let has_members = !self.old.members(old).is_empty();
+        let has_new_body = match is_renamed {
+            true => before.shape_hash != after.shape_hash && !has_members,
+            false => before.body_hash != after.body_hash,
+        };
+        let all = [
+            (is_renamed, Change::Renamed),
+            (is_moved, Change::Moved),
+            (has_new_signature, Change::Signature),
+            (has_new_body && !has_new_signature, Change::Body),
+        ];
+        all.into_iter().filter(|(is_so, _)| *is_so).map(|(_, change)| change).collect()
+    }
+}
+
+pub fn diff(old: &Chart, new: &Chart) -> Diff {
+    let mut matching = Matching { old: Side::of(old, new), new: Side::of(new, old) };
+    matching.match_all();
+    let mut differences = Vec::new();
+    for &def in &matching.new.defs {
+        let older = matching.new.partners.get(&def).copied();
+        let changes = older.map_or(vec![Change::Added], |older| matching.changes(older, def));
+        differences.extend((!changes.is_empty()).then_some(Difference {
+            old: older,
+            new: Some(def),
+            changes,
+        }));
+    }
+    let gone = matching.old.defs.iter().filter(|def| !matching.old.partners.contains_key(def));
+    differences.extend(gone.map(|def| Difference {
+        old: Some(*def),
+        new: None,
+        changes: vec![Change::Removed],
+    }));
+    let place = |it: &Difference| {
+        it.new.map(|def| new.path(def.file)).or(it.old.map(|def| old.path(def.file)))
+    };
+    differences.sort_by_key(place);
+    Diff { differences, older: matching.new.partners }
+}

@@ -1,0 +1,138 @@
+//! The chart over time: `diff`, `log` and `watch`.
+
+use std::path::Path;
+
+use jackstay_chart::{Address, Binder, Change, Chart, Located, diff};
+use jackstay_worktree::{Environment, Site};
+use serde::Serialize;
+
+use super::{ChartError, FileProblem, ask, find, syntax_errors};
+
+#[derive(Debug, Serialize)]
+pub struct ChartDiff {
+    /// Snapshot ids.
+    pub from: String,
+    pub to: String,
+    pub changes: Vec<DefinitionChange>,
+    /// Those of the newer side.
+    pub syntax_errors: Vec<FileProblem>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct DefinitionChange {
+    pub changes: Vec<Change>,
+    pub old: Option<Located>,
+    pub new: Option<Located>,
+}
+
+fn compare(old: &Chart, new: &Chart) -> ChartDiff {
+    let (mut before, mut after) = (Binder::new(old), Binder::new(new));
+    // A file that cannot be parsed has not thereby lost or gained its definitions.
+    let is_unparsed = |chart: &Chart, path: &str| {
+        chart.file_at(path).is_some_and(|file| chart.facts(file).definitions.is_empty())
+    };
+    let changes = diff(old, new).differences.into_iter().map(|it| DefinitionChange {
+        changes: it.changes,
+        old: it.old.map(|def| before.locate(def)),
+        new: it.new.map(|def| after.locate(def)),
+    });
+    let is_real = |it: &DefinitionChange| match (&it.old, &it.new) {
+        (Some(gone), None) => !is_unparsed(new, &gone.path),
+        _ => true,
+    };
+    let changes = changes.filter(is_real).collect();
+    ChartDiff {
+        from: old.snapshot(),
+        to: new.snapshot(),
+        changes,
+        syntax_errors: syntax_errors(new),
+    }
+}
+
+/// With no `new`, against the worktree.
+pub fn chart_diff(old: &str, new: Option<&str>, site: &Site) -> Result<ChartDiff, ChartError> {
+    ask(site, |store| {
+        let is_unborn =
+            old == "HEAD" && site.repo().is_some_and(|repo| repo.commit_id(old).is_none());
+        let old = if is_unborn { Chart::of_sources([]) } else { store.version(old)? };
+        Ok(compare(&old, &new.map_or_else(|| store.worktree(), |name| store.version(name))?))
+    })
+}
+
+#[derive(Debug, Serialize)]
+pub struct LoggedChange {
+    /// None for what is not committed yet.
+    pub commit: Option<String>,
+    /// Milliseconds since the Unix epoch.
+    pub time: Option<u64>,
+    pub author: Option<String>,
+    pub subject: Option<String>,
+    pub changes: Vec<Change>,
+    /// As `FILE:NAME`, after the change.
+    pub name: String,
+    /// The same before it, if that differs.
+    pub earlier: Option<String>,
+}
+
+pub fn definition_log(
+    name: &str,
+    most: usize,
+    site: &Site,
+    cwd: &Path,
+) -> Result<Vec<LoggedChange>, ChartError> {
+    let no_history = || ChartError::Unusable {
+        message: "this folder is no git repository, so it has no history".to_owned(),
+        fix: "`jackstay blame NAME` shows which agents changed it",
+    };
+    let repo = site.repo().ok_or_else(no_history)?;
+    ask(site, |store| {
+        let chart = store.worktree()?;
+        let target = find(&mut Binder::new(&chart), name, site, cwd)?;
+        let text = |(path, names): Address| {
+            if names.is_empty() { path } else { format!("{path}:{}", names.join(".")) }
+        };
+        let events = store.log(&repo, &chart, target[target.len() - 1], most)?.into_iter();
+        let logged = events.map(|event| LoggedChange {
+            time: event.commit.as_ref().map(|it| it.time),
+            author: event.commit.as_ref().map(|it| it.author.clone()),
+            subject: event.commit.as_ref().map(|it| it.subject.clone()),
+            commit: event.commit.map(|it| it.id),
+            changes: event.changes,
+            name: text(event.address),
+            earlier: event.earlier.map(text),
+        });
+        Ok(logged.collect())
+    })
+}
+
+/// Gives what has changed in a worktree each time that it is asked.
+pub struct Watcher<'a> {
+    env: &'a Environment,
+    folder: &'a Path,
+    last: Chart,
+}
+
+impl<'a> Watcher<'a> {
+    pub fn start(env: &'a Environment, folder: &'a Path) -> Result<Self, ChartError> {
+        Ok(Self {
+            env,
+            folder,
+            last: ask(&Site::locate(env.clone(), folder), |store| Ok(store.worktree()?))?,
+        })
+    }
+
+    pub fn snapshot(&self) -> String {
+        self.last.snapshot()
+    }
+
+    /// None if no definition, and no syntax error, has changed.
+    pub fn look(&mut self) -> Result<Option<ChartDiff>, ChartError> {
+        // A site remembers what it has read of git's, so each look has its own.
+        let (found, now) = ask(&Site::locate(self.env.clone(), self.folder), |store| {
+            let now = store.worktree()?;
+            Ok(((now.snapshot() != self.last.snapshot()).then(|| compare(&self.last, &now)), now))
+        })?;
+        self.last = now;
+        Ok(found)
+    }
+}

@@ -1,0 +1,111 @@
+//! The words of our output. `jackstay explain` and `docs/glossary.md` are both made from this table.
+
+use serde::Serialize;
+
+#[derive(Debug, Serialize)]
+pub struct Term {
+    pub word: &'static str,
+    /// Other spellings under which it is found.
+    pub also: &'static [&'static str],
+    pub meaning: &'static str,
+}
+
+const fn term(word: &'static str, also: &'static [&'static str], meaning: &'static str) -> Term {
+    Term { word, also, meaning }
+}
+
+#[rustfmt::skip]
+pub static GLOSSARY: &[(&str, &[Term])] = &[
+    ("The chart", &[
+        term("chart", &["survey", "parsed"], "Every definition in a tree of source files, and the references between them. \
+            A survey counts them, and says how many files it had to parse because the cache lacked them."),
+        term("definition", &["files"], "A named piece of code. Its kind says what sort it is."),
+        term("reference", &["use", "user"], "A name in the code that is not a local variable's. Once it is bound it is a use, \
+            and the definition that it lies in is a user."),
+        term("qualified name", &["callsign"], "A definition's name with those of its module and of whatever it lies in. \
+            Any suffix that only one definition has will do in its place."),
+        term("body hash", &["datum"], "Names a definition's code. It is blind to formatting, comments and local names."),
+        term("signature hash", &["sig"], "Names what a caller can observe of a definition: its parameters, types and the like."),
+        term("shape hash", &["shape"], "Names a definition's code without its own name, so a rename or a move is followed."),
+        term("snapshot", &["snapshot id"], "Names a whole chart. The same code has the same one anywhere, however it is formatted."),
+        term("stale", &[], "From the last version of a file that had no syntax error. Of a hash: no longer the definition's."),
+        term("syntax-error", &[], "The file does not parse. It keeps its last good facts, and only its error is in the snapshot id."),
+        term("skipped", &["too-large", "too-deep", "generated", "minified", "not-utf8", "unreadable"],
+            "The file gives no facts, because it is over 4 MiB, nests too deeply, is marked as generated in a comment at its \
+            top, has lines of over 500 bytes on average, is not UTF-8, or cannot be read."),
+    ]),
+    ("Kinds of definition", &[
+        term("module", &[], "A file, an inline Rust module, or a TypeScript namespace."),
+        term("function", &[], "Code that is called, and is no member of a type."),
+        term("method", &[], "A function that is a member of a class, trait or impl."),
+        term("class", &[], "A Python or JavaScript class."),
+        term("type", &[], "A struct, an enum, a union or an alias. As a role: a use in an annotation, a bound or a pattern."),
+        term("trait", &["interface"], "A Rust trait, or a TypeScript interface."),
+        term("impl", &[], "A Rust impl block, shown as `Type(impl Trait)`. Its members are `Type(Trait)::name`."),
+        term("field", &[], "A value that each instance of a type has."),
+        term("variant", &[], "One case of an enum."),
+        term("constant", &[], "A named value that is declared not to change."),
+        term("variable", &[], "A named value of a module or a class."),
+        term("macro", &[], "A Rust macro."),
+        term("test", &[], "A function that a test runner calls."),
+    ]),
+    ("Roles of a reference", &[
+        term("call", &[], "It calls its target, makes an instance of it, or invokes it as a macro or a component."),
+        term("read", &[], "It takes its target's value."),
+        term("write", &[], "It assigns to its target."),
+        term("import", &[], "It imports or re-exports its target."),
+        term("base", &[], "It inherits from its target, or implements it."),
+        term("decorator", &[], "It applies its target as a decorator or an attribute."),
+    ]),
+    ("Evidence", &[
+        term("edge", &["grade", "bound"], "A reference with the definition that it is bound to, and a grade of evidence. \
+            In a context pack, the edge is what was reached and left out."),
+        term("proven", &[], "The language's rules of scope and import leave no other reading."),
+        term("observed", &[], "It was seen to happen when a test ran."),
+        term("modeled", &[], "It rests on a receiver's declared or inferred type. At run time a subtype may stand in."),
+        term("heuristic", &["possible"], "Only the name is the same. Such a possible use is listed, and never counted as one."),
+        term("dispatch", &[], "The reference is bound to a member that this one overrides, so it may run this one."),
+        term("declined", &["cause"], "The reference is not bound, for one of the causes below. Nothing is guessed."),
+        term("external", &[], "It leads out of the repository: to a built-in, a dependency or one of their members."),
+        term("untyped-receiver", &[], "It names a member of a value whose type the code does not show."),
+        term("ambiguous", &[], "The rules allow several targets."),
+        term("dynamic", &[], "Its target may be made at run time or by a macro, or be in a file that was skipped."),
+        term("missing", &[], "It leads to a module or type that is fully known, and has no such name."),
+        term("limit", &[], "Binding it took too many steps."),
+    ]),
+    ("Walks and context packs", &[
+        term("depth", &["hop", "complete"], "How many edges away from the target something is. An answer is complete to a \
+            depth if it has everything that is bound that near."),
+        term("frontier", &[], "The definitions at which a walk stopped. Ask about them to go on."),
+        term("target", &[], "The definition that was asked about."),
+        term("dependency", &[], "A definition that the target uses, or that one of those does."),
+        term("outline", &[], "A definition's header, with the headers of its members."),
+        term("budget", &["token"], "The most that a context pack may hold. A token is counted as four bytes."),
+        term("unchanged", &[], "It is as it was in the snapshot given with `--since`, so only its signature is shown."),
+        term("orphan", &["public", "private"], "A definition that nothing in the repository uses or possibly uses. \
+            A public one may have users elsewhere."),
+        term("hotspot", &["changes"], "A definition with many users and many recent changes."),
+    ]),
+    ("Changes", &[
+        term("added", &[], "The definition is new."),
+        term("removed", &[], "The definition is gone."),
+        term("renamed", &[], "It has another name, and was followed by its shape hash or by its members."),
+        term("moved", &[], "It is in another file, or inside another definition."),
+        term("signature", &[], "Its signature hash differs. In a context pack: only its header is shown."),
+        term("body", &[], "Its code differs, and its signature does not. In a context pack: all of it is shown."),
+    ]),
+];
+
+/// In any letter case, in the plural, and with a hyphen, an underscore or a space between its words.
+pub fn term_for(word: &str) -> Option<&'static Term> {
+    let plain = |word: &str| {
+        word.trim().to_lowercase().replace(['-', '_'], " ").trim_end_matches('s').to_owned()
+    };
+    let is_it =
+        |term: &&Term| [term.word].iter().chain(term.also).any(|known| plain(known) == plain(word));
+    terms().find(is_it)
+}
+
+pub(crate) fn terms() -> impl Iterator<Item = &'static Term> {
+    GLOSSARY.iter().flat_map(|(_, terms)| *terms)
+}
