@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use jackstay_secrets::{
-    Fingerprinter, Redactor, may_be_credential, names_a_secret, parse_variables,
+    Fingerprinter, Redactor, each_reading, may_be_credential, names_a_secret, parse_variables,
 };
 use serde_json::Value;
 
@@ -95,11 +95,11 @@ impl Scrubber {
         self.scrub(vec![Part::Json(value)]);
     }
 
-    fn scrub(&mut self, parts: Vec<Part>) {
+    fn scrub(&mut self, mut parts: Vec<Part>) {
         let mut texts = Vec::new();
-        for part in parts {
+        for part in &mut parts {
             match part {
-                Part::Text(text) => texts.push((text, Secrecy::Unknown)),
+                Part::Text(text) => texts.push((&mut **text, Secrecy::Unknown)),
                 Part::Json(value) => collect(value, Secrecy::Unknown, &mut texts),
                 Part::Credential(value) => collect(value, Secrecy::Credential, &mut texts),
             }
@@ -113,18 +113,45 @@ impl Scrubber {
         );
         followed.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
         for ((text, _), own) in texts.into_iter().zip(own) {
-            for secret in
-                followed.iter().chain(own.iter().filter(|it| it.len() < SHORTEST_FOLLOWED))
-            {
-                if text.contains(secret.as_str()) {
-                    *text = outside_placeholders(text, |part| {
-                        part.replace(secret, &self.placeholders[secret])
-                    });
+            let short = own.iter().filter(|it| it.len() < SHORTEST_FOLLOWED);
+            self.replace(text, followed.iter().chain(short));
+        }
+        // A password may be a word such as `password`, which as a key is no secret.
+        followed.retain(|it| it.len() >= SHORTEST_ENCODED);
+        for part in parts {
+            if let Part::Json(value) | Part::Credential(value) = part {
+                self.keys(value, &followed);
+            }
+        }
+    }
+
+    fn replace<'s>(&self, text: &mut String, secrets: impl Iterator<Item = &'s String>) {
+        for secret in secrets {
+            if text.contains(secret.as_str()) {
+                let placeholder = &self.placeholders[secret];
+                *text = outside_placeholders(text, |part| part.replace(secret, placeholder));
+            }
+        }
+        if self.encoded_in(text).is_some() {
+            *text = outside_placeholders(text, |part| self.without_encoded(part));
+        }
+    }
+
+    /// A table of sessions or tokens has its secrets for keys.
+    fn keys(&mut self, value: &mut Value, followed: &[String]) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(|item| self.keys(item, followed)),
+            Value::Object(fields) => {
+                fields.values_mut().for_each(|item| self.keys(item, followed));
+                if fields.keys().any(|key| key.len() >= SHORTEST_ENCODED) {
+                    for (mut key, item) in std::mem::take(fields) {
+                        let own = self.learn(&key, Secrecy::Unknown);
+                        self.replace(&mut key, followed.iter().chain(&own));
+                        fields.insert(key, item);
+                    }
                 }
             }
-            if self.encoded_in(text).is_some() {
-                *text = outside_placeholders(text, |part| self.without_encoded(part));
-            }
+            _ => {}
         }
     }
 
@@ -165,6 +192,26 @@ impl Scrubber {
     }
 
     fn encoded_in(&self, text: &str) -> Option<&String> {
+        self.whole_in(text).or_else(|| self.part_in(text))
+    }
+
+    /// A password that is made of words has no fingerprint, so each secret is looked for whole too.
+    fn whole_in(&self, text: &str) -> Option<&String> {
+        let mut found = None;
+        if !self.placeholders.is_empty() && text.len() > SHORTEST_FOLLOWED {
+            each_reading(text, &mut |reading: &str| {
+                let followed = self.placeholders.iter().filter(|(secret, _)| {
+                    secret.len() >= SHORTEST_FOLLOWED
+                        && reading.contains(secret.as_str())
+                        && !text.contains(secret.as_str())
+                });
+                found = followed.map(|(_, placeholder)| placeholder).chain(found).min();
+            });
+        }
+        found
+    }
+
+    fn part_in(&self, text: &str) -> Option<&String> {
         let is_worth_it = !self.fingerprints.is_empty() && text.len() >= SHORTEST_ENCODED;
         let prints = is_worth_it.then(|| self.fingerprinter.of_argument(text))?;
         prints.iter().find_map(|print| self.fingerprints.get(print))
@@ -173,12 +220,19 @@ impl Scrubber {
     /// A run of characters that is a secret in base64 or the like goes whole.
     fn without_encoded(&self, text: &str) -> String {
         let is_in_run = |it: char| it.is_ascii_alphanumeric() || "+/_-%\\.".contains(it);
-        let replace = |piece: &str| {
-            let run = piece.trim_end_matches(|it| !is_in_run(it));
-            self.encoded_in(run)
-                .map_or_else(|| piece.to_owned(), |it| format!("{it}{}", &piece[run.len()..]))
-        };
-        text.split_inclusive(|it| !is_in_run(it)).map(replace).collect()
+        let (mut kept, mut rest) = (String::new(), text);
+        while let Some(start) = rest.find(is_in_run) {
+            let (before, onward) = rest.split_at(start);
+            let (run, after) =
+                onward.split_at(onward.find(|it| !is_in_run(it)).unwrap_or(onward.len()));
+            let placeholder = self.encoded_in(run);
+            kept.extend([before, placeholder.map_or(run, String::as_str)]);
+            // The padding depends on the secret's length, which a replay does not have.
+            rest = if placeholder.is_some() { after.trim_start_matches('=') } else { after };
+        }
+        kept += rest;
+        // One that is wrapped over lines is in no single run.
+        self.whole_in(&kept).cloned().unwrap_or(kept)
     }
 }
 

@@ -15,5 +15,5 @@ pub use digest::digest;
 pub use files::{Credential, credential, credential_stores, may_be_credential};
 pub use names::{is_secret_name, is_secret_variable, parse_variables};
 pub use redact::{REDACTED, Redactor, Tagger, redact};
-pub use taint::Fingerprinter;
+pub use taint::{Fingerprinter, each_reading};
 pub use tokens::holds_token;

@@ -9,7 +9,7 @@ const LAYERS: usize = 2;
 const SHORTEST_TEXT: usize = 7;
 
 /// Calls `visit` with the text itself, and with what each encoding or pair of them hides in it.
-pub(super) fn each_reading(text: &str, visit: &mut impl FnMut(&str)) {
+pub fn each_reading(text: &str, visit: &mut impl FnMut(&str)) {
     descend(text, LAYERS, visit);
 }
 

@@ -15,6 +15,8 @@ mod words;
 
 use siphasher::sip::SipHasher13;
 
+pub use self::decode::each_reading;
+
 /// A value has flowed if the fingerprints of an argument share one with those of a source.
 pub struct Fingerprinter {
     key: (u64, u64),
