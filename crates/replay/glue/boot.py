@@ -11,7 +11,7 @@ sys.dont_write_bytecode = True
 
 import json
 from importlib import import_module
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 
 SOURCES: dict[str, str] = json.loads(os.environ.pop("JACKSTAY_GLUE"))
 
@@ -22,6 +22,10 @@ class Carried:
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         if name not in SOURCES:
             return None
+        # An installed `jackstay` package has more modules than those that are carried.
+        installed = PathFinder.find_spec(name) if name == "jackstay" else None
+        if installed and installed.origin:
+            return installed
         return ModuleSpec(name, self, is_package="." not in name)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:

@@ -1,5 +1,6 @@
 //! The two sides of a run: the agent, and the world that answers its calls.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,6 +23,11 @@ pub trait World {
     fn task(&self) -> &str;
 
     fn tools(&self) -> Vec<Tool>;
+
+    /// The names of each tool's arguments, for an agent that gives them by position.
+    fn parameters(&self) -> BTreeMap<String, Vec<String>> {
+        BTreeMap::new()
+    }
 
     /// An error ends the run with that outcome.
     fn call(&mut self, tool: &str, args: Value) -> Result<Reply, Outcome>;

@@ -1,5 +1,7 @@
 //! Answers an agent from a cassette.
 
+use std::collections::BTreeMap;
+
 use jackstay_rules::scars::Rule;
 use serde::Serialize;
 use serde_json::Value;
@@ -82,6 +84,16 @@ impl World for Player<'_> {
 
     fn tools(&self) -> Vec<Tool> {
         self.cassette.offered_tools()
+    }
+
+    fn parameters(&self) -> BTreeMap<String, Vec<String>> {
+        let mut fullest = BTreeMap::<String, Vec<String>>::new();
+        for entry in &self.cassette.world {
+            if entry.matcher.args.len() > fullest.get(&entry.tool).map_or(0, Vec::len) {
+                fullest.insert(entry.tool.clone(), entry.matcher.args.keys().cloned().collect());
+            }
+        }
+        fullest
     }
 
     fn call(&mut self, tool: &str, args: Value) -> Result<Reply, Outcome> {

@@ -63,6 +63,7 @@ class World:
     def __init__(self, line: Line, start: dict[str, Any]) -> None:
         self.task: str = start["task"]
         self.tools: list[dict[str, Any]] = start["tools"]
+        self._recorded: dict[str, list[str]] = start.get("parameters", {})
         self._line = line
         self._is_open = True
 
@@ -89,7 +90,8 @@ class World:
 
     def _parameters(self, tool: str) -> list[str]:
         schemas = (it.get("inputSchema", {}) for it in self.tools if it["name"] == tool)
-        return [name for schema in schemas for name in schema.get("properties", ())]
+        declared = [name for schema in schemas for name in schema.get("properties", ())]
+        return declared or self._recorded.get(tool, [])
 
     def _answer(self, tool: str, args: dict[str, Any]) -> Any:
         with self._line.lock:

@@ -1,5 +1,6 @@
 //! The line protocol: one JSON object a line, in each direction.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
@@ -23,6 +24,8 @@ pub enum ToAgent {
         version: u32,
         task: String,
         tools: Vec<Tool>,
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        parameters: BTreeMap<String, Vec<String>>,
         /// The agent is to use its real tools, and send `called` for each use.
         capture: bool,
     },

@@ -114,6 +114,7 @@ fn greet(connection: &mut Connection, world: &dyn World) {
         version: VERSION,
         task,
         tools,
+        parameters: world.parameters(),
         capture: world.only_listens(),
     });
 }
