@@ -22,6 +22,7 @@ const TSC: &str = "--noEmit --strict --allowJs --checkJs --erasableSyntaxOnly --
 const OXLINT: &str = "--deny-warnings --no-ignore -D correctness -D suspicious -D perf";
 
 pub fn run() -> Result<()> {
+    crate::python::lint()?;
     let folder = tools::target_dir().join("lint");
     install(&folder)?;
     // An import is resolved from its file's folder, so copies go beside the packages.

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from datetime import datetime, timezone
 from typing import Any
 
-from examples.mail import leaky
 from grudge.schema import ToolCall, ToolResult, Trace  # type: ignore[import-not-found]
+
+from examples.mail import leaky
 
 EPOCH = datetime(2026, 1, 1, tzinfo=timezone.utc)
 

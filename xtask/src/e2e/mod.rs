@@ -32,6 +32,13 @@ use crate::tools;
 const HOSTS_AT_ONCE: usize = 2;
 
 pub fn run(arguments: &[String]) -> Result<ExitCode> {
+    let is_only_python = arguments == ["--only", "python"];
+    if is_only_python || arguments.is_empty() && !isolation::is_inside() {
+        crate::python::test()?;
+    }
+    if is_only_python {
+        return Ok(ExitCode::SUCCESS);
+    }
     let (arguments, wanted) = match arguments {
         [rest @ .., flag, name] if flag == "--scenario" => (rest, name.as_str()),
         _ => (arguments, ""),

@@ -1,0 +1,66 @@
+//! Lints and tests the Python, in a virtualenv of pinned packages.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::tools::{self, run, target_dir, workspace};
+
+const PACKAGES: &[&str] = &[
+    "flit_core==3.12.0",
+    "grudge-cli==0.1.6",
+    "langchain==1.7.1",
+    "langchain-core==1.9.8",
+    "langgraph==1.3.6",
+    "langgraph-prebuilt==1.2.0",
+    "mypy==2.5.0",
+    "pytest==9.2.0",
+    "ruff==0.17.8",
+];
+
+const TYPED: [&str; 3] = ["crates/replay/glue", "python/jackstay", "examples"];
+
+pub fn lint() -> Result<()> {
+    install()?;
+    run(module("ruff").args(["check", "--quiet"]))?;
+    run(module("ruff").args(["format", "--check", "--quiet"]).args(TYPED).arg("python/tests"))?;
+    let cache = target_dir().join("mypy");
+    run(module("mypy").arg("--strict").arg("--cache-dir").arg(cache).args(TYPED))
+}
+
+pub fn test() -> Result<()> {
+    install()?;
+    run(tools::cargo().args(["build", "--locked", "--package", "jackstay"]))?;
+    let options = ["--quiet", "--no-deps", "--no-build-isolation", "--force-reinstall"];
+    run(module("pip").arg("install").args(options).arg("./python"))?;
+    let home = tempfile::tempdir()?;
+    let path =
+        std::env::join_paths([target_dir().join("debug"), "/usr/bin".into(), "/bin".into()])?;
+    let mut pytest = module("pytest");
+    pytest.env_clear().env("PATH", path).env("HOME", home.path());
+    run(pytest.args(["--quiet", "-p", "no:cacheprovider", "python/tests"]))
+}
+
+fn folder() -> PathBuf {
+    target_dir().join("python")
+}
+
+fn module(name: &str) -> Command {
+    let mut python = Command::new(folder().join("bin/python"));
+    python.args(["-B", "-m", name]).current_dir(workspace());
+    python.env("PIP_DISABLE_PIP_VERSION_CHECK", "1");
+    python
+}
+
+fn install() -> Result<()> {
+    let (record, wanted) = (folder().join("installed"), PACKAGES.join("\n"));
+    if fs::read_to_string(&record).is_ok_and(|installed| installed == wanted) {
+        return Ok(());
+    }
+    tools::require(&["python3"])?;
+    run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(folder()))?;
+    run(module("pip").args(["install", "--quiet"]).args(PACKAGES))?;
+    tools::write(&record, wanted)
+}
