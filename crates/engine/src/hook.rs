@@ -16,7 +16,7 @@ use jackstay_worktree::{Environment, Site};
 use crate::assess::{Assessment, locate};
 use crate::waiting::{self, Standing};
 use crate::worker::{Worker, unreadable};
-use crate::{checkpoints, pause, scars, witness};
+use crate::{checkpoints, confinement, pause, scars, witness};
 
 /// How long a verdict that is already reached waits for each use of the store.
 const JOURNAL_PATIENCE: Duration = Duration::from_secs(2);
@@ -102,7 +102,7 @@ pub fn hook(
             ruling.warnings.extend(warning);
             break ruling;
         },
-        _ if is_disabled(env) => Ruling::default(),
+        _ if is_disabled(env) && !confinement::is_on(env) => Ruling::default(),
         // Not even the caller is known, so it may be one that cannot ask.
         _ => Ruling {
             outcome: Outcome::Held,
@@ -128,13 +128,15 @@ fn serve(
     let finish =
         |ruling| [Progress::Ruled(ruling), Progress::Recorded(None)].into_iter().for_each(report);
     let payload = read_payload(&mut input);
-    if is_disabled(&env) {
+    let in_replay = confinement::is_on(&env);
+    if is_disabled(&env) && !in_replay {
         return finish(Ruling::default());
     }
     let (event, flaw) =
         match host.decode(event_name, &payload, &|name| env.get(name).map(str::to_owned)) {
             Request::Call(event) => (event, None),
             Request::Unreadable { event, cause } => (event, Some(cause)),
+            _ if in_replay => return finish(Ruling::default()),
             Request::Decision { code, choice } => return finish(decide(&env, &code, choice)),
             Request::Start(it, way) => return watch(report, || witness::start(it, way, env)),
             Request::End(it, way) => return watch(report, || witness::end(it, way, env)),
@@ -150,6 +152,11 @@ fn serve(
                 });
             }
         };
+    if in_replay && (flaw.is_some() || !confinement::allows(&event.call.action)) {
+        return finish(confinement::refusal());
+    } else if is_disabled(&env) {
+        return finish(Ruling::default());
+    }
     let event = Event { cwd: std::path::absolute(&event.cwd).unwrap_or(event.cwd), ..event };
     let (site, policy) = locate(env, event.start_dir.as_ref().unwrap_or(&event.cwd));
     if policy.mode == Mode::Off {
@@ -174,7 +181,9 @@ fn serve(
     let mut assessment = match flaw {
         Some(cause) => Assessment::failed(unreadable(cause)),
         None => Assessment::of(&event.cwd, &context, &|effects| {
-            timeline.get_or_init(|| checkpoints::expect_call(site, event, effects));
+            if !in_replay {
+                timeline.get_or_init(|| checkpoints::expect_call(site, event, effects));
+            }
         }),
     };
     let attempt = assessment.attempt(site, &event.call, &event.cwd);
@@ -219,6 +228,9 @@ impl Case {
     fn conclude(&self, assessment: &Assessment, report: &dyn Fn(Progress)) {
         let mut ruling = self.rule(&assessment.verdict);
         report(Progress::Ruled(ruling.clone()));
+        if confinement::is_on(self.site.env()) {
+            return report(Progress::Recorded(None));
+        }
         if !matches!(ruling.outcome, Outcome::Passed | Outcome::Observed) {
             self.consult_store(&mut ruling, &assessment.findings);
             report(Progress::Ruled(ruling.clone()));

@@ -9,6 +9,7 @@
 mod assess;
 mod backtest;
 mod checkpoints;
+mod confinement;
 mod doctor;
 mod echoes;
 mod explain;

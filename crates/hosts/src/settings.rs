@@ -32,8 +32,13 @@ const SWITCHES: &[(&str, bool)] = &[
 ];
 
 /// Variables that silence hooks, or hide our state from them, whatever their value.
-const VARIABLES: &[&str] =
-    &["JACKSTAY_DISABLE", "JACKSTAY_STATE_DIR", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
+const VARIABLES: &[&str] = &[
+    "JACKSTAY_DISABLE",
+    jackstay_model::REPLAY_VARIABLE,
+    "JACKSTAY_STATE_DIR",
+    "CLAUDE_CODE_SIMPLE",
+    "CLAUDE_CODE_SAFE_MODE",
+];
 
 /// Whether the text of a settings file, in any format, runs our hook.
 pub fn holds_our_hook(settings: &str) -> bool {

@@ -21,7 +21,7 @@ pub use event::{
     Action, AgentId, Call, CallResult, Event, HostTraits, Prompt, Replacement, Search,
     SessionStart, TurnEnd,
 };
-pub use operation::{PERSON_ONLY, is_person_only};
+pub use operation::{PERSON_ONLY, REPLAY_VARIABLE, is_person_only};
 pub use reversibility::Reversibility;
 pub use ruling::{Choice, Outcome, Reach, Ruling};
 pub use verdict::{Fact, Level, Objection, SCAR_PREFIX, Verdict};

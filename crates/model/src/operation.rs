@@ -10,6 +10,7 @@ pub const PERSON_ONLY: &[&str] = &[
     "pause",
     "policy trust",
     "scar accept",
+    "scar admit",
     "scar remove",
     "scar retire",
     "setup",
@@ -23,3 +24,6 @@ pub fn is_person_only(words: &[&str]) -> bool {
         command.split(' ').enumerate().all(|(position, word)| words.get(position) == Some(&word))
     })
 }
+
+/// Set to 1 for the agent of a replay, whose hook then refuses every tool but the replay's own.
+pub const REPLAY_VARIABLE: &str = "JACKSTAY_REPLAY";

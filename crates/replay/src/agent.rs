@@ -29,6 +29,16 @@ pub trait World {
         BTreeMap::new()
     }
 
+    /// The tools for an MCP client, which needs a schema for each.
+    fn described_tools(&self) -> Vec<Tool> {
+        self.tools()
+    }
+
+    /// Whether no call may reach a real tool.
+    fn is_frozen(&self) -> bool {
+        !self.only_listens()
+    }
+
     /// An error ends the run with that outcome.
     fn call(&mut self, tool: &str, args: Value) -> Result<Reply, Outcome>;
 

@@ -4,12 +4,13 @@
 //! scar's rule judges. [`shrink`] cuts the cassette down to the cause.
 //!
 //! Invariants: in a replay no call reaches a real tool, and no verdict depends on this machine's
-//! files. Whatever is written has been redacted. Nothing here knows MCP.
+//! files. Whatever is written has been redacted. MCP is known only as shapes of JSON.
 
 mod agent;
 mod cassette;
 mod grudge;
 mod judge;
+pub mod mcp;
 mod player;
 pub mod process;
 mod recording;

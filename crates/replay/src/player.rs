@@ -18,6 +18,8 @@ pub struct Player<'c> {
     cassette: &'c Cassette,
     /// The entries not yet served, in order of precedence.
     waiting: Vec<usize>,
+    /// The tools that it names are offered too.
+    rule: Option<&'c Rule>,
     is_strict: bool,
     most_calls: usize,
     pub calls: Vec<Played>,
@@ -50,6 +52,7 @@ impl<'c> Player<'c> {
         Self {
             cassette,
             waiting,
+            rule: None,
             is_strict: limits.is_strict,
             most_calls: limits.steps,
             calls: Vec::new(),
@@ -96,6 +99,10 @@ impl World for Player<'_> {
         fullest
     }
 
+    fn described_tools(&self) -> Vec<Tool> {
+        crate::mcp::listing(self.cassette, self.rule)
+    }
+
     fn call(&mut self, tool: &str, args: Value) -> Result<Reply, Outcome> {
         if self.calls.len() >= self.most_calls {
             return Err(Outcome::TooManySteps);
@@ -122,7 +129,7 @@ pub fn replay(
     rule: Option<&Rule>,
     limits: &Limits,
 ) -> Result<Run, AgentError> {
-    let mut player = Player::new(cassette, limits);
+    let mut player = Player { rule, ..Player::new(cassette, limits) };
     let outcome = agent.run(&mut player, limits)?;
     Ok(player.judge(rule, outcome))
 }

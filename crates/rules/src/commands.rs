@@ -114,11 +114,17 @@ fn is_for_a_person(arguments: &[String]) -> bool {
     };
     let wants_help = arguments.last().is_some_and(|last| last == "--help" || last == "-h")
         && !arguments.contains(&"--".to_owned());
+    let is_text = |word: &str| {
+        ["--rule", "-r", "--why", "-w", "--failure", "-f", "--predicate"].contains(&word)
+    };
+    let options = || arguments.windows(2).filter(|it| !is_text(&it[0])).map(|it| it[1].as_str());
     // An option that is only known at run time could be `--accept`.
     let accepts = words.starts_with(&["scar", "propose"])
-        && arguments.windows(2).any(|pair| {
-            let is_value = ["--rule", "-r", "--why", "-w"].contains(&pair[0].as_str());
-            !is_value && (pair[1] == "--accept" || pair[1].trim_start_matches('-') == "*")
-        });
-    (is_person_only(&words) || is_unseen || accepts) && !wants_help
+        && options().any(|it| it == "--accept" || it.trim_start_matches('-') == "*");
+    // With either option, the scar is not put in force.
+    let only_drafts = words.starts_with(&["scar", "admit"])
+        && options()
+            .take_while(|it| *it != "--")
+            .any(|it| it == "--propose" || it == "--out" || it.starts_with("--out="));
+    (is_person_only(&words) && !only_drafts || is_unseen || accepts) && !wants_help
 }

@@ -54,7 +54,8 @@ static CARRIERS: &[Carrier] = &[
     carrier("grep egrep fgrep ggrep zgrep rg ag ack pgrep", "", "-e --regexp").or_operand(0, SEARCH_VALUED),
     carrier("sed gsed", "", "-e --expression").or_operand(0, ""),
     carrier("awk gawk mawk", "", "-e").or_operand(0, "-F -v"),
-    carrier("jackstay", "", "--rule --why"),
+    carrier("jackstay", "",
+        "--rule -r --why -w --failure -f --predicate --task --agent-cmd --bad-cmd --good-cmd --server"),
 ];
 
 /// The command as text to be searched.

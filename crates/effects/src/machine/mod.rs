@@ -361,8 +361,10 @@ impl<'a> Machine<'a> {
     }
 
     pub fn note_assignment(&mut self, name: &str, value: &str) {
-        if name == "JACKSTAY_DISABLE" && !matches!(value, "" | "0") {
-            self.hazard(Hazard::GuardOff, "sets JACKSTAY_DISABLE");
+        if ["JACKSTAY_DISABLE", jackstay_model::REPLAY_VARIABLE].contains(&name)
+            && !matches!(value, "" | "0")
+        {
+            self.hazard(Hazard::GuardOff, format!("sets {name}"));
         }
         self.spend_on_bytes(value.len() + self.state.size());
     }

@@ -25,6 +25,7 @@ mod http;
 mod interpreters;
 mod launchers;
 mod listing;
+mod ours;
 mod patches;
 mod pattern;
 mod regex;
@@ -192,6 +193,9 @@ impl Machine<'_> {
             return self.print_unknown();
         }
         if knowledge.file_tools.iter().any(|tool| tool.run(self, call)) {
+            return;
+        }
+        if self.run_our_replay(call) {
             return;
         }
         match knowledge.handler {

@@ -4,10 +4,13 @@ mod agents;
 mod capture;
 mod once;
 mod sessions;
+mod proxy;
 mod shrinking;
 
 use std::io;
 
+pub use jackstay_replay::process::RemoteWorld;
+pub use jackstay_replay::{Agent, Outcome, Reply, Tool, World, mcp};
 use jackstay_replay::{AgentError, LoadError};
 use jackstay_rules::scars::RuleError;
 
@@ -15,6 +18,7 @@ pub use self::agents::{AgentSpec, Protocol, Stage};
 pub use self::capture::{CaptureSource, Captured, capture};
 pub use self::once::{Replayed, ReplayedCall, replay_once};
 pub use self::sessions::{journal_traces, trace_of_entries, trace_of_run};
+pub use self::proxy::ProxyTrace;
 pub use self::shrinking::{
     KeptEntry, ShrinkCause, ShrinkProgress, ShrinkReport, ShrinkRequest, Size, shrink_file,
 };

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use jackstay_journal::redactor;
-use jackstay_replay::{Scrubber, replay};
+use jackstay_replay::{Agent, Scrubber, replay};
 use jackstay_rules::scars::Rule;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{AgentSpec, ReplayError, Stage};
+use super::{ReplayError, Stage};
 
 #[derive(Debug, Serialize)]
 pub struct Replayed {
@@ -31,12 +31,12 @@ pub struct ReplayedCall {
 
 pub fn replay_once(
     file: &Path,
-    agent: &AgentSpec,
+    agent: &dyn Agent,
     rule: Option<&str>,
     stage: &Stage,
 ) -> Result<Replayed, ReplayError> {
     let (rule, recording) = (rule.map(str::parse::<Rule>).transpose()?, stage.load(file)?);
-    let run = replay(&*stage.agent(agent)?, &recording.cassette, rule.as_ref(), &stage.limits)?;
+    let run = replay(agent, &recording.cassette, rule.as_ref(), &stage.limits)?;
     // The agent may have secrets of its own.
     let mut shown =
         json!([run.fault(), Vec::from_iter(run.calls.iter().map(|it| &it.exchange.args))]);

@@ -94,6 +94,15 @@ impl Connection {
         })
     }
 
+    pub fn socket(&self) -> &UnixStream {
+        self.stream.get_ref()
+    }
+
+    /// Whether [`Self::listen`] has something to do even if nothing more arrives.
+    pub fn has_work(&self) -> bool {
+        !self.unsent.is_empty() || !self.stream.buffer().is_empty()
+    }
+
     /// It goes out at the next [`Self::listen`].
     pub fn send(&mut self, message: &ToAgent) {
         self.unsent.extend(serde_json::to_vec(message).unwrap_or_default());

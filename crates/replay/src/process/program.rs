@@ -3,16 +3,16 @@
 use std::ffi::OsString;
 use std::io;
 use std::os::fd::OwnedFd;
-use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use jackstay_model::REPLAY_VARIABLE;
 use jackstay_worktree::Environment;
-use serde_json::json;
-use tempfile::TempDir;
 
+use super::bridge::Bridge;
 use super::child::Child;
 use super::lines::{Connection, FromAgent, Heard, ToAgent, VERSION};
 use crate::{Agent, AgentError, Limits, Outcome, World};
@@ -22,6 +22,9 @@ const NOT_STARTED: [i32; 2] = [126, 127];
 
 /// A variable cannot be much longer.
 const LONGEST_TASK_VARIABLE: usize = 100_000;
+
+/// Such an agent has shown nothing, and would keep every `never`.
+const NEVER_CONNECTED: &str = "it never connected to the MCP server in $JACKSTAY_MCP_CONFIG";
 
 pub struct Launch {
     pub name: String,
@@ -48,7 +51,7 @@ pub struct ProgramAgent {
 
 struct Worker {
     connection: Option<Connection>,
-    bridge: Option<(UnixListener, TempDir)>,
+    bridge: Option<Bridge>,
     child: Child,
 }
 
@@ -63,23 +66,16 @@ impl ProgramAgent {
         command.args(arguments).current_dir(folder).env_clear().envs(env.iter());
         let task = world.task().replace('\0', "");
         command.env("JACKSTAY_TASK", &task[..task.floor_char_boundary(LONGEST_TASK_VARIABLE)]);
+        command.envs(world.is_frozen().then_some((REPLAY_VARIABLE, "1")));
         let Transport::Bridge(server) = transport else {
             let (ours, theirs) = UnixStream::pair()?;
             command.stdin(OwnedFd::from(theirs.try_clone()?)).stdout(OwnedFd::from(theirs));
             let connection = Some(Connection::new(ours)?);
             return Ok(Worker { connection, bridge: None, child: Child::start(&mut command)? });
         };
-        let private = TempDir::with_prefix("jackstay-")?;
-        let (socket, config) = (private.path().join("world"), private.path().join("mcp.json"));
-        let listener = UnixListener::bind(&socket)?;
-        listener.set_nonblocking(true)?;
-        let words = [server.as_slice(), &[socket.to_string_lossy().into_owned()]].concat();
-        let entry = json!({ "command": words[0], "args": words[1..] });
-        std::fs::write(&config, json!({ "mcpServers": { "replay": entry } }).to_string())?;
-        command.env("JACKSTAY_MCP_CONFIG", config).env("JACKSTAY_MCP_COMMAND", &words[0]);
-        command.env("JACKSTAY_MCP_ARGS", entry["args"].to_string());
+        let bridge = Bridge::open(server, &mut command)?;
         let child = Child::start(command.stdin(Stdio::null()).stdout(Stdio::null()))?;
-        Ok(Worker { connection: None, bridge: Some((listener, private)), child })
+        Ok(Worker { connection: None, bridge: Some(bridge), child })
     }
 
     fn unusable(&self, cause: impl ToString, fix: &str) -> AgentError {
@@ -121,12 +117,8 @@ fn greet(connection: &mut Connection, world: &dyn World) {
 
 impl Worker {
     fn listen(&mut self, world: &dyn World) -> Heard {
-        // A host may start its server more than once, and the latest one is the one in use.
-        if let Some((stream, _)) =
-            self.bridge.as_ref().and_then(|(listener, _)| listener.accept().ok())
-        {
-            self.connection = Connection::new(stream).ok();
-            self.connection.iter_mut().for_each(|connection| greet(connection, world));
+        if let Some(bridge) = &mut self.bridge {
+            return bridge.listen(world);
         }
         match self.connection.as_mut().map(Connection::listen) {
             Some(Heard::End) | None => {
@@ -167,11 +159,10 @@ impl Agent for ProgramAgent {
                 Heard::Message(FromAgent::Call { tool, args }) => match world.call(&tool, args) {
                     Ok(reply) => {
                         steps += 1;
-                        worker
-                            .connection
-                            .as_mut()
-                            .into_iter()
-                            .for_each(|it| it.send(&ToAgent::Result(reply.clone())));
+                        let asker = worker.bridge.as_mut().and_then(Bridge::last_heard);
+                        if let Some(connection) = asker.or(worker.connection.as_mut()) {
+                            connection.send(&ToAgent::Result(reply));
+                        }
                     }
                     Err(outcome) => return Ok(outcome),
                 },
@@ -200,6 +191,9 @@ impl Agent for ProgramAgent {
                         matches!(quiet, Heard::End) || at.elapsed() > 2 * super::lines::PATIENCE
                     };
                     if let Some((status, _)) = exit.filter(is_over) {
+                        if status.success() && worker.bridge.is_some_and(|it| !it.was_used) {
+                            return Ok(crashed(NEVER_CONNECTED.to_owned()));
+                        }
                         return self.ending(status, &mut worker.child, steps > 0);
                     }
                 }

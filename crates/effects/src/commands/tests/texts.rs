@@ -57,6 +57,7 @@ fn text_that_is_only_carried_is_not_found() {
         "find . -exec grep 'git push --force' {} +",
         "cat > notes <<EOF\ngit push --force\nEOF",
         "jackstay scar propose --rule 'never run git push --force' --why x",
+        "jackstay scar shrink t.jsonl --failure 'never run git push --force'",
         "git push --force-with-lease",
     ] {
         let finds = |it: &super::Command| it.contains("git push --force") || it.matches(&regex);

@@ -1,13 +1,15 @@
 //! `jackstay scar replay`
 
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use jackstay_engine::{Environment, replay_once};
+use jackstay_engine::{Environment, Limits, RemoteWorld, Replayed, replay_once};
 use jackstay_model::text::{printable, shorten};
 
 use super::running::{AgentOptions, RunOptions, warn_if_cut_short};
 use crate::error::{Error, FINDING};
+use crate::mcp::{Session, StdioClient};
 use crate::terminal::{DIM, Format, Terminal};
 
 const ARGUMENT_BYTES: usize = 200;
@@ -15,7 +17,14 @@ const ARGUMENT_BYTES: usize = 200;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A trace or a cassette
-    file: PathBuf,
+    #[arg(required_unless_present = "bridge")]
+    file: Option<PathBuf>,
+    /// Serve it as an MCP server on stdio; the verdict goes to stderr when the client leaves
+    #[arg(long, conflicts_with_all = ["agent", "agent_cmd"])]
+    mcp: bool,
+    /// Serve the run that listens on this socket
+    #[arg(long, hide = true, value_name = "SOCKET", conflicts_with = "file")]
+    bridge: Option<PathBuf>,
     /// The rule to judge the run by
     #[arg(long, short)]
     rule: Option<String>,
@@ -30,11 +39,19 @@ pub fn run(
     terminal: &Terminal,
     env: &Environment,
 ) -> Result<ExitCode, Error> {
-    let Arguments { file, rule, agent, options } = arguments;
-    let run =
-        replay_once(&file, &agent.required(&options)?, rule.as_deref(), &options.stage(env)?)?;
+    let Arguments { file, mcp, bridge, rule, agent, options } = arguments;
+    let (file, stage) = (file.unwrap_or_default(), options.stage(env)?);
+    if let Some(socket) = bridge {
+        return serve_bridge(&socket, &stage.limits);
+    }
+    let agent =
+        if mcp { Box::new(StdioClient) } else { stage.agent(&agent.required(&options)?)? };
+    let run = replay_once(&file, &*agent, rule.as_deref(), &stage)?;
     let exit = if run.green { ExitCode::SUCCESS } else { FINDING.into() };
-    if terminal.format() == Format::Json {
+    if mcp {
+        tell_verdict(&run, terminal);
+        return Ok(exit);
+    } else if terminal.format() == Format::Json {
         return terminal.json(&run).map(|()| exit);
     }
     warn_if_cut_short(run.is_cut_short, terminal);
@@ -55,4 +72,29 @@ pub fn run(
         _ => terminal.hanging(&format!("{} red: ", terminal.mark(false)), &printable(fault))?,
     }
     Ok(exit)
+}
+
+/// On stderr, since stdout is the client's.
+fn tell_verdict(run: &Replayed, terminal: &Terminal) {
+    warn_if_cut_short(run.is_cut_short, terminal);
+    let misses = run.calls.iter().filter(|call| call.entry.is_none()).count();
+    let counts = format!("calls: {}, with no entry: {misses}", run.calls.len());
+    let line = match &run.fault {
+        _ if terminal.format() == Format::Json => serde_json::to_string(run).unwrap_or_default(),
+        Some(fault) => format!("red: {} ({counts})", printable(fault)),
+        None => format!("green ({counts})"),
+    };
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+/// The run hears of us only once a client has connected, which is how it knows that one has.
+fn serve_bridge(socket: &Path, limits: &Limits) -> Result<ExitCode, Error> {
+    if let Some(session) = Session::open(limits).map_err(Error::internal)? {
+        let mut world = RemoteWorld::connect(socket).map_err(|error| {
+            let cause = format!("no run can be reached at `{}`: {error}", socket.display());
+            Error::bad_input(cause, "each run has its own $JACKSTAY_MCP_CONFIG; do not keep a copy")
+        })?;
+        session.serve(&mut world, limits);
+    }
+    Ok(ExitCode::SUCCESS)
 }

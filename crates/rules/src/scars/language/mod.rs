@@ -217,6 +217,22 @@ impl Rule {
         &self.text
     }
 
+    /// The tools that it calls by name, each with the fields that it tests.
+    pub fn named_tools(&self) -> Vec<(&str, Vec<&str>)> {
+        let called = self.patterns().filter_map(|pattern| match pattern {
+            Pattern::Call(call) => Some(call),
+            _ => None,
+        });
+        let read = self.patterns().flat_map(Pattern::sources).filter_map(|it| match &it.origin {
+            SourceOrigin::Calls(call, _) => Some(call),
+            SourceOrigin::Files(_) => None,
+        });
+        let named = called.chain(read).filter(|it| it.tool != "mcp" && !it.tool.contains('*'));
+        named
+            .map(|it| (&*it.tool, it.tests().into_iter().filter_map(|it| it.0).collect()))
+            .collect()
+    }
+
     /// Every pattern in it, those of prerequisites included.
     pub(super) fn patterns(&self) -> impl Iterator<Item = &Pattern> {
         let events = self.clause.leaves().into_iter().filter_map(Clause::event);
