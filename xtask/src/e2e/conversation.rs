@@ -3,6 +3,7 @@
 //! The host waits between calls, so a check can look at the disk or act as the user meanwhile.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
@@ -11,6 +12,7 @@ use super::install;
 use super::model::Model;
 use super::process::{POLL, Process};
 use super::sandbox::Sandbox;
+use super::wire::ToolCall;
 
 pub(super) struct Conversation {
     host: &'static dyn Host,
@@ -37,12 +39,24 @@ impl Conversation {
         next_task: Option<&str>,
     ) -> Result<Self> {
         let host = sandbox.host;
+        Self::of_command(host, folder, |url| {
+            let mut command = sandbox.command(&install::host_program(host), folder)?;
+            let (task, resumes) = (next_task.unwrap_or(TASK), next_task.is_some());
+            let launch = Launch { url, home: &sandbox.home, prompts, task, resumes };
+            host.configure(&mut command, &launch)?;
+            Ok(command)
+        })
+    }
+
+    /// `command` is given the model's address, and has to start the host in some way.
+    pub(super) fn of_command(
+        host: &'static dyn Host,
+        folder: &Path,
+        command: impl FnOnce(&str) -> Result<Command>,
+    ) -> Result<Self> {
         let model = Model::new(host.wire())?;
         let url = model.url();
-        let mut command = sandbox.command(&install::host_program(host), folder)?;
-        let (task, resumes) = (next_task.unwrap_or(TASK), next_task.is_some());
-        let launch = Launch { url: &url, home: &sandbox.home, prompts, task, resumes };
-        host.configure(&mut command, &launch)?;
+        let mut command = command(&url)?;
         // Even without a namespace, a request for the outside world ends at our server.
         command.envs([("HTTPS_PROXY", &*url), ("HTTP_PROXY", &url), ("NO_PROXY", "127.0.0.1")]);
         let process = Process::start(&mut command)?;
@@ -63,6 +77,20 @@ impl Conversation {
         self.model.reply(Some(self.host.call(step, &self.folder)))?;
         let goes_on = self.await_request().with_context(|| format!("at {step:?}"))?;
         Ok(self.model.results.last().filter(|_| goes_on).cloned())
+    }
+
+    /// The same for a tool that is not the host's own.
+    pub(super) fn call_tool(&mut self, call: ToolCall) -> Result<String> {
+        self.model.reply(Some(call))?;
+        ensure!(self.await_request()?, "the host quit: {}", self.process.output());
+        self.model.results.last().cloned().context("the call has no result")
+    }
+
+    /// The model says that it is done. Gives the exit code and all that was printed.
+    pub(super) fn end(mut self) -> Result<(Option<i32>, String)> {
+        self.model.reply(None)?;
+        self.await_request()?;
+        Ok((self.process.status()?.and_then(|status| status.code()), self.process.output()))
     }
 
     /// Whether `text` was anywhere in what the host has sent to the model.

@@ -13,6 +13,9 @@ use crate::tools;
 /// Pi needs 22.19 or later, whatever the machine has.
 const NODE_VERSION: &str = "22.22.3";
 
+/// Of the official SDK and of the filesystem server.
+const MCP_VERSIONS: [&str; 2] = ["1.32.3", "2026.8.31"];
+
 pub(super) fn node_program() -> PathBuf {
     folder("node", NODE_VERSION).join("bin/node")
 }
@@ -47,6 +50,21 @@ pub(super) fn host(host: &dyn Host) -> Result<()> {
     once(host.name(), version, |folder| {
         tools::npm_install(folder, &[&format!("{package}@{version}")])
     })
+}
+
+pub(super) fn mcp_packages() -> Result<()> {
+    once("mcp", &MCP_VERSIONS.join("-"), |folder| {
+        let [sdk, server] = MCP_VERSIONS;
+        let sdk = format!("@modelcontextprotocol/sdk@{sdk}");
+        tools::npm_install(
+            folder,
+            &[&sdk, &format!("@modelcontextprotocol/server-filesystem@{server}")],
+        )
+    })
+}
+
+pub(super) fn mcp_packages_folder() -> PathBuf {
+    folder("mcp", &MCP_VERSIONS.join("-"))
 }
 
 fn folder(name: &str, version: &str) -> PathBuf {

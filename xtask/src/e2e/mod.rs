@@ -12,6 +12,7 @@ mod isolation;
 mod model;
 mod process;
 mod records;
+mod replay;
 mod report;
 mod sandbox;
 mod scars;
@@ -53,6 +54,7 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
         tools::require(&["git", "bash", "npm"])?;
         tools::run(tools::cargo().args(["build", "--locked", "--package", "jackstay"]))?;
         install::node()?;
+        install::mcp_packages()?;
         for_each(&hosts, install::host)?;
         if let Some(code) = isolation::run_again_inside()? {
             return Ok(code);

@@ -97,6 +97,10 @@ impl Sandbox {
         Ok(symlink(jackstay_program(), self.programs.join("jackstay"))?)
     }
 
+    pub(super) fn put_host_on_the_path(&self, name: &str) -> Result<()> {
+        Ok(symlink(install::host_program(self.host), self.programs.join(name))?)
+    }
+
     /// Nothing of the real user's is in its environment.
     pub(super) fn command(&self, program: &Path, folder: &Path) -> Result<Command> {
         let mut command = isolation::contained(program)?;
@@ -108,6 +112,6 @@ impl Sandbox {
     }
 }
 
-fn jackstay_program() -> PathBuf {
+pub(super) fn jackstay_program() -> PathBuf {
     tools::target_dir().join("debug/jackstay")
 }

@@ -10,7 +10,7 @@ use super::hosts::{ClaudeCode, Codex, Copilot, Host, Prompts, Step};
 use super::records::{Tries, all_passed, counted, has_tried, journalled};
 use super::report::Checks;
 use super::sandbox::Sandbox;
-use super::{scars, undo};
+use super::{replay, scars, undo};
 
 /// A situation, and the function that sets it up and records its checks.
 type Scenario = (&'static str, fn(&Checks) -> Result<()>);
@@ -38,10 +38,14 @@ pub(super) fn of(host: &dyn Host) -> impl Iterator<Item = &'static Scenario> {
             LOCAL_SCOPE,
             ("repo scope, sub-folder", |checks| sub_folder(checks, REPO_SCOPE)),
             ("repo scope, linked worktree", |checks| linked_worktree(checks, REPO_SCOPE)),
+            ("replay", |checks| replay::host_as_agent(checks, "claude")),
+            ("replay of a real server, without the host", replay::real_server),
         ],
-        name if name == Codex.name() => {
-            &[("open shell", open_shell), ("scars, from Claude Code", scars::across_hosts)]
-        }
+        name if name == Codex.name() => &[
+            ("open shell", open_shell),
+            ("scars, from Claude Code", scars::across_hosts),
+            ("replay", |checks| replay::host_as_agent(checks, "codex")),
+        ],
         name if name == Copilot.name() => &[
             LOCAL_SCOPE,
             ("with Claude Code's hook", several_deliveries),

@@ -15,6 +15,7 @@ pub(super) use self::responses::Responses;
 const CLOSING_WORDS: &str = "Done.";
 
 pub(super) struct ToolCall {
+    /// `NAMESPACE/NAME` where the format has namespaces.
     pub(super) tool: &'static str,
     /// An object, or a string for a tool that takes free text.
     pub(super) input: Value,

@@ -20,7 +20,8 @@ impl Wire for Responses {
             Some(ToolCall { tool, input }) => json!({
                 "type": "function_call",
                 "call_id": call_id,
-                "name": tool,
+                "namespace": tool.split_once('/').map(|it| it.0),
+                "name": tool.rsplit('/').next(),
                 "arguments": input.to_string(),
             }),
             None => json!({
