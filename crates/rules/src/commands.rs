@@ -125,6 +125,6 @@ fn is_for_a_person(arguments: &[String]) -> bool {
     let only_drafts = words.starts_with(&["scar", "admit"])
         && options()
             .take_while(|it| *it != "--")
-            .any(|it| it == "--propose" || it == "--out" || it.starts_with("--out="));
+            .any(|it| ["--propose", "--out", "-o"].contains(&it) || it.starts_with("--out="));
     (is_person_only(&words) && !only_drafts || is_unseen || accepts) && !wants_help
 }
