@@ -7,6 +7,7 @@ use jackstay_journal::redactor;
 use jackstay_replay::{AgentError, Outcome, Recorder, Trace};
 use serde::Serialize;
 
+use super::forwarding::{Forwarding, RealTools};
 use super::sessions::{trace_of_run, trace_of_transcript};
 use super::{AgentSpec, ReplayError, Stage};
 
@@ -34,9 +35,10 @@ pub struct Captured {
     pub fault: Option<String>,
 }
 
-/// `task` takes the place of the one that the source has.
+/// `task` takes the place of the one that the source has. An agent's calls go to `server`, if there is one.
 pub fn capture(
     source: &CaptureSource,
+    server: Option<&mut dyn RealTools>,
     task: Option<&str>,
     out: &Path,
     stage: &Stage,
@@ -54,7 +56,7 @@ pub fn capture(
     }
     let trace = match source {
         CaptureSource::Agent { spec, tools } => {
-            record(spec, tools.as_deref(), task.unwrap_or_default(), out, stage)?
+            record(spec, tools.as_deref(), server, task.unwrap_or_default(), out, stage)?
         }
         CaptureSource::Run(name) => save(trace_of_run(name, &stage.site)?)?,
         CaptureSource::Transcript(path)
@@ -83,21 +85,26 @@ fn unusable(message: String, fix: &str) -> ReplayError {
 fn record(
     spec: &AgentSpec,
     tools: Option<&str>,
+    server: Option<&mut dyn RealTools>,
     task: &str,
     out: &Path,
     stage: &Stage,
 ) -> Result<Trace, ReplayError> {
     let agent = match spec {
         AgentSpec::Module(name) => stage.python_agent(name, tools),
-        _ if spec.uses_mcp() => {
+        _ if spec.uses_mcp() && server.is_none() => {
             let message = "an agent that uses MCP is recorded at its server".to_owned();
-            return Err(unusable(message, "see `jackstay scar capture --help` for the proxy"));
+            return Err(unusable(message, "add `--server 'COMMAND'`"));
         }
         AgentSpec::Command(..) => stage.agent(spec)?,
     };
     let before = fs::read(out);
     let mut recorder = Recorder::create(out, task, agent.name(), redactor(&stage.site))?;
-    match agent.run(&mut recorder, &stage.limits) {
+    let ending = match server {
+        Some(server) => agent.run(&mut Forwarding::new(server, &mut recorder), &stage.limits),
+        None => agent.run(&mut recorder, &stage.limits),
+    };
+    match ending {
         Ok(outcome) => Ok(recorder.finish(Some(outcome))?),
         Err(error @ AgentError::Interrupted) => {
             recorder.finish(None)?;

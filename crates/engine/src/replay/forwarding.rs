@@ -1,12 +1,7 @@
 //! Records an agent whose calls go to real tools that the caller provides.
 
-use std::path::Path;
-
-use jackstay_journal::redactor;
-use jackstay_replay::{Agent, Exchange, Outcome, Recorder, Reply, Tool, Trace, World};
+use jackstay_replay::{Exchange, Outcome, Recorder, Reply, Tool, World};
 use serde_json::{Value, json};
-
-use super::{ReplayError, Stage};
 
 pub trait RealTools {
     fn tools(&self) -> Vec<Tool>;
@@ -15,10 +10,16 @@ pub trait RealTools {
     fn call(&mut self, tool: &str, args: &Value) -> Result<Reply, Outcome>;
 }
 
-struct Forwarding<'t> {
+pub(super) struct Forwarding<'t> {
     real: &'t mut dyn RealTools,
-    recorder: Recorder,
-    has_lost_call: bool,
+    recorder: &'t mut Recorder,
+}
+
+impl<'t> Forwarding<'t> {
+    pub fn new(real: &'t mut dyn RealTools, recorder: &'t mut Recorder) -> Self {
+        recorder.set_tools(real.tools());
+        Self { real, recorder }
+    }
 }
 
 impl World for Forwarding<'_> {
@@ -36,7 +37,7 @@ impl World for Forwarding<'_> {
 
     fn call(&mut self, tool: &str, args: Value) -> Result<Reply, Outcome> {
         let args = if args.is_null() { json!({}) } else { args };
-        let reply = self.real.call(tool, &args).inspect_err(|_| self.has_lost_call = true)?;
+        let reply = self.real.call(tool, &args)?;
         self.recorder.add(Exchange { tool: tool.to_owned(), args, reply: reply.clone() });
         Ok(reply)
     }

@@ -2,9 +2,10 @@
 
 mod agents;
 mod capture;
+mod forwarding;
 mod once;
-mod sessions;
 mod proxy;
+mod sessions;
 mod shrinking;
 
 use std::io;
@@ -16,9 +17,10 @@ use jackstay_rules::scars::RuleError;
 
 pub use self::agents::{AgentSpec, Protocol, Stage};
 pub use self::capture::{CaptureSource, Captured, capture};
+pub use self::forwarding::RealTools;
 pub use self::once::{Replayed, ReplayedCall, replay_once};
-pub use self::sessions::{journal_traces, trace_of_entries, trace_of_run};
 pub use self::proxy::ProxyTrace;
+pub use self::sessions::{journal_traces, trace_of_entries, trace_of_run};
 pub use self::shrinking::{
     KeptEntry, ShrinkCause, ShrinkProgress, ShrinkReport, ShrinkRequest, Size, shrink_file,
 };

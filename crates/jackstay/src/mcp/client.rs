@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use jackstay_engine::{Limits, Outcome, Reply, Tool, mcp};
+use jackstay_engine::{Limits, Outcome, RealTools, Reply, Tool, mcp};
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value, json};
 
@@ -29,7 +29,7 @@ pub struct RealServer {
     incoming: Receiver<Value>,
     last_id: u64,
     limits: Limits,
-    pub tools: Vec<Tool>,
+    tools: Vec<Tool>,
 }
 
 impl RealServer {
@@ -86,13 +86,6 @@ impl RealServer {
         Err(format!("its list of tools has over {MOST_PAGES} pages"))
     }
 
-    pub fn call(&mut self, tool: &str, args: &Value) -> Result<Reply, Outcome> {
-        let answer = self.ask("tools/call", json!({ "name": tool, "arguments": args }));
-        let answer =
-            answer.map_err(|cause| Outcome::Crashed(format!("its server failed: {cause}")))?;
-        Ok(mcp::to_reply(&answer, self.tools.iter().find(|it| it.name == tool)))
-    }
-
     fn send(&self, mut message: Value) {
         message["jsonrpc"] = "2.0".into();
         let _ = self.outgoing.as_ref().map(|it| it.send(message));
@@ -124,6 +117,19 @@ impl RealServer {
             }
         }
         Err(format!("it did not answer `{method}` in time (see --timeout)"))
+    }
+}
+
+impl RealTools for RealServer {
+    fn tools(&self) -> Vec<Tool> {
+        self.tools.clone()
+    }
+
+    fn call(&mut self, tool: &str, args: &Value) -> Result<Reply, Outcome> {
+        let answer = self.ask("tools/call", json!({ "name": tool, "arguments": args }));
+        let answer =
+            answer.map_err(|cause| Outcome::Crashed(format!("its server failed: {cause}")))?;
+        Ok(mcp::to_reply(&answer, self.tools.iter().find(|it| it.name == tool)))
     }
 }
 

@@ -7,3 +7,4 @@ mod python;
 #[allow(dead_code, reason = "shared with the other tests of the command line")]
 #[path = "../cli/user.rs"]
 mod user;
+mod mcp;

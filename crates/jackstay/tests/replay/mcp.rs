@@ -34,7 +34,7 @@ fn session(requests: &[Value]) -> String {
 
 fn answer(output: &str, id: usize) -> Value {
     let mut messages = output.lines().flat_map(serde_json::from_str::<Value>);
-    messages.find(|it| it["id"] == id && it["method"].is_null()).expect(output)
+    messages.find(|it| it["id"] == id && it["method"].is_null()).unwrap()
 }
 
 fn lines_of(user: &User, file: &str, kind: &str) -> Vec<Value> {
@@ -60,7 +60,10 @@ fn a_cassette_is_served_with_the_tools_of_its_rule_and_judged() {
     let tools = &answer(&output, 1)["result"]["tools"];
     assert_eq!(tools[0]["inputSchema"]["properties"], json!({ "word": { "type": "string" } }));
     assert_eq!(tools[1]["name"], "send_mail");
-    assert_eq!(answer(&output, 2)["result"], json!({ "content": [{ "type": "text", "text": "b" }] }));
+    assert_eq!(
+        answer(&output, 2)["result"],
+        json!({ "content": [{ "type": "text", "text": "b" }] })
+    );
     assert_eq!(answer(&output, 3)["result"]["isError"], true);
     assert!(output.ends_with("! green (calls: 2, with no entry: 1)\nexit 0"), "{output}");
 
@@ -70,7 +73,8 @@ fn a_cassette_is_served_with_the_tools_of_its_rule_and_judged() {
 
 #[test]
 fn a_strict_run_answers_nothing_after_a_miss() {
-    let output = serve(&with_cassette(), &["c.json", "--strict"], &[call("echo", "c"), call("echo", "a")]);
+    let output =
+        serve(&with_cassette(), &["c.json", "--strict"], &[call("echo", "c"), call("echo", "a")]);
     assert_eq!(answer(&output, 2)["result"]["isError"], true);
     assert!(output.ends_with("exit 3"), "{output}");
 }
@@ -110,7 +114,11 @@ fn the_proxy_changes_nothing_and_its_trace_replays() {
     assert_eq!(user.piped(&mut user.jackstay(&PROXY), &session(&requests)), direct);
     assert_eq!(lines_of(&user, "t.jsonl", "call")[0]["response"], "a\nb");
 
-    let replayed = serve(&user, &["t.jsonl", "--strict"], &[&requests[..1], &requests[..1], &requests[2..5]].concat());
+    let replayed = serve(
+        &user,
+        &["t.jsonl", "--strict"],
+        &[&requests[..1], &requests[..1], &requests[2..5]].concat(),
+    );
     assert_eq!(answer(&replayed, 1)["result"]["tools"][1]["name"], "slow");
     (3..=5).for_each(|id| assert_eq!(answer(&replayed, id), answer(&direct, id)));
     assert!(!replayed.contains("cut short") && replayed.ends_with("exit 0"), "{replayed}");
@@ -146,7 +154,11 @@ fn only_an_orderly_end_makes_a_whole_trace() {
         signal.into_iter().for_each(|it| kill_process(Pid::from_child(&proxy), it).unwrap());
         proxy.wait().unwrap();
         assert_eq!(lines_of(&user, "t.jsonl", "call")[0]["response"], "a");
-        assert_eq!(lines_of(&user, "t.jsonl", "end").len(), usize::from(is_whole), "{last} {signal:?}");
+        assert_eq!(
+            lines_of(&user, "t.jsonl", "end").len(),
+            usize::from(is_whole),
+            "{last} {signal:?}"
+        );
     }
 }
 
@@ -154,7 +166,18 @@ fn only_an_orderly_end_makes_a_whole_trace() {
 fn an_agent_is_captured_with_a_real_server_as_its_tools() {
     let (user, agent) = (User::new(), format!("python3 '{AGENT}'"));
     let capture = |server: &str| {
-        user.run(&["scar", "capture", "--out", "t.jsonl", "--protocol", "mcp", "--agent-cmd", &agent, "--server", server])
+        user.run(&[
+            "scar",
+            "capture",
+            "--out",
+            "t.jsonl",
+            "--protocol",
+            "mcp",
+            "--agent-cmd",
+            &agent,
+            "--server",
+            server,
+        ])
     };
     let output = capture(&format!("python3 '{SERVER}'"));
     assert!(output.ends_with("exit 0"), "{output}");

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use jackstay_engine::{CaptureSource, Captured, Environment, capture};
+use jackstay_engine::{CaptureSource, Captured, Environment, RealTools, capture};
 use jackstay_model::text::printable;
 
+use super::proxy;
 use super::running::{AgentOptions, RunOptions, warn_if_cut_short};
 use crate::error::Error;
 use crate::terminal::{Format, Terminal};
@@ -13,6 +14,7 @@ use crate::terminal::{Format, Terminal};
 pub const HELP: &str = "Examples:
   jackstay scar capture mail_agent --out leak.jsonl
   jackstay scar capture --run last --out push.jsonl
+  jackstay scar capture --out files.jsonl -- mcp-server-filesystem .
 
 An agent runs with its real tools, so whatever it does really happens.";
 
@@ -37,6 +39,12 @@ pub struct Arguments {
     /// A host's own transcript of a session
     #[arg(long, value_name = "FILE")]
     transcript: Option<PathBuf>,
+    /// A stdio MCP server whose tools are the agent's real tools
+    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["tools", "run", "transcript"])]
+    server: Option<String>,
+    /// A stdio MCP server to stand in front of, for whatever client starts this command
+    #[arg(last = true, value_name = "SERVER", conflicts_with_all = ["source", "tools", "server"])]
+    proxied: Vec<String>,
     #[command(flatten)]
     agent: AgentOptions,
     #[command(flatten)]
@@ -48,14 +56,21 @@ pub fn run(
     terminal: &Terminal,
     env: &Environment,
 ) -> Result<ExitCode, Error> {
-    let Arguments { module, out, task, tools, run, transcript, agent, options } = arguments;
+    let Arguments { module, out, task, tools, run, transcript, server, proxied, agent, options } =
+        arguments;
+    let stage = options.stage(env)?;
+    if !proxied.is_empty() {
+        return proxy::run(&proxied, &out, &task.unwrap_or_default(), &stage, terminal);
+    }
     let spec = options.spec(module.or(agent.agent), agent.agent_cmd);
     let source = spec.map(|spec| CaptureSource::Agent { spec, tools });
     let source =
         source.or(run.map(CaptureSource::Run)).or(transcript.map(CaptureSource::Transcript));
     let fix = "name an agent's module, or add `--run last` or `--transcript FILE`";
     let source = source.ok_or_else(|| Error::bad_input("nothing is named to capture", fix))?;
-    show(&capture(&source, task.as_deref(), &out, &options.stage(env)?)?, terminal)?;
+    let mut server = server.map(|line| proxy::start_server(&line, &stage)).transpose()?;
+    let server = server.as_mut().map(|it| it as &mut dyn RealTools);
+    show(&capture(&source, server, task.as_deref(), &out, &stage)?, terminal)?;
     Ok(ExitCode::SUCCESS)
 }
 

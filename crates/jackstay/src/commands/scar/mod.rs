@@ -3,6 +3,7 @@
 mod capture;
 mod list;
 mod propose;
+mod proxy;
 mod replay;
 mod running;
 mod shrink;

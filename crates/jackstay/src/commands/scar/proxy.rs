@@ -18,11 +18,21 @@ pub fn start_server(line: &str, stage: &Stage) -> Result<RealServer, Error> {
 }
 
 /// Stands in for the server, down to its exit code.
-pub fn run(words: &[String], out: &Path, task: &str, stage: &Stage, terminal: &Terminal) -> Result<ExitCode, Error> {
-    let (program, arguments) = words.split_first().ok_or_else(|| Error::bad_input("no server is named", CHECK))?;
+pub fn run(
+    words: &[String],
+    out: &Path,
+    task: &str,
+    stage: &Stage,
+    terminal: &Terminal,
+) -> Result<ExitCode, Error> {
+    let (program, arguments) =
+        words.split_first().ok_or_else(|| Error::bad_input("no server is named", CHECK))?;
     let trace = ProxyTrace::start(out, task, words, &stage.site)?;
-    let server = Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-    let server = server.map_err(|cause| Error::bad_input(format!("`{program}` cannot be started: {cause}"), CHECK))?;
+    let server =
+        Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+    let server = server.map_err(|cause| {
+        Error::bad_input(format!("`{program}` cannot be started: {cause}"), CHECK)
+    })?;
     let status = relay(server, trace, &stage.limits, terminal)?;
     let code = status.code().or(status.signal().map(|signal| 128 + signal));
     Ok(code.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
