@@ -3,8 +3,8 @@
 #![allow(clippy::unwrap_used, reason = "test helpers")]
 
 mod capture;
+mod mcp;
 mod python;
 #[allow(dead_code, reason = "shared with the other tests of the command line")]
 #[path = "../cli/user.rs"]
 mod user;
-mod mcp;
