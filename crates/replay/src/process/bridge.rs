@@ -50,7 +50,13 @@ impl Bridge {
     pub fn listen(&mut self, world: &dyn World) -> Heard {
         if let Ok(mut connection) = self.listener.accept().and_then(|it| Connection::new(it.0)) {
             let (task, tools) = (world.task().to_owned(), world.described_tools());
-            connection.send(&ToAgent::Start { version: VERSION, task, tools, capture: false });
+            connection.send(&ToAgent::Start {
+                version: VERSION,
+                task,
+                tools,
+                parameters: world.parameters(),
+                capture: false,
+            });
             self.connections.push(connection);
             self.was_used = true;
         }
