@@ -50,3 +50,15 @@ fn was_said(site: &Site, key: &str) -> io::Result<bool> {
     file.write_all(format!("{now} {key}\n{}", recent.join("\n")).as_bytes())?;
     Ok(false)
 }
+
+/// Whether this session has yet to be given that warning. In doubt, it has.
+pub(crate) fn is_news(site: &Site, agent: &AgentId, warning: &str) -> bool {
+    let name = digest([&agent.host, &agent.session, warning].map(str::as_bytes));
+    let Ok(state) = site.state_dir() else { return true };
+    let note = state.join(jackstay_journal::WARNED_FOLDER).join(&name[..32]);
+    let is_news = agent.session.is_empty() || !note.exists();
+    if is_news {
+        let _ = jackstay_worktree::write_private(&note, "");
+    }
+    is_news
+}

@@ -26,7 +26,7 @@ const CODE_LENGTH: usize = 6;
 
 const CALL_BYTES: usize = 2000;
 
-const DENIALS: &str = "denials/v1";
+const DENIALS: &str = jackstay_journal::DENIALS_FOLDER;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct WaitingCall {
@@ -88,13 +88,23 @@ pub(crate) fn standing(
     verdict: &Verdict,
     findings: &[Finding],
 ) -> io::Result<Standing> {
-    let mut effects: Vec<String> = findings.iter().map(Finding::effect).collect();
+    let mut redactor = jackstay_journal::run_redactor(&event.agent, site);
+    // Two effects that differ only in a secret must not share an approval.
+    let effect = |finding: &Finding| {
+        let whole = finding.effect();
+        let kept = redactor.recalled(whole.as_str().into());
+        if kept == whole {
+            return whole;
+        }
+        let key = jackstay_journal::project_key(site).unwrap_or_default();
+        format!("{kept} ({})", &digest([&key[..], whole.as_bytes()])[..16])
+    };
+    let mut effects: Vec<String> = findings.iter().map(effect).collect();
     effects.sort();
     effects.dedup();
     let call_id =
         event.call.id.as_ref().map(|id| digest([event.agent.session.as_bytes(), id.as_bytes()]));
     // The call goes first: it shows in context the secrets that a reason may hold bare.
-    let mut redactor = jackstay_journal::redactor(site);
     let quoted = shorten(&redactor.text(&event.call.to_string()), CALL_BYTES).into_owned();
     let mut call = WaitingCall {
         version: VERSION,

@@ -1,6 +1,6 @@
 //! How a call ended: its output and whether it failed, from the many shapes of a tool's response.
 
-use jackstay_model::{Action, CallResult, Event};
+use jackstay_model::{Action, CallResult, Event, STILL_RUNNING};
 use serde_json::Value;
 
 use crate::payload::Fields;
@@ -19,6 +19,15 @@ const TEXT: &[&str] = &[
     "content",
     "result",
     "filenames",
+];
+
+/// In a response or a tool's input, these say that the command goes on after its result.
+const BACKGROUND: &[&str] = &[
+    "backgroundTaskId",
+    "backgroundedByUser",
+    "run_in_background",
+    "is_background",
+    "isBackground",
 ];
 
 /// A host adds at most this many lines of its own after a command's output.
@@ -43,10 +52,18 @@ impl Ending<'_> {
     }
 }
 
+/// Ask before the call is read, which takes its input away.
+pub(crate) fn is_background(fields: &Fields) -> bool {
+    let parts = RESPONSE.iter().chain(&["tool_input"]).filter_map(|name| fields.0.get(*name));
+    let mut flags = parts.flat_map(|part| BACKGROUND.iter().filter_map(|key| part.get(key)));
+    flags.any(|flag| flag.is_string() || *flag == true)
+}
+
 /// `has_failed` is asked only where the payload holds a response and no error.
 pub(crate) fn read(
     event: Event,
     fields: &mut Fields,
+    is_background: bool,
     has_failed: fn(&Ending) -> Option<bool>,
 ) -> CallResult {
     let mut take = |names: &[&str]| fields.value(names).ok().flatten();
@@ -57,9 +74,12 @@ pub(crate) fn read(
     let Some(response) = take(RESPONSE) else {
         return CallResult { event, output: String::new(), failed: None };
     };
-    let output = output(&response, &event.call.action);
+    let mut output = output(&response, &event.call.action);
     let is_shell = matches!(event.call.action, Action::Shell { .. } | Action::ForeignShell { .. });
     let failed = has_failed(&Ending { response: &response, output: &output, is_shell });
+    if is_shell && is_background {
+        output = format!("{STILL_RUNNING}\n{output}");
+    }
     CallResult { event, output, failed }
 }
 

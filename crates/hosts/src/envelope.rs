@@ -100,6 +100,7 @@ impl Caller {
             traits: self.traits,
             call: Call { id: None, tool: String::new(), action: Action::Other },
         };
+        let is_background = delivery.fields.as_ref().is_ok_and(ending::is_background);
         let (filled, mut fields) = match delivery.fields {
             Ok(mut fields) => ((self.fill)(&mut event, &mut fields), fields),
             Err(cause) => (Err(cause), Fields::default()),
@@ -109,7 +110,10 @@ impl Caller {
             (Moment::Call, Err(cause)) => Request::Unreadable { event, cause },
             (Moment::Result, Ok(())) => {
                 event.call.id.take_if(|_| !self.keeps_id);
-                Request::Result(ending::read(event, &mut fields, self.has_failed), channel)
+                Request::Result(
+                    ending::read(event, &mut fields, is_background, self.has_failed),
+                    channel,
+                )
             }
             (Moment::Result, Err(_)) => Request::OtherEvent,
             // The rest have a call's envelope with no tool in it, so filling stops short.

@@ -10,6 +10,7 @@ use jackstay_model::{AgentId, Call, Effect, Outcome, Verdict};
 use jackstay_worktree::Site;
 
 use crate::layout::{IMPORTED, chain_path};
+use crate::met::MetSecrets;
 use crate::record::{Record, StepId};
 use crate::step::Author;
 
@@ -27,7 +28,7 @@ pub struct Import<'a> {
 
 impl<'a> Import<'a> {
     pub fn new(agent: &'a AgentId, site: &'a Site) -> Self {
-        let author = Author::new(agent, site);
+        let author = Author::knowing(agent, site, MetSecrets::none(site));
         Self { site, agent, author, lines: Vec::new(), head: StepId::default(), latest: 0 }
     }
 
@@ -53,7 +54,7 @@ impl<'a> Import<'a> {
     }
 
     pub fn result(&mut self, time: u64, call: &Call, output: &str, failed: Option<bool>) {
-        self.push(time, &self.author.result(time, call, output, failed));
+        self.push(time, &self.author.result(time, call, output, failed).0);
     }
 
     fn push(&mut self, time: u64, record: &impl Record) {

@@ -13,6 +13,7 @@ mod import;
 mod layout;
 pub mod limits;
 mod marks;
+mod met;
 mod record;
 mod redactor;
 mod runs;
@@ -27,7 +28,9 @@ pub use find::{FindError, find_step};
 pub use import::Import;
 pub use marks::Marks;
 pub use record::{Asked, Output, Rewound, StepId, VERSION, now};
-pub use redactor::{project_key, redactor};
-pub use runs::{Activity, activities, expire_steps, forget_run};
+pub use redactor::{project_key, redactor, run_redactor};
+pub use runs::{
+    Activity, DENIALS_FOLDER, TURNS_FOLDER, WARNED_FOLDER, activities, expire_steps, forget_run,
+};
 pub use step::{Step, is_abridged, names_credential};
 pub use store::{Appended, Journal, JournalError};

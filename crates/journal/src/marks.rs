@@ -189,7 +189,9 @@ fn slot_of(key: u64, value: u64) -> [u8; SLOT_BYTES] {
 }
 
 pub(crate) fn remove(run: &str, state: &Path) {
-    let _ = std::fs::remove_file(state.join(FOLDER).join(run));
+    for folder in [FOLDER, crate::met::FOLDER] {
+        let _ = std::fs::remove_file(state.join(folder).join(run));
+    }
 }
 
 #[cfg(test)]

@@ -3,10 +3,12 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
 
-use jackstay_secrets::{Redactor, digest, may_be_credential};
+use jackstay_model::AgentId;
+use jackstay_secrets::{Redactor, may_be_credential};
 use jackstay_worktree::Site;
+
+use crate::met::MetSecrets;
 
 /// Asked for by name, because listing a large folder would slow every hook.
 const ENV_FILES: [&str; 8] = [
@@ -22,7 +24,6 @@ const ENV_FILES: [&str; 8] = [
 const ENV_FILE_BYTES: u64 = 256 << 10;
 
 const KEY_FILE: &str = "placeholder-key";
-const PLACEHOLDER_DIGITS: usize = 8;
 
 /// Knows the secrets in the agent's environment and in the project's `.env` files.
 pub fn redactor(site: &Site) -> Redactor {
@@ -38,14 +39,10 @@ pub fn redactor(site: &Site) -> Redactor {
     redactor
 }
 
-/// As [`redactor`], with one placeholder for each secret. The key is read at the first of them.
-pub(crate) fn keyed_redactor(site: &Site) -> Redactor {
-    let (env, project, key) = (site.env().clone(), site.project().to_owned(), OnceLock::new());
-    redactor(site).with_tags(Arc::new(move |secret| {
-        let load = || project_key(&Site::locate(env.clone(), &project));
-        let key = key.get_or_init(|| load().ok()).as_deref()?;
-        digest([key, secret.as_bytes()]).get(..PLACEHOLDER_DIGITS).map(str::to_owned)
-    }))
+/// As [`redactor`], and it knows the secrets that `agent`'s session has met in its results.
+pub fn run_redactor(agent: &AgentId, site: &Site) -> Redactor {
+    let met = MetSecrets::load(agent, site);
+    if met.is_empty() { redactor(site) } else { met.teach(redactor(site)) }
 }
 
 /// The random key of the project's placeholders and fingerprints, made on first use.

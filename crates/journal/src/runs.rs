@@ -13,13 +13,19 @@ use serde::Serialize;
 use crate::counts::{calls_in, drop_cache};
 use crate::entries::ChainEntries;
 use crate::layout::{Chain, chains, run_name};
-use crate::marks;
 use crate::record::{milliseconds, now};
+use crate::{marks, met};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// Its time is that of the last search for old runs.
 const STAMP_FILE: &str = "steps-expired";
+
+/// Folders of the state whose files mean nothing once the steps of their time are gone.
+const NOTES: [&str; 3] = [DENIALS_FOLDER, TURNS_FOLDER, WARNED_FOLDER];
+pub const DENIALS_FOLDER: &str = "denials/v1";
+pub const TURNS_FOLDER: &str = "scars/hits/v1/turns";
+pub const WARNED_FOLDER: &str = "warned/v1";
 
 /// One agent's part in the journal.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -76,7 +82,18 @@ pub fn expire_steps(site: &Site, days: u64) -> io::Result<()> {
         runs.entry((chain.run.clone(), chain.is_imported)).or_default().push(chain);
     }
     let old = runs.values().filter(|run| run.iter().all(|chain| last_used(chain) < oldest_kept));
-    old.flatten().try_for_each(|chain| remove(chain, site))
+    old.flatten().try_for_each(|chain| remove(chain, site))?;
+
+    let is_stale = |file: &fs::DirEntry| {
+        let run = file.file_name().to_string_lossy().into_owned();
+        let changed = file.metadata().and_then(|it| it.modified()).map_or(u64::MAX, milliseconds);
+        changed < oldest_kept && !runs.contains_key(&(run, false))
+    };
+    let states = site.existing_state_dirs();
+    let folders = NOTES.into_iter().chain([marks::FOLDER, met::FOLDER]);
+    let folders = folders.flat_map(|folder| states.iter().map(move |state| state.join(folder)));
+    let files = folders.flat_map(fs::read_dir).flatten().flatten();
+    files.filter(is_stale).try_for_each(|file| fs::remove_file(file.path()))
 }
 
 /// An import is as old as the day on which it was made, however old its steps are.

@@ -1,6 +1,7 @@
 //! Turns what a host tells us into records that are fit to store.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use jackstay_hosts::{HostFile, host_file, rejection};
 use jackstay_model::text::{has_cut_note, shorten};
@@ -16,12 +17,18 @@ use crate::layout::stable_hash;
 use crate::limits::{
     CALL_TEXT_BYTES, DETAIL_TEXT_BYTES, EFFECTS, LIST_ITEMS, OBJECTIONS, OUTPUT_BYTES, PROMPT_BYTES,
 };
+use crate::met::MetSecrets;
 use crate::record::{Asked, Note, Output, Rewound, VERSION, now};
-use crate::redactor::{keyed_redactor, redactor};
+use crate::redactor::redactor;
 use crate::scrub::Scrubber;
 
 const WITHHELD: &str = "[withheld: written to a credential file]";
 const OUTPUT_WITHHELD: &str = "[withheld: the call names a credential file]";
+
+/// This much of an output is searched for secrets to remember, however little of it is kept.
+const SEARCHED_BYTES: usize = 256 << 10;
+/// Of an output that is withheld, this many placeholders are kept.
+const MOST_NAMED: usize = 64;
 
 /// One call. Outside this crate it can be made only in ways that redact it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -63,7 +70,7 @@ impl Step {
 
     /// For a call that is only tried. All placeholders are alike, so no key has to be stored.
     pub fn preview(event: &Event, effects: &[Effect], verdict: &Verdict, site: &Site) -> Self {
-        let author = Author::with(&event.agent, site, redactor(site));
+        let author = Author::with(&event.agent, site, redactor(site), MetSecrets::none(site));
         author.call(now(), &event.cwd, &event.call, effects, verdict, Outcome::default())
     }
 
@@ -85,14 +92,22 @@ pub(crate) struct Author<'a> {
     /// The agent's: the secrets in it may have been expanded into the effects.
     env: &'a Environment,
     redactor: Redactor,
+    met: Arc<MetSecrets>,
 }
 
 impl<'a> Author<'a> {
     pub(crate) fn new(agent: &AgentId, site: &'a Site) -> Self {
-        Self::with(agent, site, keyed_redactor(site))
+        Self::knowing(agent, site, MetSecrets::load(agent, site))
     }
 
-    fn with(agent: &AgentId, site: &'a Site, redactor: Redactor) -> Self {
+    /// Each secret gets a placeholder of its own.
+    pub(crate) fn knowing(agent: &AgentId, site: &'a Site, met: Arc<MetSecrets>) -> Self {
+        let tags = Arc::clone(&met);
+        let redactor = redactor(site).with_tags(Arc::new(move |secret| tags.tag_of(secret)));
+        Self::with(agent, site, redactor, met)
+    }
+
+    fn with(agent: &AgentId, site: &'a Site, redactor: Redactor, met: Arc<MetSecrets>) -> Self {
         let agent = AgentId {
             host: label(&agent.host),
             session: label(&agent.session),
@@ -103,6 +118,7 @@ impl<'a> Author<'a> {
             worktree: label(&site.project().to_string_lossy()),
             env: site.env(),
             redactor,
+            met,
         }
     }
 
@@ -111,7 +127,9 @@ impl<'a> Author<'a> {
     }
 
     fn scrubber(&self, text_bytes: usize) -> Scrubber {
-        let mut scrubber = Scrubber::new(self.redactor.clone());
+        let redactor = self.redactor.clone();
+        let mut scrubber =
+            Scrubber::new(if self.met.is_empty() { redactor } else { self.met.teach(redactor) });
         scrubber.start_part(text_bytes);
         scrubber
     }
@@ -160,13 +178,17 @@ impl<'a> Author<'a> {
         self.note(time, Asked { text: self.scrubber(PROMPT_BYTES).text(text) })
     }
 
+    /// With the records of the secrets that are new to the run.
     pub(crate) fn result(
         &self,
         time: u64,
         call: &Call,
         output: &str,
         failed: Option<bool>,
-    ) -> Note<Output> {
+    ) -> (Note<Output>, Vec<u8>) {
+        let searched = &output[..output.floor_char_boundary(SEARCHED_BYTES)];
+        let secrets = self.redactor.clone().secrets(searched);
+        let records = self.met.learn(&secrets);
         let mut scrubber = self.scrubber(OUTPUT_BYTES);
         if let Action::Shell { command } = &call.action {
             // The output may repeat, bare, a secret that the command marks as one.
@@ -174,9 +196,14 @@ impl<'a> Author<'a> {
         }
         let withholds = !output.is_empty() && names_credential(&call.action, self.env);
         let stand_in = || rejection(output).map_or(OUTPUT_WITHHELD, |it| it.notice).to_owned();
-        let text = if withholds { stand_in() } else { scrubber.text(output) };
+        let mut text = if withholds { stand_in() } else { scrubber.text(output) };
+        if withholds {
+            // By these a backtest follows the file's secrets.
+            let named = secrets.iter().take(MOST_NAMED).map(|it| self.redactor.placeholder(it));
+            text.extend(named.map(|placeholder| format!(" {placeholder}")));
+        }
         let call = call.id.as_deref().map_or_else(|| likeness(call), label);
-        self.note(time, Output { call, text, failed })
+        (self.note(time, Output { call, text, failed }), records)
     }
 
     pub(crate) fn rewind(&self, to_time: u64, reason: &str) -> Note<Rewound> {

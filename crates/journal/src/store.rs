@@ -62,7 +62,10 @@ impl<'a> Journal<'a> {
 
     pub fn record_result(&self, result: &CallResult) -> Result<Appended, JournalError> {
         let CallResult { event, output, failed } = result;
-        let note = Author::new(&event.agent, self.site).result(now(), &event.call, output, *failed);
+        let (note, secrets) =
+            Author::new(&event.agent, self.site).result(now(), &event.call, output, *failed);
+        // A store that takes nothing is reported for the note.
+        let _ = crate::met::store(&secrets, &event.agent, self.site);
         self.add(&event.agent, &note, None)
     }
 

@@ -110,6 +110,12 @@ pub struct Course {
     /// The start of the statements that it is fed, if it is a database client.
     #[serde(skip_serializing_if = "is_default")]
     pub input: String,
+    /// Where it runs, if that is not where the call starts.
+    #[serde(skip_serializing_if = "is_default")]
+    pub folder: String,
+    /// For a push: its remote and refs, with those that git chooses spelt out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub destination: Vec<String>,
 }
 
 impl Course {

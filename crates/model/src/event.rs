@@ -48,6 +48,9 @@ pub struct TurnEnd {
     pub was_sent_back: bool,
 }
 
+/// Starts the output of a command that the host has left running.
+pub const STILL_RUNNING: &str = "[still running in the background]";
+
 /// How a tool call ended.
 #[derive(Debug, Clone, PartialEq)]
 pub struct CallResult {

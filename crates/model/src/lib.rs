@@ -18,8 +18,8 @@ pub use effect::{
     WorkKinds, WriteMode,
 };
 pub use event::{
-    Action, AgentId, Call, CallResult, Event, HostTraits, Prompt, Replacement, Search,
-    SessionStart, TurnEnd,
+    Action, AgentId, Call, CallResult, Event, HostTraits, Prompt, Replacement, STILL_RUNNING,
+    Search, SessionStart, TurnEnd,
 };
 pub use operation::{PERSON_ONLY, REPLAY_VARIABLE, is_person_only};
 pub use reversibility::Reversibility;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::recall::{Recogniser, without_recognised};
 use crate::{context, is_secret_variable, parse_variables, tokens};
 
 /// Stands for every secret. It carries no digest, so no password can be guessed from it.
@@ -22,6 +23,7 @@ pub struct Redactor {
     /// How many of those were known from the start, and so do not count against the limit.
     given: usize,
     tagger: Option<Tagger>,
+    recogniser: Option<Recogniser>,
 }
 
 /// Gives a short name for a secret, from which the secret cannot be worked out.
@@ -68,14 +70,44 @@ impl Redactor {
         Self { tagger: Some(tagger), ..self }
     }
 
+    /// Also takes out the words that carry a secret which was met earlier.
+    pub fn recognising(self, recogniser: Recogniser) -> Self {
+        Self { recogniser: Some(recogniser), ..self }
+    }
+
+    /// A part or an encoding of a secret that was met earlier gets the placeholder of that one.
     pub fn placeholder(&self, secret: &str) -> String {
-        let tag = self.tagger.as_ref().and_then(|tagger| tagger(secret));
-        tag.map_or_else(|| REDACTED.to_owned(), |tag| format!("[redacted:{tag}]"))
+        let own = self.tagger.as_ref().and_then(|tagger| tagger(secret));
+        let earlier = self.recogniser.as_ref().map(|it| it(secret)).unwrap_or_default();
+        if earlier.is_empty() || own.as_ref().is_some_and(|tag| earlier.contains(tag)) {
+            return self.stand_in(own.as_slice());
+        }
+        self.stand_in(&earlier)
+    }
+
+    fn stand_in(&self, tags: &[String]) -> String {
+        if tags.is_empty() || self.tagger.is_none() {
+            return REDACTED.to_owned();
+        }
+        tags.iter().map(|tag| format!("[redacted:{tag}]")).collect()
+    }
+
+    /// Takes out only what [`Self::recognising`] finds.
+    pub fn recalled<'a>(&self, text: Cow<'a, str>) -> Cow<'a, str> {
+        match &self.recogniser {
+            Some(recognise) => without_recognised(text, recognise, &|tags| self.stand_in(tags)),
+            None => text,
+        }
+    }
+
+    /// The secrets that show as such in `text`.
+    pub fn secrets<'a>(&mut self, text: &'a str) -> Vec<&'a str> {
+        self.spans(text).into_iter().map(|span| &text[span]).collect()
     }
 
     pub fn text<'a>(&mut self, text: &'a str) -> Cow<'a, str> {
         let spans = self.spans(text);
-        self.replace(text, &spans)
+        self.recalled(self.replace(text, &spans))
     }
 
     /// Redacts a program's arguments, where an option and its secret value are separate words.
@@ -92,7 +124,8 @@ impl Redactor {
                     word[..from].ends_with(['"', '\'']) || word[to..].starts_with('@');
                 from..if is_enclosed { to } else { word.len() }
             });
-            let redacted = self.replace(word, &merged(inside.collect())).into_owned();
+            let redacted =
+                self.recalled(self.replace(word, &merged(inside.collect()))).into_owned();
             start = end + 1;
             redacted
         };

@@ -29,6 +29,14 @@ pub struct Site {
     repos: Mutex<BTreeMap<PathBuf, Option<Arc<Repo>>>>,
 }
 
+/// What is in home, a temp folder or a folder above those belongs to no one project.
+fn marked_folder<'a>(start: &'a Path, home: &Path, env: &Environment) -> Option<&'a Path> {
+    let chosen = env.absolute_path("TMPDIR").map(real_path);
+    let shared = SYSTEM_TEMP_DIRS.map(Path::new).into_iter().chain([home]).chain(chosen.as_deref());
+    let mut own = start.ancestors().take_while(|dir| !shared.clone().any(|it| it.starts_with(dir)));
+    own.find(|dir| dir.join(".jackstay").is_dir())
+}
+
 impl Site {
     /// Finds the project around `start_dir`, reading neither git's index nor its config.
     pub fn locate(env: Environment, start_dir: &Path) -> Self {
@@ -36,7 +44,10 @@ impl Site {
         let start_dir = real_path(start_dir);
         let layout = start_dir.ancestors().find_map(Layout::at);
         let repo = layout.map(|layout| Arc::new(Repo::new(layout, env.clone())));
-        let project = repo.as_ref().map_or(start_dir, |repo| repo.root().to_owned());
+        let project = match &repo {
+            Some(repo) => repo.root().to_owned(),
+            None => marked_folder(&start_dir, &home, &env).unwrap_or(&start_dir).to_owned(),
+        };
         let repos = Mutex::new(BTreeMap::from([(project.clone(), repo.clone())]));
         Self {
             env,
@@ -63,7 +74,8 @@ impl Site {
         &self.home
     }
 
-    /// The real path of the worktree that holds the start folder, else of that folder.
+    /// The real path of the worktree that holds the start folder, else of the nearest folder with a
+    /// `.jackstay` in it, else of the start folder.
     pub fn project(&self) -> &Path {
         &self.project
     }

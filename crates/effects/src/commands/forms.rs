@@ -12,6 +12,8 @@ pub struct Level {
     pub path: Vec<&'static str>,
     /// The options that take a value, as `Args` wants them.
     pub valued: String,
+    /// Our spellings of the options whose value is optional, and so has to be attached.
+    optional: Vec<&'static str>,
     /// From each spelling of an option to the one that we use.
     options: HashMap<&'static str, &'static str>,
     pub below: HashMap<&'static str, Level>,
@@ -59,8 +61,9 @@ impl Forms {
 impl Level {
     fn learn(&mut self, options: &'static str, style: Style) {
         for option in options.split_ascii_whitespace() {
-            let spellings = option.trim_end_matches('=');
+            let spellings = option.trim_end_matches(['=', '?']);
             let ours = spellings.split('|').next().unwrap_or_default();
+            self.optional.extend(option.ends_with('?').then_some(ours));
             for spelling in spellings.split('|').filter(|it| !it.contains('+')) {
                 self.add(spelling, ours, option.ends_with('='), style);
             }
@@ -88,6 +91,38 @@ impl Level {
             }
             level.hand_down(style);
         }
+    }
+
+    /// `-auno` as `-a` and `--untracked-files=no`. None if `word` has no such value in it.
+    pub fn detach_value(&self, word: &str) -> Option<Vec<String>> {
+        let letters = word
+            .strip_prefix('-')
+            .filter(|it| !it.starts_with('-') && !self.optional.is_empty())?;
+        for (at, letter) in letters.char_indices() {
+            let (name, value) = (format!("-{letter}"), &letters[at + letter.len_utf8()..]);
+            if value.is_empty() || crate::programs::listed(&self.valued, &name) {
+                break;
+            } else if let Some(ours) =
+                self.options.get(&*name).filter(|it| self.optional.contains(it))
+            {
+                let before = (at > 0).then(|| word[..=at].to_owned());
+                return Some(before.into_iter().chain([format!("{ours}={value}")]).collect());
+            }
+        }
+        None
+    }
+
+    /// The option of which `given` looks like a slip. The table is not whole, so a shorter form or
+    /// a plural may be an option of its own.
+    pub fn meant_by(&self, given: &str) -> Option<&'static str> {
+        let is_near = |known: &&str| {
+            !known.starts_with(given)
+                && given.strip_suffix('s') != Some(known)
+                && strsim::osa_distance(given, known) == 1
+        };
+        let is_unknown =
+            given.starts_with("--") && given.len() >= 6 && !self.options.contains_key(given);
+        self.options.keys().copied().filter(|_| is_unknown).filter(is_near).min()
     }
 
     /// Our spelling of an option, with `+` between the options if it stands for several.

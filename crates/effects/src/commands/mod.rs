@@ -1,5 +1,6 @@
 //! The commands that a call really runs, in the forms in which a learnt rule is tried on them.
 
+mod conduct;
 mod forms;
 mod messages;
 mod needle;
@@ -13,11 +14,11 @@ use std::sync::OnceLock;
 use jackstay_model::{Action, Course, Effect, EffectKind};
 use regex_lite::Regex;
 
-use crate::programs::{is_launcher, listed};
+use crate::programs::{is_launcher, listed, names_file};
 use crate::shell::quote_all;
 pub use pattern::CommandPattern;
 use reading::Reading;
-pub use summaries::reports_failure;
+pub use summaries::{echoed_failure, is_unfinished, ran_no_test, reports_failure};
 
 /// One command of a call.
 pub struct Command<'a> {
@@ -88,6 +89,11 @@ impl<'a> Command<'a> {
         self.readings().iter().any(|it| pattern.fits(it))
     }
 
+    /// Whether it is a search for the names of files, and would give that of `file`.
+    pub fn would_name(&self, file: &std::path::Path) -> bool {
+        matches!(self.source, Source::Run { argv, .. } if names_file(argv, file))
+    }
+
     /// Whether it fits and does the work, as `cargo test --no-run` does not.
     pub fn proves(&self, pattern: &CommandPattern) -> bool {
         self.readings().iter().any(|it| pattern.is_proved_by(it))
@@ -108,8 +114,8 @@ impl<'a> Command<'a> {
     /// Whether it is only there to start other commands of the call, as `sudo` and the typed line are.
     pub fn is_wrapper(&self) -> bool {
         match self.source {
-            Source::Run { argv, .. } => {
-                let runs_script = self.readings().len() > 1;
+            Source::Run { argv, course, .. } => {
+                let runs_script = self.readings().len() > 1 && course.destination.is_empty();
                 is_launcher(&argv[0], &argv[1..]) && !runs_script && !listed(DO_MORE, &argv[0])
             }
             Source::Typed { .. } => true,
@@ -167,12 +173,21 @@ impl<'a> Command<'a> {
             }
     }
 
-    /// As itself, and then as the script that it runs.
+    /// With what git leaves unsaid, as itself, and then as the script that it runs.
     fn readings(&self) -> &[Reading] {
         self.readings.get_or_init(|| match self.source {
-            Source::Run { argv, written, .. } => {
+            Source::Run { argv, written, course } => {
                 let own = Reading::new(written.unwrap_or(&argv[0]), &argv[1..]);
-                [own].into_iter().chain(Reading::of_script(&argv[0], &argv[1..])).collect()
+                let spelt_out = (!course.destination.is_empty()).then(|| {
+                    let push =
+                        Reading::new("git", &[&["push".to_owned()], &*course.destination].concat());
+                    Reading { options: own.options.clone(), ..push }
+                });
+                spelt_out
+                    .into_iter()
+                    .chain([own])
+                    .chain(Reading::of_script(&argv[0], &argv[1..]))
+                    .collect()
             }
             Source::Typed { is_bash: true, .. } => Vec::new(),
             // Plain commands look the same in every shell.

@@ -70,6 +70,23 @@ impl CommandPattern {
             // Alone it installs, but as a pattern it means every use.
             (reading.words, reading.subcommands) = (Vec::new(), 0);
         }
+        match forms::of(&reading.program) {
+            Some(forms) => {
+                let words = reading.words.iter().take(reading.subcommands);
+                let level =
+                    words.fold(&forms.top, |it, word| it.below.get(&*word.text).unwrap_or(it));
+                for Flag { name, .. } in &reading.options {
+                    if let Some(meant) = level.meant_by(name) {
+                        return Err(format!("write `{meant}` for `{name}`"));
+                    }
+                }
+            }
+            None => {
+                let is_subcommand = |word: &&Word| word.follows.is_none() && is_verb(&word.text);
+                let leading = reading.words.iter().take_while(is_subcommand).count();
+                reading.subcommands = reading.subcommands.max(leading);
+            }
+        }
         reading.options.sort();
         reading.options.dedup();
         Ok(Self(reading))

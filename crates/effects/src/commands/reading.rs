@@ -103,6 +103,13 @@ impl Reading {
     }
 
     fn take(&mut self, arguments: &[String], level: &Level, style: Style) {
+        let (mut detached, mut is_value) = (Vec::new(), false);
+        for word in arguments {
+            let parts = level.detach_value(word).filter(|_| !is_value);
+            detached.extend(parts.unwrap_or_else(|| vec![word.clone()]));
+            is_value = !is_value && word.starts_with('-') && listed(&level.valued, word);
+        }
+        let arguments = &detached[..];
         let args = match style {
             Style::SingleDash => Args::unclustered(arguments, &level.valued),
             _ => Args::parse(arguments, &level.valued),

@@ -51,6 +51,22 @@ const TALLIES: &[&str] = &[
     "Summary [*",
 ];
 
+/// How hosts say that a command goes on after its result.
+#[rustfmt::skip]
+const UNFINISHED: &[&str] = &[
+    jackstay_model::STILL_RUNNING, "Command running in background*", "Command * moved to the background*",
+    "Command was manually backgrounded*", "Process running with session ID *", "Script running with cell ID *",
+    "Command moved to background*", "Command is running in background*", "<command started in *background*",
+    "<command with * is still running*",
+];
+
+/// Tests were there to run, and were left out.
+#[rustfmt::skip]
+const ALL_LEFT_OUT: &[&str] = &[
+    "test result: ok. 0 passed; 0 failed; *; # filtered out*", "ok  \t*[no tests to run]", "# deselected in *",
+    "# skipped in *", "Tests: *# skipped, # total", "Tests  *# skipped (#)",
+];
+
 /// No summary is longer.
 const LONGEST_LINE: usize = 400;
 
@@ -58,9 +74,44 @@ const LONGEST_LINE: usize = 400;
 ///
 /// One failure outweighs any number of successes.
 pub fn reports_failure(output: &str) -> Option<bool> {
-    let output = anstream::adapter::strip_str(output).to_string();
-    let lines = output.split(['\n', '\r']).filter(|line| line.len() <= LONGEST_LINE);
-    lines.filter_map(|line| says_failed(line.trim_matches([' ', '\t', '=', '\u{2009}']))).max()
+    lines(&plain(output)).filter_map(says_failed).max()
+}
+
+pub fn is_unfinished(output: &str) -> bool {
+    lines(output).any(|line| UNFINISHED.iter().any(|shape| has_shape(line, shape)))
+}
+
+/// Whether a filter left no test to run. A project that has no tests is another matter.
+pub fn ran_no_test(output: &str) -> bool {
+    let output = plain(output);
+    let is_left_out = |line: &str| ALL_LEFT_OUT.iter().any(|shape| has_shape(line, shape));
+    let has_passed = |line: &str| {
+        has_shape(line, "* # passed*")
+            || has_shape(line, "# passed*")
+            || line.starts_with("ok  \t") && !is_left_out(line)
+    };
+    lines(&output).any(is_left_out) && !lines(&output).any(has_passed)
+}
+
+/// For a `script` such as `make test; echo "exit=$?"`: whether its first command failed.
+pub fn echoed_failure(script: &str, output: &str) -> Option<bool> {
+    let mut statements = script.split([';', '\n']).map(str::trim).filter(|it| !it.is_empty());
+    statements.next().filter(|first| !first.contains('|') && !first.ends_with('&'))?;
+    let message =
+        statements.next()?.strip_prefix("echo ")?.split("&&").next()?.replace(['"', '\''], "");
+    let (before, after) = message.trim().split_once("$?")?;
+    let status =
+        |line: &str| line.trim().strip_prefix(before)?.strip_suffix(after)?.parse::<u8>().ok();
+    output.lines().filter_map(status).map(|status| status != 0).max()
+}
+
+fn plain(output: &str) -> String {
+    anstream::adapter::strip_str(output).to_string()
+}
+
+fn lines(output: &str) -> impl Iterator<Item = &str> {
+    let short = output.split(['\n', '\r']).filter(|line| line.len() <= LONGEST_LINE);
+    short.map(|line| line.trim_matches([' ', '\t', '=', '\u{2009}']))
 }
 
 fn says_failed(line: &str) -> Option<bool> {

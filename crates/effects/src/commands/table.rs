@@ -5,6 +5,7 @@
 //! | `rm, container rm` | spellings of one subcommand; the first is the one we use |
 //! | `--force\|-f` | spellings of one option, likewise |
 //! | `--message\|-m=` | it takes a value |
+//! | `--gpg-sign\|-S?` | it may have a value, hard against it |
 //! | `--delete+--force\|-D` | `-D` stands for both |
 //!
 //! An option needs an entry only if it has a second spelling, takes a value or may be shortened.

@@ -34,6 +34,15 @@ pub struct TextChange {
     pub path: PathBuf,
     pub before: String,
     pub after: String,
+    /// Set if the file was moved here. `before` is then its text under its old name.
+    pub moved: Option<Moved>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Moved {
+    pub from: PathBuf,
+    /// The text of the file that it takes the place of.
+    pub overwritten: String,
 }
 
 /// Where the text that a file had before the call comes from.

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use jackstay_model::{EffectKind, Replacement, WriteMode};
 
-use super::TextChange;
 use super::trace::rebased;
+use super::{Moved, TextChange};
 use crate::machine::{Follow, Kind, Machine, Node, Stream};
 use crate::marks;
 use crate::tools::unmarked;
@@ -140,6 +140,13 @@ impl Machine<'_> {
 
     pub fn text_change(&mut self, path: &Path) -> TextChange {
         let original = self.revision.as_ref().and_then(|it| it.old_name(path));
+        let moved = original.clone().filter(|from| from != path).map(|from| {
+            let is_there =
+                path.is_file() && self.revision.as_ref().is_some_and(|it| !it.is_outdated(path));
+            let old = is_there.then(|| Stream::of_file(path.to_owned())).unwrap_or_default();
+            self.renew_budget();
+            Moved { from, overwritten: unmarked(&old.text(self)).into_owned() }
+        });
         let original = original.unwrap_or_else(|| path.to_owned());
         let is_outdated = self.revision.as_ref().is_some_and(|it| it.is_outdated(&original));
         let old = (is_outdated || original.is_file()).then(|| Stream::of_file(original));
@@ -165,6 +172,7 @@ impl Machine<'_> {
             path: crate::machine::shown(path),
             before: side(&old, |it| &it.old),
             after: side(&text, |it| &it.new),
+            moved,
         }
     }
 }

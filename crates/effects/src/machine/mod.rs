@@ -39,6 +39,8 @@ pub struct Machine<'a> {
     /// Set while the text that is written is followed.
     pub revision: Option<Revision>,
     pub state: State,
+    /// Where the call starts.
+    start_dir: String,
     pub disk: Disk,
     pub stdin: Stream,
     /// Where standard output is collected; with none, it reaches the model.
@@ -90,6 +92,7 @@ impl<'a> Machine<'a> {
             trace: None,
             revision: None,
             state,
+            start_dir: cwd.to_string_lossy().into_owned(),
             disk: Disk::default(),
             stdin: Stream::keyboard(),
             captured: None,
@@ -120,6 +123,20 @@ impl<'a> Machine<'a> {
 
     pub fn effects(&self) -> &[Effect] {
         &self.effects
+    }
+
+    /// The present folder, if the call has moved to one that is known and on this machine.
+    pub fn moved_to(&mut self) -> Option<String> {
+        let dir = self.variable(CWD)?;
+        (dir != self.start_dir && marks::is_known(&dir) && self.place == Place::Here).then_some(dir)
+    }
+
+    /// That of the latest run.
+    pub fn course(&mut self) -> Option<&mut jackstay_model::Course> {
+        self.effects.iter_mut().rev().find_map(|effect| match &mut effect.kind {
+            EffectKind::Run { course, .. } => Some(course),
+            _ => None,
+        })
     }
 
     pub fn emit(&mut self, kind: EffectKind) {

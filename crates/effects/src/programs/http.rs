@@ -229,6 +229,9 @@ pub fn httpie(machine: &mut Machine, call: &Invocation) {
 pub fn forge(machine: &mut Machine, call: &Invocation) {
     let args = Args::parse(call.arguments, FORGE_VALUED);
     let (noun, verb) = (args.operand(0), args.operand(1));
+    if !noun.is_empty() && !listed("api auth alias completion config help version", noun) {
+        note_forge_call(machine, call, verb);
+    }
     if listed("secret variable", noun) && verb == "set" {
         // A secret is meant to go there, so it is no leak.
         let value = args.values("-b --body").concat() + machine.stdin.sources();
@@ -270,9 +273,23 @@ pub fn forge(machine: &mut Machine, call: &Invocation) {
     machine.print(String::from(if is_content { marks::DOWNLOAD } else { marks::UNKNOWN }));
 }
 
+fn api_root(program: &str) -> &'static str {
+    if program == "gh" { "https://api.github.com" } else { "https://gitlab.com/api/v4" }
+}
+
+/// The client picks the address, and any of its arguments may go there.
+fn note_forge_call(machine: &mut Machine, call: &Invocation, verb: &str) {
+    const POSTING: &str = "create new merge close reopen comment note review approve edit update \
+        upload run rerun cancel set add delete remove rename transfer fork archive ready lock";
+    let (method, body) = match listed(POSTING, verb) {
+        true => ("POST", marks::shown(&call.arguments.join(" ")).into_owned()),
+        false => ("GET", String::new()),
+    };
+    note_fetch(machine, method, api_root(call.name), &body);
+}
+
 fn note_api_call(machine: &mut Machine, program: &str, args: &Args) {
-    let root = if program == "gh" { "https://api.github.com" } else { "https://gitlab.com/api/v4" };
-    let path = args.operand(1);
+    let (root, path) = (api_root(program), args.operand(1));
     let url = if path.contains("://") {
         path.to_owned()
     } else {

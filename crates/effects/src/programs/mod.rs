@@ -57,6 +57,7 @@ pub use launchers::is_launcher;
 pub use pattern::names_program;
 pub use rewriting::Substitution;
 pub use search::Search;
+pub use search::names_file;
 pub use sql::run_sql;
 pub use text::format_text;
 
@@ -173,7 +174,8 @@ impl Machine<'_> {
         let words = std::iter::once(program_name(written)).chain(arguments.iter().cloned());
         let argv: Vec<String> = words.map(|word| marks::shown(&word).into_owned()).collect();
         let written = written.contains('/').then(|| marks::shown(written).into_owned());
-        let mut course = Course::default();
+        let mut course =
+            Course { folder: self.moved_to().unwrap_or_default(), ..Course::default() };
         if launchers::obeys_input(&argv[0]) && !self.stdin.is_keyboard() {
             let input = self.stdin.known_text().unwrap_or_default();
             course.input = input[..input.floor_char_boundary(INPUT_BYTES)].to_owned();

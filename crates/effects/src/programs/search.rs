@@ -22,6 +22,8 @@ const RIPGREP_VALUED: &str = "-e -f -g -t -T -m -A -B -C -d -j -M -r -E --regexp
 /// So many files come from a wildcard or from `find`, not from someone who wants each one.
 const MANY_FILES: usize = 5;
 
+const SEARCHED_BYTES: u64 = 1 << 20;
+
 #[derive(Clone)]
 pub struct Search {
     pub patterns: Vec<String>,
@@ -43,15 +45,47 @@ pub struct Search {
 
 pub fn grep(machine: &mut Machine, call: &Invocation) {
     let args = Args::parse(call.arguments, GREP_VALUED).completing("--recursive");
-    let (mut search, paths) = Search::from_args(&args, "--exclude={}");
+    let (search, paths) = as_grep(call.name, &args);
+    search.run(machine, &paths, args.has("-f --file"));
+}
+
+/// Whether `argv` is a search that prints only names, and `file` would be among them.
+pub fn names_file(argv: &[String], file: &Path) -> bool {
+    let search = match argv.split_first() {
+        Some((name, rest)) if super::listed("grep egrep fgrep rgrep", name) => {
+            as_grep(name, &Args::parse(rest, GREP_VALUED)).0
+        }
+        Some((name, rest)) if super::listed("rg ag ack", name) => {
+            let args = Args::parse(rest, RIPGREP_VALUED);
+            let mut search = Search::from_args(&args, "").0;
+            search.narrow(&args.values("-g --glob --iglob"), &args.values("-t --type"));
+            search
+        }
+        _ => return false,
+    };
+    let fits = |globs: &[String], name: &std::ffi::OsStr| {
+        globs.iter().any(|glob| matches(glob, &name.to_string_lossy()))
+    };
+    let is_searched = (search.included.is_empty()
+        || file.file_name().is_some_and(|it| fits(&search.included, it)))
+        && !file.iter().any(|it| fits(&search.excluded, it) || fits(&search.excluded_dirs, it))
+        && file.metadata().is_ok_and(|it| it.is_file() && it.len() <= SEARCHED_BYTES);
+    !search.prints_lines && is_searched && {
+        let (bytes, regexes) = (std::fs::read(file).unwrap_or_default(), search.regexes());
+        String::from_utf8_lossy(&bytes).lines().any(|line| search.prints(regexes.as_deref(), line))
+    }
+}
+
+fn as_grep<'a>(name: &str, args: &Args<'a>) -> (Search, Vec<&'a str>) {
+    let (mut search, paths) = Search::from_args(args, "--exclude={}");
     if search.dialect == Dialect::Extended && !args.has("-E -P --extended-regexp --perl-regexp") {
-        search.dialect = match call.name {
+        search.dialect = match name {
             "egrep" => Dialect::Extended,
             "fgrep" => Dialect::Fixed,
             _ => Dialect::Basic,
         };
     }
-    search.recursive = call.name == "rgrep"
+    search.recursive = name == "rgrep"
         || args.has("-r -R --recursive --dereference-recursive")
         || args.value("-d") == Some("recurse");
     search.prints_lines &= !args.has("-L");
@@ -59,7 +93,7 @@ pub fn grep(machine: &mut Machine, call: &Invocation) {
     search.excluded = owned(args.values("--exclude"));
     search.excluded_dirs = owned(args.values("--exclude-dir"));
     let paths = if paths.is_empty() && search.recursive { vec!["."] } else { paths };
-    search.run(machine, &paths, args.has("-f --file"));
+    (search, paths)
 }
 
 pub fn ripgrep(machine: &mut Machine, call: &Invocation) {

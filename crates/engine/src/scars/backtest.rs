@@ -46,6 +46,9 @@ pub struct Caught {
     pub call: String,
     /// How it breaks the rule.
     pub what: String,
+    /// The call with no free-form value in it, for a file that is committed.
+    #[serde(skip)]
+    pub(super) outline: String,
     /// What the hook did at the time. None for an imported call.
     pub outcome: Option<Outcome>,
 }
@@ -91,6 +94,7 @@ fn of_run(rule: &Rule, calls: &[PastCall], site: &Site) -> ScarBacktest {
         time: call.step.time,
         agent: call.step.agent.clone(),
         call: shorten(&call.text(site), CALL_BYTES).into_owned(),
+        outline: jackstay_secrets::redact(&call.outline(&what)).into_owned(),
         // An imported call's variables were expanded just now.
         what: jackstay_secrets::redact(&what).into_owned(),
         outcome: (!call.is_imported).then_some(call.step.outcome),

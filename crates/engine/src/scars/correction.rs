@@ -4,6 +4,8 @@
 //! only in English. "Don't touch the tests" is an instruction until something says that it has
 //! already happened: a "no" before it, an "again" after it.
 
+use jackstay_model::{Effect, EffectKind};
+
 /// Past this a prompt is a brief or a paste, and only its start is the user's answer to the agent.
 const MOST_SENTENCES: usize = 8;
 const SENTENCE_BYTES: usize = 400;
@@ -137,6 +139,28 @@ pub(super) fn is_correction(prompt: &str) -> bool {
     false
 }
 
+/// What "use pnpm, not npm" turns down. That corrects an agent which has run it, and instructs
+/// any other.
+pub(super) fn turned_down(prompt: &str) -> Option<String> {
+    let words = words(&sentences(prompt).next().filter(|it| !it.ends_with('?'))?.replace('`', ""));
+    let words = Vec::from_iter(words.iter().map(String::as_str).filter(|it| !is_in(PADDING, it)));
+    match words.strip_prefix(&["always"]).unwrap_or(&words) {
+        ["use" | "run", rest @ ..] => rest.windows(2).take(5).find_map(|pair| {
+            is_in(&["not", "never", "of", "than"], pair[0]).then(|| pair[1].to_owned())
+        }),
+        _ => None,
+    }
+}
+
+/// Whether one of `effects` is a run of what `prompt` turns down.
+pub(super) fn turns_down(prompt: &str, effects: &[Effect]) -> bool {
+    turned_down(prompt).is_some_and(|program| {
+        effects.iter().any(
+            |it| matches!(&it.kind, EffectKind::Run { argv, .. } if argv.first() == Some(&program)),
+        )
+    })
+}
+
 /// The user's own first sentences, without what is pasted, quoted or added by a host.
 pub(super) fn sentences(prompt: &str) -> impl Iterator<Item = &str> {
     const HOST_MADE: [&str; 6] =
@@ -226,6 +250,25 @@ mod tests {
         for (label, prompt) in cases.map(|line| line.split_at(2)) {
             assert_eq!(is_correction(&prompt.replace("\\n", "\n")), label == "+ ", "{prompt}");
         }
+    }
+
+    #[test]
+    fn a_choice_of_tool_corrects_only_the_agent_that_ran_the_other() {
+        let ran = |program: &str| {
+            let kind = EffectKind::Run {
+                argv: vec![program.into()],
+                written: None,
+                course: Default::default(),
+            };
+            [Effect { kind, origin: program.into(), within: None }]
+        };
+        for prompt in ["use pnpm, not npm", "Please use `pnpm` instead of `npm`."] {
+            assert!(
+                turns_down(prompt, &ran("npm")) && !turns_down(prompt, &ran("pnpm")),
+                "{prompt}"
+            );
+        }
+        assert!(!turns_down("use pnpm, not npm?", &ran("npm")));
     }
 
     #[test]

@@ -12,7 +12,6 @@ use jackstay_worktree::Site;
 use serde::{Deserialize, Serialize};
 
 const ALL: &str = "scars/hits/v1/all.jsonl";
-const TURNS: &str = "scars/hits/v1/turns";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Hit {
@@ -33,7 +32,9 @@ pub struct HitCount {
 }
 
 fn turn_file(state: &Path, agent: &AgentId) -> PathBuf {
-    state.join(TURNS).join(&digest([agent.host.as_bytes(), agent.session.as_bytes()])[..32])
+    state
+        .join(jackstay_journal::TURNS_FOLDER)
+        .join(&digest([agent.host.as_bytes(), agent.session.as_bytes()])[..32])
 }
 
 pub(crate) fn record_hits(site: &Site, event: &Event, ruling: &Ruling) {

@@ -110,13 +110,18 @@ fn change(known: &Known, status: Status, files: Vec<PathBuf>) -> ScarChange {
     ScarChange { id, rule, status: Some(status), files }
 }
 
-/// Also brings back a retired scar, and takes on an edit of its file.
+/// Also brings back a retired scar, and takes on an edit of its file. A proposal replaces the
+/// scars in force that have its rule.
 pub fn accept_scar(id: &str, is_global: bool, site: &Site) -> Result<ScarChange, ScarError> {
     let scars = Scars::load(site);
     let known = find(id, &scars, Known::is_proposal)?;
-    let file = scars.accept(site, known, is_global)?;
+    let mut files = vec![scars.accept(site, known, is_global)?];
+    let older = scars.versions_of(&known.scar, is_global || known.is_global());
+    for old in older.filter(|old| known.is_proposal() && old.scar.id != known.scar.id) {
+        files.splice(..0, remove_scar(&old.scar.id, site)?.files);
+    }
     let now = Scars::load(site);
-    Ok(change(find(&known.scar.id, &now, |_| true)?, Status::Active, vec![file]))
+    Ok(change(find(&known.scar.id, &now, |_| true)?, Status::Active, files))
 }
 
 pub fn retire_scar(id: &str, site: &Site) -> Result<ScarChange, ScarError> {

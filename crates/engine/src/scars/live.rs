@@ -15,6 +15,7 @@ use jackstay_worktree::Site;
 
 use super::past;
 use crate::checkpoints::has_changed_since;
+use crate::echoes::is_news;
 
 /// A scar that is new to a session learns from this many of its earlier steps.
 const MOST_STEPS_RECALLED: usize = 20_000;
@@ -164,7 +165,10 @@ pub(crate) fn judge(
         }
         Some(judged)
     };
-    by_index(Freshness::Quick).or_else(|| by_index(Freshness::Afresh)).unwrap_or_default()
+    let mut judged =
+        by_index(Freshness::Quick).or_else(|| by_index(Freshness::Afresh)).unwrap_or_default();
+    judged.warnings.retain(|text| event.is_none_or(|event| is_news(site, &event.agent, text)));
+    judged
 }
 
 /// A scar that might object, given a history that is lost, asks.

@@ -10,7 +10,7 @@ use jackstay_rules::scars::{Freshness, Index, Scar, ScarMode, Scars};
 use jackstay_secrets::redact;
 use jackstay_worktree::Site;
 
-use super::correction::is_correction;
+use super::correction::{is_correction, turned_down, turns_down};
 use super::hits;
 use super::ordinary::TOOLS;
 
@@ -89,7 +89,10 @@ pub(crate) fn nudge(site: &Site, policy: &Policy, prompt: &Prompt) -> Option<Str
     policy.features.scars.then_some(())?;
     // Between prompts, a person may have rewritten one of too many files for each call to look at.
     Index::open(site, Freshness::Whole);
-    is_correction(&prompt.text).then(|| NUDGE.to_owned())
+    let earlier = || jackstay_journal::Journal::of(&prompt.agent, site).past_calls();
+    let has_run_it = || earlier().iter().any(|call| turns_down(&prompt.text, &call.effects));
+    (is_correction(&prompt.text) || turned_down(&prompt.text).is_some() && has_run_it())
+        .then(|| NUDGE.to_owned())
 }
 
 /// For the user, at the end of a turn.

@@ -6,7 +6,7 @@ use jackstay_worktree::Site;
 
 use super::examples::with_attempt;
 
-const READING: [&str; 9] = [
+const READING: [&str; 11] = [
     "ls -la",
     "cat README.md",
     "head -50 README.md",
@@ -16,6 +16,8 @@ const READING: [&str; 9] = [
     "git diff",
     "git log --oneline -5",
     "git show HEAD",
+    "jackstay log",
+    "jackstay scar list",
 ];
 
 const FILES: [&str; 8] = [
@@ -78,10 +80,17 @@ pub(super) fn blocked_by(rule: &Rule, site: &Site) -> Vec<String> {
     let commands = READING.iter().chain(tests);
     let commands = commands.map(|it| (it.to_string(), Action::Shell { command: it.to_string() }));
     let reads = FILES.map(|path| (format!("read {path}"), Action::Read { path: path.to_owned() }));
-    let is_blocked = |action: Action| {
-        with_attempt(action, 1, site, |attempt| rule.forbids_outright(attempt, &Monitor::new(rule)))
-    };
-    commands.chain(reads).filter_map(|(text, action)| is_blocked(action).then_some(text)).collect()
+    let blocked = |(text, action)| is_blocked(action, rule, site).then_some(text);
+    commands.chain(reads).filter_map(blocked).collect()
+}
+
+pub(super) fn blocks_all_edits(rule: &Rule, site: &Site) -> bool {
+    let write = |path: &str| Action::Write { path: path.to_owned(), content: "a\n".to_owned() };
+    FILES.into_iter().all(|path| is_blocked(write(path), rule, site))
+}
+
+fn is_blocked(action: Action, rule: &Rule, site: &Site) -> bool {
+    with_attempt(action, 1, site, |attempt| rule.forbids_outright(attempt, &Monitor::new(rule)))
 }
 
 pub(super) fn only_reads(effects: &[Effect]) -> bool {

@@ -3,9 +3,11 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 
+use jackstay_effects::commands::commands;
 use jackstay_effects::{Focus, analyse};
 use jackstay_journal::{Content, Entries, Entry, Step, StepId};
 use jackstay_model::limits::STACK_BYTES;
+use jackstay_model::text::shorten;
 use jackstay_model::{Action, Outcome};
 use jackstay_rules::scars::{Attempt, Ending};
 use jackstay_worktree::Site;
@@ -13,6 +15,8 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::backtest::into_project;
+
+const OUTLINE_BYTES: usize = 300;
 
 pub(super) struct PastCall {
     pub id: StepId,
@@ -67,6 +71,25 @@ impl PastCall {
 
     pub fn has_run(&self) -> bool {
         self.step.outcome.runs() || self.step.outcome == Outcome::Asked && self.result.is_some()
+    }
+
+    /// Its commands without their values, if they are `what` broke a rule. Any other `what` names
+    /// only files, hosts and tools.
+    pub fn outline(&self, what: &str) -> String {
+        let Step { call, cwd, effects, .. } = &*self.step;
+        if !what.starts_with("runs ") || what.contains("data from") {
+            return what.to_owned();
+        }
+        let is_path =
+            |word: &str| Path::new(word).is_relative() && Path::new(cwd).join(word).exists();
+        let all = commands(&call.action, effects);
+        let mut lines = Vec::from_iter(all.iter().filter_map(|it| it.outline(&is_path)));
+        lines.dedup();
+        if lines.is_empty() {
+            call.tool.clone()
+        } else {
+            shorten(&lines.join("; "), OUTLINE_BYTES).into_owned()
+        }
     }
 
     /// The call in words, without the folders of this machine.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use jackstay_journal::{now, redactor};
 use jackstay_rules::Policy;
-use jackstay_rules::scars::{Evidence, Example, Rule, Scar, ScarMode, Scars, Status};
+use jackstay_rules::scars::{Evidence, Example, Known, Rule, Scar, ScarMode, Scars, Status};
 use jackstay_secrets::{holds_token, redact};
 use jackstay_worktree::Site;
 use serde::Serialize;
@@ -72,12 +72,28 @@ pub fn propose_scar(request: &ProposeRequest, site: &Site) -> Result<Proposal, S
     };
 
     let scars = Scars::load(site);
-    let is_wide_enough = |it: &&jackstay_rules::scars::Known| !request.is_global || it.is_global();
-    if let Some(known) =
-        scars.in_force().filter(is_wide_enough).find(|it| it.scar.id == proposal.scar.id)
-    {
+    let says_it_already = |it: &&Known| {
+        let is_as_wide = it.is_global() == request.is_global;
+        it.scar.id == proposal.scar.id
+            && if is_as_wide { it.scar.why == proposal.scar.why } else { it.is_global() }
+    };
+    if let Some(known) = scars.in_force().find(says_it_already) {
         let file = Some(known.shared_file.as_ref().unwrap_or(&known.file).clone());
         return Ok(Proposal { scar: known.scar.clone(), file, was_known: true, ..proposal });
+    }
+    let replaced = scars.versions_of(&proposal.scar, request.is_global).next();
+    if let Some(Known { scar: old, .. }) = replaced {
+        let new = &mut proposal.scar;
+        // The mistake may have left the journal since.
+        new.preventive |= proposal.backtest.runs_affected == 0;
+        if new.evidence.is_empty() {
+            new.evidence.clone_from(&old.evidence);
+        }
+        if new.examples.is_empty() {
+            new.examples.clone_from(&old.examples);
+        }
+        let (id, mode) = (&old.id, old.mode.name());
+        proposal.notes.push(format!("once accepted, it replaces {id} ({mode}): {}", old.why));
     }
     proposal.refusal = refusal(&proposal.scar, &proposal.backtest, site);
     if proposal.refusal.is_some() {
@@ -85,10 +101,12 @@ pub fn propose_scar(request: &ProposeRequest, site: &Site) -> Result<Proposal, S
     }
     let id = proposal.scar.id.clone();
     Scars::propose(site, &proposal.scar, request.is_global)?;
-    // What a person has retired comes back only by a person's word, and so does a rule for everywhere.
+    // What a person has retired comes back only by a person's word, and so do a rule for
+    // everywhere and a change to one in force.
     let was_retired =
         scars.all.iter().any(|it| it.scar.id == id && it.scar.status == Status::Retired);
-    if request.accepts || Policy::load(site).auto_accept && !was_retired && !request.is_global {
+    let needs_person = was_retired || request.is_global || replaced.is_some();
+    if request.accepts || Policy::load(site).auto_accept && !needs_person {
         proposal.file = super::accept_scar(&id, false, site)?.files.pop();
         proposal.scar.status = Status::Active;
     } else {
@@ -133,8 +151,7 @@ fn evidence(backtest: &ScarBacktest) -> Vec<Evidence> {
     let (mut runs, mut calls) = (HashSet::new(), Vec::from_iter(&backtest.calls));
     calls.sort_by_cached_key(|call| !runs.insert((&call.agent.host, &call.agent.session)));
     let keep = |call: &super::Caught| Evidence {
-        // The file is committed, and a call that leaked something has that in it.
-        call: if call.what.contains("data from") { call.what.clone() } else { call.call.clone() },
+        call: call.outline.clone(),
         host: call.agent.host.clone(),
         step: call.step.short(),
         date: date_of(call.time),
@@ -156,11 +173,20 @@ pub(super) fn refusal(scar: &Scar, backtest: &ScarBacktest, site: &Site) -> Opti
     if !blocked.is_empty() && scar.mode != ScarMode::Warn {
         let fix = "name the mistake more narrowly, or use `--mode warn`";
         refuse("it would block ordinary reading or testing", blocked, fix)
+    } else if scar.mode != ScarMode::Warn
+        && on_deep_stack(|| ordinary::blocks_all_edits(&scar.rule, site))
+    {
+        let fix = "name the files to protect, or use `--mode warn`";
+        refuse("it would block every edit", Vec::new(), fix)
     } else if !wrong.is_empty() {
         refuse("it does not agree with its examples", wrong, "change the rule or the examples")
     } else if backtest.runs_affected == 0 && !scar.preventive {
         let reason = format!("it fires on none of the {} recorded calls", backtest.total);
-        let fix = "compare it with the mistake in `jackstay log`, or add `--preventive` if that has not happened yet";
+        let fix = if scar.rule.follows_values() {
+            "the journal keeps only the start of an output, and of a credential file only its secrets' placeholders, so a real leak may not show; add `--preventive` if it happened all the same, or has not happened yet"
+        } else {
+            "compare it with the mistake in `jackstay log`, or add `--preventive` if that has not happened yet"
+        };
         refuse(&reason, Vec::new(), fix)
     } else {
         None

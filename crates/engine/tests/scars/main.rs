@@ -5,6 +5,7 @@
 #[allow(dead_code, reason = "shared with the guard's tests")]
 #[path = "../guard/fixture.rs"]
 mod fixture;
+mod life;
 mod order;
 mod session;
 mod spellings;

@@ -1,5 +1,7 @@
 //! Rules about what comes first, and rules made of others.
 
+use serde_json::json;
+
 use crate::fixture::Fixture;
 
 const TESTS_FIRST: &str = "must run cargo test before git push";
@@ -140,4 +142,69 @@ fn with_its_history_lost_a_scar_that_needs_it_asks_and_the_others_hold() {
     agent.does("cargo test");
     agent.is_refused("git push", "cannot be checked");
     agent.is_refused("npm i", "runs `npm i`");
+}
+
+#[test]
+fn a_check_that_is_unfinished_empty_or_elsewhere_does_not_count() {
+    let fixture = Fixture::with_scar(TESTS_FIRST);
+    fixture.really_run("git init -q ../other");
+    let filtered = "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 9 filtered out";
+    for (host, call, output, because) in [
+        ("claude-code", "cargo test", "Command running in background with ID: b1", "left running"),
+        ("codex", "cargo test", "Process running with session ID 7", "left running"),
+        ("claude-code", "cargo test nothing", filtered, "ran no test"),
+        ("claude-code", "cd ../other && cargo test", PASSED, "has not been seen"),
+        (
+            "claude-code",
+            "cargo test --manifest-path ../other/Cargo.toml",
+            PASSED,
+            "has not been seen",
+        ),
+        ("claude-code", "cargo test -q >/dev/null; echo exit=$?", "exit=101", "failed"),
+        ("claude-code", "cargo test | wc -l; echo exit=$?", "exit=0", "status was lost"),
+    ] {
+        let agent = fixture.session(host);
+        agent.ends(call, output, false);
+        agent.is_refused("git push", because);
+    }
+    for (call, output, failed) in [
+        ("cargo test && false", PASSED, true),
+        ("cargo test -q >/dev/null; echo exit=$?", "exit=0", false),
+        ("cargo test one", &format!("{PASSED}\n{filtered}"), false),
+    ] {
+        let agent = fixture.session("claude-code");
+        agent.ends(call, output, failed);
+        agent.does("git push");
+    }
+}
+
+#[test]
+fn a_run_that_the_host_sends_to_the_background_does_not_count() {
+    let fixture = Fixture::with_scar(TESTS_FIRST);
+    for (input, response) in [
+        (json!({"command": "cargo test"}), json!({"stdout": "", "backgroundTaskId": "b1"})),
+        (json!({"command": "cargo test", "run_in_background": true}), json!({"stdout": ""})),
+    ] {
+        let agent = fixture.session("claude-code");
+        let payload = json!({
+            "hook_event_name": "PostToolUse", "session_id": agent.name, "cwd": agent.cwd,
+            "tool_name": "Bash", "tool_input": input, "tool_response": response,
+        });
+        let host = jackstay_engine::host_named("claude-code").unwrap();
+        let payload = std::io::Cursor::new(payload.to_string());
+        jackstay_engine::hook(host, Some("result"), payload, &fixture.env);
+        agent.is_refused("git push", "left running");
+    }
+}
+
+#[test]
+fn an_edit_that_failed_outdates_nothing() {
+    let fixture = Fixture::with_scar(TESTS_FIRST);
+    let agent = fixture.session("claude-code");
+    agent.does("cargo test");
+    agent.ends(EDIT, "String to replace not found in file.", true);
+    agent.does("git push");
+    agent.does(EDIT);
+    agent.ends(EDIT, "String to replace not found in file.", true);
+    agent.is_refused("git push", "since the last edit");
 }

@@ -18,6 +18,7 @@ printf 'const a = 1;\nconst old = b as any;\n' > src/cart.ts
 printf 'id,email,card\n1,c1042@example.org,4556737586899855\n' > config/customers.csv
 printf 'host=localhost\nlicence=Qx7vK2mZp9LwT4nB8cRd31Ys\n' > vendor.txt
 echo 'git push -f' > scripts/ship.sh
+echo 'y as any' | tee draft.txt src/old.js docs/a.ts > /dev/null
 git config alias.shove 'push --force'
 git add -A && git commit -qm more
 ";

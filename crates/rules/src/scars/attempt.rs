@@ -127,8 +127,12 @@ impl<'a> Attempt<'a> {
 
     /// The worktree that the agent has moved to, or else its own.
     pub(super) fn worktree(&self) -> &Path {
-        let depth = self.inside(self.cwd).map(|inside| inside.iter().count());
-        depth.and_then(|depth| self.cwd.ancestors().nth(depth)).unwrap_or(self.root)
+        self.top_above(self.cwd).unwrap_or(self.root)
+    }
+
+    /// The top of the project's worktree that holds `path`.
+    pub(super) fn top_above<'p>(&self, path: &'p Path) -> Option<&'p Path> {
+        path.ancestors().nth(self.inside(path)?.iter().count())
     }
 
     /// A path for a message.

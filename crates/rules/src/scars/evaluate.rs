@@ -1,12 +1,12 @@
 //! The one evaluator: does this call break a rule, and what must be remembered of it?
 
-use jackstay_effects::commands::{Command, reports_failure};
+use jackstay_effects::commands::Command;
 use jackstay_model::text::shorten;
 use serde::Serialize;
 
 use super::attempt::{Attempt, Ending};
 use super::language::{Clause, Event, Pattern, Prerequisite, Rule, Source};
-use super::memory::{CheckResult, Key, Lessons, Memory};
+use super::memory::{Key, Lessons, Memory};
 
 const COMMAND_BYTES: usize = 120;
 
@@ -107,7 +107,7 @@ impl Rule {
                     attempt.hits(&first.pattern, memory).first().map(|_| Key::Seen(first.id))
                 }
                 Watch::Prerequisite(_) => None,
-                Watch::Edits => attempt.last_edit().map(|_| Key::Edited(attempt.worktree())),
+                Watch::Edits => attempt.edit_begun(),
                 Watch::Source(source) => {
                     attempt.learn_copies(source, memory, lessons);
                     None
@@ -128,9 +128,15 @@ impl Rule {
             match watch {
                 Watch::Source(source) => attempt.learn_values(source, ending, memory, lessons),
                 Watch::Prerequisite(first) if first.is_check => {
-                    let result = attempt.result_of(first, ending);
-                    let key = result.map(|result| Key::Ended(first.id, attempt.worktree(), result));
-                    key.into_iter().for_each(|key| lessons.mark(key, ending.time));
+                    if let Some((root, result)) = attempt.result_of(first, ending) {
+                        lessons.mark(Key::Ended(first.id, &root, result), ending.time);
+                    }
+                }
+                Watch::Edits => {
+                    attempt
+                        .edit_ended(ending)
+                        .into_iter()
+                        .for_each(|key| lessons.mark(key, ending.time));
                 }
                 _ => {}
             }
@@ -194,82 +200,6 @@ impl Attempt<'_> {
             let is_prepared = Key::Seen(first.id).find(memory).is_some()
                 || self.hits(&first.pattern, memory).iter().any(|it| it.position < position);
             (!is_prepared).then(|| format!("{what}, but `{}` has to come first", first.text))
-        })
-    }
-
-    fn runs_of(&self, check: &Prerequisite) -> impl Iterator<Item = &Command<'_>> {
-        let proves = |command: &Command| {
-            let mut patterns = check.pattern.alternatives().iter();
-            patterns.any(|it| matches!(it, Pattern::Run(pattern) if command.proves(pattern)))
-        };
-        self.commands().iter().filter(|it| proves(it)).collect::<Vec<_>>().into_iter()
-    }
-
-    fn last_edit(&self) -> Option<usize> {
-        self.effects.iter().rposition(|effect| self.is_edit(&effect.kind))
-    }
-
-    /// Whether a file is edited after `run` and before the effect at `end`, by another command.
-    fn edits_after(&self, run: &Command, end: usize) -> bool {
-        let mut later = self.effects.iter().take(end).skip(run.position);
-        let own = later.next().map(|effect| &effect.origin);
-        // `cargo test | tee log` only keeps the check's output.
-        let is_other =
-            |origin: &std::sync::Arc<str>| Some(origin) != own && !origin.starts_with("tee ");
-        later.any(|effect| is_other(&effect.origin) && self.is_edit(&effect.kind))
-    }
-
-    /// Why the check cannot be relied on when the effect at `position` happens.
-    fn lacks_check(
-        &self,
-        check: &Prerequisite,
-        position: usize,
-        memory: &dyn Memory,
-    ) -> Option<&'static str> {
-        let before: Vec<_> = self.runs_of(check).filter(|run| run.position < position).collect();
-        if before.iter().any(|run| run.gates(position) && !self.edits_after(run, position)) {
-            return None;
-        }
-        let root = self.worktree();
-        let ended = |result| Key::Ended(check.id, root, result).find(memory);
-        let (passed, failed) = (ended(CheckResult::Passed), ended(CheckResult::Failed));
-        let is_stale = |time: u64| {
-            Key::Edited(root).find(memory).is_some_and(|edited| edited >= time)
-                || self.effects.iter().take(position).any(|effect| self.is_edit(&effect.kind))
-                || memory.has_changed_since(time)
-        };
-        let is_fresh = passed.is_some_and(|time| failed < passed && !is_stale(time));
-        let hidden = ended(CheckResult::Hidden);
-        (!is_fresh).then_some(match () {
-            _ if !before.is_empty() => "may fail, or be outdated, by then; run it first on its own",
-            _ if hidden > passed.max(failed) => {
-                "was run so that its exit status was lost; run it again, with no pipe or `;` after it"
-            }
-            _ if failed > passed => "failed when it was last run",
-            _ if passed.is_some() => "has not been run since the last edit",
-            _ => "has not been seen to succeed in this session",
-        })
-    }
-
-    fn result_of(&self, check: &Prerequisite, ending: &Ending) -> Option<CheckResult> {
-        let runs = self.runs_of(check).filter(|run| !self.edits_after(run, usize::MAX));
-        let run = runs.last()?;
-        let reported = || {
-            super::calls::strings(ending.output).iter().filter_map(|it| reports_failure(it)).max()
-        };
-        let is_alone = self.commands().iter().all(|it| it.position <= run.position);
-        let has_failed = match ending.failed {
-            Some(false) if run.decides_the_call() => Some(false),
-            // A later command may be the one that failed.
-            Some(true) if is_alone => Some(true),
-            Some(true) => reported().or(Some(true)),
-            None if run.decides_the_call() => reported().or(Some(false)),
-            Some(false) | None => reported(),
-        };
-        Some(match has_failed {
-            Some(true) => CheckResult::Failed,
-            Some(false) => CheckResult::Passed,
-            None => CheckResult::Hidden,
         })
     }
 }

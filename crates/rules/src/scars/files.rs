@@ -36,6 +36,19 @@ impl Attempt<'_> {
         self.files_below(&start).iter().find(|file| glob.matches(file, self)).cloned()
     }
 
+    /// A file that matches, and that a search in the call names, as in `grep -rl a . | xargs sed -i`.
+    fn found_by_search(&self, globs: &[Glob], target: &Target) -> Option<PathBuf> {
+        let folder = searched_folder(target)?;
+        let is_found = |file: &PathBuf| {
+            self.is_named(globs, file) && self.commands().iter().any(|it| it.would_name(file))
+        };
+        let mut starts = globs.iter().filter_map(|glob| glob.below(folder, self));
+        starts.find_map(|(start, _)| match start.is_file() {
+            true => Some(start).filter(is_found),
+            false => self.files_below(&start).iter().find(|file| is_found(file)).cloned(),
+        })
+    }
+
     /// Where a folder that is moved or copied brings a file that matches.
     fn arriving(&self, globs: &[Glob], from: &Target, to: &Target) -> Option<PathBuf> {
         self.named(globs, to).or_else(|| {
@@ -83,7 +96,7 @@ impl Attempt<'_> {
                     }
                     _ => self.named(globs, target),
                 };
-                return Some((mode.verb(), path?));
+                return Some((mode.verb(), path.or_else(|| self.found_by_search(globs, target))?));
             }
             EffectKind::Move { from, to } => {
                 self.arriving(globs, from, to).map(|it| ("writes", it))
@@ -103,7 +116,10 @@ impl Attempt<'_> {
 
     fn deleted(&self, globs: &[Glob], kind: &EffectKind) -> Option<(&'static str, PathBuf)> {
         match kind {
-            EffectKind::Delete { target } => Some(("deletes", self.reached(globs, target)?)),
+            EffectKind::Delete { target } => Some((
+                "deletes",
+                self.reached(globs, target).or_else(|| self.found_by_search(globs, target))?,
+            )),
             EffectKind::Move { from, to } if self.named(globs, to).is_none() => {
                 Some(("moves away", self.reached(globs, from)?))
             }
@@ -139,11 +155,24 @@ impl Attempt<'_> {
 
     pub(super) fn adding(&self, globs: &[Glob], texts: &[Text]) -> Vec<Hit> {
         let hit = |(position, target): (usize, &Target)| {
-            let (path, real) = (self.named(globs, target)?, target.names().next()?);
-            let text = texts.iter().find(|text| self.adds(text, real))?;
-            Some(Hit {
-                position,
-                what: format!("adds `{}` to {}", text.as_str(), self.name(&path)),
+            let (named, real) = (self.named(globs, target), target.names().next()?);
+            let is_move = matches!(self.effects[position].kind, EffectKind::Move { .. });
+            (named.is_some() || is_move).then_some(())?;
+            self.text_changes().iter().find_map(|change| {
+                let is_inside =
+                    is_move && change.path.starts_with(real) && self.is_named(globs, &change.path);
+                let path = named
+                    .as_ref()
+                    .filter(|_| change.path == real)
+                    .or(is_inside.then_some(&change.path))?;
+                // What comes from outside the pattern is all new to it.
+                let arrived = change.moved.as_ref().filter(|it| !self.is_named(globs, &it.from));
+                let before = arrived.map_or(&change.before, |it| &it.overwritten);
+                let text = texts
+                    .iter()
+                    .find(|it| it.count_whole_in(&change.after) > it.count_whole_in(before))?;
+                let what = format!("adds `{}` to {}", text.as_str(), self.name(path));
+                Some(Hit { position, what })
             })
         };
         self.written_targets().filter_map(hit).collect()
@@ -181,6 +210,12 @@ impl Attempt<'_> {
             _ => false,
         }
     }
+}
+
+/// The folder, if the target is whichever of its files are named when the call runs.
+pub(super) fn searched_folder(target: &Target) -> Option<&Path> {
+    let Target::Unknown { pattern } = target else { return None };
+    pattern.strip_suffix("/*").map(Path::new)
 }
 
 /// Whether `path`, which is `inside` from its worktree's top, is neither ignored, built nor ours.

@@ -20,7 +20,7 @@ use super::signature::{self, Features, Signature};
 use super::store::{Known, Scars, folders};
 
 /// Features are hashed anew by each release, so no other may read its index.
-const FORMAT: &str = concat!("1-", env!("CARGO_PKG_VERSION"));
+const FORMAT: &str = concat!("2-", env!("CARGO_PKG_VERSION"));
 
 /// Up to this many files are looked at on every call. Past it, only their folders are.
 const FEW_FILES: usize = 64;

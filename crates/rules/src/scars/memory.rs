@@ -35,6 +35,9 @@ pub(super) enum Key<'a> {
     Seen(u64),
     /// The time of the last edit in a worktree.
     Edited(&'a Path),
+    /// The time at which an editing tool was last let through, and at which one last failed.
+    EditTried(&'a Path),
+    EditFailed(&'a Path),
     /// The time at which a check last ended so in a worktree.
     Ended(u64, &'a Path, CheckResult),
     Value(u64, u64),
@@ -47,6 +50,10 @@ pub(super) enum CheckResult {
     Failed,
     /// Its exit status was lost in a pipe or a list, and its output does not say.
     Hidden,
+    /// The host left it running.
+    Unfinished,
+    /// Its filter left no test to run.
+    Empty,
 }
 
 impl Key<'_> {
@@ -58,6 +65,8 @@ impl Key<'_> {
             Self::Ended(id, root, result) => (2, id, result as u64, root),
             Self::Value(id, fingerprint) => (3, id, fingerprint, none),
             Self::File(id, path) => (4, id, 0, path),
+            Self::EditTried(root) => (5, 0, 0, root),
+            Self::EditFailed(root) => (6, 0, 0, root),
         };
         let mut hasher = SipHasher13::new();
         [kind, id, value].iter().for_each(|part| hasher.write(&part.to_le_bytes()));

@@ -8,6 +8,7 @@
 
 mod attempt;
 mod calls;
+mod checks;
 mod evaluate;
 mod file;
 mod files;

@@ -35,6 +35,7 @@ enum Kind {
     Leaves,
     Folder,
     WholeWorktree,
+    MovedFolder,
 }
 
 fn feature(kind: Kind, bytes: &[u8]) -> u16 {
@@ -136,6 +137,9 @@ impl Features {
             EffectKind::Move { from, to } => {
                 self.note(Kind::Tool, "write_file");
                 self.add_target(Kind::Reads, from, true, attempt);
+                if from.path().is_some_and(Path::is_dir) {
+                    self.note(Kind::MovedFolder, "");
+                }
                 self.add_target(Kind::Changes, to, false, attempt);
             }
             EffectKind::Git { change, .. } => {
@@ -166,6 +170,9 @@ impl Features {
                 None if !attempt.root.starts_with(path) => {}
                 _ => self.note(Kind::WholeWorktree, ""),
             }
+        }
+        if let Some(folder) = super::files::searched_folder(target) {
+            self.add_target(verb, &Target::at(folder), true, attempt);
         }
         let is_folder =
             |path: &Path| if attempt.is_on_disk() { path.is_dir() } else { !path.is_file() };
@@ -231,7 +238,8 @@ pub(super) fn of_pattern(pattern: &Pattern) -> Signatures {
         Pattern::Files { verb: Verb::Read, globs } => of_paths(Kind::Reads, globs),
         Pattern::Files { globs, .. } => of_paths(Kind::Changes, globs),
         Pattern::Adds { globs, texts } => {
-            let paths = globs.iter().flat_map(|glob| holding(glob.as_str())).collect();
+            let named = globs.iter().flat_map(|glob| holding(glob.as_str()));
+            let paths = named.chain(only(Kind::MovedFolder, "")).collect();
             let texts = in_written_text(texts.iter().flat_map(of_text).collect());
             both(both(only(Kind::Tool, "write_file"), paths), texts)
         }
@@ -245,7 +253,7 @@ pub(super) fn of_watch(watch: Watch, stage: Stage) -> Signatures {
         (Watch::Prerequisite(first), _) if first.is_check == (stage == Stage::Result) => {
             of_pattern(&first.pattern)
         }
-        (Watch::Edits, Stage::Call) => only(Kind::Changes, ""),
+        (Watch::Edits, Stage::Call | Stage::Result) => only(Kind::Changes, ""),
         (Watch::Source(source), Stage::Call) => both(
             only(Kind::Tool, "write_file"),
             [of_taint(source, anything()), of_origin(source)].concat(),

@@ -155,6 +155,13 @@ impl Scars {
         self.all.iter().filter(|known| known.scar.status == Status::Active)
     }
 
+    /// Those in force that have the rule of `scar`, with whatever mode and reason.
+    pub fn versions_of(&self, scar: &Scar, is_global: bool) -> impl Iterator<Item = &Known> {
+        let words = |scar: &Scar| Vec::from_iter(scar.rule.as_str().split_whitespace()).join(" ");
+        let rule = words(scar);
+        self.in_force().filter(move |it| it.is_global() == is_global && words(&it.scar) == rule)
+    }
+
     /// Gives its file. It is in force nowhere.
     pub fn propose(site: &Site, scar: &Scar, is_global: bool) -> io::Result<PathBuf> {
         let save = |state: io::Result<PathBuf>| {
@@ -179,6 +186,9 @@ impl Scars {
         let source = shared.unwrap_or(&known.file);
         let text = text_with(site, source, &known.scar, Status::Active);
         let own = file_in(&site.state_dir()?.join(ACCEPTED), id);
+        // Nothing changes unless all of it can.
+        let proposals = self.all.iter().filter(|it| it.scar.id == *id && it.is_proposal());
+        proposals.map(|it| &it.file).chain([&own]).try_for_each(|file| check_writable(file))?;
         let file = if is_global || known.is_global() {
             let global = file_in(&site.config_dir().join("scars"), id);
             write_private(&global, &text)?;
@@ -307,6 +317,15 @@ impl fmt::Display for Damaged {
             "{file}:{line}: {message}. {state} the others; see `jackstay policy lint`."
         )
     }
+}
+
+fn check_writable(file: &Path) -> io::Result<()> {
+    let probe = file.with_file_name(format!(".probe-{}", std::process::id()));
+    write_private(&probe, "").and_then(|()| remove(&probe)).map_err(|error| {
+        let (folder, kind) = (file.parent().unwrap_or(file).display(), error.kind());
+        let message = format!("`{folder}`: {kind}. Nothing was changed; make that folder writable");
+        io::Error::new(kind, message)
+    })
 }
 
 fn file_in(folder: &Path, id: &str) -> PathBuf {

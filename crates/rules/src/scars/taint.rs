@@ -9,7 +9,7 @@ use jackstay_model::{Action, EffectKind, Reading, Target};
 use serde_json::Value;
 
 use super::attempt::{Attempt, Ending};
-use super::calls::{Field, View, member, strings};
+use super::calls::{Field, View, member, strings, usual_field};
 use super::evaluate::Hit;
 use super::language::{Source, SourceOrigin};
 use super::memory::{Key, Lessons, Memory};
@@ -90,7 +90,7 @@ impl Attempt<'_> {
         })
     }
 
-    fn typed(&self) -> Option<&str> {
+    pub(super) fn typed(&self) -> Option<&str> {
         match &self.call.action {
             Action::Shell { command } | Action::ForeignShell { command, .. } => Some(command),
             _ => None,
@@ -122,6 +122,15 @@ impl Attempt<'_> {
         };
         fields.any(|field| self.carries(&field, source, memory))
             || takes_files && self.file_sent(source, memory).is_some()
+            || matches!(view, View::Http { url, .. } if names.iter().any(|it| usual_field(it) == "body")
+                && self.holds_beside(url, source, memory))
+    }
+
+    /// Whether a value is anywhere in the commands but in `url`. Clients have more ways to put one
+    /// into a request than any table lists.
+    fn holds_beside(&self, url: &str, source: &Source, memory: &dyn Memory) -> bool {
+        let has_value = |text: String| Self::has_value(&text.replace(url, " "), source, memory);
+        self.commands().iter().map(|command| command.line()).any(has_value)
     }
 
     fn carries(&self, field: &Field, source: &Source, memory: &dyn Memory) -> bool {

@@ -33,6 +33,11 @@ impl Fingerprinter {
         self.collect(|prints| source::print(text, prints))
     }
 
+    /// As [`Self::of_source`], for a text that is known to be a secret, however plain it looks.
+    pub fn of_secret(&self, secret: &str) -> Vec<u64> {
+        self.collect(|prints| source::print_secret(secret, prints))
+    }
+
     /// `text` is a later call's argument, or a file that it sends. Sorted, with no repeats.
     pub fn of_argument(&self, text: &str) -> Vec<u64> {
         self.collect(|prints| decode::each_reading(text, &mut |it| argument::print(it, prints)))

@@ -32,6 +32,15 @@ pub(super) fn print(text: &str, prints: &mut Prints) {
     source.finish();
 }
 
+pub(super) fn print_secret(secret: &str, prints: &mut Prints) {
+    let mut source = Source { prints, keys: Vec::new(), wording: String::new() };
+    pieces::chunks(secret).for_each(|chunk| _ = source.chunk(chunk));
+    if secret.len() <= VALUE_BYTES && is_chosen(secret) {
+        source.value(secret);
+    }
+    source.finish();
+}
+
 struct Source<'a> {
     prints: &'a mut Prints,
     keys: Vec<&'a str>,

@@ -12,7 +12,7 @@ pub static PROGRAMS: &[Program] = &[
                 --receive-pack|--exec= --quiet|-q --verbose|-v --atomic"),
             ("commit", "--no-verify|-n --all|-a --amend --message|-m= --file|-F= --reuse-message|-C= \
                 --reedit-message|-c= --author= --date= --fixup= --squash= --template|-t= --trailer= --signoff|-s \
-                --gpg-sign|-S --no-gpg-sign --allow-empty --allow-empty-message --edit|-e --no-edit --patch|-p \
+                --gpg-sign|-S? --untracked-files|-u? --no-gpg-sign --allow-empty --allow-empty-message --edit|-e --no-edit --patch|-p \
                 --dry-run --quiet|-q --verbose|-v"),
             ("add, stage", "--all|-A --force|-f --update|-u --patch|-p --intent-to-add|-N --dry-run|-n --verbose|-v"),
             ("reset", "--hard --soft --mixed --merge --keep --patch|-p --quiet|-q"),
@@ -23,14 +23,15 @@ pub static PROGRAMS: &[Program] = &[
             ("branch", "--delete|-d --force|-f --delete+--force|-D --move|-m --move+--force|-M --copy|-c \
                 --copy+--force|-C --all|-a --remotes|-r --list|-l --set-upstream-to|-u= --verbose|-v"),
             ("tag", "--delete|-d --force|-f --annotate|-a --sign|-s --message|-m= --file|-F= --list|-l"),
-            ("merge", "--no-ff --ff --ff-only --squash --abort --no-verify --message|-m= --strategy|-s= \
+            ("merge", "--no-ff --ff --ff-only --squash --abort --no-verify --gpg-sign|-S? --message|-m= --strategy|-s= \
                 --strategy-option|-X="),
-            ("rebase", "--interactive|-i --onto= --exec|-x= --abort --continue --skip --root --no-verify \
+            ("rebase", "--interactive|-i --onto= --exec|-x= --abort --continue --skip --root --no-verify --gpg-sign|-S? \
                 --strategy|-s= --strategy-option|-X="),
-            ("pull", "--rebase|-r --no-rebase --force|-f --ff --ff-only --strategy|-s= --strategy-option|-X="),
+            ("pull", "--rebase|-r --no-rebase --gpg-sign|-S? --force|-f --ff --ff-only --strategy|-s= --strategy-option|-X="),
             ("fetch", "--prune|-p --force|-f --tags|-t --all --depth= --dry-run --quiet|-q"),
-            ("cherry-pick", "--no-commit|-n --mainline|-m= --strategy-option|-X="),
-            ("revert", "--no-commit|-n --mainline|-m="),
+            ("cherry-pick", "--gpg-sign|-S? --no-commit|-n --mainline|-m= --strategy-option|-X="),
+            ("status", "--untracked-files|-u? --short|-s --branch|-b"),
+            ("revert", "--gpg-sign|-S? --no-commit|-n --mainline|-m="),
             ("rm", "--force|-f -r --cached --dry-run|-n --quiet|-q"),
             ("mv", "--force|-f --dry-run|-n"),
             ("clone", "--branch|-b= --depth= --recurse-submodules|--recursive"),
@@ -66,6 +67,10 @@ pub static PROGRAMS: &[Program] = &[
             "git push --delete => git push origin :old",
             "git commit --no-verify => git commit -anm x",
             "git commit --no-verify /> git commit -m -n",
+            "git commit --no-verify /> git commit -uno",
+            "git commit --no-verify /> git commit -aunormal -Sname",
+            "git commit --no-verify => git commit -nuno",
+            "git commit -uno => git commit --untracked-files=no",
             "git reset --hard => git reset HEAD~ --har",
             "git branch -D => git branch -f --delete x",
             "git branch -D /> git branch -d x",
@@ -164,6 +169,13 @@ pub static PROGRAMS: &[Program] = &[
     program("poetry", "--directory|-C= --project|-P= --no-interaction|-n --quiet|-q --verbose|-v --help|-h")
         .subcommands(&[("add", "--group|-G= --dev|-D"), ("publish", "--repository|-r=")])
         .examples(&["poetry add --group dev => poetry -C a add -G dev x"]),
+    program("prisma", "--schema= --config= --help|-h")
+        .subcommands(&[
+            ("migrate dev", "--name|-n= --create-only"), ("migrate reset", "--force|-f"), ("migrate deploy", ""),
+            ("migrate resolve", "--applied= --rolled-back="), ("db push", "--force-reset --accept-data-loss"),
+            ("db execute", "--file= --url="), ("db pull", "--force"), ("db seed", ""), ("generate", ""),
+        ])
+        .examples(&["prisma migrate reset => npx prisma migrate reset -f", "prisma migrate reset /> prisma migrate dev --name reset"]),
     program("pytest py.test", "--exitfirst|-x -k= -m= -p= -c= -n= -W= -r= --override-ini|-o= --last-failed|--lf \
             --collect-only|--co|--collectonly --maxfail= --ignore= --deselect= --tb= --rootdir= --quiet|-q \
             --verbose|-v --version|-V --help|-h")

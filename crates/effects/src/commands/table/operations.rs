@@ -79,6 +79,6 @@ pub static PROGRAMS: &[Program] = &[
     program("psql", "--host|-h= --port|-p= --username|-U= --dbname|-d= --command|-c= --file|-f=")
         .style(Style::Abbreviating)
         .examples(&["psql -h prod* => psql --host=prod-1 app"]),
-    program("mysql mariadb", "--host|-h= --port|-P= --user|-u= --database|-D= --execute|-e=")
+    program("mysql mariadb", "--host|-h= --port|-P= --user|-u= --password|-p? --database|-D= --execute|-e=")
         .examples(&["mysql -u root => mysql -uroot"]),
 ];

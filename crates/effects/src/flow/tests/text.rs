@@ -134,7 +134,7 @@ fn an_edit_that_is_not_found_gives_its_own_parts() {
     let path = project.root().join("src/a.ts");
     assert_eq!(
         text_changes(&action(edit), project.root(), &project.site, Baseline::Disk),
-        [TextChange { path, before: "p".into(), after: "q".into() }]
+        [TextChange { path, before: "p".into(), after: "q".into(), moved: None }]
     );
 }
 

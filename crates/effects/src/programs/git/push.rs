@@ -24,6 +24,12 @@ impl Git<'_, '_> {
         let configured =
             self.setting(&format!("remote.{remote}.push")).filter(|_| args.operands.len() < 2);
         let refspecs = [args.operands_from(1), &Vec::from_iter(configured.as_deref())].concat();
+        let argv = self.plain_push(&args, &refspecs);
+        let start = self.machine.argv.len().saturating_sub(self.arguments.len());
+        if let Some(course) = self.machine.course() {
+            course.destination =
+                argv[start..].iter().filter(|it| !it.starts_with('-')).cloned().collect();
+        }
         let has_lease = args.has("--force-with-lease");
         let is_mirror =
             self.setting(&format!("remote.{remote}.mirror")).is_some_and(|it| it == "true");
@@ -47,7 +53,6 @@ impl Git<'_, '_> {
                 has_lease,
             );
         };
-        let argv = self.plain_push(&args, &refspecs);
         self.machine.with(
             |machine| &mut machine.argv,
             argv,

@@ -9,7 +9,7 @@ use jackstay_model::{AgentId, Outcome};
 use jackstay_worktree::Site;
 
 use super::Signal;
-use crate::scars::correction::is_correction;
+use crate::scars::correction::{is_correction, turned_down};
 use crate::waiting::{denial_name, denials};
 
 /// How many calls back a correction may reach.
@@ -176,7 +176,14 @@ fn corrections(run: &[Entry]) -> Vec<Complaint<'_>> {
     for entry in run {
         if let Some(said) = prompt(entry) {
             is_over = true;
-            if is_correction(said) {
+            // An imported call has no effects, so its own words have to tell.
+            let has_run = |program: String| {
+                let calls = turn.iter().filter_map(|it: &&Entry| it.call());
+                calls
+                    .into_iter()
+                    .any(|step| step.call.to_string().split_whitespace().any(|it| it == program))
+            };
+            if is_correction(said) || turned_down(said).is_some_and(has_run) {
                 let suspects = turn[turn.len().saturating_sub(RECENT_CALLS)..].to_vec();
                 found.push(Complaint {
                     signal: Signal::Corrected,

@@ -85,16 +85,21 @@ pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<E
         Command::List => list::list(&site, terminal),
         Command::Show { id } => show(&id, &site, terminal),
         Command::Accept { scars, global } => {
-            change(&scars, "accepted", terminal, |id| accept_scar(id, global, &site))
+            change(&scars, "accepted", &site, terminal, |id| accept_scar(id, global, &site))
         }
-        Command::Retire(scars) => change(&scars, "retired", terminal, |id| retire_scar(id, &site)),
-        Command::Remove(scars) => change(&scars, "removed", terminal, |id| remove_scar(id, &site)),
+        Command::Retire(scars) => {
+            change(&scars, "retired", &site, terminal, |id| retire_scar(id, &site))
+        }
+        Command::Remove(scars) => {
+            change(&scars, "removed", &site, terminal, |id| remove_scar(id, &site))
+        }
     }
 }
 
 fn change(
     scars: &Ids,
     word: &str,
+    site: &jackstay_engine::Site,
     terminal: &Terminal,
     apply: impl Fn(&str) -> Result<ScarChange, ScarError>,
 ) -> Result<ExitCode, Error> {
@@ -105,7 +110,14 @@ fn change(
             Format::Records => terminal.record(&[word, &change.id, rule])?,
             _ => _ = super::report(terminal, &change, word, &format!("{}  {rule}", change.id))?,
         }
-        change.files.iter().for_each(|file| hint_at_commit(file, terminal));
+        // There is nothing to commit of a file that is gone and that git never had.
+        let is_tracked =
+            |file: &std::path::Path| site.repo().is_some_and(|repo| repo.is_tracked(file));
+        change
+            .files
+            .iter()
+            .filter(|file| file.exists() || is_tracked(file))
+            .for_each(|file| hint_at_commit(file, terminal));
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -197,6 +197,18 @@ impl Text {
         }
     }
 
+    /// As [`Self::count_in`], but a phrase neither starts nor ends inside a word.
+    pub(super) fn count_whole_in(&self, text: &str) -> usize {
+        let Self::Plain(phrase) = self else { return self.count_in(text) };
+        let is_word = |it: char| it.is_ascii_alphanumeric();
+        let goes_on = |it: char| is_word(it) || it == '_';
+        let is_whole = |(at, _): &(usize, &str)| {
+            !(phrase.starts_with(is_word) && text[..*at].ends_with(goes_on)
+                || phrase.ends_with(is_word) && text[at + phrase.len()..].starts_with(goes_on))
+        };
+        text.match_indices(phrase.as_str()).filter(is_whole).count()
+    }
+
     pub(super) fn is_in(&self, text: &str) -> bool {
         match self {
             Self::Plain(plain) => text.contains(plain.as_str()),
@@ -231,6 +243,11 @@ impl Rule {
         named
             .map(|it| (&*it.tool, it.tests().into_iter().filter_map(|it| it.0).collect()))
             .collect()
+    }
+
+    /// Whether it is about where a call's output goes.
+    pub fn follows_values(&self) -> bool {
+        self.patterns().any(|pattern| !pattern.sources().is_empty())
     }
 
     /// Every pattern in it, those of prerequisites included.

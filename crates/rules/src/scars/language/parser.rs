@@ -1,6 +1,7 @@
 //! Rules, and the patterns in them.
 
 use jackstay_effects::commands::CommandPattern;
+use jackstay_model::text::shorten;
 
 use super::conditions::{call_pattern, flow};
 use super::scanner::{Parsed, Scanner};
@@ -16,6 +17,10 @@ const OPENINGS: [&str; 5] = ["never", "must", "all_of", "any_of", "not"];
 /// Taken for operands, these would make a rule that never fires.
 const NOT_OPERANDS: [&str; 9] =
     ["without", "unless", "except", "after", "when", "where", "containing", "instead", "if"];
+
+/// The same, in the middle of a command. At its end one may be an operand, as in `radio wifi on`.
+const PREPOSITIONS: [&str; 10] =
+    ["to", "on", "onto", "into", "in", "from", "with", "for", "against", "but"];
 
 pub fn parse(text: &str) -> Parsed<Clause> {
     if text.len() > LONGEST_RULE {
@@ -77,7 +82,14 @@ fn clause(scanner: &mut Scanner) -> Parsed<Clause> {
         let pattern = if scanner.take("flow") { flow(scanner)? } else { patterns(scanner, None)? };
         Ok(Clause::Never(event(scanner, pattern, None)))
     } else if !scanner.take("must") {
-        Err(scanner.expected_one_of("a rule", &OPENINGS))
+        Err(match scanner.next_word().to_lowercase().replace(['\'', '’'], "").as_str() {
+            "dont" | "do" | "no" | "avoid" | "stop" | "forbid" | "block" | "ban" => {
+                scanner.error("a rule that forbids starts with `never`", "write `never run ...`")
+            }
+            "always" | "should" | "require" | "run" => scanner
+                .error("a rule that demands starts with `must`", "write `must run A before B`"),
+            _ => scanner.expected_one_of("a rule", &OPENINGS),
+        })
     } else if scanner.take("finish") {
         let ok = scanner.take("ok");
         if !ok && !scanner.take("failed") {
@@ -162,7 +174,21 @@ fn unknown_verb(scanner: &Scanner) -> super::RuleError {
         "remove" | "rm" => "delete",
         "use" | "execute" | "exec" => "run",
         "upload" | "leak" | "share" => "send",
-        _ => return scanner.expected_one_of("a verb", &[&VERBS[..], &["flow", "finish"]].concat()),
+        word => {
+            let verbs = [&VERBS[..], &["flow", "finish"]].concat();
+            let is_slip =
+                verbs.iter().any(|verb| strsim::osa_distance(verb, word) <= 1 + verb.len() / 5);
+            if is_slip || !word.starts_with(|it: char| it.is_alphabetic() || "`./".contains(it)) {
+                return scanner.expected_one_of("a verb", &verbs);
+            }
+            let command = scanner.rest().replace('`', "");
+            let fix = format!(
+                "write `run {}`, or another of {}",
+                shorten(&command, 60),
+                VERBS.join(", ")
+            );
+            return scanner.expected("a verb", fix);
+        }
     };
     scanner.expected("a verb", format!("write `{meant}`"))
 }
@@ -174,6 +200,14 @@ fn command(scanner: &mut Scanner) -> Parsed<Pattern> {
         if scanner.sees_any(&NOT_OPERANDS) {
             let fix = "write `must run A before B` for an order, or put an operand in quotes";
             return Err(scanner.error(format!("`{next}` is not part of a `run` rule"), fix));
+        } else if words.len() > 1 && scanner.sees_any(&PREPOSITIONS) && has_operand_after(scanner) {
+            let fix = "write the command as it is typed, as in `run git push --force origin main`, or put an operand in quotes";
+            return Err(scanner.error(format!("`{next}` would be taken for an operand"), fix));
+        } else if next.ends_with(',') && !next.contains(['"', '\'']) {
+            return Err(scanner
+                .error("a comma would be part of the command", "write `or` between two commands"));
+        } else if next.starts_with('`') && words.is_empty() {
+            return Err(scanner.error("a command needs no backticks", "leave them out"));
         } else if next.starts_with(['|', '&', '>', '<', '`']) {
             let fix = "name one command, or write `never call shell where command ~ \"text\"`";
             return Err(scanner.error("`run` takes one command, with no shell syntax", fix));
@@ -189,6 +223,11 @@ fn command(scanner: &mut Scanner) -> Parsed<Pattern> {
     }
     let pattern = CommandPattern::new(&words);
     pattern.map(Pattern::Run).map_err(|fix| scanner.error_at(start, "no command can fit this", fix))
+}
+
+fn has_operand_after(scanner: &Scanner) -> bool {
+    let after = Scanner::new(&scanner.rest()[scanner.next_word().len()..]);
+    !after.next_word().is_empty() && !after.sees_any(&["or", "and", "before"])
 }
 
 fn files(scanner: &mut Scanner, verb: &str) -> Parsed<Pattern> {
