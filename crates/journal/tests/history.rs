@@ -172,7 +172,10 @@ fn a_secret_has_one_placeholder_in_a_project_and_another_elsewhere() {
         assert!(placeholder.starts_with("[redacted:"));
         assert!(told[1].starts_with(&format!("npm test 3000 = {placeholder} TOKEN=[redacted:")));
         assert_eq!(told[1].matches(&placeholder).count(), 1);
-        assert_eq!(told[2], "cat .env = [withheld: the call names a credential file]");
+        assert!(
+            told[2]
+                .starts_with("cat .env = [withheld: the call names a credential file] [redacted:")
+        );
         placeholder
     };
     assert_ne!(placeholders(), placeholders());

@@ -143,7 +143,7 @@ impl Machine<'_> {
         let moved = original.clone().filter(|from| from != path).map(|from| {
             let is_there =
                 path.is_file() && self.revision.as_ref().is_some_and(|it| !it.is_outdated(path));
-            let old = is_there.then(|| Stream::of_file(path.to_owned())).unwrap_or_default();
+            let old = if is_there { Stream::of_file(path.to_owned()) } else { Stream::default() };
             self.renew_budget();
             Moved { from, overwritten: unmarked(&old.text(self)).into_owned() }
         });

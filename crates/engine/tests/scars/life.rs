@@ -50,7 +50,10 @@ fn an_accept_that_cannot_finish_changes_nothing() {
     let id = propose(RULE, "No.", ScarMode::Block, &site).scar.id;
     std::fs::write(site.state_dir().unwrap().join("scars/accepted"), "in the way").unwrap();
     let error = accept_scar(&id, false, &site).unwrap_err().to_string();
-    assert!(error.contains("make that folder writable") && !error.contains(".tmp"), "{error}");
+    assert!(
+        error.contains("make that folder writable") && !error.contains("accepted/."),
+        "{error}"
+    );
     assert_eq!(list_scars(&site).scars.len(), 1);
 }
 
@@ -87,4 +90,23 @@ fn notes_and_marks_with_no_journal_expire_with_old_steps() {
     }
     jackstay_journal::expire_steps(&site, 30).unwrap();
     assert!(folders.iter().all(|it| !file(it, "old").exists() && file(it, "new").exists()));
+}
+
+#[test]
+fn a_damaged_file_is_named_once_a_session_and_again_when_its_fault_changes() {
+    let fixture = Fixture::with_scar(RULE);
+    let warns = |session: &str| {
+        let payload = serde_json::json!({
+            "hook_event_name": "PreToolUse", "session_id": session, "cwd": fixture.project,
+            "tool_name": "Bash", "tool_input": {"command": "ls"},
+        });
+        let host = jackstay_engine::host_named("claude-code").unwrap();
+        let payload = std::io::Cursor::new(payload.to_string());
+        format!("{:?}", jackstay_engine::hook(host, None, payload, &fixture.env))
+            .contains("bad.yaml")
+    };
+    fixture.put(".jackstay/scars/bad.yaml", "rule: nevr\nwhy: a\n");
+    assert_eq!([warns("a"), warns("a"), warns("b")], [true, false, true]);
+    fixture.put(".jackstay/scars/bad.yaml", "why: a\nrule: never run\n");
+    assert_eq!([warns("a"), warns("a")], [true, false]);
 }

@@ -165,11 +165,9 @@ fn a_secret_from_a_result_is_never_stored_and_its_leak_shows_in_a_backtest() {
         let (rule, why) = (RULES[0].to_owned(), "It leaked.".to_owned());
         let request = ProposeRequest { rule, why, ..Default::default() };
         let calls = propose_scar(&request, &fixture.site()).unwrap().backtest.calls;
-        assert_eq!(
-            calls.iter().filter(|it| it.call.contains("curl -d")).count(),
-            forms.len(),
-            "{file}"
-        );
+        // The guard stops the read of a credential file, so a backtest takes it not to have run.
+        let leaks = if file.contains(".env") { 0 } else { forms.len() };
+        assert_eq!(calls.iter().filter(|it| it.call.contains("curl -d")).count(), leaks, "{file}");
 
         let state = fixture.site().state_root();
         for stored in jackstay_worktree::find_files(&state, &|_| true, &|_| true, 100_000).files {

@@ -214,8 +214,7 @@ impl Attempt<'_> {
 
 /// The folder, if the target is whichever of its files are named when the call runs.
 pub(super) fn searched_folder(target: &Target) -> Option<&Path> {
-    let Target::Unknown { pattern } = target else { return None };
-    pattern.strip_suffix("/*").map(Path::new)
+    target.names().next().filter(|path| path.ends_with("*"))?.parent()
 }
 
 /// Whether `path`, which is `inside` from its worktree's top, is neither ignored, built nor ours.

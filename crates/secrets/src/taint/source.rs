@@ -263,7 +263,16 @@ fn rare_words(words: &Words, among: Range<usize>) -> usize {
 /// Only the first and the last, since each is a chance to match a stock phrase. False if there is
 /// none but at the first word, against which other text may stand.
 fn print_phrases(words: &Words, prints: &mut Prints) -> bool {
-    let phrase = |at| words.phrase(at).filter(|(_, reach)| rare_words(words, reach.clone()) >= 2);
+    // A list of arguments has no brackets inside it, and is known by its names in camel case.
+    let is_name = |word: &str| {
+        word.starts_with(char::is_lowercase)
+            && word.chars().all(char::is_alphabetic)
+            && word.chars().skip(2).any(char::is_uppercase)
+    };
+    let is_telling = |(_, reach): &(&[u8], Range<usize>)| {
+        rare_words(words, reach.clone()) >= 2 && !reach.clone().any(|at| is_name(words.word(at)))
+    };
+    let phrase = |at| words.phrase(at).filter(is_telling);
     let mut inner = (1..words.len()).filter_map(phrase);
     let (first, last) = (inner.next(), inner.next_back());
     let has_inner = first.is_some();
