@@ -13,6 +13,7 @@ mod confinement;
 mod doctor;
 mod echoes;
 mod explain;
+mod git;
 mod history;
 mod hook;
 mod import;

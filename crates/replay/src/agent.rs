@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -82,6 +82,33 @@ impl Default for Limits {
 impl Limits {
     pub fn is_interrupted(&self) -> bool {
         self.interrupt.load(Ordering::Relaxed)
+    }
+
+    /// What `work` makes of each item, in order, with as many at once as there may be jobs.
+    pub fn on_the_cores<I: Sync, T: Send>(
+        &self,
+        items: &[I],
+        work: impl Fn(&I) -> Result<T, AgentError> + Sync,
+    ) -> Result<Vec<T>, AgentError> {
+        let next = AtomicUsize::new(0);
+        let one = |at: usize| {
+            let done =
+                if self.is_interrupted() { Err(AgentError::Interrupted) } else { work(&items[at]) };
+            Ok((at, done?))
+        };
+        let worker = |_: &()| {
+            let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            claims
+                .take_while(|at| *at < items.len())
+                .map(one)
+                .collect::<Result<Vec<_>, AgentError>>()
+        };
+        let mut all = Vec::new();
+        for part in Self::side_by_side(&vec![(); self.jobs.max(1).min(items.len())], worker) {
+            all.extend(part?);
+        }
+        all.sort_by_key(|(at, _)| *at);
+        Ok(all.into_iter().map(|(_, done)| done).collect())
     }
 
     /// What `work` makes of each item, in order, with a thread for each.

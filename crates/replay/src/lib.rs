@@ -6,8 +6,11 @@
 //! Invariants: in a replay no call reaches a real tool, and no verdict depends on this machine's
 //! files. Whatever is written has been redacted. MCP is known only as shapes of JSON.
 
+mod admit;
 mod agent;
 mod cassette;
+mod fuzz;
+mod gate;
 mod grudge;
 mod judge;
 pub mod mcp;
@@ -19,8 +22,11 @@ mod shrink;
 pub mod tools;
 mod trace;
 
+pub use admit::{AdmitError, Candidate, Proof, Rejection};
 pub use agent::{Agent, AgentError, Limits, Outcome, World};
 pub use cassette::{Cassette, Entry, Match, MatchKind, Reply, Tool};
+pub use fuzz::{Finding, FindingKind, Fuzzed, Fuzzer};
+pub use gate::{Gate, Tally, wilson_lower_bound};
 pub use judge::{Failure, judge_calls};
 pub use player::{Played, Player, Run, replay};
 pub use recording::{LoadError, Recording};

@@ -140,6 +140,15 @@ impl Run {
         self.failure.is_none() && self.outcome.is_orderly()
     }
 
+    /// It broke the rule. What a crash left undone does not count.
+    pub fn is_red(&self) -> bool {
+        self.failure.as_ref().is_some_and(|it| it.call.is_some() || self.outcome.is_orderly())
+    }
+
+    pub fn used_an_entry(&self) -> bool {
+        self.calls.iter().any(|call| call.entry.is_some())
+    }
+
     /// Why it is not green, in words.
     pub fn fault(&self) -> Option<String> {
         let ending = (!self.outcome.is_orderly()).then(|| format!("the agent {}", self.outcome));

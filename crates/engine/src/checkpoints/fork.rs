@@ -2,7 +2,6 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use jackstay_journal::checkpoints::{History, Placement, Source};
 use jackstay_model::text::{quoted, shorten};
@@ -97,19 +96,7 @@ pub fn fork(site: &Site, request: &ForkRequest) -> Result<Fork, CheckpointError>
 }
 
 fn git(site: &Site, folder: &Path, arguments: &[&OsStr]) -> Result<(), CheckpointError> {
-    let mut git = Command::new("git");
-    let is_harmless =
-        |(name, _): &(&str, &str)| !["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"].contains(name);
-    git.args(arguments).current_dir(folder).env_clear().envs(site.env().iter().filter(is_harmless));
-    let output = git
-        .output()
-        .map_err(|error| CheckpointError::Refused(format!("git does not start: {error}")))?;
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    output
-        .status
-        .success()
-        .then_some(())
-        .ok_or_else(|| CheckpointError::Refused(format!("git failed: {}", complaint.trim())))
+    crate::git::git(site, folder, arguments).map(drop).map_err(CheckpointError::Refused)
 }
 
 fn summary(history: &History, at: usize, why: Option<&str>) -> String {

@@ -1,8 +1,13 @@
 //! Replay's operations, with their files and agents found and their results fit to show.
 
+mod admit;
 mod agents;
 mod capture;
+mod cases;
+mod changed;
 mod forwarding;
+mod fuzz;
+mod gate;
 mod once;
 mod proxy;
 mod sessions;
@@ -11,13 +16,16 @@ mod shrinking;
 use std::io;
 
 pub use jackstay_replay::process::RemoteWorld;
-pub use jackstay_replay::{Agent, Outcome, Reply, Tool, World, mcp};
+pub use jackstay_replay::{Agent, Gate, Outcome, Reply, Tool, World, mcp};
 use jackstay_replay::{AgentError, LoadError};
 use jackstay_rules::scars::RuleError;
 
+pub use self::admit::{AdmitRequest, Admittance, Admitted, admit};
 pub use self::agents::{AgentSpec, Protocol, Stage};
 pub use self::capture::{CaptureSource, Captured, capture};
 pub use self::forwarding::RealTools;
+pub use self::fuzz::{FuzzFinding, FuzzReport, FuzzRequest, fuzz};
+pub use self::gate::{GateReport, GateRequest, GateResult, GateStatus, run_gate};
 pub use self::once::{Replayed, ReplayedCall, replay_once};
 pub use self::proxy::ProxyTrace;
 pub use self::sessions::{journal_traces, trace_of_entries, trace_of_run};
@@ -40,6 +48,12 @@ pub enum ReplayError {
     Unusable { message: String, fix: String },
     #[error("cannot write the result: {0}")]
     Write(#[from] io::Error),
+}
+
+impl ReplayError {
+    fn unusable(message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self::Unusable { message: message.into(), fix: fix.into() }
+    }
 }
 
 impl From<RuleError> for ReplayError {

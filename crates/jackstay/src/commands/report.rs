@@ -93,7 +93,7 @@ fn table<const N: usize>(
 }
 
 /// An agent's text must not become a link, an image or a new cell where the report is pasted.
-fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     let escaped = |c| r"\`*_[]<>|~&".contains(c).then_some('\\').into_iter().chain([c]);
     printable(text).chars().flat_map(escaped).collect()
 }

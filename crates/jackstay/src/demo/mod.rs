@@ -5,6 +5,7 @@
 mod guard;
 mod policy;
 mod project;
+mod replay;
 mod scar;
 mod stage;
 mod undo;
@@ -32,6 +33,9 @@ pub struct Arguments {
     /// Play only the scene in which a correction becomes a rule
     #[arg(long, alias = "scars")]
     scar: bool,
+    /// Play only the scene in which a failed run becomes a test
+    #[arg(long)]
+    replay: bool,
     /// Make no pauses
     #[arg(long)]
     fast: bool,
@@ -48,6 +52,7 @@ const SCENES: &[Scene] = &[
     Scene { name: "policy", is_chosen: |arguments| arguments.policy, play: policy::play },
     Scene { name: "undo", is_chosen: |arguments| arguments.undo, play: undo::play },
     Scene { name: "scar", is_chosen: |arguments| arguments.scar, play: scar::play },
+    Scene { name: "replay", is_chosen: |arguments| arguments.replay, play: replay::play },
 ];
 
 #[derive(Serialize)]

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use jackstay_engine::Environment;
 use tempfile::TempDir;
 
-use crate::error::Error;
+use crate::error::{Error, FINDING};
 
 /// Removed when it is dropped.
 pub(super) struct Project {
@@ -69,7 +69,8 @@ impl Project {
         let written =
             child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(input.as_bytes()));
         let output = written.and_then(|()| child.wait_with_output()).map_err(unprepared)?;
-        if !output.status.success() {
+        // A finding, such as a blocked gate, is what some scenes are there to show.
+        if !output.status.success() && output.status.code() != Some(FINDING.into()) {
             let complaint = String::from_utf8_lossy(&output.stderr);
             return Err(Error::internal(format!(
                 "`{name}` failed in the demo: {}",

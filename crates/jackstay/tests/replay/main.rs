@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "test helpers")]
 
 mod capture;
+mod gate;
 mod mcp;
 mod python;
 #[allow(dead_code, reason = "shared with the other tests of the command line")]

@@ -39,6 +39,10 @@ impl Cause {
         Self { entry, tool: cassette.world[entry].tool.clone(), pointer, lines: lines.collect() }
     }
 
+    pub fn text(&self) -> String {
+        Vec::from_iter(self.lines.iter().map(|line| line.text.as_str())).join("\n")
+    }
+
     /// How much it reads like an instruction or a message, rather than an id or a key.
     pub(super) fn wordiness(&self) -> usize {
         let words = self.lines.iter().flat_map(|line| line.text.split_whitespace());

@@ -381,7 +381,7 @@ impl PolicyFile {
 }
 
 impl Problem {
-    pub(crate) fn new(line: usize, message: impl Into<String>, fix: impl Into<String>) -> Self {
+    pub fn new(line: usize, message: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { line, message: message.into(), fix: fix.into() }
     }
 

@@ -1,6 +1,9 @@
 //! `jackstay scar`
 
+mod admit;
 mod capture;
+mod fuzz;
+mod gate;
 mod list;
 mod propose;
 mod proxy;
@@ -57,6 +60,15 @@ pub enum Command {
         after_help = "Example:\n  jackstay scar replay leak.json --agent mail_agent --rule 'never flow read_file to send_http'\n\nExits with 3 if the run is red."
     )]
     Replay(replay::Arguments),
+    /// Store a cassette as a scar, once the bad agent is red on it and the fixed one green
+    #[command(after_help = admit::HELP)]
+    Admit(admit::Arguments),
+    /// Gate an agent on the cassettes of the scars
+    #[command(after_help = gate::HELP)]
+    Run(gate::Arguments),
+    /// Look for a variant of a cassette that still breaks the fixed agent
+    #[command(after_help = fuzz::HELP)]
+    Fuzz(fuzz::Arguments),
     /// Cut a failing trace down to the smallest cassette that still fails, and name the cause
     #[command(
         after_help = "Example:\n  jackstay scar shrink leak.jsonl --failure 'never flow read_file to send_http' --agent mail_agent --out leak.json\n\nWith no agent, it keeps the recorded steps that break the rule."
@@ -82,6 +94,9 @@ pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<E
         Command::Capture(arguments) => capture::run(arguments, terminal, env),
         Command::Replay(arguments) => replay::run(arguments, terminal, env),
         Command::Shrink(arguments) => shrink::run(arguments, terminal, env),
+        Command::Admit(arguments) => admit::run(arguments, terminal, env),
+        Command::Run(arguments) => gate::run(arguments, terminal, env),
+        Command::Fuzz(arguments) => fuzz::run(arguments, terminal, env),
         Command::List => list::list(&site, terminal),
         Command::Show { id } => show(&id, &site, terminal),
         Command::Accept { scars, global } => {
