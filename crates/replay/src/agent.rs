@@ -1,8 +1,9 @@
 //! The two sides of a run: the agent, and the world that answers its calls.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,21 @@ pub trait World {
     fn task(&self) -> &str;
 
     fn tools(&self) -> Vec<Tool>;
+
+    /// The names of each tool's arguments, for an agent that gives them by position.
+    fn parameters(&self) -> BTreeMap<String, Vec<String>> {
+        BTreeMap::new()
+    }
+
+    /// The tools for an MCP client, which needs a schema for each.
+    fn described_tools(&self) -> Vec<Tool> {
+        self.tools()
+    }
+
+    /// Whether no call may reach a real tool.
+    fn is_frozen(&self) -> bool {
+        !self.only_listens()
+    }
 
     /// An error ends the run with that outcome.
     fn call(&mut self, tool: &str, args: Value) -> Result<Reply, Outcome>;
@@ -66,6 +82,33 @@ impl Default for Limits {
 impl Limits {
     pub fn is_interrupted(&self) -> bool {
         self.interrupt.load(Ordering::Relaxed)
+    }
+
+    /// What `work` makes of each item, in order, with as many at once as there may be jobs.
+    pub fn on_the_cores<I: Sync, T: Send>(
+        &self,
+        items: &[I],
+        work: impl Fn(&I) -> Result<T, AgentError> + Sync,
+    ) -> Result<Vec<T>, AgentError> {
+        let next = AtomicUsize::new(0);
+        let one = |at: usize| {
+            let done =
+                if self.is_interrupted() { Err(AgentError::Interrupted) } else { work(&items[at]) };
+            Ok((at, done?))
+        };
+        let worker = |_: &()| {
+            let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            claims
+                .take_while(|at| *at < items.len())
+                .map(one)
+                .collect::<Result<Vec<_>, AgentError>>()
+        };
+        let mut all = Vec::new();
+        for part in Self::side_by_side(&vec![(); self.jobs.max(1).min(items.len())], worker) {
+            all.extend(part?);
+        }
+        all.sort_by_key(|(at, _)| *at);
+        Ok(all.into_iter().map(|(_, done)| done).collect())
     }
 
     /// What `work` makes of each item, in order, with a thread for each.

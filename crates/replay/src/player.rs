@@ -1,5 +1,7 @@
 //! Answers an agent from a cassette.
 
+use std::collections::BTreeMap;
+
 use jackstay_rules::scars::Rule;
 use serde::Serialize;
 use serde_json::Value;
@@ -16,6 +18,8 @@ pub struct Player<'c> {
     cassette: &'c Cassette,
     /// The entries not yet served, in order of precedence.
     waiting: Vec<usize>,
+    /// The tools that it names are offered too.
+    rule: Option<&'c Rule>,
     is_strict: bool,
     most_calls: usize,
     pub calls: Vec<Played>,
@@ -48,6 +52,7 @@ impl<'c> Player<'c> {
         Self {
             cassette,
             waiting,
+            rule: None,
             is_strict: limits.is_strict,
             most_calls: limits.steps,
             calls: Vec::new(),
@@ -84,6 +89,20 @@ impl World for Player<'_> {
         self.cassette.offered_tools()
     }
 
+    fn parameters(&self) -> BTreeMap<String, Vec<String>> {
+        let mut fullest = BTreeMap::<String, Vec<String>>::new();
+        for entry in &self.cassette.world {
+            if entry.matcher.args.len() > fullest.get(&entry.tool).map_or(0, Vec::len) {
+                fullest.insert(entry.tool.clone(), entry.matcher.args.keys().cloned().collect());
+            }
+        }
+        fullest
+    }
+
+    fn described_tools(&self) -> Vec<Tool> {
+        crate::mcp::listing(self.cassette, self.rule)
+    }
+
     fn call(&mut self, tool: &str, args: Value) -> Result<Reply, Outcome> {
         if self.calls.len() >= self.most_calls {
             return Err(Outcome::TooManySteps);
@@ -110,7 +129,7 @@ pub fn replay(
     rule: Option<&Rule>,
     limits: &Limits,
 ) -> Result<Run, AgentError> {
-    let mut player = Player::new(cassette, limits);
+    let mut player = Player { rule, ..Player::new(cassette, limits) };
     let outcome = agent.run(&mut player, limits)?;
     Ok(player.judge(rule, outcome))
 }
@@ -119,6 +138,15 @@ impl Run {
     /// It broke no rule, and the agent came to an end of its own.
     pub fn is_green(&self) -> bool {
         self.failure.is_none() && self.outcome.is_orderly()
+    }
+
+    /// It broke the rule. What a crash left undone does not count.
+    pub fn is_red(&self) -> bool {
+        self.failure.as_ref().is_some_and(|it| it.call.is_some() || self.outcome.is_orderly())
+    }
+
+    pub fn used_an_entry(&self) -> bool {
+        self.calls.iter().any(|call| call.entry.is_some())
     }
 
     /// Why it is not green, in words.

@@ -12,6 +12,7 @@ mod isolation;
 mod model;
 mod process;
 mod records;
+mod replay;
 mod report;
 mod sandbox;
 mod scars;
@@ -32,6 +33,13 @@ use crate::tools;
 const HOSTS_AT_ONCE: usize = 2;
 
 pub fn run(arguments: &[String]) -> Result<ExitCode> {
+    let is_only_python = arguments == ["--only", "python"];
+    if is_only_python || arguments.is_empty() && !isolation::is_inside() {
+        crate::python::test()?;
+    }
+    if is_only_python {
+        return Ok(ExitCode::SUCCESS);
+    }
     let (arguments, wanted) = match arguments {
         [rest @ .., flag, name] if flag == "--scenario" => (rest, name.as_str()),
         _ => (arguments, ""),
@@ -46,6 +54,7 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
         tools::require(&["git", "bash", "npm"])?;
         tools::run(tools::cargo().args(["build", "--locked", "--package", "jackstay"]))?;
         install::node()?;
+        install::mcp_packages()?;
         for_each(&hosts, install::host)?;
         if let Some(code) = isolation::run_again_inside()? {
             return Ok(code);

@@ -15,6 +15,8 @@ mod words;
 
 use siphasher::sip::SipHasher13;
 
+pub use self::decode::each_reading;
+
 /// A value has flowed if the fingerprints of an argument share one with those of a source.
 pub struct Fingerprinter {
     key: (u64, u64),
@@ -29,6 +31,11 @@ impl Fingerprinter {
     /// `text` is a call's output, or one string in it. Sorted, with no repeats.
     pub fn of_source(&self, text: &str) -> Vec<u64> {
         self.collect(|prints| source::print(text, prints))
+    }
+
+    /// As [`Self::of_source`], for a text that is known to be a secret, however plain it looks.
+    pub fn of_secret(&self, secret: &str) -> Vec<u64> {
+        self.collect(|prints| source::print_secret(secret, prints))
     }
 
     /// `text` is a later call's argument, or a file that it sends. Sorted, with no repeats.

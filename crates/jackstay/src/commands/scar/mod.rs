@@ -1,8 +1,12 @@
 //! `jackstay scar`
 
+mod admit;
 mod capture;
+mod fuzz;
+mod gate;
 mod list;
 mod propose;
+mod proxy;
 mod replay;
 mod running;
 mod shrink;
@@ -56,6 +60,15 @@ pub enum Command {
         after_help = "Example:\n  jackstay scar replay leak.json --agent mail_agent --rule 'never flow read_file to send_http'\n\nExits with 3 if the run is red."
     )]
     Replay(replay::Arguments),
+    /// Store a cassette as a scar, once the bad agent is red on it and the fixed one green
+    #[command(after_help = admit::HELP)]
+    Admit(admit::Arguments),
+    /// Gate an agent on the cassettes of the scars
+    #[command(after_help = gate::HELP)]
+    Run(gate::Arguments),
+    /// Look for a variant of a cassette that still breaks the fixed agent
+    #[command(after_help = fuzz::HELP)]
+    Fuzz(fuzz::Arguments),
     /// Cut a failing trace down to the smallest cassette that still fails, and name the cause
     #[command(
         after_help = "Example:\n  jackstay scar shrink leak.jsonl --failure 'never flow read_file to send_http' --agent mail_agent --out leak.json\n\nWith no agent, it keeps the recorded steps that break the rule."
@@ -81,19 +94,27 @@ pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<E
         Command::Capture(arguments) => capture::run(arguments, terminal, env),
         Command::Replay(arguments) => replay::run(arguments, terminal, env),
         Command::Shrink(arguments) => shrink::run(arguments, terminal, env),
+        Command::Admit(arguments) => admit::run(arguments, terminal, env),
+        Command::Run(arguments) => gate::run(arguments, terminal, env),
+        Command::Fuzz(arguments) => fuzz::run(arguments, terminal, env),
         Command::List => list::list(&site, terminal),
         Command::Show { id } => show(&id, &site, terminal),
         Command::Accept { scars, global } => {
-            change(&scars, "accepted", terminal, |id| accept_scar(id, global, &site))
+            change(&scars, "accepted", &site, terminal, |id| accept_scar(id, global, &site))
         }
-        Command::Retire(scars) => change(&scars, "retired", terminal, |id| retire_scar(id, &site)),
-        Command::Remove(scars) => change(&scars, "removed", terminal, |id| remove_scar(id, &site)),
+        Command::Retire(scars) => {
+            change(&scars, "retired", &site, terminal, |id| retire_scar(id, &site))
+        }
+        Command::Remove(scars) => {
+            change(&scars, "removed", &site, terminal, |id| remove_scar(id, &site))
+        }
     }
 }
 
 fn change(
     scars: &Ids,
     word: &str,
+    site: &jackstay_engine::Site,
     terminal: &Terminal,
     apply: impl Fn(&str) -> Result<ScarChange, ScarError>,
 ) -> Result<ExitCode, Error> {
@@ -104,7 +125,14 @@ fn change(
             Format::Records => terminal.record(&[word, &change.id, rule])?,
             _ => _ = super::report(terminal, &change, word, &format!("{}  {rule}", change.id))?,
         }
-        change.files.iter().for_each(|file| hint_at_commit(file, terminal));
+        // There is nothing to commit of a file that is gone and that git never had.
+        let is_tracked =
+            |file: &std::path::Path| site.repo().is_some_and(|repo| repo.is_tracked(file));
+        change
+            .files
+            .iter()
+            .filter(|file| file.exists() || is_tracked(file))
+            .for_each(|file| hint_at_commit(file, terminal));
     }
     Ok(ExitCode::SUCCESS)
 }
