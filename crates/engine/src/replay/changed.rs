@@ -59,12 +59,14 @@ impl Unchanged {
         let sources = sources.ok_or("the agent's files are not known")?;
         let sources = Vec::from_iter(sources.iter().map(|it| real_path(&stage.cwd.join(it))));
         let shown = |file: &Path| file.strip_prefix(root).unwrap_or(file).display().to_string();
-        if let Some(source) = sources.iter().find(|source| !unchanged.has(source)) {
+        // The sources include each place where an import would look, be there a file or not.
+        let is_new = |it: &&PathBuf| changed.contains(*it) || it.exists() && !unchanged.has(it);
+        if let Some(source) = sources.iter().find(is_new) {
             let state = if changed.contains(source) { "changed" } else { "is not tracked here" };
             return Err(format!("the agent's {} {state}", shown(source)));
         }
         let code: String = sources.iter().flat_map(std::fs::read_to_string).collect();
-        let packages = sources.iter().filter_map(|source| source.parent());
+        let packages = sources.iter().filter(|it| it.exists()).filter_map(|source| source.parent());
         let packages = BTreeSet::from_iter(packages.filter(|it| !stage.cwd.starts_with(it)));
         let may_matter = |file: &&PathBuf| {
             let name = file.file_name().unwrap_or_default().to_string_lossy();

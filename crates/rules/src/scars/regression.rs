@@ -162,6 +162,8 @@ mod tests {
         let odd = "a: *b # c\n]\n---\nstatus: x\t\u{7f}\u{85}\u{2028}\u{feff}\u{fdef}\u{200d}é😀 ";
         let cassette = json!({ "task": odd, "world": [{ "response": [odd] }] });
         let embedded = Embedded::new(&format!("{cassette:#}"));
+        // Outside JSON, the YAML reader keeps this noncharacter for its own use.
+        let odd = &*odd.replace('\u{fdef}', "");
         let admission = Admission {
             bad: "sh -c 'a: b'".into(),
             runs: 3,
