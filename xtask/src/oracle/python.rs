@@ -1,11 +1,47 @@
-//! This language's projects and its oracle.
+//! Python's projects, and Pyright as its oracle.
 
-use super::Language;
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Language, Occurrence, folder_for};
+use crate::tools;
+
+const PYRIGHT: &str = "pyright@1.1.414";
 
 pub const LANGUAGE: Language = Language {
     name: "python",
-    projects: &[],
+    projects: &["django@5.2", "scrapy@2.13.0"],
     least_bound: 75.0,
-    fetch: |_, _| anyhow::bail!("there is no way to fetch it"),
-    ask: |_| anyhow::bail!("there is no oracle"),
+    fetch,
+    ask,
 };
+
+/// The source release is taken, since a wheel has no tests.
+fn fetch(release: &str, folder: &Path) -> Result<()> {
+    tools::require(&["python3", "tar"])?;
+    let (name, version) = release.split_once('@').context("expected `NAME@VERSION`")?;
+    let downloads = tempfile::tempdir()?;
+    let mut pip = Command::new("python3");
+    pip.args(["-m", "pip", "download", "-q", "--no-deps", "--no-binary", name]);
+    tools::run(pip.arg(format!("{name}=={version}")).arg("--dest").arg(downloads.path()))?;
+    let archive = fs::read_dir(downloads.path())?.next().context("pip gave no archive")??;
+    fs::create_dir_all(folder)?;
+    let mut tar = Command::new("tar");
+    tools::run(tar.arg("-xf").arg(archive.path()).args(["--strip-components=1", "-C"]).arg(folder))
+}
+
+fn ask(project: &Path) -> Result<Vec<Occurrence>> {
+    let folder = folder_for(PYRIGHT);
+    let server = folder.join("node_modules/pyright/langserver.index.js");
+    if !server.exists() {
+        tools::npm_install(&folder, &[PYRIGHT])?;
+    }
+    let script = tools::workspace().join("xtask/src/oracle/ask_pyright.py");
+    let mut python = Command::new("python3");
+    let output = python.arg(script).arg(server).arg(project).stderr(Stdio::inherit()).output()?;
+    ensure!(output.status.success(), "{python:?} failed with {}", output.status);
+    Ok(serde_json::from_slice(&output.stdout)?)
+}
