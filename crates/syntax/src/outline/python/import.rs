@@ -63,7 +63,7 @@ impl<'a> Lowering<'a> {
         for alias in &statement.names {
             if alias.name.as_str() == "*" {
                 let is_conditional = self.scope().branches > 0;
-                self.module.stars.push(StarImport { module, is_conditional });
+                self.module.stars.push(StarImport { module, at: alias.start().into(), is_conditional });
                 self.scopes[0].last_star = alias.start();
                 continue;
             }

@@ -67,6 +67,10 @@ impl<'a> Lowering<'a> {
             }
             Some(it) if !it.is_deferred => {
                 let (held, scope) = (self.flow.variables[it.slot].held, &self.scopes[it.level]);
+                if held.value.is_none() && !self.is_in_annotation && self.flow.loops.is_empty() {
+                    let name = self.out.name(name);
+                    return (self.node(Node::Earlier(name)), true);
+                }
                 let value = held.value.filter(|_| held.since >= scope.last_star);
                 (value.unwrap_or_else(|| self.global(name)), true)
             }

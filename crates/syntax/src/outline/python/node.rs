@@ -16,6 +16,8 @@ pub enum Node {
     Slice,
     /// A name as the module has it in the end, or else a built-in.
     Global(NameId),
+    /// A name that the module reads before it assigns it.
+    Earlier(NameId),
     /// All that is ever assigned to a local variable, which is in the table under this scope.
     Late(u32),
     /// A function or a class.
@@ -96,7 +98,15 @@ pub struct ModuleDetail {
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct StarImport {
     pub module: NodeId,
+    pub at: u32,
     pub is_conditional: bool,
+}
+
+/// Where a module last assigns a name, and whether it does so on every path.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Standing {
+    pub since: u32,
+    pub is_certain: bool,
 }
 
 /// What `__all__` lists is in the table under [`EXPORTED`].
@@ -148,8 +158,8 @@ pub struct ClassDetail {
 /// Scopes of the table that belong to no definition.
 pub const EXPORTED: u32 = 1 << 29;
 pub const FIXTURES: u32 = EXPORTED + 1;
-/// The names that the module assigns for certain, and after its last star import.
-pub const SETTLED: u32 = EXPORTED + 2;
+/// In a module with star imports, the [`Standing`] of each of its own names.
+pub const STANDINGS: u32 = EXPORTED + 2;
 pub(super) const FIRST_LATE: u32 = 1 << 30;
 
 /// Announced by a file that has a class with a base of this name.

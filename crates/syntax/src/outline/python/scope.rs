@@ -9,7 +9,7 @@ use super::Lowering;
 use super::class::ClassState;
 use super::flow::{Slot, Variable};
 use super::function::FunctionState;
-use super::node::SETTLED;
+use super::node::{STANDINGS, Standing};
 use crate::facts::DefId;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -98,8 +98,10 @@ impl<'a> Lowering<'a> {
             let value = held.value.unwrap_or_default();
             let mangled = self.mangled(name);
             self.out.bind(owner.0, mangled.as_deref().unwrap_or(name), value);
-            if last_star > TextSize::default() && held.is_certain && held.since > last_star {
-                self.out.bind(SETTLED, name, value);
+            if last_star > TextSize::default() {
+                let standing = Standing { since: held.since.into(), is_certain: held.is_certain };
+                let standing = self.out.node(&standing);
+                self.out.bind(STANDINGS, name, standing);
             }
         }
         let flow = &mut self.flow;
