@@ -24,9 +24,9 @@ impl<'c> Python<'c> {
     pub(super) fn concrete(&mut self, receiver: &Type<'c>) -> Type<'c> {
         match *receiver {
             Type::Parameter(file, id) => match self.facts(file).node(id) {
-                Some(Node::TypeParameter { bound }) => {
-                    self.annotated(file, bound).map(|it| if it.is_open() && it.parts().is_empty() { Type::Unknown } else { it.clone() })
-                }
+                Some(Node::TypeParameter { bound }) => self.annotated(file, bound).map(|it| {
+                    if it.is_open() && it.parts().is_empty() { Type::Unknown } else { it.clone() }
+                }),
                 _ => Type::Unknown,
             },
             _ => receiver.clone(),
@@ -44,14 +44,20 @@ impl<'c> Python<'c> {
             _ => (receiver.clone(), false),
         };
         let class = self.concrete(&instance).class_def();
-        let class = class.filter(|it| after.is_none_or(|after| self.inherits(*it, after))).or(after)?;
+        let class =
+            class.filter(|it| after.is_none_or(|after| self.inherits(*it, after))).or(after)?;
         let member = self.member(class, after, name);
         if is_on_class
             && member.owner.is_none()
             && let Some(metaclass) = self.metaclass(class).and_then(|it| it.part(0).class_def())
             && let found @ Member { owner: Some(_), .. } = self.member(metaclass, None, name)
         {
-            return Some(Access { member: found, class: metaclass, instance: receiver.clone(), is_on_class: false });
+            return Some(Access {
+                member: found,
+                class: metaclass,
+                instance: receiver.clone(),
+                is_on_class: false,
+            });
         }
         Some(Access { member, class, instance, is_on_class })
     }
@@ -75,7 +81,9 @@ impl<'c> Python<'c> {
             }
             Type::Library(library) => Type::Library(Library { name, ..*library }),
             Type::Standard(..) => Type::Method(receiver.clone().into(), name),
-            Type::Instance(..) | Type::Own(_) | Type::Parameter(..) if name == "__class__" => receiver.clone().class(),
+            Type::Instance(..) | Type::Own(_) | Type::Parameter(..) if name == "__class__" => {
+                receiver.clone().class()
+            }
             _ => match self.access(receiver, name) {
                 Some(access) if access.member.owner.is_some() => self.member_value(access, name),
                 Some(access) if !access.is_on_class => match self.standard_base(&access.instance) {
@@ -100,9 +108,15 @@ impl<'c> Python<'c> {
             let value = self.member_type(owner, name, &member.origins);
             if value.is_known() {
                 // Only what the class itself holds is bound or asked for its value.
-                let is_of_class = member.origins.iter().any(|it| matches!(it, Origin::Defined(def, _) if !self.is_instance_field(*def)));
+                let is_of_class = member.origins.iter().any(
+                    |it| matches!(it, Origin::Defined(def, _) if !self.is_instance_field(*def)),
+                );
                 let seen = self.seen_from(&value, owner, &instance);
-                return if is_of_class { seen.map(|it| self.got(it, &instance, is_on_class)) } else { seen };
+                return if is_of_class {
+                    seen.map(|it| self.got(it, &instance, is_on_class))
+                } else {
+                    seen
+                };
             }
             member = self.member(class, Some(owner), name);
         }
@@ -110,12 +124,18 @@ impl<'c> Python<'c> {
     }
 
     fn member_type(&mut self, owner: Def, name: &'c str, origins: &[Origin<'c>]) -> Type<'c> {
-        self.remember(|it| &mut it.known.member_types, (owner, name), |this| this.type_of(origins).bounded())
+        self.remember(
+            |it| &mut it.known.member_types,
+            (owner, name),
+            |this| this.type_of(origins).bounded(),
+        )
     }
 
     /// Whether it is defined by an assignment to `self.name`.
     pub(super) fn is_instance_field(&self, def: Def) -> bool {
-        self.chart.definition(def).is_some_and(|it| it.kind() == Kind::Field && it.name_at > it.start)
+        self.chart
+            .definition(def)
+            .is_some_and(|it| it.kind() == Kind::Field && it.name_at > it.start)
     }
 
     /// The descriptor protocol.
@@ -137,7 +157,10 @@ impl<'c> Python<'c> {
                 // Only the instance is passed on, so that a descriptor which holds its own kind ends here.
                 let origins = self.member(class, None, "__get__").origins;
                 let Some(getter) = self.principal(&origins) else { return Type::Unknown };
-                let got = self.call(&Type::Function(getter, Some(value.clone().into())), Passed::Types(std::slice::from_ref(instance)));
+                let got = self.call(
+                    &Type::Function(getter, Some(value.clone().into())),
+                    Passed::Types(std::slice::from_ref(instance)),
+                );
                 Type::union(got.alternatives().iter().filter(|it| *it != value).cloned())
             }
             _ => value.clone(),

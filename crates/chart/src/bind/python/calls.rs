@@ -35,7 +35,9 @@ impl<'c> Python<'c> {
 
     pub(super) fn argument(&mut self, passed: Passed<'_, 'c>, index: usize) -> Type<'c> {
         match passed {
-            Passed::Nodes(file, nodes) => self.value(file, nodes.get(index).copied().unwrap_or_default()),
+            Passed::Nodes(file, nodes) => {
+                self.value(file, nodes.get(index).copied().unwrap_or_default())
+            }
             Passed::Types(types) => types.get(index).cloned().unwrap_or_default(),
         }
     }
@@ -45,8 +47,11 @@ impl<'c> Python<'c> {
         let mut value = Type::Function(function, None);
         for decorator in self.function_detail(function).decorators.into_iter().rev() {
             let passed = [value.clone()];
-            let made = self.value(function.file, decorator).map(|it| self.call(it, Passed::Types(&passed)));
-            if matches!(made, Type::Instance(class, _) if self.member(class, None, "__get__").owner.is_none()) {
+            let made = self
+                .value(function.file, decorator)
+                .map(|it| self.call(it, Passed::Types(&passed)));
+            if matches!(made, Type::Instance(class, _) if self.member(class, None, "__get__").owner.is_none())
+            {
                 value = made;
             }
         }
@@ -83,13 +88,22 @@ impl<'c> Python<'c> {
             && let Some(constructor) = self.constructor(*class)
         {
             let solved = self.solve(constructor, 1, passed);
-            let argument = |it: &Type<'c>| solved.iter().find(|(own, _)| own == it).map(|(_, it)| it.clone());
-            return Type::Instance(*class, parameters.iter().map(|it| argument(it).unwrap_or_default()).collect());
+            let argument =
+                |it: &Type<'c>| solved.iter().find(|(own, _)| own == it).map(|(_, it)| it.clone());
+            return Type::Instance(
+                *class,
+                parameters.iter().map(|it| argument(it).unwrap_or_default()).collect(),
+            );
         }
         made.clone()
     }
 
-    fn call_function(&mut self, function: Def, receiver: Option<&Type<'c>>, passed: Passed<'_, 'c>) -> Type<'c> {
+    fn call_function(
+        &mut self,
+        function: Def,
+        receiver: Option<&Type<'c>>,
+        passed: Passed<'_, 'c>,
+    ) -> Type<'c> {
         let function = self.overload(function, receiver.is_some(), passed);
         let result = self.result(function);
         if !result.is_open() {
@@ -99,9 +113,19 @@ impl<'c> Python<'c> {
         let is_method = detail.receiver != Receiver::None;
         let (result, mut solved) = match receiver {
             Some(receiver) => {
-                let (mut solved, own) = (Vec::new(), self.annotated(function.file, detail.annotations.first().copied().unwrap_or_default()));
+                let (mut solved, own) = (
+                    Vec::new(),
+                    self.annotated(
+                        function.file,
+                        detail.annotations.first().copied().unwrap_or_default(),
+                    ),
+                );
                 if is_method {
-                    let given = if detail.receiver == Receiver::Class { receiver.clone().class() } else { receiver.clone() };
+                    let given = if detail.receiver == Receiver::Class {
+                        receiver.clone().class()
+                    } else {
+                        receiver.clone()
+                    };
                     self.unify(&own, &given, &mut solved);
                 }
                 (self.seen_from(&result, owner, receiver), solved)
@@ -121,7 +145,11 @@ impl<'c> Python<'c> {
         let facts = self.facts(function.file);
         let Some(own) = facts.definition(function.id) else { return function };
         let earlier = (0..function.id.0).rev().map(jackstay_syntax::facts::DefId);
-        let is_overload = |id: &_| facts.definition(*id).is_some_and(|it| it.name == own.name && it.flags.contains(Flags::OVERLOAD));
+        let is_overload = |id: &_| {
+            facts
+                .definition(*id)
+                .is_some_and(|it| it.name == own.name && it.flags.contains(Flags::OVERLOAD))
+        };
         let overloads = Vec::from_iter(earlier.take_while(is_overload));
         let skipped = usize::from(has_receiver && own.kind() == Kind::Method);
         let fits = |this: &mut Self, def: Def| {
@@ -129,73 +157,108 @@ impl<'c> Python<'c> {
             let wanted = annotations.get(skipped..).unwrap_or_default();
             wanted.len() >= passed.count()
                 && wanted.iter().take(passed.count()).enumerate().all(|(index, annotation)| {
-                    let (wanted, given) = (this.annotated(def.file, *annotation), this.argument(passed, index));
+                    let (wanted, given) =
+                        (this.annotated(def.file, *annotation), this.argument(passed, index));
                     this.may_be(&given, &wanted)
                 })
         };
         let all = overloads.iter().rev().map(|id| Def { id: *id, ..function });
         let fitting = Vec::from_iter(all.filter(|def| fits(self, *def)));
-        let is_implemented = !own.flags.contains(Flags::OVERLOAD) && self.function_detail(function).declared != NodeId::NONE;
+        let is_implemented = !own.flags.contains(Flags::OVERLOAD)
+            && self.function_detail(function).declared != NodeId::NONE;
         match fitting[..] {
             [only] => only,
-            [first, ..] if !is_implemented || fitting.iter().all(|it| self.result(*it) == self.result(first)) => first,
+            [first, ..]
+                if !is_implemented
+                    || fitting.iter().all(|it| self.result(*it) == self.result(first)) =>
+            {
+                first
+            }
             _ => function,
         }
     }
 
     fn may_be(&mut self, given: &Type<'c>, wanted: &Type<'c>) -> bool {
         wanted.alternatives().iter().any(|wanted| match (given, wanted) {
-            (Type::Unknown | Type::Union(_) | Type::Parameter(..), _) | (_, Type::Unknown | Type::Parameter(..)) => true,
+            (Type::Unknown | Type::Union(_) | Type::Parameter(..), _)
+            | (_, Type::Unknown | Type::Parameter(..)) => true,
             (Type::None, _) | (_, Type::None) => given == wanted,
-            (Type::Foreign | Type::Index(_) | Type::Slice, _) => matches!(wanted, Type::Foreign | Type::Standard(Shape::Collection, _)),
+            (Type::Foreign | Type::Index(_) | Type::Slice, _) => {
+                matches!(wanted, Type::Foreign | Type::Standard(Shape::Collection, _))
+            }
             (Type::Function(..), _) => matches!(wanted, Type::Standard(Shape::Callable, _)),
-            _ => given.class_def().zip(wanted.class_def()).is_none_or(|(own, base)| self.inherits(own, base)),
+            _ => given
+                .class_def()
+                .zip(wanted.class_def())
+                .is_none_or(|(own, base)| self.inherits(own, base)),
         })
     }
 
     /// What the function is declared to give, or else is seen to.
     pub(super) fn result(&mut self, function: Def) -> Type<'c> {
-        self.remember(|it| &mut it.known.results, function, |this| {
-            let detail = this.function_detail(function);
-            let mut result = match this.stub_twin(function) {
-                _ if detail.declared != NodeId::NONE => this.annotated(function.file, detail.declared),
-                Some(stub) => return this.result(stub),
-                None if detail.is_generator => Type::holding(Shape::Collection, this.value(function.file, detail.result)),
-                None => this.value(function.file, detail.result),
-            };
-            if detail.is_context_manager {
-                result = Type::holding(Shape::Manager, result.map(|it| this.element(it)));
-            } else if detail.is_async && !detail.is_generator {
-                result = Type::holding(Shape::Awaitable, result);
-            }
-            result
-        })
+        self.remember(
+            |it| &mut it.known.results,
+            function,
+            |this| {
+                let detail = this.function_detail(function);
+                let mut result = match this.stub_twin(function) {
+                    _ if detail.declared != NodeId::NONE => {
+                        this.annotated(function.file, detail.declared)
+                    }
+                    Some(stub) => return this.result(stub),
+                    None if detail.is_generator => {
+                        Type::holding(Shape::Collection, this.value(function.file, detail.result))
+                    }
+                    None => this.value(function.file, detail.result),
+                };
+                if detail.is_context_manager {
+                    result = Type::holding(Shape::Manager, result.map(|it| this.element(it)));
+                } else if detail.is_async && !detail.is_generator {
+                    result = Type::holding(Shape::Awaitable, result);
+                }
+                result
+            },
+        )
     }
 
     pub(super) fn element(&mut self, all: &Type<'c>) -> Type<'c> {
         match all {
             Type::Standard(Shape::Tuple, parts) => Type::union(parts.iter().cloned()),
             Type::Standard(Shape::Collection | Shape::Mapping, _) => all.part(0),
-            Type::Class(inner) if inner.class_def().is_some_and(|it| self.has_standard_base(it, is_enum)) => all.part(0),
+            Type::Class(inner)
+                if inner.class_def().is_some_and(|it| self.has_standard_base(it, is_enum)) =>
+            {
+                all.part(0)
+            }
             _ => {
-                let iterator = self.call_method(all, "__iter__").or_else(|| self.call_method(all, "__aiter__"));
+                let iterator = self
+                    .call_method(all, "__iter__")
+                    .or_else(|| self.call_method(all, "__aiter__"));
                 let iterator = iterator.or_else(|| self.standard_base(all).unwrap_or_default());
                 iterator.map(|it| match it {
                     Type::Standard(..) => self.element(it),
-                    _ => self.call_method(it, "__next__").or_else(|| self.call_method(it, "__anext__").map(|it| self.awaited(it))),
+                    _ => self
+                        .call_method(it, "__next__")
+                        .or_else(|| self.call_method(it, "__anext__").map(|it| self.awaited(it))),
                 })
             }
         }
     }
 
     pub(super) fn unpacked(&mut self, whole: &Type<'c>, index: i8) -> Type<'c> {
-        let pick = |count: usize| if index < 0 { count.wrapping_add_signed(index.into()) } else { index as usize };
+        let pick = |count: usize| {
+            if index < 0 { count.wrapping_add_signed(index.into()) } else { index as usize }
+        };
         match *whole {
             Type::Standard(Shape::Tuple, ref parts) => whole.part(pick(parts.len())),
             Type::Instance(class, _) if self.has_standard_base(class, |it| it == "NamedTuple") => {
                 let facts = self.facts(class.file);
-                let fields = Vec::from_iter(facts.members(class.id).filter(|(_, it)| it.kind() == Kind::Field));
-                fields.get(pick(fields.len())).map_or(Type::Unknown, |(_, it)| self.attribute(whole, facts.text(it.name)))
+                let fields = Vec::from_iter(
+                    facts.members(class.id).filter(|(_, it)| it.kind() == Kind::Field),
+                );
+                fields
+                    .get(pick(fields.len()))
+                    .map_or(Type::Unknown, |(_, it)| self.attribute(whole, facts.text(it.name)))
             }
             _ => self.element(whole),
         }

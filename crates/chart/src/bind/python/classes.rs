@@ -40,7 +40,8 @@ fn merge<'c>(mut lists: Vec<&[Ancestor<'c>]>, order: &mut Vec<Ancestor<'c>>) {
         lists.retain(|list| !list.is_empty());
         let mut heads = lists.iter().map(|list| list[0]);
         let Some(first) = heads.clone().next() else { return };
-        let next = heads.find(|head| lists.iter().all(|list| !list[1..].contains(head))).unwrap_or(first);
+        let next =
+            heads.find(|head| lists.iter().all(|list| !list[1..].contains(head))).unwrap_or(first);
         if !order.contains(&next) {
             order.push(next);
         }
@@ -55,24 +56,28 @@ impl<'c> Python<'c> {
 
     /// The class itself comes first.
     pub(super) fn order(&mut self, class: Def) -> Rc<[Ancestor<'c>]> {
-        self.remember(|it| &mut it.known.orders, class, |this| {
-            let mut lists: Vec<Rc<[Ancestor]>> = Vec::new();
-            for node in this.class_detail(class).bases.into_iter().take(LONGEST_ORDER) {
-                let list = match this.base(class, node) {
-                    Some(Ancestor::Class(base)) => Some(this.order(base)),
-                    other => other.map(|it| [it].into()),
-                };
-                let unknown = || [Ancestor::Unknown(class, node)].into();
-                lists.extend(list.map(|it| if it.is_empty() { unknown() } else { it }));
-            }
-            let bases = Vec::from_iter(lists.iter().map(|list| list[0]));
-            let mut order = vec![Ancestor::Class(class)];
-            merge(lists.iter().map(|list| &list[..]).chain([&bases[..]]).collect(), &mut order);
-            if order.len() > LONGEST_ORDER {
-                order.splice(LONGEST_ORDER.., [Ancestor::Unknown(class, NodeId::NONE)]);
-            }
-            order.into()
-        })
+        self.remember(
+            |it| &mut it.known.orders,
+            class,
+            |this| {
+                let mut lists: Vec<Rc<[Ancestor]>> = Vec::new();
+                for node in this.class_detail(class).bases.into_iter().take(LONGEST_ORDER) {
+                    let list = match this.base(class, node) {
+                        Some(Ancestor::Class(base)) => Some(this.order(base)),
+                        other => other.map(|it| [it].into()),
+                    };
+                    let unknown = || [Ancestor::Unknown(class, node)].into();
+                    lists.extend(list.map(|it| if it.is_empty() { unknown() } else { it }));
+                }
+                let bases = Vec::from_iter(lists.iter().map(|list| list[0]));
+                let mut order = vec![Ancestor::Class(class)];
+                merge(lists.iter().map(|list| &list[..]).chain([&bases[..]]).collect(), &mut order);
+                if order.len() > LONGEST_ORDER {
+                    order.splice(LONGEST_ORDER.., [Ancestor::Unknown(class, NodeId::NONE)]);
+                }
+                order.into()
+            },
+        )
     }
 
     fn base(&mut self, class: Def, node: NodeId) -> Option<Ancestor<'c>> {
@@ -91,31 +96,39 @@ impl<'c> Python<'c> {
     }
 
     pub(super) fn has_standard_base(&mut self, class: Def, is_it: impl Fn(&str) -> bool) -> bool {
-        self.order(class).iter().any(|it| matches!(it, Ancestor::Foreign(it) if is_it(it.standard_name())))
+        self.order(class)
+            .iter()
+            .any(|it| matches!(it, Ancestor::Foreign(it) if is_it(it.standard_name())))
     }
 
     /// Looks in the order of `class`, from just past `after` if that is given.
     pub(super) fn member(&mut self, class: Def, after: Option<Def>, name: &'c str) -> Member<'c> {
-        self.remember(|it| &mut it.known.members, (class, after, name), |this| {
-            let order = this.order(class);
-            let start = after.and_then(|after| order.iter().position(|it| *it == Ancestor::Class(after)));
-            let mut hidden_by = None;
-            for &ancestor in &order[start.map_or(0, |at| at + 1)..] {
-                let Ancestor::Class(owner) = ancestor else {
-                    hidden_by = hidden_by.or(Some(ancestor));
-                    continue;
-                };
-                let origins = this.own_member(owner, name);
-                if !origins.is_empty() {
-                    return Member { owner: Some(owner), origins: origins.into(), hidden_by };
+        self.remember(
+            |it| &mut it.known.members,
+            (class, after, name),
+            |this| {
+                let order = this.order(class);
+                let start = after
+                    .and_then(|after| order.iter().position(|it| *it == Ancestor::Class(after)));
+                let mut hidden_by = None;
+                for &ancestor in &order[start.map_or(0, |at| at + 1)..] {
+                    let Ancestor::Class(owner) = ancestor else {
+                        hidden_by = hidden_by.or(Some(ancestor));
+                        continue;
+                    };
+                    let origins = this.own_member(owner, name);
+                    if !origins.is_empty() {
+                        return Member { owner: Some(owner), origins: origins.into(), hidden_by };
+                    }
                 }
-            }
-            Member { hidden_by, ..Member::default() }
-        })
+                Member { hidden_by, ..Member::default() }
+            },
+        )
     }
 
     fn own_member(&mut self, class: Def, name: &str) -> Vec<Origin<'c>> {
-        let found = self.origins_of_all(class.file, self.facts(class.file).lookup(class.id.0, name));
+        let found =
+            self.origins_of_all(class.file, self.facts(class.file).lookup(class.id.0, name));
         match self.stub_twin(class).filter(|_| found.is_empty()) {
             Some(stub) => self.own_member(stub, name),
             None => found,
@@ -138,7 +151,8 @@ impl<'c> Python<'c> {
             let &Ancestor::Class(it) = ancestor else { return None };
             let node = self.class_detail(it).metaclass;
             let metaclass = (node != NodeId::NONE).then(|| self.value(it.file, node));
-            metaclass.filter(|it| !matches!(it, Type::Library(it) if it.standard_name() == "ABCMeta"))
+            metaclass
+                .filter(|it| !matches!(it, Type::Library(it) if it.standard_name() == "ABCMeta"))
         })
     }
 
@@ -149,10 +163,14 @@ impl<'c> Python<'c> {
             return None;
         }
         let found = ["__init__", "__new__"].map(|name| self.member(class, None, name));
-        let member = found.into_iter().find(|it| it.owner.is_some()).filter(|it| it.hidden_by.is_none())?;
+        let member =
+            found.into_iter().find(|it| it.owner.is_some()).filter(|it| it.hidden_by.is_none())?;
         let order = self.order(class);
-        let mut before = order.iter().take_while(|it| member.owner.map(Ancestor::Class) != Some(**it));
-        if before.any(|it| matches!(it, Ancestor::Class(it) if self.class_detail(*it).has_made_constructor)) {
+        let mut before =
+            order.iter().take_while(|it| member.owner.map(Ancestor::Class) != Some(**it));
+        if before.any(
+            |it| matches!(it, Ancestor::Class(it) if self.class_detail(*it).has_made_constructor),
+        ) {
             return None;
         }
         self.principal(&member.origins).filter(|it| self.kind(*it) == Some(Kind::Method))
@@ -167,40 +185,53 @@ impl<'c> Python<'c> {
         if is_dunder(name) || name == "mro" {
             return Cause::External;
         }
-        let is_open = self.is_set_anywhere(name) || self.may_have(class, name) || self.is_left_to_subclasses(class, name);
+        let is_open = self.is_set_anywhere(name)
+            || self.may_have(class, name)
+            || self.is_left_to_subclasses(class, name);
         if is_open { Cause::Dynamic } else { Cause::Missing }
     }
 
     fn may_have(&mut self, class: Def, name: &'c str) -> bool {
         let is_open = |this: &Self, ancestor: &Ancestor| match *ancestor {
-            Ancestor::Class(it) => this.class_detail(it).is_dynamic || this.chart.problem(it.file).is_some(),
+            Ancestor::Class(it) => {
+                this.class_detail(it).is_dynamic || this.chart.problem(it.file).is_some()
+            }
             _ => true,
         };
         self.order(class).iter().any(|it| is_open(self, it))
             || self.metaclass(class).is_some()
-            || [name, "__getattr__", "__getattribute__", "__slots__"].iter().any(|it| self.member(class, None, it).owner.is_some())
+            || [name, "__getattr__", "__getattribute__", "__slots__"]
+                .iter()
+                .any(|it| self.member(class, None, it).owner.is_some())
     }
 
     fn is_left_to_subclasses(&mut self, class: Def, name: &'c str) -> bool {
         let own_name = self.name_of(class);
-        own_name.contains("Mixin") || own_name.starts_with("Abstract") || self.subclasses(class).iter().any(|it| self.may_have(*it, name))
+        own_name.contains("Mixin")
+            || own_name.starts_with("Abstract")
+            || self.subclasses(class).iter().any(|it| self.may_have(*it, name))
     }
 
     fn subclasses(&mut self, class: Def) -> Rc<[Def]> {
-        self.remember(|it| &mut it.known.subclasses, class, |this| {
-            let (chart, mut found, mut next) = (this.chart, vec![class], 0);
-            let mut seen = rustc_hash::FxHashSet::default();
-            while let Some(&base) = found.get(next) {
-                next += 1;
-                let files = chart.files_announcing(&node::extends_key(this.name_of(base)));
-                for file in files.filter(|it| seen.insert(*it)) {
-                    let classes = this.facts(file).ids().filter(|(_, it)| it.kind() == Kind::Class);
-                    let defs = classes.map(|(id, _)| Def { file, id });
-                    found.extend(defs.filter(|it| *it != class && this.inherits(*it, class)));
+        self.remember(
+            |it| &mut it.known.subclasses,
+            class,
+            |this| {
+                let (chart, mut found, mut next) = (this.chart, vec![class], 0);
+                let mut seen = rustc_hash::FxHashSet::default();
+                while let Some(&base) = found.get(next) {
+                    next += 1;
+                    let files = chart.files_announcing(&node::extends_key(this.name_of(base)));
+                    for file in files.filter(|it| seen.insert(*it)) {
+                        let classes =
+                            this.facts(file).ids().filter(|(_, it)| it.kind() == Kind::Class);
+                        let defs = classes.map(|(id, _)| Def { file, id });
+                        found.extend(defs.filter(|it| *it != class && this.inherits(*it, class)));
+                    }
                 }
-            }
-            found[1..].into()
-        })
+                found[1..].into()
+            },
+        )
     }
 }
 

@@ -14,13 +14,17 @@ impl<'c> Python<'c> {
         let facts = self.facts(file);
         let mut binding = match facts.node(reference.node) {
             None => return Binding::Declined(Cause::UntypedReceiver),
-            Some(Node::Attribute(owner, name)) => self.bind_attribute(file, owner, facts.text(name)),
+            Some(Node::Attribute(owner, name)) => {
+                self.bind_attribute(file, owner, facts.text(name))
+            }
             Some(Node::Inherited(id, name)) => {
                 let (class, name) = (Def { file, id }, facts.text(name));
-                let inherited = self.bind_on(&Type::Super(class, Type::Own(class).into()), name, false);
+                let inherited =
+                    self.bind_on(&Type::Super(class, Type::Own(class).into()), name, false);
                 if matches!(inherited, Binding::Bound(_)) { inherited } else { Binding::Local }
             }
-            Some(Node::Fixture(id, name)) => match self.fixture(Def { file, id }, facts.text(name)) {
+            Some(Node::Fixture(id, name)) => match self.fixture(Def { file, id }, facts.text(name))
+            {
                 Some(fixture) => Binding::Bound(Edge::new(fixture, Grade::Modeled)),
                 None => Binding::Local,
             },
@@ -39,7 +43,9 @@ impl<'c> Python<'c> {
                 edge.twins.extend(self.stub_twin(edge.target));
             }
             // An assignment makes what it does not find.
-            Binding::Declined(cause @ Cause::Missing) if reference.role() == Role::Write => *cause = Cause::Dynamic,
+            Binding::Declined(cause @ Cause::Missing) if reference.role() == Role::Write => {
+                *cause = Cause::Dynamic
+            }
             _ => {}
         }
         binding
@@ -63,7 +69,9 @@ impl<'c> Python<'c> {
             Origin::Unsure(cause) => Some(cause),
             _ => None,
         };
-        let real = Vec::from_iter(origins.iter().filter(|it| origins.len() > 1 && !self.is_placeholder(it)).copied());
+        let real = Vec::from_iter(
+            origins.iter().filter(|it| origins.len() > 1 && !self.is_placeholder(it)).copied(),
+        );
         let Some(target) = self.principal(&real).or_else(|| self.principal(origins)) else {
             let mut causes = origins.iter().filter_map(cause);
             return match causes.next() {
@@ -74,7 +82,8 @@ impl<'c> Python<'c> {
                 None => Binding::Local,
             };
         };
-        let is_twin = |def: Def| def.file == target.file && self.name_of(def) == self.name_of(target);
+        let is_twin =
+            |def: Def| def.file == target.file && self.name_of(def) == self.name_of(target);
         if real.iter().any(|it| cause(it).is_some() || it.def().is_some_and(|it| !is_twin(it))) {
             return Binding::Declined(Cause::Ambiguous);
         }
@@ -91,10 +100,15 @@ impl<'c> Python<'c> {
     fn is_path(&mut self, file: FileId, node: NodeId) -> bool {
         let facts = self.facts(file);
         let origins = match facts.node(node) {
-            Some(Node::Attribute(owner, name)) if self.is_path(file, owner) => match self.value(file, owner) {
-                Type::Module(module) => self.in_module(module, facts.text(name)),
-                class => self.access(&class, facts.text(name)).map(|it| it.member.origins).unwrap_or_default(),
-            },
+            Some(Node::Attribute(owner, name)) if self.is_path(file, owner) => {
+                match self.value(file, owner) {
+                    Type::Module(module) => self.in_module(module, facts.text(name)),
+                    class => self
+                        .access(&class, facts.text(name))
+                        .map(|it| it.member.origins)
+                        .unwrap_or_default(),
+                }
+            }
             _ => self.origins(file, node),
         };
         matches!(origins[..], [Origin::Module(_) | Origin::Defined(_, None)])
@@ -102,14 +116,19 @@ impl<'c> Python<'c> {
 
     fn bind_attribute(&mut self, file: FileId, owner: NodeId, name: &'c str) -> Binding {
         let receiver = self.value(file, owner);
-        let is_path = matches!(receiver, Type::Module(_) | Type::Class(_)) && self.is_path(file, owner);
+        let is_path =
+            matches!(receiver, Type::Module(_) | Type::Class(_)) && self.is_path(file, owner);
         let Type::Union(all) = &receiver else { return self.bind_on(&receiver, name, is_path) };
         let (mut found, mut is_foreign): (Option<Edge>, _) = (None, false);
         for one in all.iter().filter(|it| it.is_known()) {
             match (self.bind_on(one, name, false), &found) {
-                (Binding::Bound(edge), Some(other)) if edge.target != other.target => return Binding::Declined(Cause::Ambiguous),
+                (Binding::Bound(edge), Some(other)) if edge.target != other.target => {
+                    return Binding::Declined(Cause::Ambiguous);
+                }
                 (Binding::Bound(edge), _) => found = Some(edge),
-                (Binding::Declined(Cause::Ambiguous), _) => return Binding::Declined(Cause::Ambiguous),
+                (Binding::Declined(Cause::Ambiguous), _) => {
+                    return Binding::Declined(Cause::Ambiguous);
+                }
                 (Binding::Declined(Cause::External), _) => is_foreign = true,
                 _ => {}
             }
@@ -117,7 +136,9 @@ impl<'c> Python<'c> {
         match found {
             Some(_) if is_foreign => Binding::Declined(Cause::Ambiguous),
             Some(edge) => Binding::Bound(edge),
-            None if is_foreign && !all.contains(&Type::Unknown) => Binding::Declined(Cause::External),
+            None if is_foreign && !all.contains(&Type::Unknown) => {
+                Binding::Declined(Cause::External)
+            }
             None => Binding::Declined(Cause::UntypedReceiver),
         }
     }
@@ -130,14 +151,18 @@ impl<'c> Python<'c> {
         }
         let Some(access) = self.access(receiver, name) else {
             return Binding::Declined(match receiver {
-                Type::Foreign | Type::Library(_) | Type::Standard(..) | Type::Method(..) => Cause::External,
+                Type::Foreign | Type::Library(_) | Type::Standard(..) | Type::Method(..) => {
+                    Cause::External
+                }
                 Type::Function(..) => Cause::Dynamic,
                 _ => Cause::UntypedReceiver,
             });
         };
         match self.doubt(&access, name) {
             // The next class in the order may be a subclass's other base.
-            Some(Cause::Missing) if matches!(receiver, Type::Super(..)) && self.order(access.class).len() == 1 => {
+            Some(Cause::Missing)
+                if matches!(receiver, Type::Super(..)) && self.order(access.class).len() == 1 =>
+            {
                 Binding::Declined(Cause::Dynamic)
             }
             Some(cause) => Binding::Declined(cause),

@@ -26,13 +26,15 @@ impl<'c> Python<'c> {
         let above = folders_from(folder_of(chart.path(asker.file)));
         let files = above.filter_map(|folder| chart.file_at(&[folder, "conftest.py"].concat()));
         [asker.file].into_iter().chain(files).find_map(|file| {
-            self.fixture_in(Def { file, id: DefId::MODULE }, name, asker).or_else(|| self.imported_fixture(file, name, asker))
+            self.fixture_in(Def { file, id: DefId::MODULE }, name, asker)
+                .or_else(|| self.imported_fixture(file, name, asker))
         })
     }
 
     /// A fixture that asks for its own name gets the one that it overrides.
     fn fixture_in(&mut self, scope: Def, name: &str, asker: Def) -> Option<Def> {
-        let origins = self.origins_of_all(scope.file, self.facts(scope.file).lookup(FIXTURES, name));
+        let origins =
+            self.origins_of_all(scope.file, self.facts(scope.file).lookup(FIXTURES, name));
         let defs = origins.iter().filter_map(Origin::def);
         defs.rev().find(|def| *def != asker && self.parent(*def) == scope)
     }

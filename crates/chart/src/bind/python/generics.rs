@@ -55,7 +55,11 @@ impl<'c> Python<'c> {
             Type::Library(it) if !library::is_class(*it) => Type::Unknown,
             Type::Library(it) => library::form(*it, &self.type_arguments(file, index)).class(),
             Type::Class(inner) => match **inner {
-                Type::Instance(class, _) if self.has_standard_base(class, super::classes::is_enum) => whole.part(0),
+                Type::Instance(class, _)
+                    if self.has_standard_base(class, super::classes::is_enum) =>
+                {
+                    whole.part(0)
+                }
                 Type::Instance(class, ref given) if given.is_empty() => {
                     Type::Instance(class, self.type_arguments(file, index).into()).class()
                 }
@@ -63,7 +67,9 @@ impl<'c> Python<'c> {
                 _ => {
                     let mut parameters = Vec::new();
                     inner.gather_parameters(&mut parameters);
-                    whole.replacing(&Vec::from_iter(parameters.into_iter().zip(self.type_arguments(file, index))))
+                    whole.replacing(&Vec::from_iter(
+                        parameters.into_iter().zip(self.type_arguments(file, index)),
+                    ))
                 }
             },
             Type::Standard(Shape::Mapping, _) => whole.part(1),
@@ -99,26 +105,41 @@ impl<'c> Python<'c> {
 
     /// Each base, direct or not, with its arguments in terms of the class's own parameters.
     fn generic_bases(&mut self, class: Def) -> Types<'c> {
-        self.remember(|it| &mut it.known.generic_bases, class, |this| {
-            let mut found: Vec<Type> = Vec::new();
-            for node in this.class_detail(class).bases {
-                let base = this.annotated(class.file, node);
-                let inherited = base.class_def().map(|it| (this.generic_bases(it), this.arguments_of(&base)));
-                let inherited = inherited.iter().flat_map(|(all, solved)| all.iter().map(|it| it.replacing(solved).bounded()));
-                for it in [base].into_iter().chain(inherited).filter(|it| !it.parts().is_empty()) {
-                    if !found.iter().any(|known| known.class_def() == it.class_def()) {
-                        found.push(it);
+        self.remember(
+            |it| &mut it.known.generic_bases,
+            class,
+            |this| {
+                let mut found: Vec<Type> = Vec::new();
+                for node in this.class_detail(class).bases {
+                    let base = this.annotated(class.file, node);
+                    let inherited = base
+                        .class_def()
+                        .map(|it| (this.generic_bases(it), this.arguments_of(&base)));
+                    let inherited = inherited.iter().flat_map(|(all, solved)| {
+                        all.iter().map(|it| it.replacing(solved).bounded())
+                    });
+                    for it in
+                        [base].into_iter().chain(inherited).filter(|it| !it.parts().is_empty())
+                    {
+                        if !found.iter().any(|known| known.class_def() == it.class_def()) {
+                            found.push(it);
+                        }
                     }
                 }
-            }
-            found.into()
-        })
+                found.into()
+            },
+        )
     }
 
     fn arguments_of(&mut self, instance: &Type<'c>) -> Solved<'c> {
         let Type::Instance(class, arguments) = instance else { return Vec::new() };
         let parameters = self.type_parameters(*class);
-        parameters.iter().cloned().zip(arguments.iter().cloned()).filter(|(_, it)| it.is_known()).collect()
+        parameters
+            .iter()
+            .cloned()
+            .zip(arguments.iter().cloned())
+            .filter(|(_, it)| it.is_known())
+            .collect()
     }
 
     /// The instance as one of a base: of the project's, or with None a standard container.
@@ -137,7 +158,12 @@ impl<'c> Python<'c> {
     }
 
     /// The type of a member of `owner`, for this receiver.
-    pub(super) fn seen_from(&mut self, declared: &Type<'c>, owner: Def, instance: &Type<'c>) -> Type<'c> {
+    pub(super) fn seen_from(
+        &mut self,
+        declared: &Type<'c>,
+        owner: Def,
+        instance: &Type<'c>,
+    ) -> Type<'c> {
         if !declared.is_open() {
             return declared.clone();
         }
@@ -148,9 +174,16 @@ impl<'c> Python<'c> {
     }
 
     /// What the arguments make of the function's type parameters, past the first `skipped` parameters.
-    pub(super) fn solve(&mut self, function: Def, skipped: usize, passed: Passed<'_, 'c>) -> Solved<'c> {
+    pub(super) fn solve(
+        &mut self,
+        function: Def,
+        skipped: usize,
+        passed: Passed<'_, 'c>,
+    ) -> Solved<'c> {
         let mut solved = Vec::new();
-        for (index, annotation) in self.function_detail(function).annotations.into_iter().skip(skipped).enumerate() {
+        for (index, annotation) in
+            self.function_detail(function).annotations.into_iter().skip(skipped).enumerate()
+        {
             let wanted = self.annotated(function.file, annotation);
             if wanted.is_open() {
                 let given = self.argument(passed, index);
@@ -166,17 +199,29 @@ impl<'c> Python<'c> {
             (Type::Parameter(..), _) => return solved.push((wanted.clone(), given.clone())),
             (Type::Union(all), _) => {
                 // In `T | list[T]`, the more telling form goes first.
-                let (plain, shaped): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.parts().is_empty());
-                return shaped.into_iter().chain(plain).for_each(|it| self.unify(it, given, solved));
+                let (plain, shaped): (Vec<_>, Vec<_>) =
+                    all.iter().partition(|it| it.parts().is_empty());
+                return shaped
+                    .into_iter()
+                    .chain(plain)
+                    .for_each(|it| self.unify(it, given, solved));
             }
             (Type::Class(_), Type::Class(_)) => given.clone(),
-            (Type::Standard(Shape::Collection, _), _) => Type::holding(Shape::Collection, given.map(|it| self.element(it))),
-            (Type::Standard(Shape::Callable, _), _) => Type::holding(Shape::Callable, given.map(|it| self.uncalled_result(it))),
+            (Type::Standard(Shape::Collection, _), _) => {
+                Type::holding(Shape::Collection, given.map(|it| self.element(it)))
+            }
+            (Type::Standard(Shape::Callable, _), _) => {
+                Type::holding(Shape::Callable, given.map(|it| self.uncalled_result(it)))
+            }
             (Type::Standard(shape, _), Type::Standard(other, _)) if shape == other => given.clone(),
             (Type::Instance(class, _), _) => self.as_base(given, Some(*class)).unwrap_or_default(),
             _ => return,
         };
-        wanted.parts().iter().zip(given.parts()).for_each(|(wanted, given)| self.unify(wanted, given, solved));
+        wanted
+            .parts()
+            .iter()
+            .zip(given.parts())
+            .for_each(|(wanted, given)| self.unify(wanted, given, solved));
     }
 
     fn uncalled_result(&mut self, callee: &Type<'c>) -> Type<'c> {

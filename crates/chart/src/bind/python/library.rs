@@ -6,21 +6,31 @@ use super::types::{Library, Shape, Type};
 
 fn shape_of(name: &str) -> Option<Shape> {
     Some(match name {
-        "list" | "List" | "set" | "Set" | "frozenset" | "FrozenSet" | "deque" | "Deque" | "Sequence"
-        | "MutableSequence" | "AbstractSet" | "MutableSet" | "Collection" | "Iterable" | "Iterator"
-        | "Reversible" | "Generator" | "AsyncIterable" | "AsyncIterator" | "AsyncGenerator" | "KeysView"
-        | "ValuesView" | "Queue" | "LifoQueue" | "PriorityQueue" | "SimpleQueue" | "WeakSet" | "UserList" => {
+        "list" | "List" | "set" | "Set" | "frozenset" | "FrozenSet" | "deque" | "Deque"
+        | "Sequence" | "MutableSequence" | "AbstractSet" | "MutableSet" | "Collection"
+        | "Iterable" | "Iterator" | "Reversible" | "Generator" | "AsyncIterable"
+        | "AsyncIterator" | "AsyncGenerator" | "KeysView" | "ValuesView" | "Queue"
+        | "LifoQueue" | "PriorityQueue" | "SimpleQueue" | "WeakSet" | "UserList" => {
             Shape::Collection
         }
-        "dict" | "Dict" | "defaultdict" | "DefaultDict" | "OrderedDict" | "ChainMap" | "Mapping"
-        | "MutableMapping" | "MappingProxyType" | "WeakKeyDictionary" | "WeakValueDictionary" | "UserDict" => {
-            Shape::Mapping
-        }
+        "dict"
+        | "Dict"
+        | "defaultdict"
+        | "DefaultDict"
+        | "OrderedDict"
+        | "ChainMap"
+        | "Mapping"
+        | "MutableMapping"
+        | "MappingProxyType"
+        | "WeakKeyDictionary"
+        | "WeakValueDictionary"
+        | "UserDict" => Shape::Mapping,
         "tuple" | "Tuple" => Shape::Tuple,
         "Awaitable" | "Coroutine" | "Future" | "Task" | "ContextVar" => Shape::Awaitable,
-        "ContextManager" | "AsyncContextManager" | "AbstractContextManager" | "AbstractAsyncContextManager" => {
-            Shape::Manager
-        }
+        "ContextManager"
+        | "AsyncContextManager"
+        | "AbstractContextManager"
+        | "AbstractAsyncContextManager" => Shape::Manager,
         "Callable" | "ref" | "ReferenceType" | "partial" => Shape::Callable,
         _ => return None,
     })
@@ -28,7 +38,8 @@ fn shape_of(name: &str) -> Option<Shape> {
 
 /// Whether `from typing import *` brings a name that means something here.
 pub fn is_form(name: &str) -> bool {
-    shape_of(name).is_some() || ["Any", "Generic", "Optional", "Protocol", "Self", "Type", "Union"].contains(&name)
+    shape_of(name).is_some()
+        || ["Any", "Generic", "Optional", "Protocol", "Self", "Type", "Union"].contains(&name)
 }
 
 /// As far as its name can tell.
@@ -49,10 +60,20 @@ pub fn form<'c>(library: Library<'c>, arguments: &[Type<'c>]) -> Type<'c> {
         ("Optional", _) => Type::union([first, Type::None]),
         ("Union", _) => Type::union(arguments.iter().cloned()),
         ("type" | "Type", _) => first.class(),
-        ("Annotated" | "ClassVar" | "Final" | "InitVar" | "NotRequired" | "ReadOnly" | "Required", _) => first,
-        ("Callable" | "Coroutine", Some(shape)) => Type::holding(shape, arguments.last().cloned().unwrap_or_default()),
-        (_, Some(Shape::Tuple)) if matches!(arguments, [] | [_, Type::Slice]) => Type::holding(Shape::Collection, first),
-        (_, Some(shape @ (Shape::Tuple | Shape::Mapping))) => Type::Standard(shape, arguments.into()),
+        (
+            "Annotated" | "ClassVar" | "Final" | "InitVar" | "NotRequired" | "ReadOnly"
+            | "Required",
+            _,
+        ) => first,
+        ("Callable" | "Coroutine", Some(shape)) => {
+            Type::holding(shape, arguments.last().cloned().unwrap_or_default())
+        }
+        (_, Some(Shape::Tuple)) if matches!(arguments, [] | [_, Type::Slice]) => {
+            Type::holding(Shape::Collection, first)
+        }
+        (_, Some(shape @ (Shape::Tuple | Shape::Mapping))) => {
+            Type::Standard(shape, arguments.into())
+        }
         (_, Some(shape)) => Type::holding(shape, first),
         _ => Type::Foreign,
     }
@@ -63,7 +84,11 @@ impl<'c> Python<'c> {
         self.argument(passed, index).map(|it| self.element(it))
     }
 
-    pub(super) fn call_library(&mut self, library: Library<'c>, passed: Passed<'_, 'c>) -> Type<'c> {
+    pub(super) fn call_library(
+        &mut self,
+        library: Library<'c>,
+        passed: Passed<'_, 'c>,
+    ) -> Type<'c> {
         let list = |element| Type::holding(Shape::Collection, element);
         let tuples = |parts: Vec<Type<'c>>| list(Type::Standard(Shape::Tuple, parts.into()));
         match library.standard_name() {
@@ -75,11 +100,12 @@ impl<'c> Python<'c> {
             "type" => Type::Unknown,
             "__new__" => self.argument(passed, 0).map(|it| self.denoted(it)),
             "NewType" => self.argument(passed, 1),
-            "copy" | "deepcopy" | "replace" | "proxy" | "create_task" | "ensure_future" | "wait_for" | "shield" => {
-                self.argument(passed, 0)
-            }
+            "copy" | "deepcopy" | "replace" | "proxy" | "create_task" | "ensure_future"
+            | "wait_for" | "shield" => self.argument(passed, 0),
             "run" => self.argument(passed, 0).map(|it| self.awaited(it)),
-            "closing" | "aclosing" | "nullcontext" => Type::holding(Shape::Manager, self.argument(passed, 0)),
+            "closing" | "aclosing" | "nullcontext" => {
+                Type::holding(Shape::Manager, self.argument(passed, 0))
+            }
             "ref" => Type::holding(Shape::Callable, self.argument(passed, 0)),
             "partial" | "property" | "defaultdict" => {
                 let made = self.argument(passed, 0).map(|it| self.call(it, Passed::Types(&[])));
@@ -89,14 +115,17 @@ impl<'c> Python<'c> {
                     _ => Type::Standard(Shape::Mapping, [Type::Unknown, made].into()),
                 }
             }
-            "list" | "set" | "frozenset" | "tuple" | "deque" | "sorted" | "reversed" | "iter" | "islice" | "cycle" => {
-                list(self.element_of_argument(passed, 0))
-            }
+            "list" | "set" | "frozenset" | "tuple" | "deque" | "sorted" | "reversed" | "iter"
+            | "islice" | "cycle" => list(self.element_of_argument(passed, 0)),
             "filter" => list(self.element_of_argument(passed, 1)),
             "map" => list(self.argument(passed, 0).map(|it| self.call(it, Passed::Types(&[])))),
-            "chain" => list(Type::union((0..passed.count()).map(|it| self.element_of_argument(passed, it)))),
+            "chain" => list(Type::union(
+                (0..passed.count()).map(|it| self.element_of_argument(passed, it)),
+            )),
             "enumerate" => tuples(vec![Type::Foreign, self.element_of_argument(passed, 0)]),
-            "zip" | "zip_longest" | "product" => tuples((0..passed.count()).map(|it| self.element_of_argument(passed, it)).collect()),
+            "zip" | "zip_longest" | "product" => {
+                tuples((0..passed.count()).map(|it| self.element_of_argument(passed, it)).collect())
+            }
             "min" | "max" if passed.count() > 1 => self.argument(passed, 0),
             "next" | "min" | "max" | "choice" | "heappop" => self.element_of_argument(passed, 0),
             "dict" | "OrderedDict" => match self.argument(passed, 0) {
@@ -110,7 +139,12 @@ impl<'c> Python<'c> {
         }
     }
 
-    pub(super) fn call_standard_method(&mut self, receiver: &Type<'c>, name: &str, passed: Passed<'_, 'c>) -> Type<'c> {
+    pub(super) fn call_standard_method(
+        &mut self,
+        receiver: &Type<'c>,
+        name: &str,
+        passed: Passed<'_, 'c>,
+    ) -> Type<'c> {
         let Type::Standard(shape, parts) = receiver else { return Type::Unknown };
         let (first, list) = (receiver.part(0), |element| Type::holding(Shape::Collection, element));
         match (shape, name) {

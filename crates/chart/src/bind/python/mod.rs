@@ -88,7 +88,10 @@ impl<'c> Python<'c> {
     }
 
     fn parent(&self, def: Def) -> Def {
-        Def { id: self.facts(def.file).definition(def.id).map_or(DefId::MODULE, |it| it.parent), ..def }
+        Def {
+            id: self.facts(def.file).definition(def.id).map_or(DefId::MODULE, |it| it.parent),
+            ..def
+        }
     }
 
     fn detail<T: DeserializeOwned + Default>(&self, def: Def) -> T {

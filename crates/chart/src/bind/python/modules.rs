@@ -31,7 +31,10 @@ const ROOT_SETTINGS: [&str; 11] = [
 pub enum Module<'c> {
     File(FileId),
     /// A folder with no `__init__.py`. Its dotted name is what follows its root.
-    Namespace { folder: &'c str, root_length: usize },
+    Namespace {
+        folder: &'c str,
+        root_length: usize,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -72,7 +75,9 @@ fn texts_at<'v>(value: &'v toml::Value, keys: &[&str], found: &mut Vec<&'v str>)
         (toml::Value::Array(all), [] | ["*", ..]) => {
             all.iter().for_each(|it| texts_at(it, keys.get(1..).unwrap_or_default(), found));
         }
-        (_, [key, rest @ ..]) => value.get(key).into_iter().for_each(|it| texts_at(it, rest, found)),
+        (_, [key, rest @ ..]) => {
+            value.get(key).into_iter().for_each(|it| texts_at(it, rest, found))
+        }
         _ => {}
     }
 }
@@ -92,7 +97,8 @@ impl<'c> Modules<'c> {
     /// Its path with dots, from the `src` folder if it lies in one.
     pub fn name(&self, file: FileId) -> String {
         let path = self.chart.path(file);
-        let is_source = |it: &&str| (*it == "src/" || it.ends_with("/src/")) && !self.is_package(it);
+        let is_source =
+            |it: &&str| (*it == "src/" || it.ends_with("/src/")) && !self.is_package(it);
         let inside = &path[folders_from(folder_of(path)).find(is_source).map_or(0, str::len)..];
         let stem = inside.rsplit_once('.').map_or(inside, |(stem, _)| stem);
         stem.strip_suffix("/__init__").unwrap_or(stem).replace('/', ".")
@@ -119,7 +125,8 @@ impl<'c> Modules<'c> {
         if let Some(file) = self.source(&stem, "/__init__").or_else(|| self.source(&stem, "")) {
             return Some(Module::File(file));
         }
-        let mut paths = self.chart.files_below(&[&stem, "/"].concat()).map(|it| self.chart.path(it));
+        let mut paths =
+            self.chart.files_below(&[&stem, "/"].concat()).map(|it| self.chart.path(it));
         let inside = paths.find(|path| path.ends_with(".py") || path.ends_with(".pyi"))?;
         Some(Module::Namespace { folder: &inside[..=stem.len()], root_length: root.len() })
     }
@@ -142,7 +149,9 @@ impl<'c> Modules<'c> {
     pub fn find(&mut self, importer: FileId, level: u32, dotted: &'c str) -> Search<'c> {
         let folder = folder_of(self.chart.path(importer));
         if level > 0 {
-            let Some(base) = folders_from(folder).nth(level as usize - 1) else { return Search::External };
+            let Some(base) = folders_from(folder).nth(level as usize - 1) else {
+                return Search::External;
+            };
             let package = Module::Namespace { folder: base, root_length: 0 };
             let found = match dotted {
                 "" => Some(self.source(base, "__init__").map_or(package, Module::File)),
@@ -155,7 +164,11 @@ impl<'c> Modules<'c> {
         self.searches.insert((folder, dotted), search);
         match search {
             // A wrapper that is named after what it imports is not run from its own folder.
-            Search::Found(Module::File(file)) if file == importer && !dotted.contains('.') && !is_init(self.chart.path(file)) => Search::External,
+            Search::Found(Module::File(file))
+                if file == importer && !dotted.contains('.') && !is_init(self.chart.path(file)) =>
+            {
+                Search::External
+            }
             _ => search,
         }
     }
@@ -211,10 +224,14 @@ impl<'c> Modules<'c> {
         // A plain folder inside a package is a part of it, unless a project starts there.
         let is_root = folder.is_empty()
             || self.has_manifest(folder)
-            || !folders_from(folder).take_while(|it| !it.is_empty()).take(2).any(|it| self.is_package(it))
+            || !folders_from(folder)
+                .take_while(|it| !it.is_empty())
+                .take(2)
+                .any(|it| self.is_package(it))
             || !self.is_package(folder) && folder.ends_with("tests/");
         let own = if is_root { self.roots_in(folder) } else { Rc::default() };
-        let roots: Rc<[_]> = own.iter().chain(outer.iter().flat_map(|it| it.iter())).cloned().collect();
+        let roots: Rc<[_]> =
+            own.iter().chain(outer.iter().flat_map(|it| it.iter())).cloned().collect();
         self.roots_above.insert(folder, roots.clone());
         roots
     }
@@ -226,17 +243,28 @@ impl<'c> Modules<'c> {
     /// The folder, and those that its manifest or custom makes roots.
     fn roots_in(&mut self, folder: &'c str) -> Rc<[Rc<str>]> {
         let chart = self.chart;
-        let usual: &[&str] = if folder.is_empty() || self.has_manifest(folder) { &["src", "lib"] } else { &["src"] };
-        let usual = usual.iter().map(|name| format!("{folder}{name}/")).filter(|it| !self.is_package(it));
+        let usual: &[&str] =
+            if folder.is_empty() || self.has_manifest(folder) { &["src", "lib"] } else { &["src"] };
+        let usual =
+            usual.iter().map(|name| format!("{folder}{name}/")).filter(|it| !self.is_package(it));
         let usual = Vec::from_iter(usual);
         let read = || {
-            let manifest = chart.file_at(&[folder, MANIFESTS[0]].concat()).and_then(|it| chart.manifest(it));
-            let settings = manifest.and_then(|text| toml::from_str::<toml::Table>(text).ok()).unwrap_or_default();
+            let manifest =
+                chart.file_at(&[folder, MANIFESTS[0]].concat()).and_then(|it| chart.manifest(it));
+            let settings = manifest
+                .and_then(|text| toml::from_str::<toml::Table>(text).ok())
+                .unwrap_or_default();
             let mut named = Vec::new();
-            for (tools, setting) in settings.get("tool").iter().flat_map(|it| ROOT_SETTINGS.map(|setting| (it, setting))) {
+            for (tools, setting) in settings
+                .get("tool")
+                .iter()
+                .flat_map(|it| ROOT_SETTINGS.map(|setting| (it, setting)))
+            {
                 texts_at(tools, &Vec::from_iter(setting.split('.')), &mut named);
             }
-            let named = named.iter().map(|it| format!("{folder}{}/", it.trim_start_matches("./").trim_end_matches('/')));
+            let named = named.iter().map(|it| {
+                format!("{folder}{}/", it.trim_start_matches("./").trim_end_matches('/'))
+            });
             let others = named.chain(usual).filter(|it| chart.files_below(it).len() > 0);
             [folder.into()].into_iter().chain(others.map(Rc::from)).collect()
         };
@@ -250,7 +278,8 @@ impl<'c> Modules<'c> {
             let mut folders = Vec::from_iter(manifests.map(folder_of));
             folders.dedup();
             folders.retain(|it| self.has_manifest(it) && !self.is_package(it));
-            self.project_roots = Some(folders.iter().flat_map(|it| self.roots_in(it).to_vec()).collect());
+            self.project_roots =
+                Some(folders.iter().flat_map(|it| self.roots_in(it).to_vec()).collect());
         }
         self.project_roots.clone().unwrap_or_default()
     }

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use jackstay_syntax::facts::{DefId, NodeId};
 use jackstay_syntax::outline::python::is_dunder;
-use jackstay_syntax::outline::python::node::{EXPORTED, Exports, ModuleDetail, Node, STANDINGS, Standing};
+use jackstay_syntax::outline::python::node::{
+    EXPORTED, Exports, ModuleDetail, Node, STANDINGS, Standing,
+};
 
 use super::modules::{Module, Search};
 use super::types::Library;
@@ -41,7 +43,11 @@ impl<'c> Python<'c> {
         self.remember(|it| &mut it.known.origins, (file, id), |this| this.trace(file, id))
     }
 
-    pub(super) fn origins_of_all(&mut self, file: FileId, ids: impl IntoIterator<Item = NodeId>) -> Vec<Origin<'c>> {
+    pub(super) fn origins_of_all(
+        &mut self,
+        file: FileId,
+        ids: impl IntoIterator<Item = NodeId>,
+    ) -> Vec<Origin<'c>> {
         let mut all = Vec::new();
         ids.into_iter().for_each(|id| add(&mut all, &self.origins(file, id)));
         all
@@ -53,8 +59,12 @@ impl<'c> Python<'c> {
             Some(Node::Global(name)) => return self.global(file, facts.text(name)),
             Some(Node::Earlier(name)) => return self.earlier(file, facts.text(name)),
             Some(Node::Either(all)) => return self.origins_of_all(file, all).into(),
-            Some(Node::Late(scope)) => return self.origins_of_all(file, facts.lookup(scope, "")).into(),
-            Some(Node::Imported { module, name }) => return self.imported(file, module, facts.text(name)),
+            Some(Node::Late(scope)) => {
+                return self.origins_of_all(file, facts.lookup(scope, "")).into();
+            }
+            Some(Node::Imported { module, name }) => {
+                return self.imported(file, module, facts.text(name));
+            }
             Some(Node::Module { level, path }) => self.module(file, level, facts.text(path)),
             Some(Node::Definition(id)) => Origin::Defined(Def { file, id }, None),
             Some(Node::Variable(id, value)) => Origin::Defined(Def { file, id }, Some(value)),
@@ -65,7 +75,8 @@ impl<'c> Python<'c> {
     }
 
     fn module(&mut self, file: FileId, level: u32, path: &'c str) -> Origin<'c> {
-        let (top, name) = (path.split('.').next().unwrap_or(path), path.rsplit('.').next().unwrap_or(path));
+        let (top, name) =
+            (path.split('.').next().unwrap_or(path), path.rsplit('.').next().unwrap_or(path));
         match self.modules.find(file, level, path) {
             Search::Found(module) => Origin::Module(module),
             Search::Missing => Origin::Unsure(Cause::Missing),
@@ -81,10 +92,14 @@ impl<'c> Python<'c> {
         match self.origins(file, module).first() {
             Some(&Origin::Module(module)) => {
                 // A package that imports from itself has not got the name yet.
-                let own = (module == Module::File(file)).then(|| self.modules.submodule(module, name));
-                own.flatten().map_or_else(|| self.in_module(module, name), |it| [Origin::Module(it)].into())
+                let own =
+                    (module == Module::File(file)).then(|| self.modules.submodule(module, name));
+                own.flatten()
+                    .map_or_else(|| self.in_module(module, name), |it| [Origin::Module(it)].into())
             }
-            Some(&Origin::Library(library)) => [Origin::Library(Library { name, ..library })].into(),
+            Some(&Origin::Library(library)) => {
+                [Origin::Library(Library { name, ..library })].into()
+            }
             other => other.into_iter().copied().collect(),
         }
     }
@@ -94,13 +109,18 @@ impl<'c> Python<'c> {
         let Module::File(file) = module else {
             // Other portions of a namespace may be installed.
             let found = self.modules.submodule(module, name);
-            return [found.map_or(Origin::Library(Library { name, is_standard: false }), Origin::Module)].into();
+            return [
+                found.map_or(Origin::Library(Library { name, is_standard: false }), Origin::Module)
+            ]
+            .into();
         };
         let found = self.defined_in(file, name);
         let only = match () {
             () if !found.is_empty() => return found,
             () if is_dunder(name) && standard::is_built_in(name) => Origin::Unsure(Cause::External),
-            () if self.facts(file).lookup(DefId::MODULE.0, "__getattr__").next().is_some() => Origin::Unsure(Cause::Dynamic),
+            () if self.facts(file).lookup(DefId::MODULE.0, "__getattr__").next().is_some() => {
+                Origin::Unsure(Cause::Dynamic)
+            }
             () => self.absent_from(file, name),
         };
         [only].into()
@@ -108,9 +128,12 @@ impl<'c> Python<'c> {
 
     fn global(&mut self, file: FileId, name: &'c str) -> Origins<'c> {
         let is_built_in = standard::is_built_in(name);
-        let found = if is_built_in { self.bound_in(file, name) } else { self.defined_in(file, name) };
+        let found =
+            if is_built_in { self.bound_in(file, name) } else { self.defined_in(file, name) };
         match found[..] {
-            [] | [Origin::Unsure(_)] if is_built_in => [Origin::Library(Library { name, is_standard: true })].into(),
+            [] | [Origin::Unsure(_)] if is_built_in => {
+                [Origin::Library(Library { name, is_standard: true })].into()
+            }
             [] => [self.absent_from(file, name)].into(),
             _ => found,
         }
@@ -119,14 +142,18 @@ impl<'c> Python<'c> {
     fn earlier(&mut self, file: FileId, name: &'c str) -> Origins<'c> {
         let (found, _) = self.starred(file, name, 0);
         match found[..] {
-            [] if standard::is_built_in(name) => [Origin::Library(Library { name, is_standard: true })].into(),
+            [] if standard::is_built_in(name) => {
+                [Origin::Library(Library { name, is_standard: true })].into()
+            }
             [] => self.global(file, name),
             _ => found.into(),
         }
     }
 
     fn absent_from(&mut self, file: FileId, name: &str) -> Origin<'c> {
-        let is_open = self.chart.problem(file).is_some() || self.module_detail(file).is_dynamic || self.is_set_anywhere(name);
+        let is_open = self.chart.problem(file).is_some()
+            || self.module_detail(file).is_dynamic
+            || self.is_set_anywhere(name);
         Origin::Unsure(if is_open { Cause::Dynamic } else { Cause::Missing })
     }
 
@@ -136,22 +163,27 @@ impl<'c> Python<'c> {
 
     /// What the module binds, or else its submodule, or else what its stub declares.
     fn defined_in(&mut self, file: FileId, name: &'c str) -> Origins<'c> {
-        self.remember(|it| &mut it.known.defined, (file, name), |this| {
-            let found = this.bound_in(file, name);
-            if found.iter().any(|it| !matches!(it, Origin::Unsure(_))) {
-                return found;
-            }
-            if let Some(module) = this.modules.submodule(Module::File(file), name) {
-                return [Origin::Module(module)].into();
-            }
-            let declared = this.modules.stub_of(file).map(|stub| this.bound_in(stub, name));
-            declared.filter(|it| !it.is_empty()).unwrap_or(found)
-        })
+        self.remember(
+            |it| &mut it.known.defined,
+            (file, name),
+            |this| {
+                let found = this.bound_in(file, name);
+                if found.iter().any(|it| !matches!(it, Origin::Unsure(_))) {
+                    return found;
+                }
+                if let Some(module) = this.modules.submodule(Module::File(file), name) {
+                    return [Origin::Module(module)].into();
+                }
+                let declared = this.modules.stub_of(file).map(|stub| this.bound_in(stub, name));
+                declared.filter(|it| !it.is_empty()).unwrap_or(found)
+            },
+        )
     }
 
     fn bound_in(&mut self, file: FileId, name: &'c str) -> Origins<'c> {
         let facts = self.facts(file);
-        let standing: Option<Standing> = facts.lookup(STANDINGS, name).next().and_then(|it| facts.node(it));
+        let standing: Option<Standing> =
+            facts.lookup(STANDINGS, name).next().and_then(|it| facts.node(it));
         let since = standing.filter(|it| it.is_certain).map_or(0, |it| it.since);
         let (mut found, is_final) = self.starred(file, name, since);
         if !is_final || standing.is_some_and(|it| !it.is_certain) {
@@ -166,7 +198,9 @@ impl<'c> Python<'c> {
         for star in self.module_detail(file).stars.iter().rev().take_while(|it| it.at > since) {
             let brought = match self.origins(file, star.module).first() {
                 Some(&Origin::Module(Module::File(source))) => self.exported(source, name),
-                Some(&Origin::Library(Library { name: "typing", is_standard })) if name.starts_with(char::is_uppercase) && super::library::is_form(name) => {
+                Some(&Origin::Library(Library { name: "typing", is_standard }))
+                    if name.starts_with(char::is_uppercase) && super::library::is_form(name) =>
+                {
                     [Origin::Library(Library { name, is_standard })].into()
                 }
                 Some(Origin::Library(_)) => [Origin::Unsure(Cause::External)].into(),
@@ -182,19 +216,27 @@ impl<'c> Python<'c> {
     }
 
     fn exported(&mut self, file: FileId, name: &'c str) -> Origins<'c> {
-        let (detail, is_listed) = (self.module_detail(file), self.facts(file).lookup(EXPORTED, name).next().is_some());
+        let (detail, is_listed) =
+            (self.module_detail(file), self.facts(file).lookup(EXPORTED, name).next().is_some());
         if is_listed {
             return self.in_module(Module::File(file), name);
         }
         if detail.exports == Exports::Listed || name.starts_with('_') {
             return Origins::default();
         }
-        self.remember(|it| &mut it.known.exported, (file, name), |this| match this.bound_in(file, name) {
-            found if found.is_empty() && (detail.is_dynamic || this.chart.problem(file).is_some()) => {
-                [Origin::Unsure(Cause::Dynamic)].into()
-            }
-            found => found,
-        })
+        self.remember(
+            |it| &mut it.known.exported,
+            (file, name),
+            |this| match this.bound_in(file, name) {
+                found
+                    if found.is_empty()
+                        && (detail.is_dynamic || this.chart.problem(file).is_some()) =>
+                {
+                    [Origin::Unsure(Cause::Dynamic)].into()
+                }
+                found => found,
+            },
+        )
     }
 }
 

@@ -124,9 +124,10 @@ impl<'c> Type<'c> {
     pub fn parts(&self) -> &[Self] {
         match self {
             Self::Instance(_, parts) | Self::Standard(_, parts) | Self::Union(parts) => parts,
-            Self::Class(part) | Self::Function(_, Some(part)) | Self::Super(_, part) | Self::Method(part, _) => {
-                std::slice::from_ref(part)
-            }
+            Self::Class(part)
+            | Self::Function(_, Some(part))
+            | Self::Super(_, part)
+            | Self::Method(part, _) => std::slice::from_ref(part),
             _ => &[],
         }
     }
@@ -145,7 +146,8 @@ impl<'c> Type<'c> {
 
     /// Whether it has a part that depends on a receiver or on arguments.
     pub fn is_open(&self) -> bool {
-        matches!(self, Self::Own(_) | Self::Receiver | Self::Parameter(..)) || self.parts().iter().any(Self::is_open)
+        matches!(self, Self::Own(_) | Self::Receiver | Self::Parameter(..))
+            || self.parts().iter().any(Self::is_open)
     }
 
     /// Adds the type parameters in it that `found` does not have yet.

@@ -13,7 +13,11 @@ impl<'c> Python<'c> {
         if id == NodeId::NONE {
             return Type::Unknown;
         }
-        self.remember(|it| &mut it.known.values, (file, id), |this| this.evaluate(file, id).bounded())
+        self.remember(
+            |it| &mut it.known.values,
+            (file, id),
+            |this| this.evaluate(file, id).bounded(),
+        )
     }
 
     fn values(&mut self, file: FileId, ids: impl IntoIterator<Item = NodeId>) -> Vec<Type<'c>> {
@@ -36,23 +40,35 @@ impl<'c> Python<'c> {
             Node::Variable(_, value) | Node::Assigned(value) => self.value(file, value),
             Node::Late(scope) => Type::union(self.values(file, facts.lookup(scope, ""))),
             Node::Either(all) => Type::union(self.values(file, all)),
-            Node::Attribute(owner, name) => self.value(file, owner).map(|it| self.attribute(it, facts.text(name))),
+            Node::Attribute(owner, name) => {
+                self.value(file, owner).map(|it| self.attribute(it, facts.text(name)))
+            }
             Node::Inherited(..) => Type::Unknown,
             Node::Call(callee, arguments) => {
                 let arguments = super::calls::Passed::Nodes(file, &arguments);
                 self.value(file, callee).map(|it| self.call(it, arguments))
             }
-            Node::Subscript(whole, index) => self.value(file, whole).map(|it| self.subscript(it, file, index)),
+            Node::Subscript(whole, index) => {
+                self.value(file, whole).map(|it| self.subscript(it, file, index))
+            }
             Node::Tuple(parts) => Type::Standard(Shape::Tuple, self.values(file, parts).into()),
-            Node::Collection(element) => Type::holding(Shape::Collection, self.value(file, element)),
-            Node::Mapping(key, value) => Type::Standard(Shape::Mapping, self.values(file, [key, value]).into()),
+            Node::Collection(element) => {
+                Type::holding(Shape::Collection, self.value(file, element))
+            }
+            Node::Mapping(key, value) => {
+                Type::Standard(Shape::Mapping, self.values(file, [key, value]).into())
+            }
             Node::Lambda(result) => Type::holding(Shape::Callable, self.value(file, result)),
-            Node::Operator(left, method, right) => self.operator(file, left, facts.text(method), right),
+            Node::Operator(left, method, right) => {
+                self.operator(file, left, facts.text(method), right)
+            }
             Node::Declared { annotation, value } => self.declared(file, annotation, value),
             Node::Narrowed { value, classes } => self.narrowed(file, value, classes),
             Node::Excluded { value, classes } => {
                 let (value, classes) = (self.value(file, value), self.tested(file, classes));
-                Type::union(value.alternatives().iter().filter(|it| !self.is_among(it, &classes)).cloned())
+                Type::union(
+                    value.alternatives().iter().filter(|it| !self.is_among(it, &classes)).cloned(),
+                )
             }
             Node::TypeParameter { .. } => Type::Parameter(file, id).class(),
             Node::Instance(id) => Type::Own(Def { file, id }),
@@ -62,8 +78,12 @@ impl<'c> Python<'c> {
                 None => Type::Unknown,
             },
             Node::Element(all) => self.value(file, all).map(|it| self.element(it)),
-            Node::Unpacked(whole, index) => self.value(file, whole).map(|it| self.unpacked(it, index)),
-            Node::Entered { manager, is_async } => self.value(file, manager).map(|it| self.entered(it, is_async)),
+            Node::Unpacked(whole, index) => {
+                self.value(file, whole).map(|it| self.unpacked(it, index))
+            }
+            Node::Entered { manager, is_async } => {
+                self.value(file, manager).map(|it| self.entered(it, is_async))
+            }
             Node::Awaited(value) => self.value(file, value).map(|it| self.awaited(it)),
             Node::Fixture(id, name) => self.fixture_value(Def { file, id }, facts.text(name)),
         }
@@ -72,7 +92,8 @@ impl<'c> Python<'c> {
     /// Seen from outside, an annotation overrules whatever is assigned.
     pub(super) fn type_of(&mut self, origins: &[Origin<'c>]) -> Type<'c> {
         for origin in origins {
-            if let &Origin::Defined(Def { file, .. }, Some(node)) | &Origin::Value(file, node) = origin
+            if let &Origin::Defined(Def { file, .. }, Some(node)) | &Origin::Value(file, node) =
+                origin
                 && let Some(Node::Declared { annotation, .. }) = self.facts(file).node(node)
                 && let declared = self.annotated(file, annotation)
                 && declared.is_known()
@@ -80,7 +101,8 @@ impl<'c> Python<'c> {
                 return declared;
             }
         }
-        let is_addition = |this: &Self, def: Def| this.flags(def).intersects(Flags::PROPERTY | Flags::OVERLOAD);
+        let is_addition =
+            |this: &Self, def: Def| this.flags(def).intersects(Flags::PROPERTY | Flags::OVERLOAD);
         if let Some(&Origin::Defined(first, None)) = origins.first()
             && is_addition(self, first)
         {
@@ -88,7 +110,9 @@ impl<'c> Python<'c> {
         }
         Type::union(origins.iter().map(|origin| match *origin {
             Origin::Defined(def, None) => self.type_of_definition(def),
-            Origin::Defined(Def { file, .. }, Some(node)) | Origin::Value(file, node) => self.value(file, node),
+            Origin::Defined(Def { file, .. }, Some(node)) | Origin::Value(file, node) => {
+                self.value(file, node)
+            }
             Origin::Module(module) => Type::Module(module),
             Origin::Library(library) => Type::Library(library),
             Origin::Unsure(_) => Type::Unknown,
@@ -96,13 +120,18 @@ impl<'c> Python<'c> {
     }
 
     fn type_of_definition(&mut self, def: Def) -> Type<'c> {
-        if self.kind(def) == Some(Kind::Class) { Type::instance(def).class() } else { self.decorated(def) }
+        if self.kind(def) == Some(Kind::Class) {
+            Type::instance(def).class()
+        } else {
+            self.decorated(def)
+        }
     }
 
     /// An assignment narrows what was declared, as far as it is known to be of a class.
     fn declared(&mut self, file: FileId, annotation: NodeId, value: NodeId) -> Type<'c> {
         let (declared, value) = (self.annotated(file, annotation), self.value(file, value));
-        let is_telling = |it: &Type| it.class_def().is_some() && it.class_def() != declared.class_def();
+        let is_telling =
+            |it: &Type| it.class_def().is_some() && it.class_def() != declared.class_def();
         if value.alternatives().iter().all(is_telling) { value } else { declared.or_else(|| value) }
     }
 
@@ -118,16 +147,31 @@ impl<'c> Python<'c> {
         classes.alternatives().iter().any(|class| match (value, class) {
             (Type::Standard(shape, _), Type::Standard(other, _)) => shape == other,
             (Type::Foreign, Type::Foreign) => true,
-            _ => value.class_def().zip(class.class_def()).is_some_and(|(own, base)| self.inherits(own, base)),
+            _ => value
+                .class_def()
+                .zip(class.class_def())
+                .is_some_and(|(own, base)| self.inherits(own, base)),
         })
     }
 
     fn narrowed(&mut self, file: FileId, value: NodeId, classes: NodeId) -> Type<'c> {
         let (value, classes) = (self.value(file, value), self.tested(file, classes));
         Type::union(classes.alternatives().iter().map(|class| {
-            let fitting = Type::union(value.alternatives().iter().filter(|it| self.is_among(it, class)).cloned());
+            let fitting = Type::union(
+                value.alternatives().iter().filter(|it| self.is_among(it, class)).cloned(),
+            );
             // A class of the project's may well inherit from a foreign one.
-            let own = || Type::union(value.alternatives().iter().filter(|it| it.class_def().is_some_and(|it| self.has_standard_base(it, |_| true))).cloned());
+            let own = || {
+                Type::union(
+                    value
+                        .alternatives()
+                        .iter()
+                        .filter(|it| {
+                            it.class_def().is_some_and(|it| self.has_standard_base(it, |_| true))
+                        })
+                        .cloned(),
+                )
+            };
             let fitting = if class.class_def().is_none() { fitting.or_else(own) } else { fitting };
             fitting.or_else(|| class.clone())
         }))
@@ -141,7 +185,9 @@ impl<'c> Python<'c> {
             return Type::union([self.denoted(&left), self.denoted(&right)]).class();
         }
         left.map(|it| match it {
-            Type::Standard(Shape::Tuple, parts) => Type::holding(Shape::Collection, Type::union(parts.iter().cloned())),
+            Type::Standard(Shape::Tuple, parts) => {
+                Type::holding(Shape::Collection, Type::union(parts.iter().cloned()))
+            }
             Type::Standard(..) => it.clone(),
             _ => self.call_method(it, method),
         })

@@ -18,8 +18,9 @@ impl<'a> Lowering<'a> {
     ) {
         let name = targets.first().and_then(Expr::as_name_expr);
         let found = name.and_then(|it| self.find(&it.id)).filter(|it| !it.is_deferred);
-        let is_new = found
-            .is_some_and(|it| !it.kind.is_local() && self.flow.variables[it.slot].definition.is_none());
+        let is_new = found.is_some_and(|it| {
+            !it.kind.is_local() && self.flow.variables[it.slot].definition.is_none()
+        });
         let opened = name.zip(found).filter(|_| is_new).map(|(name, found)| {
             self.note_member(&name.id, self.scope().kind == ScopeKind::Class);
             let kind = self.variable_kind(&name.id, annotation, value);

@@ -34,7 +34,8 @@ impl<'a> Lowering<'a> {
         let name = reference.map_or("", |(name, _)| name);
         if let Some((name, at)) = reference {
             let spread = args.iter().filter(|it| it.is_starred_expr()).count();
-            let named = Vec::from_iter(keywords.iter().filter_map(|it| Some(it.arg.as_ref()?.as_str())));
+            let named =
+                Vec::from_iter(keywords.iter().filter_map(|it| Some(it.arg.as_ref()?.as_str())));
             let arguments = self.out.node(&Arguments {
                 positional: (args.len() - spread) as u32,
                 spreads_positions: spread > 0,
@@ -94,7 +95,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn note_effects(&mut self, call: &'a ast::ExprCall, name: &str, values: &[NodeId]) {
-        let (args, owner) = (&call.arguments.args, call.func.as_attribute_expr().map(|it| &*it.value));
+        let (args, owner) =
+            (&call.arguments.args, call.func.as_attribute_expr().map(|it| &*it.value));
         match (name, owner, values) {
             ("isinstance", None, &[_, classes]) => {
                 self.scope_mut().function.tested.insert(call.start(), classes);

@@ -35,7 +35,12 @@ pub(super) fn switch(call: &Expr, name: &str) -> Option<bool> {
 }
 
 impl<'a> ClassState<'a> {
-    pub fn declare_field(&mut self, name: &'a str, annotation: Option<&Expr>, value: Option<&Expr>) {
+    pub fn declare_field(
+        &mut self,
+        name: &'a str,
+        annotation: Option<&Expr>,
+        value: Option<&Expr>,
+    ) {
         let field = value.filter(|it| it.is_call_expr() && last_name(it) == "field");
         let has = |option| field.is_some_and(|it| keyword(it, option).is_some());
         if annotation.is_some_and(|it| last_name(it) == "KW_ONLY") {
@@ -72,18 +77,21 @@ impl<'a> Lowering<'a> {
             let names = || class.bases().iter().map(last_name);
             this.scope_mut().class = ClassState {
                 name: &class.name,
-                is_enum: names().any(|it| ["Enum", "Flag", "Choices"].iter().any(|end| it.ends_with(end))),
+                is_enum: names()
+                    .any(|it| ["Enum", "Flag", "Choices"].iter().any(|end| it.ends_with(end))),
                 is_test: names().chain([class.name.as_str()]).any(|it| it.contains("Test")),
                 is_skipped: is_skipped || decorated.flags.contains(Flags::SKIPPED),
                 receivers: [this.node(Node::Instance(id)), this.node(Node::Class(id))],
-                takes_names_only: decorated.dataclass.and_then(|it| switch(it, "kw_only")) == Some(true),
+                takes_names_only: decorated.dataclass.and_then(|it| switch(it, "kw_only"))
+                    == Some(true),
                 ..ClassState::default()
             };
             this.declare_all(&class.body);
             this.block(&class.body);
             let state = std::mem::take(&mut this.scope_mut().class);
             this.scope_mut().class.name = state.name;
-            let has_own = ["__init__", "__new__"].iter().any(|it| this.scope().names.contains_key(it));
+            let has_own =
+                ["__init__", "__new__"].iter().any(|it| this.scope().names.contains_key(it));
             this.leave();
             (state, has_own)
         });
@@ -105,8 +113,12 @@ impl<'a> Lowering<'a> {
             let signature = Signature { parameters: state.parameters, is_async: false, is_opaque };
             self.out.definition(id).parameters = self.out.node(&signature);
         }
-        let header_end = [class.arguments.as_ref().map(|it| it.end()), class.type_params.as_ref().map(|it| it.end())];
-        let body_at = self.past_colon(header_end.into_iter().flatten().next().unwrap_or(class.name.end()));
+        let header_end = [
+            class.arguments.as_ref().map(|it| it.end()),
+            class.type_params.as_ref().map(|it| it.end()),
+        ];
+        let body_at =
+            self.past_colon(header_end.into_iter().flatten().next().unwrap_or(class.name.end()));
         let detail = self.out.node(&detail);
         let definition = self.out.definition(id);
         (definition.detail, definition.body_at) = (detail, body_at);
@@ -148,7 +160,8 @@ impl<'a> Lowering<'a> {
     ) -> Option<NodeId> {
         let (name, mangled) = (target.attr.as_str(), self.mangled(&target.attr));
         let (key, scope) = (mangled.as_deref().unwrap_or(name), &mut self.scopes[level]);
-        let (class, is_declared) = (scope.owner, matches!(scope.names.get(name), Some(Meaning::Own(_))));
+        let (class, is_declared) =
+            (scope.owner, matches!(scope.names.get(name), Some(Meaning::Own(_))));
         if !is_declared && !super::is_dunder(name) && scope.class.fields.insert(name) {
             scope.class.new_fields.push((target, value));
             let key = self.out.name(key);
@@ -166,8 +179,13 @@ impl<'a> Lowering<'a> {
         for (target, value) in std::mem::take(&mut self.scope_mut().class.new_fields) {
             let id = self.open(&target.attr, Kind::Field, target.attr.start(), target.range);
             self.out.close();
-            let (variable, mangled) = (self.node(Node::Variable(id, value)), self.mangled(&target.attr));
-            self.out.bind(self.scope().owner.0, mangled.as_deref().unwrap_or(&target.attr), variable);
+            let (variable, mangled) =
+                (self.node(Node::Variable(id, value)), self.mangled(&target.attr));
+            self.out.bind(
+                self.scope().owner.0,
+                mangled.as_deref().unwrap_or(&target.attr),
+                variable,
+            );
         }
     }
 }

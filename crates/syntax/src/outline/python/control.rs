@@ -20,7 +20,8 @@ impl<'a> Lowering<'a> {
     fn clauses(&mut self, clauses: &[(Option<&'a Expr>, &'a [Stmt])]) {
         const LONGEST_CHAIN: usize = 64;
         if clauses.len() > LONGEST_CHAIN {
-            let parts = clauses.chunks(LONGEST_CHAIN).map(|it| self.branch(|this| this.clauses(it)));
+            let parts =
+                clauses.chunks(LONGEST_CHAIN).map(|it| self.branch(|this| this.clauses(it)));
             let outcomes = Vec::from_iter(parts);
             return self.join(outcomes);
         }
@@ -155,7 +156,12 @@ impl<'a> Lowering<'a> {
         self.either(values)
     }
 
-    pub(super) fn comprehension(&mut self, loops: &'a [ast::Comprehension], key: Option<&'a Expr>, value: &'a Expr) -> NodeId {
+    pub(super) fn comprehension(
+        &mut self,
+        loops: &'a [ast::Comprehension],
+        key: Option<&'a Expr>,
+        value: &'a Expr,
+    ) -> NodeId {
         // Only the first iterable belongs to the scope outside.
         let first = self.optional(loops.first().map(|it| &it.iter));
         let (start, mut made) = (self.flow.assigned.len(), NodeId::NONE);

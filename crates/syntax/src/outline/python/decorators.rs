@@ -21,7 +21,8 @@ const TRANSPARENT: [&str; 10] = [
 ];
 
 /// Those of attrs and its like.
-const CLASS_BUILDERS: [&str; 7] = ["attrs", "dataclass", "define", "frozen", "model", "mutable", "s"];
+const CLASS_BUILDERS: [&str; 7] =
+    ["attrs", "dataclass", "define", "frozen", "model", "mutable", "s"];
 
 #[derive(Default)]
 pub(super) struct Decorated<'a> {

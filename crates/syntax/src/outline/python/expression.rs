@@ -131,7 +131,9 @@ impl<'a> Lowering<'a> {
 
     fn compound(&mut self, expression: &'a Expr) -> NodeId {
         match expression {
-            Expr::Tuple(it) if it.len() <= FOLLOWED_ITEMS && !it.iter().any(Expr::is_starred_expr) => {
+            Expr::Tuple(it)
+                if it.len() <= FOLLOWED_ITEMS && !it.iter().any(Expr::is_starred_expr) =>
+            {
                 let parts = self.all(&it.elts);
                 self.node(Node::Tuple(parts))
             }

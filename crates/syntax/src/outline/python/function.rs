@@ -4,8 +4,8 @@ use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::{Ranged, TextSize};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::parameters::Input;
 use super::node::{FIXTURES, FunctionDetail, Node, Receiver};
+use super::parameters::Input;
 use super::scope::ScopeKind;
 use super::{FOLLOWED_ARGUMENTS, Lowering, Mark, last_name};
 use crate::facts::{DefId, Flags, Kind, NodeId, Parameter, Passing, Signature};
@@ -31,7 +31,9 @@ impl<'a> Lowering<'a> {
         self.note_definition(name);
         let (scope, kind) = (self.scope(), self.function_kind(function));
         let (receivers, is_in_class) = (scope.class.receivers, scope.kind == ScopeKind::Class);
-        let is_skipped = scope.class.is_skipped || self.scopes[0].class.is_skipped || function.body.iter().any(is_skip);
+        let is_skipped = scope.class.is_skipped
+            || self.scopes[0].class.is_skipped
+            || function.body.iter().any(is_skip);
         let id = self.open(name, kind, function.name.start(), function.range);
         self.out.in_signature(true);
         let decorated = self.decorators(&function.decorator_list);
@@ -41,7 +43,9 @@ impl<'a> Lowering<'a> {
         let receiver = match decorated.receiver {
             _ if !is_in_class => Receiver::None,
             Some(receiver) => receiver,
-            None if ["__new__", "__init_subclass__", "__class_getitem__"].contains(&name) => Receiver::Class,
+            None if ["__new__", "__init_subclass__", "__class_getitem__"].contains(&name) => {
+                Receiver::Class
+            }
             None => Receiver::Instance,
         };
         let mut detail = FunctionDetail {
@@ -52,9 +56,11 @@ impl<'a> Lowering<'a> {
         };
         let parameters = self.with_type_parameters(function.type_params.as_deref(), |this, _| {
             let mut inputs = this.inputs(&function.parameters, receiver != Receiver::None);
-            detail.declared = function.returns.as_ref().map_or(NodeId::NONE, |it| this.annotation(it));
+            detail.declared =
+                function.returns.as_ref().map_or(NodeId::NONE, |it| this.annotation(it));
             this.out.in_signature(false);
-            detail.annotations = inputs.iter().take(FOLLOWED_ARGUMENTS + 1).map(|it| it.annotation).collect();
+            detail.annotations =
+                inputs.iter().take(FOLLOWED_ARGUMENTS + 1).map(|it| it.annotation).collect();
             if kind == Kind::Test || decorated.fixture.is_some() {
                 this.request_fixtures(&mut inputs, &decorated);
             }
@@ -64,12 +70,18 @@ impl<'a> Lowering<'a> {
             this.block(&function.body);
             let state = this.leave_function();
             detail.is_generator = !state.yielded.is_empty();
-            detail.result = this.either(if detail.is_generator { state.yielded } else { state.returned });
-            let parameter = |it: &Input<'a>| Parameter { name: it.name.as_str(), passing: it.passing, is_optional: it.is_optional };
+            detail.result =
+                this.either(if detail.is_generator { state.yielded } else { state.returned });
+            let parameter = |it: &Input<'a>| Parameter {
+                name: it.name.as_str(),
+                passing: it.passing,
+                is_optional: it.is_optional,
+            };
             Vec::from_iter(inputs.iter().map(parameter))
         });
 
-        let is_named = |it: &&Parameter| matches!(it.passing, Passing::PositionOrName | Passing::Name);
+        let is_named =
+            |it: &&Parameter| matches!(it.passing, Passing::PositionOrName | Passing::Name);
         parameters.iter().filter(is_named).for_each(|it| self.out.signature_token(it.name));
         let signature = Signature {
             parameters,
@@ -77,14 +89,19 @@ impl<'a> Lowering<'a> {
             is_opaque: !decorated.unknown.is_empty(),
         };
         detail.decorators = decorated.unknown;
-        let body_at = self.past_colon(function.returns.as_ref().map_or(function.parameters.end(), |it| it.end()));
+        let body_at = self
+            .past_colon(function.returns.as_ref().map_or(function.parameters.end(), |it| it.end()));
         let (signature, detail) = (self.out.node(&signature), self.out.node(&detail));
         let it = self.out.definition(id);
         (it.parameters, it.detail, it.body_at) = (signature, detail, body_at);
         it.flags |= decorated.flags;
-        it.flags.set(Flags::SKIPPED, kind == Kind::Test && (is_skipped || it.flags.contains(Flags::SKIPPED)));
+        it.flags.set(
+            Flags::SKIPPED,
+            kind == Kind::Test && (is_skipped || it.flags.contains(Flags::SKIPPED)),
+        );
         it.flags.set(Flags::CONSTRUCTOR, is_in_class && ["__init__", "__new__"].contains(&name));
-        if name.starts_with("pytest_") || name.starts_with("setUp") || name.starts_with("tearDown") {
+        if name.starts_with("pytest_") || name.starts_with("setUp") || name.starts_with("tearDown")
+        {
             it.flags |= Flags::ENTRY;
         }
         self.out.close();
@@ -92,10 +109,18 @@ impl<'a> Lowering<'a> {
         self.introduce_function(function, id, decorated.is_addition, decorated.fixture);
     }
 
-    fn introduce_function(&mut self, function: &ast::StmtFunctionDef, id: DefId, is_addition: bool, fixture: Option<&Expr>) {
+    fn introduce_function(
+        &mut self,
+        function: &ast::StmtFunctionDef,
+        id: DefId,
+        is_addition: bool,
+        fixture: Option<&Expr>,
+    ) {
         let (name, mut value) = (function.name.as_str(), self.node(Node::Definition(id)));
         if let Some(fixture) = fixture {
-            let given = fixture.as_call_expr().and_then(|it| it.arguments.find_keyword("name")?.value.as_string_literal_expr());
+            let given = fixture
+                .as_call_expr()
+                .and_then(|it| it.arguments.find_keyword("name")?.value.as_string_literal_expr());
             let given = given.map(|it| it.value.to_str());
             self.out.definition(id).alias = self.out.name(given.unwrap_or_default());
             self.out.bind(FIXTURES, given.unwrap_or(name), value);
@@ -113,12 +138,17 @@ impl<'a> Lowering<'a> {
 
     fn function_kind(&self, function: &ast::StmtFunctionDef) -> Kind {
         let (scope, name) = (self.scope(), function.name.as_str());
-        let is_fixture = function.decorator_list.iter().any(|it| last_name(&it.expression) == "fixture");
+        let is_fixture =
+            function.decorator_list.iter().any(|it| last_name(&it.expression) == "fixture");
         let is_test = name.starts_with("test") && !is_fixture;
         match scope.kind {
-            ScopeKind::Class if is_test && (scope.class.is_test || self.imports_tests) => Kind::Test,
+            ScopeKind::Class if is_test && (scope.class.is_test || self.imports_tests) => {
+                Kind::Test
+            }
             ScopeKind::Class => Kind::Method,
-            ScopeKind::Module if is_test && (name.starts_with("test_") || self.imports_tests) => Kind::Test,
+            ScopeKind::Module if is_test && (name.starts_with("test_") || self.imports_tests) => {
+                Kind::Test
+            }
             _ => Kind::Function,
         }
     }
@@ -174,7 +204,6 @@ impl<'a> Lowering<'a> {
         self.leave_function();
         self.node(Node::Lambda(result))
     }
-
 }
 
 /// Whether the statement skips its test whatever happens.

@@ -31,7 +31,9 @@ impl<'a> Lowering<'a> {
                 Stmt::ImportFrom(it) => {
                     self.import_from(it);
                     let module = it.module.as_ref().map_or("", |name| name.as_str());
-                    let spelling = |alias: &'a ast::Alias| (bound_name(alias), it.level, module, alias.name.as_str());
+                    let spelling = |alias: &'a ast::Alias| {
+                        (bound_name(alias), it.level, module, alias.name.as_str())
+                    };
                     spellings.extend(it.names.iter().map(spelling));
                 }
                 _ => {}
@@ -59,11 +61,16 @@ impl<'a> Lowering<'a> {
     fn import_from(&mut self, statement: &'a ast::StmtImportFrom) {
         let level = statement.level;
         let named = statement.module.as_ref().and_then(|it| self.modules(level, it, None).pop());
-        let module = named.unwrap_or_else(|| self.node(Node::Module { level, path: Default::default() }));
+        let module =
+            named.unwrap_or_else(|| self.node(Node::Module { level, path: Default::default() }));
         for alias in &statement.names {
             if alias.name.as_str() == "*" {
                 let is_conditional = self.scope().branches > 0;
-                self.module.stars.push(StarImport { module, at: alias.start().into(), is_conditional });
+                self.module.stars.push(StarImport {
+                    module,
+                    at: alias.start().into(),
+                    is_conditional,
+                });
                 self.scopes[0].last_star = alias.start();
                 continue;
             }
@@ -76,18 +83,29 @@ impl<'a> Lowering<'a> {
     }
 
     /// Refers to each module on a dotted path.
-    fn modules(&mut self, level: u32, path: &ast::Identifier, alias: Option<&ast::Identifier>) -> Vec<NodeId> {
+    fn modules(
+        &mut self,
+        level: u32,
+        path: &ast::Identifier,
+        alias: Option<&ast::Identifier>,
+    ) -> Vec<NodeId> {
         let (mut nodes, mut end, mut written_end) = (Vec::new(), 0, 0);
         let written = &self.text[path.range];
         for part in path.split('.') {
-            self.imports_tests |= part.starts_with("test") || ["pytest", "unittest"].contains(&part);
+            self.imports_tests |=
+                part.starts_with("test") || ["pytest", "unittest"].contains(&part);
             end += part.len() + usize::from(end > 0);
             let so_far = self.out.name(&path[..end]);
             let node = self.node(Node::Module { level, path: so_far });
-            let offset = written.get(written_end..).and_then(|rest| rest.find(part)).map_or(0, |it| it + written_end);
+            let offset = written
+                .get(written_end..)
+                .and_then(|rest| rest.find(part))
+                .map_or(0, |it| it + written_end);
             written_end = offset + part.len();
-            let other = self.out.name(alias.filter(|_| end == path.len()).map_or("", |it| it.as_str()));
-            self.refer(part, path.start() + TextSize::new(offset as u32), Role::Import, node).alias = other;
+            let other =
+                self.out.name(alias.filter(|_| end == path.len()).map_or("", |it| it.as_str()));
+            self.refer(part, path.start() + TextSize::new(offset as u32), Role::Import, node)
+                .alias = other;
             nodes.push(node);
         }
         nodes
@@ -99,7 +117,9 @@ impl<'a> Lowering<'a> {
             self.module.exports = Exports::Listed;
         }
         if let Expr::BinOp(sum) = names {
-            return [&sum.left, &sum.right].into_iter().for_each(|it| self.nested(|this| this.export(it)));
+            return [&sum.left, &sum.right]
+                .into_iter()
+                .for_each(|it| self.nested(|this| this.export(it)));
         }
         for item in super::items(names) {
             match item.as_string_literal_expr().and_then(|it| it.as_single_part_string()) {

@@ -26,7 +26,9 @@ impl<'a> Lowering<'a> {
             Expr::EllipsisLiteral(_) => return self.node(Node::Slice),
             Expr::BooleanLiteral(it) => self.out.tag(it.value.into()),
             Expr::NumberLiteral(it) => self.number(&it.value),
-            Expr::BytesLiteral(it) => self.out.token(&String::from_iter(it.value.bytes().map(char::from))),
+            Expr::BytesLiteral(it) => {
+                self.out.token(&String::from_iter(it.value.bytes().map(char::from)))
+            }
             Expr::TString(it) => {
                 let mut text = String::new();
                 it.value.iter().for_each(|part| self.elements(&part.elements, &mut text, true));
@@ -73,7 +75,8 @@ impl<'a> Lowering<'a> {
                 (self.node(Node::Attribute(owner, name)), it.attr.as_str(), it.attr.start())
             }
             Expr::Subscript(it) => {
-                let node = Node::Subscript(self.quoted_type(&it.value), self.quoted_type(&it.slice));
+                let node =
+                    Node::Subscript(self.quoted_type(&it.value), self.quoted_type(&it.slice));
                 return self.node(node);
             }
             Expr::BinOp(it) => {
@@ -82,7 +85,8 @@ impl<'a> Lowering<'a> {
                 return self.node(Node::Operator(left, method, right));
             }
             Expr::Tuple(_) | Expr::List(_) => {
-                let parts = super::items(expression).iter().map(|it| self.quoted_type(it)).collect();
+                let parts =
+                    super::items(expression).iter().map(|it| self.quoted_type(it)).collect();
                 return self.node(Node::Tuple(parts));
             }
             Expr::NoneLiteral(_) => return self.none,

@@ -170,7 +170,8 @@ impl<'a> Lowering<'a> {
         let alias = mangled.map_or(NameId::default(), |it| self.out.name(&it));
         let id = self.out.open(name, kind, self.place(at), self.span(range));
         let it = self.out.definition(id);
-        let is_hidden = it.flags.contains(Flags::LOCAL) || name.starts_with('_') && !is_dunder(name);
+        let is_hidden =
+            it.flags.contains(Flags::LOCAL) || name.starts_with('_') && !is_dunder(name);
         it.alias = alias;
         it.flags.set(Flags::PUBLIC, is_exposed && !is_hidden);
         it.flags.set(Flags::ENTRY, is_dunder(name) || kind == Kind::Test);

@@ -81,7 +81,9 @@ impl<'a> Lowering<'a> {
     fn local_value(&mut self, found: Found) -> NodeId {
         let variable = &self.flow.variables[found.slot];
         let may_change = variable.is_shared
-            || variable.stores > 1 && found.is_deferred && variable.last_store > variable.held.since
+            || variable.stores > 1
+                && found.is_deferred
+                && variable.last_store > variable.held.since
             || self.flow.may_come_round(found.slot, self.scopes[found.level].first_loop);
         variable.held.value.filter(|_| !may_change).unwrap_or_else(|| self.late(found.slot))
     }

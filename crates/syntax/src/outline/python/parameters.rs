@@ -20,7 +20,11 @@ pub(super) struct Input<'a> {
 
 impl<'a> Lowering<'a> {
     /// Lowers the annotations and defaults, which belong to the scope outside.
-    pub(super) fn inputs(&mut self, all: &'a ast::Parameters, has_receiver: bool) -> Vec<Input<'a>> {
+    pub(super) fn inputs(
+        &mut self,
+        all: &'a ast::Parameters,
+        has_receiver: bool,
+    ) -> Vec<Input<'a>> {
         let positional = all.posonlyargs.len() + all.args.len();
         let lower = |(index, it): (usize, AnyParameterRef<'a>)| {
             let passing = match index {
@@ -35,7 +39,8 @@ impl<'a> Lowering<'a> {
             let annotation = it.annotation().map_or(NodeId::NONE, |it| self.annotation(it));
             let default = self.optional(it.default());
             // A literal says little of what callers pass.
-            let is_telling = matches!(it.default(), Some(Expr::Name(_) | Expr::Attribute(_) | Expr::Call(_)));
+            let is_telling =
+                matches!(it.default(), Some(Expr::Name(_) | Expr::Attribute(_) | Expr::Call(_)));
             let default = if is_telling { default } else { NodeId::NONE };
             let is_optional = it.default().is_some() || it.is_variadic();
             Input { name: it.name(), passing, is_optional, annotation, default }
@@ -44,7 +49,11 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn request_fixtures(&mut self, inputs: &mut [Input<'a>], decorated: &Decorated) {
-        let is_given = |it: &Input| it.is_optional || it.passing == Passing::Receiver || decorated.parametrized.contains(&it.name.as_str());
+        let is_given = |it: &Input| {
+            it.is_optional
+                || it.passing == Passing::Receiver
+                || decorated.parametrized.contains(&it.name.as_str())
+        };
         for input in inputs.iter_mut().filter(|it| !is_given(it)) {
             let name = self.out.name(input.name);
             let fixture = self.node(Node::Fixture(self.out.current(), name));
@@ -57,7 +66,10 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn take_inputs(&mut self, inputs: &[Input<'a>], receiver: NodeId) {
         for &Input { name, passing, annotation, default, .. } in inputs {
-            let declared = self.derive(annotation, |annotation| Node::Declared { annotation, value: NodeId::NONE });
+            let declared = self.derive(annotation, |annotation| Node::Declared {
+                annotation,
+                value: NodeId::NONE,
+            });
             let value = match passing {
                 Passing::Receiver => receiver,
                 Passing::OtherPositions => self.node(Node::Collection(declared)),

@@ -30,10 +30,17 @@ impl<'a> Lowering<'a> {
             Stmt::FunctionDef(it) => return self.function(it),
             Stmt::ClassDef(it) => return self.class(it),
             Stmt::TypeAlias(it) => return self.type_alias(it),
-            Stmt::Assign(it) => return self.assignment(it.range, &it.targets, None, Some(&it.value)),
+            Stmt::Assign(it) => {
+                return self.assignment(it.range, &it.targets, None, Some(&it.value));
+            }
             Stmt::AnnAssign(it) => {
                 let targets = std::slice::from_ref(&*it.target);
-                return self.assignment(it.range, targets, Some(&it.annotation), it.value.as_deref());
+                return self.assignment(
+                    it.range,
+                    targets,
+                    Some(&it.annotation),
+                    it.value.as_deref(),
+                );
             }
             _ => self.out.tag(AnyNodeRef::from(statement).kind() as u16),
         }
@@ -81,7 +88,9 @@ impl<'a> Lowering<'a> {
 
     fn discarded(&mut self, value: &'a Expr) {
         let awaited = value.as_await_expr().map(|it| &*it.value);
-        let Expr::Call(call) = awaited.unwrap_or(value) else { return drop(self.expression(value)) };
+        let Expr::Call(call) = awaited.unwrap_or(value) else {
+            return drop(self.expression(value));
+        };
         let usage = Usage { role: Role::Call, is_awaited: awaited.is_some(), is_discarded: true };
         self.call(call, usage);
     }
