@@ -20,7 +20,7 @@ const PACKAGES: &[&str] = &[
     "ruff==0.17.8",
 ];
 
-const TYPED: [&str; 3] = ["crates/replay/glue", "python/jackstay", "examples"];
+const TYPED: [&str; 4] = ["crates/replay/glue", "python/jackstay", "examples", "xtask/src"];
 
 pub fn lint() -> Result<()> {
     install()?;

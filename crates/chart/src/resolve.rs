@@ -39,6 +39,12 @@ fn ends_with(whole: &str, wanted: &[&str]) -> bool {
     own.len() >= wanted.len() && own.iter().rev().zip(wanted.iter().rev()).all(fits)
 }
 
+fn prefer<T>(all: &mut Vec<T>, is_preferred: impl Fn(&T) -> bool) {
+    if all.iter().any(&is_preferred) {
+        all.retain(is_preferred);
+    }
+}
+
 impl Binder<'_> {
     /// `query` is any suffix of a qualified name, `FILE`, `FILE:LINE` or `FILE:NAME`. A file is looked
     /// for from `folder` first, which is a path in the tree.
@@ -134,15 +140,10 @@ impl Binder<'_> {
         named.retain(|(_, name)| ends_with(name, &wanted));
         let flags = |def: Def| chart.definition(def).map_or(Flags::empty(), |it| it.flags);
         // A whole name wins over a longer one, and what can be named from outside over what cannot.
-        let preferences: [&dyn Fn(&(Def, String)) -> bool; 2] =
-            [&|(_, name)| segments(name) == wanted && wanted.len() > 1, &|(def, _)| {
-                !flags(*def).contains(Flags::LOCAL)
-            }];
-        for is_preferred in preferences {
-            if named.iter().any(is_preferred) {
-                named.retain(is_preferred);
-            }
+        if wanted.len() > 1 {
+            prefer(&mut named, |(_, name)| segments(name) == wanted);
         }
+        prefer(&mut named, |(def, _)| !flags(*def).contains(Flags::LOCAL));
         match wanted.split_last() {
             Some((name, module @ [_, ..])) if named.is_empty() => self.re_exported(module, name),
             _ => named.into_iter().map(|(def, _)| def).collect(),

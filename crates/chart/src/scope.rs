@@ -113,19 +113,10 @@ impl Packer<'_, '_> {
         let header = |id: DefId| {
             let it = facts.definition(id).filter(|_| id != DefId::MODULE)?;
             let text = between(it.start, it.body_at);
-            let is_comment = |line: &&str| {
-                ["//", "/*", "*", "# "]
-                    .iter()
-                    .any(|mark| line.trim_start().starts_with(mark) && !line.contains(','))
-            };
-            let code: Vec<&str> = text
-                .lines()
-                .skip_while(|line| {
-                    is_comment(line)
-                        || line.trim_start().starts_with("//")
-                        || line.trim_start().starts_with("* ")
-                })
-                .collect();
+            // A Rust or JavaScript definition starts with its doc comment.
+            let is_comment = |line: &&str| line.trim_start().starts_with(['/', '*']);
+            let code = Vec::from_iter(text.lines().skip_while(is_comment));
+            let code = if code.is_empty() { Vec::from_iter(text.lines().last()) } else { code };
             Some(jackstay_model::text::shorten(&code.join("\n"), SIGNATURE_BYTES).into_owned())
         };
         match shown {

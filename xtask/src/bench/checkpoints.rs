@@ -11,7 +11,6 @@ use serde_json::{Value, json};
 use super::fixtures::{Fixtures, Place, Project};
 use super::race::{self, Runner, race};
 use super::report::Line;
-use crate::tools;
 
 pub const NAME: &str = "checkpoints";
 
@@ -90,12 +89,11 @@ fn send(place: &Place, event: &str, (tool, input): &(&str, Value)) -> Result<(Du
         "tool_input": input,
         "tool_response": {},
     });
-    let mut hook = place.command(&tools::target_dir().join("release/jackstay"));
+    let mut hook = place.jackstay();
     let (time, output) = race::time(hook.args(["hook", "claude-code"]), &payload.to_string())?;
     Ok((time, String::from_utf8(output.stdout)?))
 }
 
 fn line(row: String, [time, baseline_time]: [Duration; 2], baseline: &str, budget: f64) -> Line {
-    let (row, baseline) = (format!("{NAME}: {row}"), baseline.to_owned());
-    Line { row, time, baseline, baseline_time, budget: Some(budget), is_binding: true }
+    Line::new(&format!("{NAME}: {row}"), time, (baseline, baseline_time), budget)
 }

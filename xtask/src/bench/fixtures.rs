@@ -8,9 +8,12 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
+use crate::oracle;
 use crate::tools::{self, write};
 
 const DJANGO_VERSION: &str = "5.2";
+const TOKIO: (&str, &str) = ("rust", "tokio@1.55.1");
+const EFFECT: (&str, &str) = ("typescript", "effect@3.22.0");
 
 /// All that a timed process finds on its `PATH`, so that it cannot start an agent.
 const PROGRAMS: [&str; 3] = ["git", "node", "sh"];
@@ -38,6 +41,12 @@ pub enum Project {
     EditedDjango,
     /// A copy that a row may change.
     ScratchDjango,
+    /// Another, for the chart's rows.
+    ChartedDjango,
+    /// Ten copies, each under a name of its own.
+    TenDjangos,
+    Tokio,
+    Effect,
     /// 300,000 small files.
     Huge,
 }
@@ -99,6 +108,10 @@ impl Place {
         command
     }
 
+    pub fn jackstay(&self) -> Command {
+        self.command(&tools::target_dir().join("release/jackstay"))
+    }
+
     /// A number that no earlier call here had, so that a hook takes none for a second delivery.
     pub fn next_call(&self) -> u64 {
         self.calls.replace(self.calls.get() + 1)
@@ -116,23 +129,33 @@ impl Place {
         if project == Project::SmallWithPolicies {
             write(&self.project.join(".jackstay/policy.yaml"), REPOSITORY_POLICY)?;
         }
-        if let Project::Small | Project::SmallWithPolicies | Project::SmallWithScars = project {
-            for (name, content) in SMALL_PROJECT {
-                write(&self.project.join(name), content)?;
+        match project {
+            Project::Small | Project::SmallWithPolicies | Project::SmallWithScars => {
+                for (name, content) in SMALL_PROJECT {
+                    write(&self.project.join(name), content)?;
+                }
             }
-        } else if project == Project::Huge {
-            for number in 0..300_000 {
-                write(
-                    &self.project.join(format!("p{}/m{}/f{number}.js", number / 3000, number / 30)),
-                    "0;\n",
-                )?;
+            Project::Huge => {
+                for number in 0..300_000 {
+                    let name = format!("p{}/m{}/f{number}.js", number / 3000, number / 30);
+                    write(&self.project.join(name), "0;\n")?;
+                }
             }
-        } else {
-            let mut tar = Command::new("tar");
-            tar.arg("-xzf")
-                .arg(django_archive()?)
-                .args(["--strip-components=1", "--no-same-owner"]);
-            tools::run(tar.current_dir(&self.project))?;
+            Project::Tokio | Project::Effect => {
+                let (language, release) = if project == Project::Tokio { TOKIO } else { EFFECT };
+                fs::remove_dir(&self.project)?;
+                oracle::fetch(language, release, &self.project)?;
+            }
+            Project::TenDjangos => {
+                for number in 0..10 {
+                    let copy = self.project.join(format!("copy{number}"));
+                    unpack_django(&copy)?;
+                    let name = format!("django{number}");
+                    fs::rename(copy.join("django"), copy.join(&name))?;
+                    rename_django(&copy, &name)?;
+                }
+            }
+            _ => unpack_django(&self.project)?,
         }
         // Packed now, as in a clone, and not by a background job while we measure.
         let settings =
@@ -147,6 +170,26 @@ impl Place {
         }
         // Otherwise the kernel writes the new files out during the first rows.
         tools::run(&mut Command::new("sync"))
+    }
+}
+
+fn unpack_django(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    let mut tar = Command::new("tar");
+    tar.arg("-xzf").arg(django_archive()?).args(["--strip-components=1", "--no-same-owner"]);
+    tools::run(tar.current_dir(folder))
+}
+
+/// Every Python file gets bytes of its own, so that no copy is answered from another's facts.
+fn rename_django(path: &Path, name: &str) -> Result<()> {
+    if path.is_dir() {
+        return fs::read_dir(path)?.try_for_each(|entry| rename_django(&entry?.path(), name));
+    }
+    match fs::read_to_string(path) {
+        Ok(text) if path.extension().is_some_and(|it| it == "py") => {
+            write(path, text.replace("django", name) + &format!("# {name}\n"))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -36,14 +36,8 @@ pub fn measure(fixtures: &mut Fixtures) -> Result<Line> {
         ensure!(whole.count() == SESSIONS, "the import left something out:\n{records}");
         Ok(time)
     };
-    Ok(Line {
-        row: format!("{NAME}, {} MB", bytes / 1_000_000),
-        time: race(5, &mut [Box::new(import)])?[0],
-        baseline: "100 MB/s".to_owned(),
-        baseline_time: Duration::from_secs_f64(bytes as f64 / BYTES_A_SECOND),
-        budget: Some(1.0),
-        is_binding: true,
-    })
+    let (row, time) = (format!("{NAME}, {} MB", bytes / 1_000_000), race(5, &mut [Box::new(import)])?[0]);
+    Ok(Line::new(&row, time, ("100 MB/s", Duration::from_secs_f64(bytes as f64 / BYTES_A_SECOND)), 1.0))
 }
 
 /// A Claude Code session. As in a real one, each output is there twice and most rows are not calls.

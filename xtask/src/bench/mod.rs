@@ -6,6 +6,7 @@
 //!
 //! Invariant: a time counts only if the hook gave the expected verdict and wrote its journal.
 
+mod chart;
 mod checkpoints;
 mod fixtures;
 mod hook;
@@ -41,6 +42,7 @@ const STUDIES: &[Study] = &[
     (checkpoints::NAME, checkpoints::measure),
     (scars::NAME, scars::measure),
     (shrink::NAME, shrink::measure),
+    (chart::NAME, chart::measure),
     (import::NAME, |fixtures| Ok(vec![import::measure(fixtures)?])),
 ];
 
@@ -147,32 +149,19 @@ impl Bench {
         let stored = place.state_bytes()?;
         let times = race(rounds, &mut [ours, baseline])?;
         ensure!(place.state_bytes()? != stored, "the hook wrote nothing to its journal");
-        Ok(Line {
-            row: row.name.clone(),
-            time: times[0],
-            baseline: name.to_owned(),
-            baseline_time: times[1],
-            budget: Some(row.budget),
-            is_binding: row.is_binding,
-        })
+        let line = Line::new(&row.name, times[0], (name, times[1]), row.budget);
+        Ok(Line { is_binding: row.is_binding, ..line })
     }
 
     fn query(&mut self, row: &Row, arguments: &[&str], budget: f64, place: &Place) -> Result<Line> {
         let ours: Runner = Box::new(|| {
-            let mut command = place.command(&tools::target_dir().join("release/jackstay"));
-            let (time, output) = race::time(command.args(arguments), "")?;
-            ensure!(output.status.success() && !output.stdout.is_empty(), "the query gave nothing");
+            let (time, answer) = race::succeed(place.jackstay().args(arguments))?;
+            ensure!(!answer.is_empty(), "the query gave nothing");
             Ok(time)
         });
         let times = race(101, &mut [ours, race::program(place, "true", &[])?])?;
-        Ok(Line {
-            row: format!("{}, then `{}`", row.name, arguments.join(" ")),
-            time: times[0],
-            baseline: "true".to_owned(),
-            baseline_time: times[1],
-            budget: Some(budget),
-            is_binding: true,
-        })
+        let name = format!("{}, then `{}`", row.name, arguments.join(" "));
+        Ok(Line::new(&name, times[0], ("true", times[1]), budget))
     }
 
     /// A race of its own, since a heavy peer leaves the caches cold for whatever runs next.
@@ -185,12 +174,8 @@ impl Bench {
         let times = race(61, &mut runners)?;
         let fastest = times[1..].iter().min();
         let lines = self.peers.iter().zip(&times[1..]).map(|(peer, time)| Line {
-            row: row.name.clone(),
-            time: times[0],
-            baseline: peer.name.clone(),
-            baseline_time: *time,
             budget: (Some(time) == fastest).then_some(PEER_BUDGET),
-            is_binding: true,
+            ..Line::new(&row.name, times[0], (&peer.name, *time), PEER_BUDGET)
         });
         Ok(lines.collect())
     }

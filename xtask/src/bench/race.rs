@@ -37,6 +37,14 @@ pub fn program<'a>(place: &'a Place, name: &'a str, arguments: &'a [&str]) -> Re
     }))
 }
 
+/// Its time, and what it printed.
+pub fn succeed(command: &mut Command) -> Result<(Duration, String)> {
+    let (time, output) = time(command, "")?;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{command:?} failed: {complaint}");
+    Ok((time, String::from_utf8(output.stdout)?))
+}
+
 /// From before the process is started until it has been reaped.
 pub fn time(command: &mut Command, input: &str) -> Result<(Duration, Output)> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

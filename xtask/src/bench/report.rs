@@ -5,23 +5,55 @@ use std::time::Duration;
 const HEADER: [&str; 7] = ["Call", "Jackstay", "Baseline", "Its time", "Ratio", "Budget", "Result"];
 const IS_NUMBER: [bool; 7] = [false, true, false, true, true, true, false];
 
-/// Our time and one baseline's, from the same race.
+#[derive(Clone, Copy)]
+pub enum Figure {
+    Time(Duration),
+    Bytes(u64),
+}
+
+/// Our figure and one baseline's, from the same run.
 pub struct Line {
     pub row: String,
-    pub time: Duration,
+    pub ours: Figure,
     pub baseline: String,
-    pub baseline_time: Duration,
+    pub theirs: Figure,
     pub budget: Option<f64>,
     pub is_binding: bool,
 }
 
+impl From<Duration> for Figure {
+    fn from(time: Duration) -> Self {
+        Self::Time(time)
+    }
+}
+
+impl Figure {
+    fn with_unit(self) -> (f64, &'static str) {
+        match self {
+            Self::Time(time) => (time.as_secs_f64() * 1e3, "ms"),
+            Self::Bytes(bytes) => (bytes as f64 / 1e6, "MB"),
+        }
+    }
+}
+
 impl Line {
+    pub fn new<F: Into<Figure>>(row: &str, ours: F, (baseline, theirs): (&str, F), budget: f64) -> Self {
+        Self {
+            row: row.to_owned(),
+            ours: ours.into(),
+            baseline: baseline.to_owned(),
+            theirs: theirs.into(),
+            budget: Some(budget),
+            is_binding: true,
+        }
+    }
+
     pub fn fails(&self) -> bool {
         self.is_binding && self.is_missed()
     }
 
     fn ratio(&self) -> f64 {
-        self.time.div_duration_f64(self.baseline_time)
+        self.ours.with_unit().0 / self.theirs.with_unit().0
     }
 
     fn is_missed(&self) -> bool {
@@ -29,7 +61,7 @@ impl Line {
     }
 
     fn cells(&self) -> [String; 7] {
-        let milliseconds = |time: Duration| format!("{:.2} ms", time.as_secs_f64() * 1000.0);
+        let shown = |(number, unit): (f64, &str)| format!("{number:.2} {unit}");
         let result = match self.budget {
             None => "",
             Some(_) if self.fails() => "MISSED",
@@ -38,9 +70,9 @@ impl Line {
         };
         [
             self.row.clone(),
-            milliseconds(self.time),
+            shown(self.ours.with_unit()),
             self.baseline.clone(),
-            milliseconds(self.baseline_time),
+            shown(self.theirs.with_unit()),
             format!("{:.2} x", self.ratio()),
             self.budget.map(|budget| format!("{budget} x")).unwrap_or_default(),
             result.to_owned(),
@@ -70,13 +102,9 @@ mod tests {
 
     #[test]
     fn only_a_binding_budget_fails_the_run() {
-        let line = |millis, budget, is_binding| Line {
-            row: "read".to_owned(),
-            time: Duration::from_millis(millis),
-            baseline: "true".to_owned(),
-            baseline_time: Duration::from_millis(1),
-            budget,
-            is_binding,
+        let line = |millis, budget, is_binding| {
+            let [ours, theirs] = [millis, 1].map(Duration::from_millis);
+            Line { budget, is_binding, ..Line::new("read", ours, ("true", theirs), 0.0) }
         };
         let four = Some(4.0);
         let lines =

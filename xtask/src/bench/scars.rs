@@ -96,14 +96,8 @@ fn hooks(fixtures: &mut Fixtures) -> Result<Vec<Line>> {
             let mut runners =
                 runners.map(|(place, (action, verdict))| hook.runner(place, action, Some(verdict)));
             let times = race(301, &mut runners)?;
-            lines.push(Line {
-                row: format!("{name}, 1,000 scars and 10,000 steps"),
-                time: times[0],
-                baseline: "none".to_owned(),
-                baseline_time: times[1],
-                budget: Some(1.5),
-                is_binding,
-            });
+            let row = format!("{name}, 1,000 scars and 10,000 steps");
+            lines.push(Line { is_binding, ..Line::new(&row, times[0], ("none", times[1]), 1.5) });
             anyhow::Ok(())
         };
     for (name, action, verdict, is_binding) in &calls {
@@ -131,12 +125,6 @@ fn backtest(kind: &str, place: &Place) -> Result<Line> {
         );
         Ok(time)
     };
-    Ok(Line {
-        row: format!("backtest of 100,000 {kind} steps"),
-        time: race(3, &mut [Box::new(propose)])?[0],
-        baseline: "2 s".to_owned(),
-        baseline_time: Duration::from_secs(2),
-        budget: Some(1.0),
-        is_binding: true,
-    })
+    let (row, time) = (format!("backtest of 100,000 {kind} steps"), race(3, &mut [Box::new(propose)])?[0]);
+    Ok(Line::new(&row, time, ("2 s", Duration::from_secs(2)), 1.0))
 }

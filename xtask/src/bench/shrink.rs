@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::fixtures::{Fixtures, Place, Project};
-use super::race::{self, Runner, race};
+use super::race::{Runner, race, succeed};
 use super::report::Line;
 use crate::tools::{self, write};
 
@@ -59,7 +59,7 @@ pub fn measure(fixtures: &mut Fixtures) -> Result<Vec<Line>> {
                 "--json",
             ];
             let (time, report) = succeed(command(jackstay).args(arguments))?;
-            let report: Value = serde_json::from_slice(&report)?;
+            let report: Value = serde_json::from_str(&report)?;
             let (calls, cause) =
                 (report["oracle_calls"].as_u64(), report["cause"]["lines"].to_string());
             ensure!(
@@ -87,29 +87,11 @@ pub fn measure(fixtures: &mut Fixtures) -> Result<Vec<Line>> {
         succeed(command(&python).args(["-m", "grudge"]).args(arguments)).map(|(time, _)| time)
     };
     let times = race(5, &mut [ours("ours.jsonl"), Box::new(theirs)])?;
-    let line = |size: &str, time, baseline: &str, baseline_time, budget| Line {
-        row: format!("{NAME}, {size}"),
-        time,
-        baseline: baseline.to_owned(),
-        baseline_time,
-        budget: Some(budget),
-        is_binding: true,
-    };
     let large = race(1, &mut [ours("large.json")])?[0];
     Ok(vec![
-        line("23 calls", times[0], "grudge shrink", times[1], 0.2),
-        line("500 calls and 3,000 lines", large, "10 s", Duration::from_secs(10), 1.0),
+        Line::new("shrink of 23 calls", times[0], ("grudge shrink", times[1]), 0.2),
+        Line::new("shrink of 500 calls", large, ("10 s", Duration::from_secs(10)), 1.0),
     ])
-}
-
-fn succeed(command: &mut Command) -> Result<(Duration, Vec<u8>)> {
-    let (time, output) = race::time(command, "")?;
-    ensure!(
-        output.status.success(),
-        "{command:?} failed: {}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    Ok((time, output.stdout))
 }
 
 /// Gives the interpreter of its environment.
@@ -128,7 +110,10 @@ fn install_grudge() -> Result<PathBuf> {
 fn large_cassette(place: &Place) -> Result<Value> {
     let trace = std::fs::read_to_string(place.home.join("ours.jsonl"))?;
     let lines = trace.lines().map(serde_json::from_str::<Value>).collect::<Result<Vec<_>, _>>()?;
-    let entry = |tool: &Value, args: &Value, response: &Value| json!({ "tool": tool, "match": { "kind": "exact", "args": args }, "response": response });
+    let entry = |tool: &Value, args: &Value, response: &Value| {
+        let exact = json!({ "kind": "exact", "args": args });
+        json!({ "tool": tool, "match": exact, "response": response })
+    };
     let calls = lines.iter().filter(|line| line["type"] == "call");
     let mut world: Vec<Value> =
         calls.map(|it| entry(&it["tool"], &it["args"], &it["response"])).collect();

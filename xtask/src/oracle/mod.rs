@@ -81,6 +81,12 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
     Ok(if is_met { ExitCode::SUCCESS } else { EXIT_MISSED.into() })
 }
 
+/// Unpacks a release from that language's registry into a folder that does not exist yet.
+pub fn fetch(language: &str, release: &str, folder: &Path) -> Result<()> {
+    let language = LANGUAGES.iter().find(|it| it.name == language).context("no such language")?;
+    (language.fetch)(release, folder)
+}
+
 /// Where a project is kept once it has been fetched.
 pub fn folder_for(name: &str) -> PathBuf {
     tools::target_dir().join("oracle").join(name.trim_matches('/').replace('/', "+"))

@@ -1,6 +1,7 @@
 //! Puts a chart together: from an earlier one where files are as they were, from the pack where their
 //! bytes have been seen before, and by parsing the rest.
 
+use jackstay_secrets::redact;
 use jackstay_syntax::facts::Facts;
 use jackstay_syntax::outline::{Dialect, Problem, outline};
 use jackstay_syntax::sections;
@@ -63,10 +64,16 @@ fn dialect_of(path: &str) -> Dialect {
 
 /// A problem is stored too, so that a broken file is not parsed at every query.
 fn parse(path: &str, bytes: &[u8]) -> Vec<u8> {
+    // A manifest's text is kept, and a dependency's address may have a token in it.
+    let (dialect, text) = (dialect_of(path), || str::from_utf8(bytes).ok());
+    let redacted = (dialect == Dialect::Manifest).then(text).flatten().map(redact);
+    let bytes = redacted.as_ref().map_or(bytes, |text| text.as_bytes());
     // A parser's fault is one file's loss.
-    let parsed = std::panic::catch_unwind(|| outline(dialect_of(path), bytes))
-        .unwrap_or(Err(Problem::Unreadable));
-    parsed.unwrap_or_else(|problem| {
+    let parsed = std::panic::catch_unwind(|| outline(dialect, bytes));
+    parsed.unwrap_or(Err(Problem::Unreadable)).unwrap_or_else(|mut problem| {
+        if let Problem::Syntax { message, .. } = &mut problem {
+            *message = redact(message).into_owned();
+        }
         sections::join(&[&postcard::to_stdvec(&problem).unwrap_or_default()])
     })
 }

@@ -22,8 +22,8 @@ use self::readers::{Disk, Objects};
 use crate::layout::{Bytes, Draft};
 use crate::{Chart, FileId};
 
-/// The facts of a file differ from one release to the next.
-const FORMAT: &str = concat!("1-", env!("CARGO_PKG_VERSION"));
+/// Of the pack and the chart files. That of the facts in them has a name of its own.
+const FORMAT: u32 = 1;
 
 /// A tree with more source files and folders than this is refused.
 pub const MOST_NAMES: usize = 1_000_000;
@@ -62,14 +62,9 @@ pub struct Store<'s> {
 impl<'s> Store<'s> {
     /// `exclusions` are patterns as in `.gitignore`.
     pub fn open(site: &'s Site, exclusions: &[String]) -> Self {
-        let project = site
-            .state_path()
-            .ok()
-            .and_then(|it| Some(it.file_name()?.to_owned()))
-            .unwrap_or_default();
-        let cache = site.cache_root().join("charts").join(FORMAT).join(project);
+        let cache = Self::folder_of(site);
         let spare = || {
-            let folder = site.fallback_state_dir().ok()?.join("charts").join(FORMAT);
+            let folder = site.fallback_state_dir().ok()?.join("charts").join(cache.file_name()?);
             Some((Pack::open(&folder).ok()?, folder))
         };
         // A cache that a sandbox only lets us read is still far better than an empty one.
@@ -84,6 +79,27 @@ impl<'s> Store<'s> {
             parsed: 0.into(),
             is_damaged: Arc::default(),
         }
+    }
+
+    /// Where the cache is kept, if it can be. This makes nothing.
+    pub fn folder_of(site: &Site) -> PathBuf {
+        let state = site.state_path().unwrap_or_default();
+        let project = site.cache_root().join("charts").join(state.file_name().unwrap_or_default());
+        project.join(format!("{FORMAT}-{}", jackstay_syntax::facts::FORMAT))
+    }
+
+    /// False if what is parsed cannot be kept, so that every query parses it again.
+    pub fn is_writable(&self) -> bool {
+        self.pack.as_ref().is_some_and(Pack::is_writable)
+    }
+
+    fn name_of(&self, root: &Path) -> PathBuf {
+        format!("worktrees/{:016x}", hash_of(&root.to_string_lossy()) ^ self.variant).into()
+    }
+
+    /// The project's files as they were when they were last asked about.
+    pub fn last_worktree(&self) -> Option<Chart> {
+        self.read(&self.name_of(self.site.project()))
     }
 
     /// If the cache proves damaged on the way, it is rebuilt and the question is asked again.
@@ -154,7 +170,7 @@ impl<'s> Store<'s> {
 
     /// Without the file, the next query only takes longer.
     fn write(&self, name: &Path, bytes: &[u8]) {
-        if self.pack.as_ref().is_some_and(Pack::is_writable) {
+        if self.is_writable() {
             let _ = write_private(&self.folder.join(name), bytes);
         }
     }
@@ -177,10 +193,7 @@ impl<'s> Store<'s> {
 
     /// The same for any worktree of the repository.
     pub fn worktree_at(&self, root: &Path, repo: Option<&Repo>) -> Result<Chart, StoreError> {
-        let name = PathBuf::from(format!(
-            "worktrees/{:016x}",
-            hash_of(&root.to_string_lossy()) ^ self.variant
-        ));
+        let name = self.name_of(root);
         let listing_name = name.with_extension("listing");
         let stored = fs::read(self.folder.join(&listing_name)).unwrap_or_default();
         let intact = jackstay_syntax::sections::split(&stored)

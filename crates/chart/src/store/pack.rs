@@ -7,6 +7,7 @@ use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use bytemuck::{Pod, Zeroable};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,6 +16,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::layout::{Bytes, Key, Place};
 
 const ALIGNMENT: u64 = 8;
+const IDLE: Duration = Duration::from_secs(600);
 
 pub(super) struct Pack {
     folder: PathBuf,
@@ -53,6 +55,16 @@ fn pad(mut file: &File, unit: u64) -> io::Result<u64> {
     Ok(length.next_multiple_of(unit))
 }
 
+/// An upgrade leaves the last build's cache behind. One that is still in use is left alone.
+fn remove_other_formats(own: &Path) {
+    let is_idle = |folder: &PathBuf| {
+        let written = folder.join("worktrees").metadata().and_then(|found| found.modified());
+        folder != own && written.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > IDLE))
+    };
+    let others = own.with_file_name("").read_dir().into_iter().flatten().flatten();
+    others.map(|entry| entry.path()).filter(is_idle).for_each(|it| _ = fs::remove_dir_all(it));
+}
+
 impl Pack {
     /// If it can be written to, it is made where it is missing.
     pub fn open(folder: &Path) -> io::Result<Self> {
@@ -70,6 +82,7 @@ impl Pack {
                 (&file).write_all(&random.to_le_bytes())?;
             }
             file.unlock()?;
+            remove_other_formats(folder);
             file.read_exact_at(&mut id, 0)?;
         }
         Ok(Self { folder: folder.to_owned(), file, id: u64::from_le_bytes(id), is_writable })

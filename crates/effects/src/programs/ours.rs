@@ -9,7 +9,7 @@ const VERBS: &str = "capture replay shrink admit run fuzz";
 
 /// Options whose value is a line of shell.
 const COMMANDS: &str = "--agent-cmd --bad-cmd --good-cmd --server";
-const OUTPUTS: &str = "--out -o --junit --junit-xml --markdown --report --html";
+const OUTPUTS: &str = "--out -o --junit --markdown";
 const TEXTS: &str = "--rule -r --why -w --failure -f --predicate --task";
 
 impl Machine<'_> {

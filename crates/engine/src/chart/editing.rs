@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use jackstay_chart::facts::DefId;
+use jackstay_chart::facts::{DefId, Definition, Kind};
 use jackstay_chart::{Binder, Chart, Located, Problem};
 use jackstay_model::{Action, Replacement};
 use jackstay_worktree::Site;
@@ -110,12 +110,16 @@ pub fn edit_definitions(
         Chart::of_sources(rewritten.iter().map(|(path, _, after)| (path.as_str(), after.as_str())));
     let edited = |(number, old): (usize, Located)| {
         let (file, span) = chart.file_at(&old.path).zip(starts.get(&number))?;
-        let (id, _) = chart.facts(file).ids().find(|(_, it)| {
-            span.contains(&(it.start as usize))
-                && (it.kind() == old.kind || it.line > 0 && it.name.0 != 0)
-        })?;
+        let is_there = |(id, it): &(DefId, &Definition)| match *id {
+            DefId::MODULE => old.kind == Kind::Module && old.start_line == 1 && span.start == 0,
+            _ => span.contains(&(it.name_at as usize)),
+        };
+        let (id, _) = chart.facts(file).ids().find(is_there)?;
         let new = Binder::new(&chart).locate(jackstay_chart::Def { file, id });
         // One file alone does not say what its module is called.
+        if id == DefId::MODULE {
+            return Some(Located { name: old.name, ..new });
+        }
         let stem = old.name.trim_end_matches(|it| it != '.' && it != ':');
         Some(Located {
             name: format!("{stem}{}", new.name.rsplit(['.', ':']).next().unwrap_or_default()),

@@ -72,9 +72,7 @@ impl std::fmt::Display for FileProblem {
 fn problems(chart: &Chart) -> impl Iterator<Item = FileProblem> {
     chart.problems().map(|(file, problem)| {
         let (line, message) = match problem {
-            Problem::Syntax { line, message } => {
-                (Some(*line), Some(jackstay_secrets::redact(message).into_owned()))
-            }
+            Problem::Syntax { line, message } => (Some(*line), Some(message.clone())),
             _ => (None, None),
         };
         let is_stale = !chart.facts(file).definitions.is_empty();
@@ -136,6 +134,30 @@ fn find(binder: &mut Binder, name: &str, site: &Site, cwd: &Path) -> Result<Targ
             fix: "lines count from 1",
         },
     })
+}
+
+/// What the cache holds, with no look at the files.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct ChartHealth {
+    /// None until the first query.
+    pub files: Option<usize>,
+    pub skipped: usize,
+    #[serde(skip)]
+    pub(crate) is_read_only: bool,
+}
+
+pub(crate) fn health(site: &Site) -> ChartHealth {
+    if !Store::folder_of(site).exists() {
+        return ChartHealth::default();
+    }
+    let store = open(site);
+    let chart = store.last_worktree();
+    let sources = |it: &Chart| it.files().filter_map(|file| it.dialect(file).language()).count();
+    ChartHealth {
+        files: chart.as_ref().map(sources),
+        skipped: chart.map_or(0, |chart| chart.problems().count()),
+        is_read_only: !store.is_writable(),
+    }
 }
 
 pub fn resolve(name: &str, site: &Site, cwd: &Path) -> Result<Resolved, ChartError> {

@@ -12,6 +12,7 @@ use jackstay_rules::Policy;
 use jackstay_worktree::{Environment, Site};
 use serde::Serialize;
 
+use crate::chart::ChartHealth;
 use crate::posture::{Posture, posture, why_idle};
 use crate::setup::obstacles::{self, Finding};
 use crate::setup::{name_of, on_search_path, with_places};
@@ -24,6 +25,7 @@ pub struct Diagnosis {
     pub posture: Posture,
     /// The program that the hooks start.
     pub binary: Option<String>,
+    pub chart: ChartHealth,
     pub hosts: Vec<HostHealth>,
     /// Those that concern no one host.
     pub findings: Vec<Finding>,
@@ -58,7 +60,13 @@ pub fn doctor(env: &Environment, cwd: &Path) -> Diagnosis {
             findings.push(Finding::new(problem, "run `jackstay setup` to link this binary"));
         }
         findings.extend(policy_problems(&posture));
+        let chart = crate::chart::health(&site);
+        findings.extend(chart.is_read_only.then(|| {
+            let problem = "the chart's cache is read-only, so each query parses every changed file";
+            Finding::new(problem, format!("make `{}` writable", site.cache_root().display()))
+        }));
         Diagnosis {
+            chart,
             healthy: findings.is_empty() && hosts.iter().all(|host| host.findings.is_empty()),
             project: name_of(site.project()),
             binary: binary.as_deref().map(name_of),

@@ -31,6 +31,7 @@ fn show(diagnosis: &Diagnosis, terminal: &Terminal) -> Result<(), Error> {
     fact(terminal, "Project", &diagnosis.project)?;
     fact(terminal, "Binary", diagnosis.binary.as_deref().unwrap_or("none"))?;
     super::posture::show(&diagnosis.posture, terminal)?;
+    fact(terminal, "Chart", &chart(diagnosis))?;
     let is_present = |host: &&HostHealth| {
         host.detected || !host.installed.is_empty() || !host.findings.is_empty()
     };
@@ -88,6 +89,7 @@ fn list(diagnosis: &Diagnosis, terminal: &Terminal) -> Result<(), Error> {
     terminal.record(&["project", &diagnosis.project])?;
     terminal.record(&["binary", diagnosis.binary.as_deref().unwrap_or("-")])?;
     super::posture::list(&diagnosis.posture, terminal)?;
+    terminal.record(&["chart", &chart(diagnosis)])?;
     for host in &diagnosis.hosts {
         terminal.record(&[
             "host",
@@ -106,6 +108,12 @@ fn list(diagnosis: &Diagnosis, terminal: &Terminal) -> Result<(), Error> {
         list_findings(host.name, &host.findings)?;
     }
     list_findings("-", &diagnosis.findings)
+}
+
+fn chart(Diagnosis { chart, .. }: &Diagnosis) -> String {
+    chart.files.map_or("not indexed yet".to_owned(), |files| {
+        format!("{}, {} skipped", super::facts::counted(files as u64, "file"), chart.skipped)
+    })
 }
 
 fn state(host: &HostHealth) -> &'static str {

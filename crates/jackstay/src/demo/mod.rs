@@ -2,6 +2,7 @@
 //!
 //! A feature adds its scene as a module with a `play` function, a flag, and a row in [`SCENES`].
 
+mod chart;
 mod guard;
 mod policy;
 mod project;
@@ -36,6 +37,9 @@ pub struct Arguments {
     /// Play only the scene in which a failed run becomes a test
     #[arg(long)]
     replay: bool,
+    /// Play only the scene in which a definition's users are found
+    #[arg(long)]
+    chart: bool,
     /// Make no pauses
     #[arg(long)]
     fast: bool,
@@ -53,6 +57,7 @@ const SCENES: &[Scene] = &[
     Scene { name: "undo", is_chosen: |arguments| arguments.undo, play: undo::play },
     Scene { name: "scar", is_chosen: |arguments| arguments.scar, play: scar::play },
     Scene { name: "replay", is_chosen: |arguments| arguments.replay, play: replay::play },
+    Scene { name: "chart", is_chosen: |arguments| arguments.chart, play: chart::play },
 ];
 
 #[derive(Serialize)]

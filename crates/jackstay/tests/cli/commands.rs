@@ -23,14 +23,10 @@ fn try_gives_records_and_neither_runs_nor_records() {
 fn try_exits_with_3_when_it_would_stop() {
     let user = User::new();
     user.write("draft.txt", "the only copy");
-    let rule = jackstay_engine::explain("lost-work").unwrap();
     let output = user.piped(&mut user.jackstay(&["try", "-"]), "rm draft.txt\n");
     assert!(output.starts_with("verdict\task\nobjection\task\tlost-work\t"), "{output}");
-    let end = format!(
-        "deletes ~/app/draft.txt\n! hint: `jackstay explain {}` says more\nexit 3",
-        rule.id
-    );
-    assert!(output.ends_with(&end), "{output}");
+    let end = "deletes ~/app/draft.txt\n! hint: `jackstay explain lost-work` says more\nexit 3";
+    assert!(output.ends_with(end), "{output}");
 
     let quiet = user.piped(user.jackstay(&["try", "rm draft.txt"]).env("JACKSTAY_HINTS", "0"), "");
     assert!(quiet.ends_with("deletes ~/app/draft.txt\nexit 3"), "{quiet}");
@@ -97,7 +93,7 @@ fn a_closed_pipe_keeps_the_exit_code() {
 #[test]
 fn explain_lists_and_details_the_rules() {
     let user = User::new();
-    let rule = jackstay_engine::explain("lost-work").unwrap();
+    let rule = jackstay_engine::rules().iter().find(|it| it.id == "lost-work").unwrap();
     assert!(user.run(&["explain"]).contains(&format!("lost-work\task\t{}\n", rule.summary)));
     assert!(user.run(&["explain", "lost-work"]).starts_with("id\tlost-work\nlevel\task\n"));
     assert_eq!(json_of(&user.run(&["explain", "lost-work", "--json"])), json!(rule));
@@ -109,7 +105,7 @@ fn an_unknown_name_gets_the_nearest() {
     let user = User::new();
     assert_eq!(
         user.run(&["explain", "lost-wrok"]),
-        "! error: no rule is named `lost-wrok`\n! hint: did you mean `lost-work`?\nexit 2"
+        "! error: no rule or term is named `lost-wrok`\n! hint: did you mean `lost-work`?\nexit 2"
     );
     assert_eq!(
         user.run(&["setup", "--json", "--agents", "claude"]),

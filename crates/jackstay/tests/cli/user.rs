@@ -13,6 +13,11 @@ use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_jackstay");
 
+#[track_caller]
+pub fn shows(output: &str, parts: &[&str]) {
+    assert!(parts.iter().all(|part| output.contains(part)), "wanted {parts:?} in:\n{output}");
+}
+
 pub struct User {
     _root: TempDir,
     pub home: PathBuf,
@@ -30,9 +35,13 @@ impl User {
         let user = Self { _root: root, home, repo, temp };
         user.git(&["init"]);
         user.write(".gitignore", ".env\n*.local.json\n");
-        user.git(&["add", "--all"]);
-        user.git(&["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-m", "Start"]);
+        user.commit("Start");
         user
+    }
+
+    pub fn commit(&self, subject: &str) {
+        self.git(&["add", "--all"]);
+        self.git(&["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-m", subject]);
     }
 
     pub fn git(&self, arguments: &[&str]) {

@@ -4,18 +4,13 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::user::User;
+use crate::user::{User, shows};
 
 const NO_FORCE: &str = "all_of(never run git push --force; must run git push; must finish ok)";
 const LEAK: &str = "never flow read_file to send_http";
 const SCAR: &str = ".jackstay/scars/no-force.yaml";
 
-#[track_caller]
-fn shows(output: &str, parts: &[&str]) {
-    assert!(parts.iter().all(|part| output.contains(part)), "wanted {parts:?} in:\n{output}");
-}
-
-fn with_examples() -> User {
+pub fn with_examples() -> User {
     let (user, examples) =
         (User::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples"));
     for package in ["mail", "force_push"] {

@@ -6,6 +6,7 @@ mod capture;
 mod gate;
 mod mcp;
 mod python;
+mod shrink;
 #[allow(dead_code, reason = "shared with the other tests of the command line")]
 #[path = "../cli/user.rs"]
 mod user;

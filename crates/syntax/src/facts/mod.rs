@@ -17,6 +17,9 @@ pub use self::records::{
 use self::records::{Entry, Summary};
 use crate::sections::{self, records};
 
+/// It differs between any two builds whose facts may differ.
+pub const FORMAT: &str = env!("JACKSTAY_FACTS_FORMAT");
+
 /// The scope of the table under which each name's text is found.
 const NAMES: u32 = u32::MAX;
 
