@@ -21,6 +21,8 @@ Place = tuple[int, int]
 
 # Few enough that neither pipe fills while the other waits.
 QUESTIONS_AT_ONCE = 50
+# Python supplies these, and Pyright answers with the file that asks.
+MODULE_ATTRIBUTES = ("__doc__", "__file__", "__name__", "__package__", "__path__", "__spec__")
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -79,7 +81,9 @@ class Source:
             for word in re.finditer(rf"\b{node.name}\b".encode(), self.lines[node.lineno - 1]):
                 self.locals.add((node.lineno, word.start()))
         elif isinstance(node, ast.arg) or type(node).__name__ in ("TypeVar", "ParamSpec"):
-            self.locals.add((node.lineno, node.col_offset))
+            # Pyright's place for `*args` is that of its stars.
+            stars = self.lines[node.lineno - 1][: node.col_offset].rstrip(b"*")
+            self.locals |= {(node.lineno, node.col_offset), (node.lineno, len(stars))}
         if annotation := getattr(node, "annotation", None) or getattr(node, "returns", None):
             self.use_quoted_types(annotation)
         if isinstance(node, (ast.ClassDef, *FUNCTIONS, *COMPREHENSIONS)):
@@ -89,6 +93,8 @@ class Source:
 
     def visit_name(self, node: ast.Name, scope: ast.AST) -> None:
         place = (node.lineno, node.col_offset)
+        if node.id in MODULE_ATTRIBUTES:
+            return
         if not isinstance(node.ctx, ast.Store):
             self.uses.append(place)
         elif isinstance(scope, (ast.Module, ast.ClassDef)):

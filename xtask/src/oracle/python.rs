@@ -13,7 +13,7 @@ const PYRIGHT: &str = "pyright@1.1.414";
 
 pub const LANGUAGE: Language = Language {
     name: "python",
-    projects: &["django@5.2", "scrapy@2.13.0"],
+    projects: &["scrapy@2.13.0", "kombu@5.4.2"],
     least_bound: 75.0,
     fetch,
     ask,

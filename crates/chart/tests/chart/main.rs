@@ -3,3 +3,6 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "test helpers")]
 
 mod fixture;
+mod python_facts;
+mod python_names;
+mod python_types;

@@ -183,14 +183,26 @@ impl<'c> Python<'c> {
                 Receiver::Instance => !access.is_on_class,
             };
         }
-        // A field that a class and its base both assign is one and the same.
-        let (mut last, mut owner) = (edge.target, access.member.owner);
-        while self.is_instance_field(last) {
+        edge.twins.extend(self.same_field_in_bases(access, edge.target, name));
+        Binding::Bound(edge)
+    }
+
+    /// A field that a base declares, or that both assign on the instance, is one and the same.
+    fn same_field_in_bases(&mut self, access: &Access<'c>, target: Def, name: &'c str) -> Vec<Def> {
+        let is_data = |this: &Self, def| {
+            matches!(this.kind(def), Some(Kind::Field | Kind::Variable | Kind::Constant))
+        };
+        let (mut found, mut last, mut owner) = (Vec::new(), target, access.member.owner);
+        while is_data(self, last) {
             let inherited = self.member(access.class, owner, name);
             let Some(next) = self.principal(&inherited.origins) else { break };
-            edge.twins.push(next);
+            if self.is_instance_field(target)
+                || inherited.origins.iter().any(|it| self.annotation_of(it).is_some())
+            {
+                found.push(next);
+            }
             (last, owner) = (next, inherited.owner);
         }
-        Binding::Bound(edge)
+        found
     }
 }

@@ -13,7 +13,9 @@ mod library;
 mod memo;
 mod modules;
 mod origins;
+mod protocols;
 mod standard;
+mod stars;
 mod types;
 mod values;
 
@@ -42,7 +44,7 @@ pub(super) struct Python<'c> {
 #[derive(Default)]
 struct Known<'c> {
     origins: Table<(FileId, NodeId), Origins<'c>>,
-    defined: Table<(FileId, &'c str), Origins<'c>>,
+    defined: Table<(FileId, &'c str), Option<Origins<'c>>>,
     exported: Table<(FileId, &'c str), Origins<'c>>,
     values: Table<(FileId, NodeId), Type<'c>>,
     results: Table<Def, Type<'c>>,

@@ -4,9 +4,7 @@ use std::rc::Rc;
 
 use jackstay_syntax::facts::{DefId, NodeId};
 use jackstay_syntax::outline::python::is_dunder;
-use jackstay_syntax::outline::python::node::{
-    EXPORTED, Exports, ModuleDetail, Node, STANDINGS, Standing,
-};
+use jackstay_syntax::outline::python::node::{ModuleDetail, Node, STANDINGS, Standing};
 
 use super::modules::{Module, Search};
 use super::types::Library;
@@ -30,7 +28,7 @@ pub enum Origin<'c> {
     Unsure(Cause),
 }
 
-fn add<'c>(all: &mut Vec<Origin<'c>>, more: &[Origin<'c>]) {
+pub(super) fn add<'c>(all: &mut Vec<Origin<'c>>, more: &[Origin<'c>]) {
     for origin in more {
         if all.len() < MOST_ORIGINS && !all.contains(origin) {
             all.push(*origin);
@@ -114,7 +112,7 @@ impl<'c> Python<'c> {
             ]
             .into();
         };
-        let found = self.defined_in(file, name);
+        let Some(found) = self.defined_in(file, name) else { return Origins::default() };
         let only = match () {
             () if !found.is_empty() => return found,
             () if is_dunder(name) && standard::is_built_in(name) => Origin::Unsure(Cause::External),
@@ -128,8 +126,11 @@ impl<'c> Python<'c> {
 
     fn global(&mut self, file: FileId, name: &'c str) -> Origins<'c> {
         let is_built_in = standard::is_built_in(name);
-        let found =
-            if is_built_in { self.bound_in(file, name) } else { self.defined_in(file, name) };
+        let found = if is_built_in {
+            self.bound_in(file, name)
+        } else {
+            self.defined_in(file, name).unwrap_or_default()
+        };
         match found[..] {
             [] | [Origin::Unsure(_)] if is_built_in => {
                 [Origin::Library(Library { name, is_standard: true })].into()
@@ -157,30 +158,28 @@ impl<'c> Python<'c> {
         Origin::Unsure(if is_open { Cause::Dynamic } else { Cause::Missing })
     }
 
-    fn module_detail(&self, file: FileId) -> ModuleDetail {
+    pub(super) fn module_detail(&self, file: FileId) -> ModuleDetail {
         self.facts(file).root().unwrap_or_default()
     }
 
     /// What the module binds, or else its submodule, or else what its stub declares.
-    fn defined_in(&mut self, file: FileId, name: &'c str) -> Origins<'c> {
-        self.remember(
-            |it| &mut it.known.defined,
-            (file, name),
-            |this| {
-                let found = this.bound_in(file, name);
-                if found.iter().any(|it| !matches!(it, Origin::Unsure(_))) {
-                    return found;
-                }
-                if let Some(module) = this.modules.submodule(Module::File(file), name) {
-                    return [Origin::Module(module)].into();
-                }
-                let declared = this.modules.stub_of(file).map(|stub| this.bound_in(stub, name));
-                declared.filter(|it| !it.is_empty()).unwrap_or(found)
-            },
-        )
+    /// None while imports lead round in a circle.
+    fn defined_in(&mut self, file: FileId, name: &'c str) -> Option<Origins<'c>> {
+        let work = |this: &mut Self| {
+            let found = this.bound_in(file, name);
+            if found.iter().any(|it| !matches!(it, Origin::Unsure(_))) {
+                return Some(found);
+            }
+            if let Some(module) = this.modules.submodule(Module::File(file), name) {
+                return Some([Origin::Module(module)].into());
+            }
+            let declared = this.modules.stub_of(file).map(|stub| this.bound_in(stub, name));
+            Some(declared.filter(|it| !it.is_empty()).unwrap_or(found))
+        };
+        self.remember(|it| &mut it.known.defined, (file, name), work)
     }
 
-    fn bound_in(&mut self, file: FileId, name: &'c str) -> Origins<'c> {
+    pub(super) fn bound_in(&mut self, file: FileId, name: &'c str) -> Origins<'c> {
         let facts = self.facts(file);
         let standing: Option<Standing> =
             facts.lookup(STANDINGS, name).next().and_then(|it| facts.node(it));
@@ -190,53 +189,6 @@ impl<'c> Python<'c> {
             add(&mut found, &self.origins_of_all(file, facts.lookup(DefId::MODULE.0, name)));
         }
         found.into()
-    }
-
-    /// What the star imports after `since` bring, and whether that is sure to replace what came before.
-    fn starred(&mut self, file: FileId, name: &'c str, since: u32) -> (Vec<Origin<'c>>, bool) {
-        let mut found = Vec::new();
-        for star in self.module_detail(file).stars.iter().rev().take_while(|it| it.at > since) {
-            let brought = match self.origins(file, star.module).first() {
-                Some(&Origin::Module(Module::File(source))) => self.exported(source, name),
-                Some(&Origin::Library(Library { name: "typing", is_standard }))
-                    if name.starts_with(char::is_uppercase) && super::library::is_form(name) =>
-                {
-                    [Origin::Library(Library { name, is_standard })].into()
-                }
-                Some(Origin::Library(_)) => [Origin::Unsure(Cause::External)].into(),
-                Some(Origin::Module(_)) => continue,
-                _ => [Origin::Unsure(Cause::Dynamic)].into(),
-            };
-            add(&mut found, &brought);
-            if !star.is_conditional && brought.iter().any(|it| !matches!(it, Origin::Unsure(_))) {
-                return (found, true);
-            }
-        }
-        (found, false)
-    }
-
-    fn exported(&mut self, file: FileId, name: &'c str) -> Origins<'c> {
-        let (detail, is_listed) =
-            (self.module_detail(file), self.facts(file).lookup(EXPORTED, name).next().is_some());
-        if is_listed {
-            return self.in_module(Module::File(file), name);
-        }
-        if detail.exports == Exports::Listed || name.starts_with('_') {
-            return Origins::default();
-        }
-        self.remember(
-            |it| &mut it.known.exported,
-            (file, name),
-            |this| match this.bound_in(file, name) {
-                found
-                    if found.is_empty()
-                        && (detail.is_dynamic || this.chart.problem(file).is_some()) =>
-                {
-                    [Origin::Unsure(Cause::Dynamic)].into()
-                }
-                found => found,
-            },
-        )
     }
 }
 

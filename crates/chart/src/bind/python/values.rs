@@ -89,12 +89,21 @@ impl<'c> Python<'c> {
         }
     }
 
+    pub(super) fn annotation_of(&self, origin: &Origin) -> Option<(FileId, NodeId)> {
+        let (Origin::Defined(Def { file, .. }, Some(node)) | Origin::Value(file, node)) = *origin
+        else {
+            return None;
+        };
+        match self.facts(file).node(node)? {
+            Node::Declared { annotation, .. } => Some((file, annotation)),
+            _ => None,
+        }
+    }
+
     /// Seen from outside, an annotation overrules whatever is assigned.
     pub(super) fn type_of(&mut self, origins: &[Origin<'c>]) -> Type<'c> {
         for origin in origins {
-            if let &Origin::Defined(Def { file, .. }, Some(node)) | &Origin::Value(file, node) =
-                origin
-                && let Some(Node::Declared { annotation, .. }) = self.facts(file).node(node)
+            if let Some((file, annotation)) = self.annotation_of(origin)
                 && let declared = self.annotated(file, annotation)
                 && declared.is_known()
             {

@@ -22,7 +22,6 @@ impl<'a> Lowering<'a> {
             !it.kind.is_local() && self.flow.variables[it.slot].definition.is_none()
         });
         let opened = name.zip(found).filter(|_| is_new).map(|(name, found)| {
-            self.note_member(&name.id, self.scope().kind == ScopeKind::Class);
             let kind = self.variable_kind(&name.id, annotation, value);
             if kind == Kind::Field {
                 self.scope_mut().class.declare_field(&name.id, annotation, value);
@@ -34,7 +33,7 @@ impl<'a> Lowering<'a> {
             (id, name, found.slot)
         });
 
-        let mut declared = NodeId::NONE;
+        let (mut declared, calls_before) = (NodeId::NONE, self.calls);
         let is_alias = annotation.is_some_and(|it| last_name(it) == "TypeAlias");
         if let Some(annotation) = annotation {
             let was = self.out.in_signature(opened.is_some());
@@ -66,6 +65,12 @@ impl<'a> Lowering<'a> {
             let variable = self.node(Node::Variable(id, value));
             self.hold(slot, variable, name.start());
             self.out.close();
+            // Other code can tell when it ran, or takes its value from it.
+            let is_ordered = self.scope().kind == ScopeKind::Class
+                || self.calls > calls_before
+                || self.flow.variables[slot].stores > 1
+                || targets.len() > 1;
+            self.note_member(&name.id, is_ordered);
         }
         for target in &targets[usize::from(opened.is_some())..] {
             match target {
@@ -75,10 +80,6 @@ impl<'a> Lowering<'a> {
                 }
                 _ => self.assign(target, made),
             }
-        }
-        // A later target takes its value from the definition, and so must say which that is.
-        if let Some((_, name, _)) = opened.filter(|_| targets.len() > 1) {
-            self.out.token(&name.id);
         }
     }
 
@@ -146,7 +147,7 @@ impl<'a> Lowering<'a> {
                     self.hold(found.slot, value, name.start());
                 }
             }
-            target => drop(self.used_as(target, Role::Write)),
+            target => _ = self.used_as(target, Role::Write),
         }
     }
 
@@ -175,12 +176,13 @@ impl<'a> Lowering<'a> {
                 self.out.tag(ast::NodeKind::ExprStarred as u16);
                 self.nested(|this| this.assign(&it.value, value));
             }
-            _ => drop(self.expression(target)),
+            _ => _ = self.expression(target),
         }
     }
 
     fn set_attribute(&mut self, target: &'a ast::ExprAttribute, value: NodeId) {
         let (owner, mut node) = self.attribute(target);
+        self.widen_attribute(target, owner);
         match self.class_of_receiver(owner) {
             Some(level) => node = self.set_field(level, target, value).unwrap_or(node),
             None => self.out.announce(&node::sets_key(&target.attr)),

@@ -29,6 +29,7 @@ impl<'a> Lowering<'a> {
         let ast::Arguments { args, keywords, .. } = &call.arguments;
         self.out.tag(ast::NodeKind::ExprCall as u16);
         self.out.tag(is_awaited.into());
+        self.calls += 1;
         let was_in_annotation = std::mem::take(&mut self.is_in_annotation);
         let (callee, reference) = self.callee(&call.func);
         let name = reference.map_or("", |(name, _)| name);
@@ -98,11 +99,11 @@ impl<'a> Lowering<'a> {
         let (args, owner) =
             (&call.arguments.args, call.func.as_attribute_expr().map(|it| &*it.value));
         match (name, owner, values) {
-            ("isinstance", None, &[_, classes]) => {
-                self.scope_mut().function.tested.insert(call.start(), classes);
+            ("isinstance", None, &[value, classes]) => {
+                self.scope_mut().function.tested.insert(call.range(), [value, classes]);
             }
-            ("assertIsInstance", Some(_), &[_, classes, ..]) => {
-                self.narrow(&args[0], call.end(), |value| Node::Narrowed { value, classes });
+            ("assertIsInstance", Some(_), &[value, classes, ..]) => {
+                self.narrow(&args[0], value, call.end(), |value| Node::Narrowed { value, classes });
             }
             ("globals", None, _) => self.module.is_dynamic = true,
             ("locals" | "vars" | "eval" | "exec" | "dir", None, _) => {

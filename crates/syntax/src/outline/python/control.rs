@@ -29,10 +29,14 @@ impl<'a> Lowering<'a> {
         self.mark(Mark::Else);
         self.optional(*test);
         let Some(test) = test else { return self.block(body) };
-        let taken = self.branch(|this| {
+        let mut taken = self.branch(|this| {
             this.assume(test, true);
             this.block(body);
         });
+        // A module that is imported keeps the names that it had before.
+        if let Some(changes) = taken.as_mut().filter(|_| super::narrowing::is_main_guard(test)) {
+            changes.retain(|(slot, _)| !self.flow.variables[*slot].held.is_certain);
+        }
         let passed = self.branch(|this| {
             this.assume(test, false);
             this.nested(|this| this.clauses(rest));

@@ -35,7 +35,12 @@ impl<'a> Lowering<'a> {
     /// `role` is that of its last name.
     pub(super) fn used_as(&mut self, expression: &'a Expr, role: Role) -> NodeId {
         self.nested(|this| match expression {
-            Expr::Name(_) | Expr::Attribute(_) => {
+            Expr::Attribute(it) => {
+                let (owner, node) = this.attribute(it);
+                this.refer(&it.attr, it.attr.start(), role, node);
+                this.narrowed_attribute(it, owner).unwrap_or(node)
+            }
+            Expr::Name(_) => {
                 let (node, reference) = this.callee(expression);
                 if let Some((name, at)) = reference {
                     this.refer(name, at, role, node);
@@ -172,7 +177,7 @@ impl<'a> Lowering<'a> {
             Expr::Compare(it) => {
                 it.ops.iter().for_each(|operator| self.out.tag(0x300 + *operator as u16));
                 self.expression(&it.left);
-                it.comparators.iter().for_each(|other| drop(self.expression(other)));
+                it.comparators.iter().for_each(|other| _ = self.expression(other));
                 NodeId::NONE
             }
             Expr::Await(it) => {

@@ -1,9 +1,11 @@
 //! Functions, lambdas and their parameters.
 
 use ruff_python_ast::{self as ast, Expr, Stmt};
-use ruff_text_size::{Ranged, TextSize};
+use ruff_text_size::{Ranged, TextRange, TextSize};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::flow::Slot;
+use super::narrowing::Place;
 use super::node::{FIXTURES, FunctionDetail, Node, Receiver};
 use super::parameters::Input;
 use super::scope::ScopeKind;
@@ -18,8 +20,10 @@ pub(super) struct FunctionState<'a> {
     pub receiver: NodeId,
     /// It can see its variables' names, as through `locals()`.
     pub sees_names: bool,
-    /// The classes that each call of `isinstance` tests for, by the call's place.
-    pub tested: FxHashMap<TextSize, NodeId>,
+    /// The arguments of each call of `isinstance`, by its place.
+    pub tested: FxHashMap<TextRange, [NodeId; 2]>,
+    /// The attributes that have been narrowed, each with a nameless variable of its own.
+    pub attributes: FxHashMap<Place<'a>, Slot>,
     /// The names of the keyword arguments that have been passed since its first lambda.
     pub keywords: FxHashSet<&'a str>,
     pub lambda_parameters: Vec<&'a str>,
@@ -186,16 +190,14 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn lambda(&mut self, lambda: &'a ast::ExprLambda) -> NodeId {
         let inputs = lambda.parameters.as_ref().map_or_else(Vec::new, |it| self.inputs(it, false));
-        // Outside a function, any code may call it.
-        let is_exposed = !self.scope().kind.is_local();
+        // Outside a function, any code may pass its arguments by name.
+        let is_exposed = self.scopes.iter().all(|it| it.kind != ScopeKind::Function);
         for input in &inputs {
-            self.scope_mut().function.lambda_parameters.push(input.name);
-            if is_exposed {
-                self.out.signature_token(input.name);
-            }
-            if input.passing == Passing::Name {
+            if is_exposed || input.passing == Passing::Name {
                 self.out.token(input.name);
             }
+            let outermost = self.scopes.iter_mut().find(|it| it.kind == ScopeKind::Function);
+            outermost.into_iter().for_each(|it| it.function.lambda_parameters.push(input.name));
         }
         self.enter(ScopeKind::Function, self.out.current());
         self.take_inputs(&inputs, NodeId::NONE);

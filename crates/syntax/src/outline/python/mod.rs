@@ -14,6 +14,7 @@ mod function;
 mod import;
 mod literal;
 mod name;
+mod narrowing;
 pub mod node;
 mod parameters;
 mod pattern;
@@ -65,6 +66,8 @@ struct Lowering<'a> {
     globals: FxHashMap<NameId, NodeId>,
     none: NodeId,
     literal: NodeId,
+    /// How many calls have been lowered.
+    calls: u32,
     has_walrus: bool,
     imports_tests: bool,
     /// Whether a string here is the name of a type.
@@ -102,6 +105,7 @@ impl<'a> Lowering<'a> {
             module: ModuleDetail::default(),
             globals: FxHashMap::default(),
             has_walrus: memchr::memmem::find(text.as_bytes(), b":=").is_some(),
+            calls: 0,
             imports_tests: false,
             is_in_annotation: false,
         }

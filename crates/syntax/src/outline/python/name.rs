@@ -1,9 +1,8 @@
-//! Reads and assigns plain names, and narrows what they hold.
+//! Reads and assigns plain names.
 
-use ruff_python_ast::{self as ast, Expr};
-use ruff_text_size::{Ranged, TextSize};
+use ruff_text_size::TextSize;
 
-use super::flow::{Held, Slot};
+use super::flow::Slot;
 use super::node::Node;
 use super::scope::{Meaning, ScopeKind};
 use super::{Lowering, is_dunder};
@@ -78,7 +77,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn local_value(&mut self, found: Found) -> NodeId {
+    pub(super) fn local_value(&mut self, found: Found) -> NodeId {
         let variable = &self.flow.variables[found.slot];
         let may_change = variable.is_shared
             || variable.stores > 1
@@ -145,41 +144,6 @@ impl<'a> Lowering<'a> {
             value = self.node(Node::Assigned(value));
         }
         if it.is_deferred { self.share(it.slot, value) } else { self.hold(it.slot, value, at) }
-    }
-
-    /// Narrows the variables that `test` speaks of, given how it came out.
-    pub(super) fn assume(&mut self, test: &'a Expr, holds: bool) {
-        match test {
-            Expr::UnaryOp(it) if it.op.is_not() => {
-                self.nested(|this| this.assume(&it.operand, !holds));
-            }
-            Expr::BoolOp(it) if it.op.is_and() == holds => {
-                it.values.iter().for_each(|part| self.nested(|this| this.assume(part, holds)));
-            }
-            Expr::Call(it) => self.assume_instance(it, holds),
-            _ => {}
-        }
-    }
-
-    fn assume_instance(&mut self, call: &'a ast::ExprCall, holds: bool) {
-        let Some(&classes) = self.scope().function.tested.get(&call.start()) else { return };
-        let Some(subject) = call.arguments.args.first() else { return };
-        self.narrow(subject, call.end(), |value| match holds {
-            true => Node::Narrowed { value, classes },
-            false => Node::Excluded { value, classes },
-        });
-    }
-
-    pub(super) fn narrow(&mut self, subject: &Expr, at: TextSize, by: impl FnOnce(NodeId) -> Node) {
-        let subject = subject.as_named_expr().map_or(subject, |it| &it.target);
-        let found = subject.as_name_expr().and_then(|it| self.find(&it.id));
-        let Some(found) = found.filter(|it| it.kind.is_local() && !it.is_deferred) else { return };
-        let node = by(self.local_value(found));
-        let is_idle = matches!(node, Node::Excluded { value: NodeId::NONE, .. });
-        if !is_idle && !self.flow.variables[found.slot].is_named {
-            let value = Some(self.node(node));
-            self.flow.set(found.slot, Held { value, since: at, is_certain: true });
-        }
     }
 
     /// What Python makes of a private name in a class, if it is one.

@@ -15,7 +15,7 @@ impl<'a> Lowering<'a> {
             outcomes.push(self.branch(|this| {
                 let matched = this.pattern(&case.pattern, subject);
                 if matched != subject {
-                    this.narrow(&statement.subject, case.start(), |_| Node::Assigned(matched));
+                    this.narrow(&statement.subject, matched, case.start(), Node::Assigned);
                 }
                 this.optional(case.guard.as_deref());
                 case.guard.iter().for_each(|guard| this.assume(guard, true));
@@ -39,12 +39,12 @@ impl<'a> Lowering<'a> {
 
     fn parts_of_pattern(&mut self, pattern: &'a Pattern, subject: NodeId) -> NodeId {
         match pattern {
-            Pattern::MatchValue(it) => drop(self.expression(&it.value)),
+            Pattern::MatchValue(it) => _ = self.expression(&it.value),
             Pattern::MatchSingleton(it) => self.out.tag(it.value as u16),
             Pattern::MatchStar(it) => self.capture(it.name.as_ref(), self.literal),
             Pattern::MatchSequence(it) => {
                 let element = self.derive(subject, Node::Element);
-                it.patterns.iter().for_each(|part| drop(self.pattern(part, element)));
+                it.patterns.iter().for_each(|part| _ = self.pattern(part, element));
             }
             Pattern::MatchMapping(it) => {
                 for (key, part) in it.keys.iter().zip(&it.patterns) {
@@ -75,7 +75,7 @@ impl<'a> Lowering<'a> {
     fn class_pattern(&mut self, pattern: &'a ast::PatternMatchClass, value: NodeId) -> NodeId {
         let classes = self.used_as(&pattern.cls, Role::Type);
         let matched = self.node(Node::Narrowed { value, classes });
-        pattern.arguments.patterns.iter().for_each(|it| drop(self.pattern(it, NodeId::NONE)));
+        pattern.arguments.patterns.iter().for_each(|it| _ = self.pattern(it, NodeId::NONE));
         for ast::PatternKeyword { attr, pattern, .. } in &pattern.arguments.keywords {
             self.out.token(attr);
             let name = self.out.name(attr);

@@ -94,6 +94,9 @@ impl<'a> Lowering<'a> {
         }
         for slot in (first_slot..self.flow.variables.len()).filter(|_| !kind.is_local()) {
             let Variable { name, held, .. } = self.flow.variables[slot];
+            if name.is_empty() {
+                continue;
+            }
             // What is assigned only in a branch that ends is still no built-in.
             let value = held.value.unwrap_or_default();
             let mangled = self.mangled(name);

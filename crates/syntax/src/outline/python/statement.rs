@@ -89,7 +89,8 @@ impl<'a> Lowering<'a> {
     fn discarded(&mut self, value: &'a Expr) {
         let awaited = value.as_await_expr().map(|it| &*it.value);
         let Expr::Call(call) = awaited.unwrap_or(value) else {
-            return drop(self.expression(value));
+            self.expression(value);
+            return;
         };
         let usage = Usage { role: Role::Call, is_awaited: awaited.is_some(), is_discarded: true };
         self.call(call, usage);
