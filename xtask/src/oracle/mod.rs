@@ -5,6 +5,7 @@
 
 mod python;
 mod rust;
+mod scip;
 mod score;
 mod script;
 

@@ -1,30 +1,157 @@
-//! This language's rules of binding.
+//! Rust's rules of binding.
+//!
+//! Paths through modules need only `scopes`. Fields, methods and associated items need types, which
+//! `typing` works out forwards from declarations. Every `cfg` is taken to hold, so a name may have twins.
 
-use jackstay_syntax::facts::Reference;
+mod calls;
+mod library;
+mod macros;
+mod memo;
+mod methods;
+mod modules;
+mod packages;
+mod references;
+mod scopes;
+mod traits;
+mod types;
+mod typing;
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use jackstay_syntax::facts::{DefId, Facts, Flags, Kind, NodeId, Reference};
+use jackstay_syntax::outline::rust::nodes::{Detail, Index, Meaning, Node, Space};
+use rustc_hash::FxHashMap;
+
+use self::library::LIBRARY;
+use self::memo::{Memo, Progress};
+use self::modules::Parent;
+use self::packages::Packages;
+use self::scopes::{Found, Offers, Target};
+use self::traits::Impl;
+use self::types::{Head, Ty, Types};
 use super::{Binding, Cause, Rules};
 use crate::{Chart, Def, FileId};
 
 pub(super) struct Rust<'c> {
     chart: &'c Chart,
+    packages: Packages<'c>,
+    types: Types<'c>,
+    progress: Progress,
+    files: RefCell<FxHashMap<FileId, Facts<'c>>>,
+    details: RefCell<FxHashMap<Def, Rc<Detail<'c>>>>,
+    memos: Memos<'c>,
+}
+
+/// Each holds the answers of the method that fills it.
+#[derive(Default)]
+struct Memos<'c> {
+    parents: Memo<FileId, Rc<[Parent<'c>]>>,
+    roots: Memo<FileId, Rc<[FileId]>>,
+    insides: Memo<(Def, Def), bool>,
+    file_names: Memo<FileId, Rc<str>>,
+    paths: Memo<(FileId, NodeId, Space), Found<'c>>,
+    crates: Memo<(FileId, &'c str), Option<Found<'c>>>,
+    offers: Memo<(FileId, u32, &'c str, Space), Offers<'c>>,
+    renamed: Memo<(FileId, u32), Rc<[Target<'c>]>>,
+    macros: Memo<(Def, &'c str, bool), Found<'c>>,
+    typed: Memo<(FileId, NodeId), Ty>,
+    impls: Memo<(Index, &'c str), Rc<[Impl]>>,
+    impls_by_head: Memo<Head<'c>, Rc<[Impl]>>,
+    implements: Memo<(Ty, Head<'c>), bool>,
+    declaring: Memo<&'c str, Rc<[Def]>>,
+    bounds: Memo<Ty, Rc<[Ty]>>,
+    associated: Memo<(Ty, Ty, &'c str), Ty>,
+}
+
+fn module_of_file(file: FileId) -> Def {
+    Def { file, id: DefId::MODULE }
 }
 
 impl<'c> Rust<'c> {
     pub fn new(chart: &'c Chart) -> Self {
-        Self { chart }
+        Self {
+            chart,
+            packages: Packages::new(chart),
+            types: Types::default(),
+            progress: Progress::default(),
+            files: RefCell::default(),
+            details: RefCell::default(),
+            memos: Memos::default(),
+        }
+    }
+
+    fn facts(&self, file: FileId) -> Facts<'c> {
+        let read = || if file == LIBRARY { library::facts() } else { self.chart.facts(file) };
+        *self.files.borrow_mut().entry(file).or_insert_with(read)
+    }
+
+    fn node(&self, file: FileId, id: NodeId) -> Option<Node<'c>> {
+        self.facts(file).node(id)
+    }
+
+    fn detail(&self, def: Def) -> Rc<Detail<'c>> {
+        let read = || {
+            let facts = self.facts(def.file);
+            Rc::new(
+                facts.definition(def.id).and_then(|it| facts.node(it.detail)).unwrap_or_default(),
+            )
+        };
+        self.details.borrow_mut().entry(def).or_insert_with(read).clone()
+    }
+
+    fn kind(&self, def: Def) -> Option<Kind> {
+        self.facts(def.file).definition(def.id).map(|it| it.kind())
+    }
+
+    fn flags(&self, def: Def) -> Flags {
+        self.facts(def.file).definition(def.id).map_or(Flags::empty(), |it| it.flags)
+    }
+
+    fn name(&self, def: Def) -> &'c str {
+        let facts = self.facts(def.file);
+        facts.definition(def.id).map_or("", |it| facts.text(it.name))
+    }
+
+    fn container(&self, def: Def) -> Def {
+        Def {
+            id: self.facts(def.file).definition(def.id).map_or(DefId::MODULE, |it| it.parent),
+            ..def
+        }
+    }
+
+    /// The fields, variants or associated items of that name, the likeliest first.
+    fn members(&self, container: Def, name: &str) -> Vec<Def> {
+        let mut entries = self.entries(container.file, container.id.0, name);
+        entries.sort_by_key(|it| !it.is_likely);
+        let def = |meaning| {
+            if let Meaning::Item(id, _) = meaning { Some(Def { id, ..container }) } else { None }
+        };
+        entries.into_iter().filter_map(|it| def(it.meaning)).collect()
+    }
+
+    fn member(&self, container: Def, name: &str) -> Option<Def> {
+        self.members(container, name).first().copied()
     }
 }
 
 impl Rules for Rust<'_> {
     fn module_name(&mut self, file: FileId) -> String {
-        self.chart.path(file).to_owned()
+        self.progress.restart();
+        self.name_of_file(file).to_string()
     }
 
-    fn bind(&mut self, _file: FileId, _reference: &Reference) -> Binding {
-        Binding::Declined(Cause::Dynamic)
+    fn bind(&mut self, file: FileId, reference: &Reference) -> Binding {
+        self.progress.restart();
+        match self.reference(file, reference) {
+            _ if self.progress.is_exhausted => Binding::Declined(Cause::Limit),
+            Ok(edge) => Binding::Bound(edge),
+            Err(cause) => Binding::Declined(cause),
+        }
     }
 
-    fn overridden(&mut self, _member: Def) -> Vec<Def> {
-        Vec::new()
+    fn overridden(&mut self, member: Def) -> Vec<Def> {
+        self.progress.restart();
+        self.implemented_members(member)
     }
 }

@@ -1,0 +1,123 @@
+//! From a reference to its edge.
+
+use jackstay_syntax::facts::{Kind, NodeId, Reference, Role};
+use jackstay_syntax::outline::rust::nodes::{Entry, Node, Path, Space};
+
+use super::Rust;
+use super::library::{LIBRARY, PRIMITIVES, is_among};
+use super::methods::Query;
+use super::scopes::{Found, Target};
+use super::types::Head;
+use crate::{Cause, Def, Edge, FileId, Grade};
+
+fn edge(targets: impl IntoIterator<Item = Def>, grade: Grade) -> Result<Edge, Cause> {
+    let mut targets = targets.into_iter();
+    let mut edge =
+        Edge::new(targets.next().filter(|it| it.file != LIBRARY).ok_or(Cause::External)?, grade);
+    edge.twins.extend(targets.filter(|it| *it != edge.target && it.file != LIBRARY));
+    edge.twins.dedup();
+    Ok(edge)
+}
+
+fn proven(found: Found) -> Result<Edge, Cause> {
+    let found = found?;
+    let inside = |it: &Target| if let Target::Inside(def) = it { Some(*def) } else { None };
+    inside(&found[0]).ok_or(Cause::External)?;
+    edge(found.iter().filter_map(inside), Grade::Proven)
+}
+
+impl<'c> Rust<'c> {
+    pub(super) fn reference(&mut self, file: FileId, reference: &Reference) -> Result<Edge, Cause> {
+        let (node, given) = match self.node(file, reference.node).ok_or(Cause::Dynamic)? {
+            Node::Call(callee, given) => (callee, given),
+            _ => (reference.node, Vec::new()),
+        };
+        match self.node(file, node).ok_or(Cause::Dynamic)? {
+            Node::Path(path) => match self.path(file, node, &path, reference.role(), &given) {
+                Err(Cause::Missing) if path.is_loose => Err(Cause::Dynamic),
+                bound => bound,
+            },
+            Node::Declared(entry) => {
+                let entry: Entry = self.facts(file).node(entry).ok_or(Cause::Dynamic)?;
+                proven(self.meaning(file, &entry, Space::Type))
+            }
+            Node::Method { .. } => {
+                Ok(Edge { has_receiver: true, ..self.chosen(file, node, &given, Grade::Modeled)? })
+            }
+            Node::Field { receiver, name, site } => {
+                let receiver = self.type_of(file, receiver);
+                edge(self.field(receiver, Query { file, site, name })?.0, Grade::Modeled)
+            }
+            Node::Part { path, name, .. } => self.part(file, path, name),
+            _ => self.chosen(file, node, &given, Grade::Proven),
+        }
+    }
+
+    fn path(
+        &mut self,
+        file: FileId,
+        node: NodeId,
+        path: &Path<'c>,
+        role: Role,
+        given: &[NodeId],
+    ) -> Result<Edge, Cause> {
+        if self.is_associated(file, path) {
+            let chosen = self.chosen(file, node, given, Grade::Proven);
+            return match chosen {
+                Ok(edge) if self.kind(edge.target) != Some(Kind::Type) => Ok(edge),
+                _ if path.space == Space::Type => self.type_member(file, path).or(chosen),
+                _ => chosen,
+            };
+        }
+        let found = match self.resolve(file, node, path.space) {
+            Err(_) if path.is_loose && path.space != Space::Macro => {
+                self.resolve(file, node, Space::Any)
+            }
+            found => found,
+        };
+        let edge = proven(found)?;
+        // The module `char` does not hide the type.
+        let is_primitive =
+            role == Role::Type && is_among(PRIMITIVES, path.name) && path.parent == NodeId::NONE;
+        if is_primitive && self.is_module(edge.target) { Err(Cause::Ambiguous) } else { Ok(edge) }
+    }
+
+    /// An associated type, which is the trait's however it is reached.
+    fn type_member(&mut self, file: FileId, path: &Path<'c>) -> Result<Edge, Cause> {
+        let of = self.trait_of_member(file, path);
+        match self.head(of) {
+            Head::Def(def) => edge(self.members(def, path.name), Grade::Proven),
+            _ => Err(Cause::External),
+        }
+    }
+
+    fn chosen(
+        &mut self,
+        file: FileId,
+        node: NodeId,
+        given: &[NodeId],
+        grade: Grade,
+    ) -> Result<Edge, Cause> {
+        let found = self.callee(file, node, given)?;
+        if found[0].def.file != LIBRARY && !self.are_twins(&found) {
+            return Err(Cause::Ambiguous);
+        }
+        edge(
+            found.iter().map(|it| it.def),
+            if found[0].is_dispatched { Grade::Modeled } else { grade },
+        )
+    }
+
+    /// A field in a struct literal or pattern.
+    fn part(&mut self, file: FileId, path: NodeId, name: &str) -> Result<Edge, Cause> {
+        let mut owners = vec![self.constructor(file, path)?.def];
+        let twins = proven(self.resolve(file, path, Space::Type));
+        owners.extend(twins.iter().flat_map(|it| &it.twins));
+        let fields = Vec::from_iter(owners.iter().flat_map(|it| self.members(*it, name)));
+        match fields.is_empty() {
+            true if self.detail(owners[0]).is_open => Err(Cause::Dynamic),
+            true if owners[0].file != LIBRARY => Err(Cause::Missing),
+            _ => edge(fields, Grade::Proven),
+        }
+    }
+}
