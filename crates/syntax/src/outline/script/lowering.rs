@@ -1,0 +1,328 @@
+//! The state of the walk, and how it opens definitions and declares names.
+
+use oxc_ast::ast::{BindingIdentifier, Comment, IdentifierReference, Program};
+use oxc_semantic::{Scoping, SymbolId};
+use oxc_span::Span;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::narrowing::Narrowing;
+use super::nodes::*;
+use crate::facts::{Builder, DefId, Flags, Kind, NodeId};
+use crate::nesting::Depth;
+use crate::outline::Dialect;
+
+pub const NONE: NodeId = NodeId::NONE;
+
+/// Each symbol has three scopes: its own, that of its static members, and that of its prototype.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Scopes(pub u32);
+
+impl Scopes {
+    pub fn of(symbol: SymbolId) -> Self {
+        Self(FIRST_SYMBOL + 3 * symbol.index() as u32)
+    }
+
+    pub fn statics(self) -> u32 {
+        self.0 + 1
+    }
+
+    pub fn prototype(self) -> u32 {
+        self.0 + 2
+    }
+}
+
+/// How a declaration is given out.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Export {
+    #[default]
+    No,
+    Named,
+    Default,
+    /// As `module.exports` or by `export =`.
+    Whole,
+}
+
+/// What a definition is called, and where it lies.
+#[derive(Clone, Copy)]
+pub struct Site<'n> {
+    pub name: &'n str,
+    pub name_at: u32,
+    pub span: Span,
+    pub export: Export,
+}
+
+/// What `this` and `super` mean.
+#[derive(Clone, Copy, Default)]
+pub struct Receiver {
+    pub this: NodeId,
+    /// Where `this.x = ...` declares a field, in JavaScript.
+    pub fields: u32,
+    pub owner: Option<DefId>,
+    pub base: NodeId,
+    pub base_class: NodeId,
+    /// The last name in the `extends` clause.
+    pub base_name: Span,
+}
+
+/// The innermost function.
+#[derive(Default)]
+pub struct Frame {
+    pub expected: NodeId,
+    pub is_annotated: bool,
+    pub returns: Vec<NodeId>,
+    pub uses_arguments: bool,
+}
+
+/// A file, a namespace or a `declare` block.
+#[derive(Clone, Copy)]
+pub struct Block {
+    pub exports: u32,
+    pub exports_all: bool,
+}
+
+/// A definition that is not local, within which local names are numbered.
+pub struct Unit {
+    pub id: DefId,
+    pub span: Span,
+    pub locals: u32,
+}
+
+pub struct Lowering<'a, 's> {
+    pub out: Builder<'a>,
+    pub scoping: &'s Scoping,
+    pub source: &'a str,
+    comments: &'s [Comment],
+    pub is_javascript: bool,
+    /// Inside a `declare` block or a `.d.ts` file.
+    pub is_ambient: bool,
+    pub depth: Depth,
+    next_scope: u32,
+    pub units: Vec<Unit>,
+    pub local_numbers: Vec<Option<u32>>,
+    pub frames: Vec<Frame>,
+    pub blocks: Vec<Block>,
+    pub receiver: Receiver,
+    pub narrowings: Vec<Narrowing>,
+    /// The `infer` types of the conditional type that is being read.
+    pub inferred: Vec<NodeId>,
+    /// The definition that a symbol has, or none for a local one that stands for an import.
+    pub named: FxHashMap<Scopes, Option<DefId>>,
+    /// Variables with neither a type nor a first value.
+    pub untyped: FxHashSet<Scopes>,
+    /// Variables whose type is written out, and those that start as `{}` or `Object.create(..)`.
+    pub annotated: FxHashSet<Scopes>,
+    pub empty: FxHashSet<Scopes>,
+    /// The members that have a declaration, so that an assignment is none.
+    pub members: FxHashSet<(u32, u64)>,
+    /// Hashed in the order of their text, since formatters sort them.
+    pub imports: Vec<String>,
+    symbol_nodes: FxHashMap<(u32, u8), NodeId>,
+    /// The last function with no body, which the next of its name implements.
+    pub overloaded: Option<(u32, u64, DefId)>,
+    pub primitive: NodeId,
+    pub nothing: NodeId,
+    pub root: Root,
+}
+
+impl<'a, 's> Lowering<'a, 's> {
+    pub fn new(dialect: Dialect, program: &'s Program<'a>, scoping: &'s Scoping) -> Self {
+        let mut out = Builder::new(program.source_text);
+        Self {
+            primitive: out.node(&Node::Primitive),
+            nothing: out.node(&Node::Nothing),
+            out,
+            scoping,
+            source: program.source_text,
+            comments: &program.comments,
+            is_javascript: dialect == Dialect::JavaScript,
+            is_ambient: false,
+            depth: Depth::default(),
+            next_scope: FIRST_SYMBOL + 3 * scoping.symbols_len() as u32,
+            units: vec![Unit { id: DefId::MODULE, span: Span::new(0, u32::MAX), locals: 0 }],
+            local_numbers: vec![None; scoping.symbols_len()],
+            frames: Vec::new(),
+            blocks: Vec::new(),
+            receiver: Receiver::default(),
+            narrowings: Vec::new(),
+            inferred: Vec::new(),
+            named: FxHashMap::default(),
+            untyped: FxHashSet::default(),
+            annotated: FxHashSet::default(),
+            empty: FxHashSet::default(),
+            members: FxHashSet::default(),
+            imports: Vec::new(),
+            symbol_nodes: FxHashMap::default(),
+            overloaded: None,
+            root: Root::default(),
+        }
+    }
+
+    pub fn node(&mut self, node: Node) -> NodeId {
+        self.out.node(&node)
+    }
+
+    /// A node that is made of `inner`, unless nothing is known of that.
+    pub fn wrap<'n>(&mut self, inner: NodeId, make: impl FnOnce(NodeId) -> Node<'n>) -> NodeId {
+        if inner == NONE { NONE } else { self.node(make(inner)) }
+    }
+
+    pub fn union(&mut self, mut parts: Vec<NodeId>) -> NodeId {
+        parts.dedup();
+        match parts[..] {
+            [] => self.nothing,
+            [only] => only,
+            _ => self.node(Node::Union(parts)),
+        }
+    }
+
+    pub fn member(&mut self, object: NodeId, name: &str) -> NodeId {
+        self.wrap(object, |object| Node::Member { object, name, space: space::VALUE })
+    }
+
+    pub fn new_scopes(&mut self) -> Scopes {
+        self.next_scope += 3;
+        Scopes(self.next_scope - 3)
+    }
+
+    pub fn scopes_of(&mut self, name: Option<&BindingIdentifier>) -> Scopes {
+        name.and_then(|it| it.symbol_id.get()).map_or_else(|| self.new_scopes(), Scopes::of)
+    }
+
+    pub fn symbol_of(&self, name: &IdentifierReference) -> Option<SymbolId> {
+        self.scoping.get_reference(name.reference_id.get()?).symbol_id()
+    }
+
+    pub fn symbol_node(&mut self, scopes: Scopes, space: u8) -> NodeId {
+        let make = || self.out.node(&Node::Symbol { scope: scopes.0, space });
+        *self.symbol_nodes.entry((scopes.0, space)).or_insert_with(make)
+    }
+
+    /// Whether it belongs to the file or to a namespace, rather than to a function or a block.
+    pub fn is_outermost(&self, symbol: SymbolId) -> bool {
+        let flags = self.scoping.scope_flags(self.scoping.symbol_scope_id(symbol));
+        flags.is_top() || flags.is_ts_module_block()
+    }
+
+    pub fn nested(&mut self, lower: impl FnOnce(&mut Self) -> NodeId) -> NodeId {
+        if !self.depth.enter() {
+            return NONE;
+        }
+        let node = lower(self);
+        self.depth.leave();
+        node
+    }
+
+    pub fn with_receiver<T>(&mut self, receiver: Receiver, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.receiver, receiver);
+        let result = lower(self);
+        self.receiver = outer;
+        result
+    }
+
+    pub fn in_signature<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.out.in_signature(true);
+        let result = lower(self);
+        self.out.in_signature(before);
+        result
+    }
+
+    pub fn open(&mut self, site: Site, kind: Kind) -> DefId {
+        let before = self.comments.partition_point(|it| it.span.end <= site.span.start);
+        let is_doc = |it: &&Comment| it.is_jsdoc() && it.attached_to == site.span.start;
+        let start = self.comments[..before].last().filter(is_doc).map(|it| it.span.start);
+        let span = start.unwrap_or(site.span.start)..site.span.end;
+        let id = self.out.open(site.name, kind, site.name_at, span);
+        let is_default = matches!(site.export, Export::Default | Export::Whole);
+        let alias = self.out.name(if is_default { "default" } else { "" });
+        let is_exported = site.export != Export::No
+            || self.frames.is_empty() && self.blocks.last().is_some_and(|it| it.exports_all);
+        let definition = self.out.definition(id);
+        definition.alias = alias;
+        definition.flags.set(Flags::LOCAL, kind != Kind::Test && !self.frames.is_empty());
+        definition.flags.set(Flags::PUBLIC, is_exported);
+        if !definition.flags.contains(Flags::LOCAL) {
+            self.units.push(Unit { id, span: site.span, locals: 0 });
+        }
+        let is_given_out = [site.export != Export::No, is_default];
+        self.in_signature(|this| this.flags(&is_given_out));
+        id
+    }
+
+    /// A member is as public as what holds it.
+    pub fn open_member(&mut self, site: Site, kind: Kind, holder: Holder) -> DefId {
+        let outer = self.out.current();
+        let public = self.out.definition(outer).flags & Flags::PUBLIC;
+        let (id, detail) = (self.open(site, kind), self.out.node(&holder));
+        self.out.definition(id).detail = detail;
+        if self.frames.is_empty() {
+            self.flag(id, public);
+        }
+        id
+    }
+
+    pub fn flag(&mut self, id: DefId, flags: Flags) {
+        self.out.definition(id).flags |= flags;
+    }
+
+    pub fn close(&mut self) {
+        let id = self.out.current();
+        self.units.pop_if(|unit| unit.id == id);
+        self.out.close();
+    }
+
+    /// For a part of a literal, whose code also counts as that of the definition around it.
+    pub fn close_as_part(&mut self) {
+        let id = self.out.current();
+        self.close();
+        let hash = self.out.definition(id).shape_hash;
+        self.wide_tag(hash);
+    }
+
+    /// Binds a symbol, and gives it out as `site` says.
+    pub fn declare(&mut self, scopes: Scopes, site: Site, declaration: Declaration) {
+        if declaration.def.is_some() {
+            self.named.entry(scopes).or_insert(declaration.def);
+        }
+        let node = self.node(Node::Declared(declaration));
+        self.out.bind(scopes.0, OWN, node);
+        if declaration.def.is_some() {
+            self.give_out(site.name, site.export, node);
+        }
+    }
+
+    pub fn give_out(&mut self, name: &str, export: Export, entry: NodeId) {
+        let Some(block) = self.blocks.last().copied() else { return };
+        let name = match export {
+            Export::No if !block.exports_all || !self.frames.is_empty() => return,
+            Export::No | Export::Named => name,
+            Export::Default => "default",
+            Export::Whole => WHOLE,
+        };
+        if block.exports == GLOBALS && export == Export::No {
+            self.out.announce(&global_key(name));
+        }
+        let is_commonjs = export == Export::Whole && block.exports == GLOBALS;
+        self.out.bind(if is_commonjs { EXPORTS } else { block.exports }, name, entry);
+    }
+
+    pub fn declare_member(&mut self, scope: u32, name: &str, declaration: Declaration) {
+        let node = self.node(Node::Declared(declaration));
+        self.out.bind(scope, name, node);
+    }
+}
+
+impl<'n> Site<'n> {
+    pub fn new(name: &'n str, name_at: u32, span: Span) -> Self {
+        Self { name, name_at, span, export: Export::No }
+    }
+
+    pub fn of(name: &'n BindingIdentifier, span: Span, export: Export) -> Self {
+        Self { name: name.name.as_str(), name_at: name.span.start, span, export }
+    }
+}
+
+impl Declaration {
+    pub(super) fn of_value(def: Option<DefId>, value: NodeId) -> Self {
+        Self { def, spaces: space::VALUE, value, ..Self::default() }
+    }
+}
