@@ -218,6 +218,9 @@ impl<'a> Lowering<'a, '_> {
         let alias = self.node(Node::Alias(target));
         for (other, holder) in places {
             self.out.bind(holder.fields, other.name, alias);
+            if self.members.insert((holder.fields, hash_of(OWN))) {
+                self.out.bind(holder.fields, OWN, NONE);
+            }
             if other.name != site.name {
                 self.refer(site.name, other.name_at, target, Wanted::exported_as(other.name));
             }

@@ -7,7 +7,7 @@ use oxc_span::GetSpan;
 
 use super::expressions::Wanted;
 use super::lowering::{Block, Export, Lowering, Scopes, Site};
-use super::nodes::{AMBIENT_MODULES, Declaration, EXPORTS, GLOBALS, INHERITED, Node, OWN, module_key, space};
+use super::nodes::{AMBIENT_MODULES, AUGMENTATIONS, augmentation_key, Declaration, EXPORTS, GLOBALS, INHERITED, Node, OWN, module_key, space};
 use crate::ParseError;
 use crate::facts::{DefId, Flags, Kind, NodeId, Role};
 
@@ -57,11 +57,26 @@ impl<'a> Lowering<'a, '_> {
                 let statics = self.new_scopes().0;
                 it.body.iter().for_each(|body| self.block(body, statics, true));
                 self.close();
+                self.note_augmentations(it, statics);
                 self.out.announce(&module_key(&it.id.value));
                 let declaration = self.namespace_declaration(id, statics);
                 self.declare_member(AMBIENT_MODULES, &it.id.value, declaration);
             }
             TSImportEqualsDeclaration(it) => self.import_equals(it, export),
+        }
+    }
+
+    fn note_augmentations(&mut self, it: &TSExternalModuleDeclaration<'a>, scope: u32) {
+        let block = self.node(Node::Augments { specifier: &it.id.value, scope });
+        for statement in it.body.iter().flat_map(|body| &body.body) {
+            let declaration = match statement {
+                Statement::ExportDeclaration(it) => Some(&it.declaration),
+                _ => statement.as_declaration(),
+            };
+            if let Some(ast::Declaration::TSInterfaceDeclaration(it)) = declaration {
+                self.out.announce(&augmentation_key(&it.id.name));
+                self.out.bind(AUGMENTATIONS, &it.id.name, block);
+            }
         }
     }
 

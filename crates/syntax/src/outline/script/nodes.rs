@@ -14,9 +14,12 @@ pub const EXPORTS: u32 = 1;
 pub const GLOBALS: u32 = 2;
 /// Each `declare module "name"`, which is also announced, by [`module_key`].
 pub const AMBIENT_MODULES: u32 = 3;
-pub(super) const FIRST_SYMBOL: u32 = 4;
+/// Each interface in such a block, as a [`Node::Augments`]. It is announced by [`augmentation_key`].
+pub const AUGMENTATIONS: u32 = 4;
+pub(super) const FIRST_SYMBOL: u32 = 5;
 
-/// The name of a symbol's declarations in its own scope.
+/// The name of a symbol's declarations in its own scope. In that of its static members, a mark that
+/// some were added by assignment.
 pub const OWN: &str = "";
 /// The name of `export =` and of `module.exports`.
 pub const WHOLE: &str = "\0whole";
@@ -29,6 +32,10 @@ pub const SHAPE: &str = "\0shape";
 
 pub fn global_key(name: &str) -> String {
     format!("script global {name}")
+}
+
+pub fn augmentation_key(name: &str) -> String {
+    format!("script interface {name}")
 }
 
 pub fn module_key(name: &str) -> String {
@@ -56,6 +63,8 @@ pub enum Node<'a> {
     Alias(NodeId),
     /// A value that is given to a variable with no type of its own.
     Assigned(NodeId),
+    /// A `declare module` block, and the scope of what is in it.
+    Augments { specifier: &'a str, scope: u32 },
 
     Symbol { scope: u32, space: u8 },
     /// A name that no block declares. It may be in another part of a namespace around it.
@@ -135,6 +144,8 @@ pub struct Shape {
     pub index: Option<NodeId>,
     /// The types of an object literal's values.
     pub values: Vec<NodeId>,
+    /// The first few that a type declares, each with whether it is required, by which it is compared.
+    pub members: Vec<(DefId, bool)>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

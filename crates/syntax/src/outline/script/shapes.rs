@@ -11,6 +11,8 @@ use super::lowering::{Block, Lowering, NONE, Receiver, Site};
 use super::nodes::{Declaration, Holder, Node, SHAPE, Shape, space};
 use crate::facts::{DefId, Flags, Kind, NodeId, Role};
 
+const MOST_COMPARED: usize = 10;
+
 impl<'a> Lowering<'a, '_> {
     pub fn shape(&mut self, shape: Shape) -> NodeId {
         let (scope, has_bases) = (shape.scope, shape.bases.len() + shape.implements.len() > 0);
@@ -93,17 +95,20 @@ impl<'a> Lowering<'a, '_> {
                 }
                 TSSignature::TSPropertySignature(it) => {
                     let member = (&it.key, it.computed, it.span, Kind::Field);
-                    self.signature(member, shape.scope, is_literal, |this, _| {
+                    let id = self.signature(member, shape.scope, is_literal, |this, _| {
                         this.flags(&[it.optional, it.readonly]);
                         this.annotation(it.type_annotation.as_deref()).unwrap_or(NONE)
                     });
+                    shape.members.push((id, !it.optional && !it.computed));
                 }
                 TSSignature::TSMethodSignature(it) => {
                     let member = (&it.key, it.computed, it.span, Kind::Method);
-                    self.signature(member, shape.scope, is_literal, |this, id| this.method_signature(it, shape.scope, id));
+                    let id = self.signature(member, shape.scope, is_literal, |this, id| this.method_signature(it, shape.scope, id));
+ shape.members.push((id, !it.optional && !it.computed));
                 }
             }
         }
+        shape.members.truncate(MOST_COMPARED);
         shape
     }
 
@@ -113,7 +118,7 @@ impl<'a> Lowering<'a, '_> {
         scope: u32,
         is_literal: bool,
         lower: impl FnOnce(&mut Self, DefId) -> NodeId,
-    ) {
+    ) -> DefId {
         let name = self.member_name(key, is_computed);
         if is_literal || kind == Kind::Field || !self.frames.is_empty() {
             self.out.token(&name);
@@ -123,6 +128,7 @@ impl<'a> Lowering<'a, '_> {
         let value = self.in_signature(|this| lower(this, id));
         if is_literal { self.close_as_part() } else { self.close() }
         self.declare_member(scope, &name, Declaration::of_value(Some(id), value));
+ id
     }
 
     fn method_signature(&mut self, it: &TSMethodSignature<'a>, scope: u32, id: DefId) -> NodeId {

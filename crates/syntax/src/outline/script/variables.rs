@@ -8,7 +8,7 @@ use oxc_span::GetSpan;
 use super::expressions::Wanted;
 use super::functions::Callable;
 use super::lowering::{Export, Lowering, NONE, Receiver, Site};
-use super::nodes::{Declaration, Node, OWN, space};
+use super::nodes::{Declaration, Node, OWN};
 use crate::facts::{Kind, NodeId, Role};
 
 /// What the names in a pattern become, if they are more than local variables.
@@ -168,9 +168,7 @@ impl<'a> Lowering<'a, '_> {
             }
             _ if value == NONE => {}
             _ => {
-                let statics = if self.is_javascript { scopes.statics() } else { super::NO_SCOPE };
-                let local = Declaration { statics, spaces: space::VALUE, value, ..Declaration::default() };
-                self.declare_member(scopes.0, OWN, local);
+                self.declare_member(scopes.0, OWN, Declaration::of_value(None, value));
             }
         }
     }
