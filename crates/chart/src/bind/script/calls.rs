@@ -25,22 +25,36 @@ impl<'c> Script<'c> {
         let apparent = self.apparent(ty);
         let closures = match self.types.get(apparent) {
             Type::Closure(at, env) => vec![(at, env)],
-            Type::Named(parts, arguments) => parts.iter().filter_map(|it| self.body(*it, &arguments, Some(ty))).collect(),
+            Type::Named(parts, arguments) => {
+                parts.iter().filter_map(|it| self.body(*it, &arguments, Some(ty))).collect()
+            }
             Type::Union(parts) | Type::Intersection(parts) => {
-                return parts.iter().for_each(|it| self.deeper((), |this| this.gather_signatures(*it, is_new, found)));
+                return parts.iter().for_each(|it| {
+                    self.deeper((), |this| this.gather_signatures(*it, is_new, found))
+                });
             }
             Type::Scope(file, scope) => {
                 let Ok(whole) = self.in_scope(file, scope, WHOLE, space::VALUE) else { return };
                 let whole = self.value_of_parts(&whole.parts, Env::EMPTY);
-                return self.deeper((), |this| if whole != apparent { this.gather_signatures(whole, is_new, found) });
+                return self.deeper((), |this| {
+                    if whole != apparent {
+                        this.gather_signatures(whole, is_new, found)
+                    }
+                });
             }
             _ => return,
         };
         for (at, env) in closures {
             match self.node(at) {
-                Some(Node::Function(function)) if !is_new => found.push(self.signature(at, function, env)),
+                Some(Node::Function(function)) if !is_new => {
+                    found.push(self.signature(at, function, env))
+                }
                 Some(Node::Function(function)) if function.instance != NodeId::NONE => {
-                    found.push(Signature { at, function: Function { returns: function.instance, ..function }, env });
+                    found.push(Signature {
+                        at,
+                        function: Function { returns: function.instance, ..function },
+                        env,
+                    });
                 }
                 Some(Node::Shape(shape)) => {
                     let own = if is_new { &shape.constructs } else { &shape.calls };
@@ -50,7 +64,11 @@ impl<'c> Script<'c> {
                         }
                     }
                     // A class has constructors of its own, and an object literal has no signature.
-                    for base in shape.bases.iter().filter(|_| shape.constructs.is_empty() && shape.values.is_empty()) {
+                    for base in shape
+                        .bases
+                        .iter()
+                        .filter(|_| shape.constructs.is_empty() && shape.values.is_empty())
+                    {
                         let base = self.evaluate_in(at.to(*base), env);
                         self.deeper((), |this| this.gather_signatures(base, is_new, found));
                     }
@@ -63,7 +81,8 @@ impl<'c> Script<'c> {
     /// Its own type parameters are open, whatever an earlier call made of them.
     fn signature(&mut self, at: At, function: Function, mut env: Env) -> Signature {
         if !function.type_parameters.is_empty() && env != Env::EMPTY {
-            let (own, pairs) = (self.evaluate_all(at, &function.type_parameters), self.types.pairs(env));
+            let (own, pairs) =
+                (self.evaluate_all(at, &function.type_parameters), self.types.pairs(env));
             env = self.types.env(pairs.iter().copied().filter(|it| !own.contains(&it.0)));
         }
         Signature { at, function, env }
@@ -81,11 +100,16 @@ impl<'c> Script<'c> {
         Some(self.substitute(result, env))
     }
 
-    pub(super) fn parameter(&mut self, Signature { at, function, env }: &Signature, position: usize) -> Ty {
+    pub(super) fn parameter(
+        &mut self,
+        Signature { at, function, env }: &Signature,
+        position: usize,
+    ) -> Ty {
         match (function.parameters.get(position), function.rest) {
             (Some(node), _) => self.evaluate_in(at.to(*node), *env),
             (None, Some(rest)) => {
-                let index = self.types.make(Type::Number((position - function.parameters.len()) as u32));
+                let index =
+                    self.types.make(Type::Number((position - function.parameters.len()) as u32));
                 let rest = self.evaluate_in(at.to(rest), *env);
                 self.types.make(Type::Index(rest, index))
             }
@@ -111,7 +135,12 @@ impl<'c> Script<'c> {
         if self.reduce(callee) != Ty::EXTERNAL {
             return Ty::UNKNOWN;
         }
-        let is_plain = |this: &mut Self, node: &NodeId| matches!(this.node(at.to(*node)), Some(Node::Text(_) | Node::Number(_) | Node::Primitive));
+        let is_plain = |this: &mut Self, node: &NodeId| {
+            matches!(
+                this.node(at.to(*node)),
+                Some(Node::Text(_) | Node::Number(_) | Node::Primitive)
+            )
+        };
         match call.type_arguments.is_empty() && call.arguments.iter().all(|it| is_plain(self, it)) {
             true if call.form == Form::New => Ty::EXTERNAL,
             false if call.form != Form::New => Ty::UNKNOWN,
@@ -123,7 +152,9 @@ impl<'c> Script<'c> {
         let Some(at) = self.lookup(file, scope, OWN).next() else { return Ty::UNKNOWN };
         let Some(Node::Call(call)) = self.node(at) else { return Ty::UNKNOWN };
         let callee = self.evaluate(at.to(call.callee));
-        let Some(signature) = self.choose(callee, at, &call, Some(position)) else { return Ty::UNKNOWN };
+        let Some(signature) = self.choose(callee, at, &call, Some(position)) else {
+            return Ty::UNKNOWN;
+        };
         let mut expected = self.parameter(&signature, position);
         if call.form == Form::Element && self.signatures(callee, false).is_empty() {
             let instance = self.result(&signature);
@@ -135,11 +166,20 @@ impl<'c> Script<'c> {
 
     /// The type of an argument, unless that may rest on what is expected at the position `asked`.
     fn argument(&mut self, at: At, position: usize, asked: Option<usize>) -> Option<Ty> {
-        let waits = |asked| position == asked || position > asked && matches!(self.node(at), Some(Node::Function(_)));
+        let waits = |asked| {
+            position == asked
+                || position > asked && matches!(self.node(at), Some(Node::Function(_)))
+        };
         (!asked.is_some_and(waits)).then(|| self.evaluate(at))
     }
 
-    pub(super) fn choose(&mut self, callee: Ty, at: At, call: &Call, asked: Option<usize>) -> Option<Signature> {
+    pub(super) fn choose(
+        &mut self,
+        callee: Ty,
+        at: At,
+        call: &Call,
+        asked: Option<usize>,
+    ) -> Option<Signature> {
         let mut all = self.signatures(callee, call.form == Form::New);
         if all.is_empty() && call.form == Form::Element {
             all = self.signatures(callee, true);
@@ -157,32 +197,55 @@ impl<'c> Script<'c> {
         all.into_iter().find(|it| self.may_take(it, at, call, asked)).or(Some(last))
     }
 
-    fn may_take(&mut self, signature: &Signature, at: At, call: &Call, asked: Option<usize>) -> bool {
+    fn may_take(
+        &mut self,
+        signature: &Signature,
+        at: At,
+        call: &Call,
+        asked: Option<usize>,
+    ) -> bool {
         call.arguments.iter().enumerate().all(|(position, node)| {
             let parameter = self.parameter(signature, position);
-            let is_lazy = matches!(self.node(at.to(*node)), Some(Node::Function(_) | Node::Shape(_)));
-            if let (Some(Node::Function(given)), Some(wanted)) = (self.node(at.to(*node)), self.expected_signature(parameter)) {
+            let is_lazy =
+                matches!(self.node(at.to(*node)), Some(Node::Function(_) | Node::Shape(_)));
+            if let (Some(Node::Function(given)), Some(wanted)) =
+                (self.node(at.to(*node)), self.expected_signature(parameter))
+            {
                 return wanted.function.predicate.is_none() || given.predicate.is_some();
             }
-            let given = if is_lazy { Some(self.evaluate(at.to(*node))) } else { self.argument(at.to(*node), position, asked) };
+            let given = if is_lazy {
+                Some(self.evaluate(at.to(*node)))
+            } else {
+                self.argument(at.to(*node), position, asked)
+            };
             given.is_none_or(|given| self.fits(given, parameter) != Some(false))
         })
     }
 
     /// What the signature's own type parameters are in this call.
-    pub(super) fn instantiate(&mut self, signature: &Signature, at: At, call: &Call, asked: Option<usize>) -> Env {
+    pub(super) fn instantiate(
+        &mut self,
+        signature: &Signature,
+        at: At,
+        call: &Call,
+        asked: Option<usize>,
+    ) -> Env {
         let own = &signature.function.type_parameters;
         if own.is_empty() {
             return Env::EMPTY;
         }
         let unknowns = self.evaluate_all(signature.at, own);
-        let mut found = Vec::from_iter(self.evaluate_all(at, &call.type_arguments).into_iter().map(Some));
+        let mut found =
+            Vec::from_iter(self.evaluate_all(at, &call.type_arguments).into_iter().map(Some));
         if found.is_empty() {
             let mut pairs = Vec::new();
             for (position, node) in call.arguments.iter().enumerate() {
                 let parameter = self.parameter(signature, position);
                 if self.may_mention(parameter, &unknowns) {
-                    pairs.extend(self.argument(at.to(*node), position, asked).map(|given| (parameter, given)));
+                    pairs.extend(
+                        self.argument(at.to(*node), position, asked)
+                            .map(|given| (parameter, given)),
+                    );
                 }
             }
             found = self.infer_all(&unknowns, pairs);

@@ -14,7 +14,12 @@ impl<'c> Script<'c> {
         if at.node == NodeId::NONE {
             return Ty::UNKNOWN;
         }
-        self.remember(|it| &mut it.types, at, Ty::UNKNOWN, |this| this.node(at).map_or(Ty::UNKNOWN, |node| this.evaluate_node(at, node)))
+        self.remember(
+            |it| &mut it.types,
+            at,
+            Ty::UNKNOWN,
+            |this| this.node(at).map_or(Ty::UNKNOWN, |node| this.evaluate_node(at, node)),
+        )
     }
 
     pub(super) fn evaluate_all(&mut self, at: At, nodes: &[NodeId]) -> Vec<Ty> {
@@ -29,14 +34,20 @@ impl<'c> Script<'c> {
     fn evaluate_node(&mut self, at: At, node: Node<'c>) -> Ty {
         let inner = |this: &mut Self, node: NodeId| this.evaluate(at.to(node));
         let made = match node {
-            Node::Symbol { space: space::TYPE, .. } | Node::Free { space: space::TYPE, .. } | Node::Member { space: space::TYPE, .. } => {
+            Node::Symbol { space: space::TYPE, .. }
+            | Node::Free { space: space::TYPE, .. }
+            | Node::Member { space: space::TYPE, .. } => {
                 return self.apply(at, Vec::new());
             }
             Node::Apply { name, arguments } => {
                 let arguments = self.evaluate_all(at, &arguments);
                 return self.apply(at.to(name), arguments);
             }
-            Node::Symbol { .. } | Node::Free { .. } | Node::Module(_) | Node::Require(_) | Node::Exports => {
+            Node::Symbol { .. }
+            | Node::Free { .. }
+            | Node::Module(_)
+            | Node::Require(_)
+            | Node::Exports => {
                 let meaning = self.resolve(at, space::VALUE);
                 return self.value_of(meaning);
             }
@@ -51,7 +62,12 @@ impl<'c> Script<'c> {
                 let expected = self.expected_of_literal(at.to(expected), name, literal);
                 return self.member_type(expected, name);
             }
-            Node::Later(scope) => return self.lookup(at.file, scope, OWN).next().map_or(Ty::UNKNOWN, |it| self.evaluate(it)),
+            Node::Later(scope) => {
+                return self
+                    .lookup(at.file, scope, OWN)
+                    .next()
+                    .map_or(Ty::UNKNOWN, |it| self.evaluate(it));
+            }
             Node::Nothing => Type::Nothing,
             Node::Primitive => Type::Primitive,
             Node::Text(text) => Type::Text(text),
@@ -72,7 +88,9 @@ impl<'c> Script<'c> {
             Node::Await(of) => Type::Awaited(inner(self, of)),
             Node::TypeParameter { .. } => Type::Parameter(at),
             Node::This(own) => Type::This(inner(self, own)),
-            Node::Shape(_) | Node::Function(_) | Node::Mapped { .. } | Node::Conditional { .. } => Type::Closure(at, Env::EMPTY),
+            Node::Shape(_) | Node::Function(_) | Node::Mapped { .. } | Node::Conditional { .. } => {
+                Type::Closure(at, Env::EMPTY)
+            }
             Node::Call(call) => return self.call(at, &call),
             Node::Promise(of) => {
                 let of = Type::Awaited(inner(self, of));
@@ -87,16 +105,27 @@ impl<'c> Script<'c> {
                 let value = inner(self, value);
                 return self.narrow(value, at.to(guard), holds);
             }
-            Node::Argument { call, position } => return self.expected_argument(at.file, call, position as usize),
+            Node::Argument { call, position } => {
+                return self.expected_argument(at.file, call, position as usize);
+            }
             Node::ParameterOf { function, position } => {
                 let function = inner(self, function);
-                return self.expected_signature(function).map_or(Ty::UNKNOWN, |it| self.parameter(&it, position as usize));
+                return self
+                    .expected_signature(function)
+                    .map_or(Ty::UNKNOWN, |it| self.parameter(&it, position as usize));
             }
             Node::ResultOf(function) => {
                 let function = inner(self, function);
-                return self.expected_signature(function).map_or(Ty::UNKNOWN, |it| self.result(&it));
+                return self
+                    .expected_signature(function)
+                    .map_or(Ty::UNKNOWN, |it| self.result(&it));
             }
-            Node::Declared(_) | Node::Alias(_) | Node::Assigned(_) | Node::Generic { .. } | Node::Guard(_) | Node::Augments { .. } => Type::Unknown,
+            Node::Declared(_)
+            | Node::Alias(_)
+            | Node::Assigned(_)
+            | Node::Generic { .. }
+            | Node::Guard(_)
+            | Node::Augments { .. } => Type::Unknown,
         };
         self.types.make(made)
     }
@@ -118,10 +147,16 @@ impl<'c> Script<'c> {
             if !is_module && !(declaration.is_fallback && has_others) {
                 let value = self.evaluate_in(At { file: *file, node: declaration.value }, env);
                 let is_assigned = position > 0 && def.is_none();
-                if is_assigned { assigned.extend((value != Ty::UNKNOWN).then_some(value)) } else { all.push(value) }
+                if is_assigned {
+                    assigned.extend((value != Ty::UNKNOWN).then_some(value))
+                } else {
+                    all.push(value)
+                }
             }
             let has_statics = declaration.statics != NO_SCOPE
-                && (declaration.is_fallback || declaration.spaces == space::ANY || self.lookup(*file, declaration.statics, OWN).next().is_some());
+                && (declaration.is_fallback
+                    || declaration.spaces == space::ANY
+                    || self.lookup(*file, declaration.statics, OWN).next().is_some());
             if has_statics {
                 all.push(self.types.make(Type::Scope(*file, declaration.statics)));
             }
@@ -141,13 +176,16 @@ impl<'c> Script<'c> {
 
     pub(super) fn type_of_parts(&mut self, parts: &[Part], arguments: Vec<Ty>) -> Ty {
         let types = parts.iter().filter(|it| it.declaration.ty != NodeId::NONE);
-        let mut nodes = Vec::from_iter(types.map(|it| At { file: it.file, node: it.declaration.ty }));
+        let mut nodes =
+            Vec::from_iter(types.map(|it| At { file: it.file, node: it.declaration.ty }));
         let Some(first) = nodes.first().copied() else { return Ty::UNKNOWN };
         if !matches!(self.node(first), Some(Node::Generic { .. })) {
             return self.evaluate(first);
         }
         let def = parts.iter().find_map(|it| it.def);
-        let name = def.and_then(|def| Some(self.facts(def.file).definition(def.id)?.name)).map_or("", |it| self.latest.1.text(it));
+        let name = def
+            .and_then(|def| Some(self.facts(def.file).definition(def.id)?.name))
+            .map_or("", |it| self.latest.1.text(it));
         let made = match (name, &arguments[..]) {
             _ if first.file != PRELUDE => {
                 nodes.extend(self.augmentations(name, first));

@@ -1,11 +1,14 @@
 //! Modules, and what they give out.
 
-use jackstay_syntax::outline::script::{AMBIENT_MODULES, AUGMENTATIONS, augmentation_key, EXPORTS, INHERITED, Node, Root, WHOLE, module_key, space};
+use jackstay_syntax::outline::script::{
+    AMBIENT_MODULES, AUGMENTATIONS, EXPORTS, INHERITED, Node, Root, WHOLE, augmentation_key,
+    module_key, space,
+};
 use rustc_hash::FxHashSet;
 
-use super::{At, Script};
 use super::names::{Found, Gathered, Meaning, Part};
 use super::prelude::PRELUDE;
+use super::{At, Script};
 use crate::FileId;
 use crate::bind::{Cause, Grade};
 
@@ -19,7 +22,12 @@ impl<'c> Script<'c> {
 
     pub(super) fn module(&mut self, importer: FileId, specifier: &'c str) -> Meaning {
         let cause = match self.resolver.resolve(importer, specifier) {
-            Ok(found) => return Ok(Found { parts: found.files.iter().copied().map(Part::module).collect(), grade: found.grade }),
+            Ok(found) => {
+                return Ok(Found {
+                    parts: found.files.iter().copied().map(Part::module).collect(),
+                    grade: found.grade,
+                });
+            }
             Err(cause) if specifier.starts_with('.') => return Err(cause),
             Err(cause) => cause,
         };
@@ -44,7 +52,13 @@ impl<'c> Script<'c> {
     }
 
     /// The cause is `UntypedReceiver` where the type of `module.exports` may yet tell.
-    pub(super) fn export(&mut self, file: FileId, scope: u32, name: &'c str, wanted: u8) -> Meaning {
+    pub(super) fn export(
+        &mut self,
+        file: FileId,
+        scope: u32,
+        name: &'c str,
+        wanted: u8,
+    ) -> Meaning {
         if self.lookup(file, scope, name).next().is_some() {
             let own = self.in_scope(file, scope, name, wanted);
             if own.is_ok() || self.lookup(file, scope, INHERITED).next().is_none() {
@@ -52,44 +66,67 @@ impl<'c> Script<'c> {
             }
         }
         let key = (file, scope, name, wanted | THROUGH_STARS);
-        self.remember(|it| &mut it.scopes, key, Err(Cause::Dynamic), |this| this.inherited_export(file, scope, name, wanted))
+        self.remember(
+            |it| &mut it.scopes,
+            key,
+            Err(Cause::Dynamic),
+            |this| this.inherited_export(file, scope, name, wanted),
+        )
     }
 
     fn inherited_export(&mut self, file: FileId, scope: u32, name: &'c str, wanted: u8) -> Meaning {
-        let is_commonjs = scope == EXPORTS && !self.root(file).has_fixed_exports && self.chart.problem(file).is_none();
+        let is_commonjs = scope == EXPORTS
+            && !self.root(file).has_fixed_exports
+            && self.chart.problem(file).is_none();
         if name == "default" {
             let whole = self.in_scope(file, scope, WHOLE, wanted);
             return match whole {
-                Err(_) if is_commonjs => Ok(Found { parts: [Part::module(file)].into(), grade: Grade::Proven }),
+                Err(_) if is_commonjs => {
+                    Ok(Found { parts: [Part::module(file)].into(), grade: Grade::Proven })
+                }
                 Err(_) if file == PRELUDE => self.in_scope(file, EXPORTS, "React", wanted),
                 Err(cause) => Err(super::names::weaker(cause, self.cause_of_absence(file, scope))),
                 whole => whole,
             };
         }
         // Barrels may form a cycle, so this is a search rather than a recursion.
-        let (mut waiting, mut seen) = (vec![(file, scope, Grade::Proven)], FxHashSet::from_iter([(file, scope)]));
+        let (mut waiting, mut seen) =
+            (vec![(file, scope, Grade::Proven)], FxHashSet::from_iter([(file, scope)]));
         let (mut all, mut sources) = (Gathered::new(), 0);
         while let Some((file, scope, grade)) = waiting.pop() {
             if self.lookup(file, scope, name).next().is_some() {
                 let (known, own) = (all.parts.len(), self.in_scope(file, scope, name, wanted));
                 let is_found = own.is_ok();
                 all.add(own.map(|it| it.at_most(grade)));
-                sources += usize::from(all.parts.len() > known && scope == EXPORTS && self.root(file).has_fixed_exports && !self.is_twin(&all.parts, known));
+                sources += usize::from(
+                    all.parts.len() > known
+                        && scope == EXPORTS
+                        && self.root(file).has_fixed_exports
+                        && !self.is_twin(&all.parts, known),
+                );
                 if is_found {
                     continue;
                 }
             }
             all.add(Err(self.cause_of_absence(file, scope)));
-            let mut others = Vec::from_iter(self.in_scope(file, scope, WHOLE, space::ANY).ok().map(Ok));
+            let mut others =
+                Vec::from_iter(self.in_scope(file, scope, WHOLE, space::ANY).ok().map(Ok));
             for at in self.lookup(file, scope, INHERITED) {
-                let is_name = matches!(self.node(at), Some(Node::Module(_) | Node::Require(_) | Node::Symbol { .. }));
+                let is_name = matches!(
+                    self.node(at),
+                    Some(Node::Module(_) | Node::Require(_) | Node::Symbol { .. })
+                );
                 others.extend(is_name.then(|| self.resolve(at, space::ANY)));
             }
             for other in others {
                 match other {
                     Ok(found) => {
                         let scopes = found.parts.iter().map(|it| (it.file, it.declaration.statics));
-                        waiting.extend(scopes.filter(|it| seen.insert(*it)).map(|it| (it.0, it.1, grade.min(found.grade))));
+                        waiting.extend(
+                            scopes
+                                .filter(|it| seen.insert(*it))
+                                .map(|it| (it.0, it.1, grade.min(found.grade))),
+                        );
                     }
                     Err(Cause::Missing) => all.add(Err(Cause::Dynamic)),
                     Err(cause) => all.add(Err(cause)),
@@ -103,7 +140,8 @@ impl<'c> Script<'c> {
     fn is_twin(&self, parts: &[Part], known: usize) -> bool {
         let (earlier, later) = parts.split_at(known);
         let clash = |one: &Part, other: &Part| {
-            one.declaration.spaces & other.declaration.spaces != 0 && self.chart.dialect(one.file) == self.chart.dialect(other.file)
+            one.declaration.spaces & other.declaration.spaces != 0
+                && self.chart.dialect(one.file) == self.chart.dialect(other.file)
         };
         known > 0 && !earlier.iter().any(|one| later.iter().any(|other| clash(one, other)))
     }
@@ -113,7 +151,9 @@ impl<'c> Script<'c> {
             Cause::External
         } else if self.chart.problem(file).is_some() {
             Cause::Dynamic
-        } else if self.root(file).has_fixed_exports && self.lookup(file, scope, WHOLE).next().is_none() {
+        } else if self.root(file).has_fixed_exports
+            && self.lookup(file, scope, WHOLE).next().is_none()
+        {
             Cause::Missing
         } else {
             Cause::UntypedReceiver
@@ -128,9 +168,17 @@ impl<'c> Script<'c> {
             for at in self.lookup(file, AUGMENTATIONS, name) {
                 let Some(Node::Augments { specifier, scope }) = self.node(at) else { continue };
                 let Ok(module) = self.resolver.resolve(file, specifier) else { continue };
-                let theirs = module.files.iter().find_map(|it| self.export(*it, EXPORTS, name, space::TYPE).ok());
-                if theirs.is_some_and(|it| it.parts.iter().map(type_node).any(|it| it == original)) {
-                    added.extend(self.in_scope(file, scope, name, space::TYPE).iter().flat_map(|it| it.parts.iter().map(type_node)));
+                let theirs = module
+                    .files
+                    .iter()
+                    .find_map(|it| self.export(*it, EXPORTS, name, space::TYPE).ok());
+                if theirs.is_some_and(|it| it.parts.iter().map(type_node).any(|it| it == original))
+                {
+                    added.extend(
+                        self.in_scope(file, scope, name, space::TYPE)
+                            .iter()
+                            .flat_map(|it| it.parts.iter().map(type_node)),
+                    );
                 }
             }
         }

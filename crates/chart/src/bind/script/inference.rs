@@ -19,9 +19,15 @@ struct Unknowns<'u> {
 
 impl<'c> Script<'c> {
     /// The types for `parameters` that make each pattern in `pairs` like the type beside it.
-    pub(super) fn infer_all(&mut self, parameters: &[Ty], pairs: impl IntoIterator<Item = (Ty, Ty)>) -> Vec<Option<Ty>> {
+    pub(super) fn infer_all(
+        &mut self,
+        parameters: &[Ty],
+        pairs: impl IntoIterator<Item = (Ty, Ty)>,
+    ) -> Vec<Option<Ty>> {
         let mut unknowns = Unknowns { parameters, found: vec![None; parameters.len()] };
-        pairs.into_iter().for_each(|(pattern, given)| self.infer(pattern, given, &mut unknowns, LEVELS));
+        pairs
+            .into_iter()
+            .for_each(|(pattern, given)| self.infer(pattern, given, &mut unknowns, LEVELS));
         unknowns.found
     }
 
@@ -33,11 +39,19 @@ impl<'c> Script<'c> {
 
     fn infer(&mut self, pattern: Ty, given: Ty, unknowns: &mut Unknowns, levels: u32) {
         if let Some(position) = unknowns.parameters.iter().position(|it| *it == pattern) {
-            let is_vague = |this: &mut Self, ty: Ty| [Ty::UNKNOWN, Ty::NOTHING].contains(&ty) || this.types.get(ty) == Type::Array(Ty::NOTHING);
-            if unknowns.found[position].is_none_or(|known| is_vague(self, known) && given != Ty::NOTHING) {
+            let is_vague = |this: &mut Self, ty: Ty| {
+                [Ty::UNKNOWN, Ty::NOTHING].contains(&ty)
+                    || this.types.get(ty) == Type::Array(Ty::NOTHING)
+            };
+            if unknowns.found[position]
+                .is_none_or(|known| is_vague(self, known) && given != Ty::NOTHING)
+            {
                 unknowns.found[position] = Some(given).filter(|it| *it != Ty::UNKNOWN);
             }
-        } else if levels > 0 && given != Ty::UNKNOWN && self.may_mention(pattern, unknowns.parameters) {
+        } else if levels > 0
+            && given != Ty::UNKNOWN
+            && self.may_mention(pattern, unknowns.parameters)
+        {
             self.deeper((), |this| this.infer_parts(pattern, given, unknowns, levels - 1));
         }
     }
@@ -46,15 +60,21 @@ impl<'c> Script<'c> {
         match self.types.get(pattern) {
             Type::Union(parts) => {
                 // In `T | Promise<T>`, the bare parameter gets what no other part takes.
-                let (bare, others): (Vec<Ty>, Vec<Ty>) = parts.iter().partition(|it| unknowns.parameters.contains(it));
+                let (bare, others): (Vec<Ty>, Vec<Ty>) =
+                    parts.iter().partition(|it| unknowns.parameters.contains(it));
                 others.iter().for_each(|it| self.infer(*it, given, unknowns, levels));
                 bare.iter().for_each(|it| self.infer(*it, given, unknowns, levels));
             }
-            Type::Intersection(parts) => parts.iter().for_each(|it| self.infer(*it, given, unknowns, levels)),
+            Type::Intersection(parts) => {
+                parts.iter().for_each(|it| self.infer(*it, given, unknowns, levels))
+            }
             Type::Array(item) => {
                 let given = self.apparent(given);
-                let is_array = |it: &Ty| matches!(self.types.get(*it), Type::Array(_) | Type::Tuple(_) | Type::Named(..));
-                let arrays = Vec::from_iter(self.types.alternatives(given).iter().copied().filter(is_array));
+                let is_array = |it: &Ty| {
+                    matches!(self.types.get(*it), Type::Array(_) | Type::Tuple(_) | Type::Named(..))
+                };
+                let arrays =
+                    Vec::from_iter(self.types.alternatives(given).iter().copied().filter(is_array));
                 if !arrays.is_empty() {
                     let items = self.each(&arrays, Self::element);
                     self.infer(item, items, unknowns, levels);
@@ -74,14 +94,20 @@ impl<'c> Script<'c> {
                     return self.infer(*item, items, unknowns, levels);
                 }
                 if let Some(theirs) = self.arguments_as(given, parts[0], LEVELS) {
-                    return arguments.iter().zip(theirs).for_each(|(ours, theirs)| self.infer(*ours, theirs, unknowns, levels));
+                    return arguments
+                        .iter()
+                        .zip(theirs)
+                        .for_each(|(ours, theirs)| self.infer(*ours, theirs, unknowns, levels));
                 }
                 match self.reduce_once(pattern) {
                     Some(meant) => self.infer(meant, given, unknowns, levels),
-                    None if parts[0].file == PRELUDE && self.signatures(pattern, false).is_empty() => {}
+                    None if parts[0].file == PRELUDE
+                        && self.signatures(pattern, false).is_empty() => {}
                     None => {
                         let body = self.body(parts[0], &arguments, None);
-                        body.into_iter().for_each(|(at, env)| self.infer_closure(at, env, given, unknowns, levels.min(3)));
+                        body.into_iter().for_each(|(at, env)| {
+                            self.infer_closure(at, env, given, unknowns, levels.min(3))
+                        });
                     }
                 }
             }
@@ -103,17 +129,28 @@ impl<'c> Script<'c> {
                 let given = self.substitute(given, open);
                 self.infer(result, given, unknowns, levels);
             }
-            if let (Some((_, wanted)), Some((_, given))) = (ours.function.predicate, theirs.function.predicate) {
-                let (wanted, given) = (self.evaluate_in(ours.at.to(wanted), ours.env), self.evaluate_in(theirs.at.to(given), theirs.env));
+            if let (Some((_, wanted)), Some((_, given))) =
+                (ours.function.predicate, theirs.function.predicate)
+            {
+                let (wanted, given) = (
+                    self.evaluate_in(ours.at.to(wanted), ours.env),
+                    self.evaluate_in(theirs.at.to(given), theirs.env),
+                );
                 self.infer(wanted, given, unknowns, levels);
             }
-            let given = Vec::from_iter((0..theirs.function.parameters.len()).map(|it| self.parameter(&theirs, it)));
+            let given = Vec::from_iter(
+                (0..theirs.function.parameters.len()).map(|it| self.parameter(&theirs, it)),
+            );
             for (position, given) in given.iter().enumerate().take(ours.function.parameters.len()) {
-                let (wanted, given) = (self.parameter(&ours, position), self.substitute(*given, open));
+                let (wanted, given) =
+                    (self.parameter(&ours, position), self.substitute(*given, open));
                 self.infer(wanted, given, unknowns, levels);
             }
             if let Some(rest) = ours.function.rest.filter(|_| ours.function.parameters.is_empty()) {
-                let (rest, given) = (self.evaluate_in(ours.at.to(rest), ours.env), self.types.make(Type::Tuple(given.into())));
+                let (rest, given) = (
+                    self.evaluate_in(ours.at.to(rest), ours.env),
+                    self.types.make(Type::Tuple(given.into())),
+                );
                 self.infer(rest, given, unknowns, levels);
             }
         }
@@ -145,7 +182,9 @@ impl<'c> Script<'c> {
     pub(super) fn names_in(&mut self, at: At) -> Vec<(&'c str, bool)> {
         let Some(Node::Shape(shape)) = self.node(at) else { return Vec::new() };
         let facts = *self.facts(at.file);
-        let name = |(id, is_required): &(DefId, bool)| Some((facts.text(facts.definition(*id)?.name), *is_required));
+        let name = |(id, is_required): &(DefId, bool)| {
+            Some((facts.text(facts.definition(*id)?.name), *is_required))
+        };
         shape.members.iter().filter_map(name).collect()
     }
 
@@ -153,21 +192,33 @@ impl<'c> Script<'c> {
     pub(super) fn arguments_as(&mut self, ty: Ty, generic: At, levels: u32) -> Option<Vec<Ty>> {
         let levels = levels.checked_sub(1)?;
         let others = match self.types.get(ty) {
-            Type::Named(parts, arguments) if parts.contains(&generic) => return Some(arguments.to_vec()),
+            Type::Named(parts, arguments) if parts.contains(&generic) => {
+                return Some(arguments.to_vec());
+            }
             Type::Union(parts) | Type::Intersection(parts) => parts.to_vec(),
             Type::Named(parts, arguments) if self.reduce(ty) == ty => {
                 let mut bases = Vec::new();
                 for part in parts.iter() {
                     let Some((at, env)) = self.body(*part, &arguments, None) else { continue };
                     if let Some(Node::Shape(shape)) = self.node(at) {
-                        bases.extend(shape.bases.iter().chain(&shape.implements).map(|it| self.evaluate_in(at.to(*it), env)));
+                        bases.extend(
+                            shape
+                                .bases
+                                .iter()
+                                .chain(&shape.implements)
+                                .map(|it| self.evaluate_in(at.to(*it), env)),
+                        );
                     }
                 }
                 bases
             }
-            _ => Vec::from_iter(self.reduce_once(ty).or_else(|| Some(self.apparent(ty))).filter(|it| *it != ty)),
+            _ => Vec::from_iter(
+                self.reduce_once(ty).or_else(|| Some(self.apparent(ty))).filter(|it| *it != ty),
+            ),
         };
-        others.into_iter().find_map(|it| self.deeper(None, |this| this.arguments_as(it, generic, levels)))
+        others
+            .into_iter()
+            .find_map(|it| self.deeper(None, |this| this.arguments_as(it, generic, levels)))
     }
 
     /// Whether a value of `given` may stand where `wanted` is. None if it is not plain either way.
@@ -181,27 +232,42 @@ impl<'c> Script<'c> {
             return Some(true);
         }
         let levels = levels.checked_sub(1)?;
-        let inner = |this: &mut Self, given, wanted, levels| this.deeper(None, |this| this.fits_within(given, wanted, levels));
+        let inner = |this: &mut Self, given, wanted, levels| {
+            this.deeper(None, |this| this.fits_within(given, wanted, levels))
+        };
         use Type::*;
         match (self.types.get(given), self.types.get(wanted)) {
-            (Unknown | External | Opaque | Nothing | Keys(_) | Picked(..), _) | (_, Unknown | External | Opaque | Picked(..)) => None,
+            (Unknown | External | Opaque | Nothing | Keys(_) | Picked(..), _)
+            | (_, Unknown | External | Opaque | Picked(..)) => None,
             (_, Nothing) => Some(false),
             (Union(parts), _) => {
-                let verdicts = Vec::from_iter(parts.iter().map(|it| inner(self, *it, wanted, levels)));
+                let verdicts =
+                    Vec::from_iter(parts.iter().map(|it| inner(self, *it, wanted, levels)));
                 verdicts[0].filter(|_| verdicts.iter().all(|it| *it == verdicts[0]))
             }
-            (_, Union(parts)) => either(parts.iter().map(|it| inner(self, given, *it, levels)), true),
-            (_, Intersection(parts)) => either(parts.iter().map(|it| inner(self, given, *it, levels)), false),
+            (_, Union(parts)) => {
+                either(parts.iter().map(|it| inner(self, given, *it, levels)), true)
+            }
+            (_, Intersection(parts)) => {
+                either(parts.iter().map(|it| inner(self, given, *it, levels)), false)
+            }
             (Text(name), Keys(of)) => self.member(of, name, false).is_ok().then_some(true),
             (Text(_) | Number(_) | Boolean(_), Text(_) | Number(_) | Boolean(_)) => Some(false),
-            (Text(_) | Number(_) | Boolean(_) | Primitive, Primitive | Keys(_) | Text(_) | Number(_) | Boolean(_)) => None,
+            (
+                Text(_) | Number(_) | Boolean(_) | Primitive,
+                Primitive | Keys(_) | Text(_) | Number(_) | Boolean(_),
+            ) => None,
             (Intersection(_), Primitive) => None,
             (_, Primitive | Keys(_) | Text(_) | Number(_) | Boolean(_)) => Some(false),
             (Array(_) | Tuple(_), Array(_)) => Some(true),
             (Array(_) | Tuple(_) | Intersection(_), Array(_) | Tuple(_)) => None,
-            (Named(..), Array(_) | Tuple(_)) => self.member(given, "length", false).is_err().then_some(false),
+            (Named(..), Array(_) | Tuple(_)) => {
+                self.member(given, "length", false).is_err().then_some(false)
+            }
             (_, Array(_) | Tuple(_)) => Some(false),
-            (_, Named(parts, _)) if self.arguments_as(given, parts[0], LEVELS).is_some() => Some(true),
+            (_, Named(parts, _)) if self.arguments_as(given, parts[0], LEVELS).is_some() => {
+                Some(true)
+            }
             _ => self.has_members_of(given, wanted, levels),
         }
     }
@@ -218,24 +284,31 @@ impl<'c> Script<'c> {
         };
         let names = self.names_in(at);
         let is_function = matches!(self.types.get(given), Type::Closure(at, _) if matches!(self.node(at), Some(Node::Function(_))));
-        if (is_function || self.types.is_primitive(given)) && at.file != PRELUDE && !names.is_empty() {
+        if (is_function || self.types.is_primitive(given))
+            && at.file != PRELUDE
+            && !names.is_empty()
+        {
             return Some(false);
         }
-        let verdicts = Vec::from_iter(names.into_iter().filter(|it| it.1).map(|(name, _)| match self.member(given, name, false) {
-            Err(crate::Cause::Missing) => Some(false),
-            Err(_) => (at.file == PRELUDE && !name.starts_with('[') && given != Ty::UNKNOWN).then_some(false),
-            Ok(_) => {
-                let ours = self.member_type(wanted, name);
-                let ours = self.reduce(ours);
-                if !self.types.alternatives(ours).iter().all(|it| self.types.is_literal(*it)) {
-                    return Some(true);
+        let verdicts = Vec::from_iter(names.into_iter().filter(|it| it.1).map(|(name, _)| {
+            match self.member(given, name, false) {
+                Err(crate::Cause::Missing) => Some(false),
+                Err(_) => (at.file == PRELUDE && !name.starts_with('[') && given != Ty::UNKNOWN)
+                    .then_some(false),
+                Ok(_) => {
+                    let ours = self.member_type(wanted, name);
+                    let ours = self.reduce(ours);
+                    if !self.types.alternatives(ours).iter().all(|it| self.types.is_literal(*it)) {
+                        return Some(true);
+                    }
+                    let theirs = self.member_type(given, name);
+                    self.deeper(None, |this| this.fits_within(theirs, ours, levels + 1))
                 }
-                let theirs = self.member_type(given, name);
-                self.deeper(None, |this| this.fits_within(theirs, ours, levels + 1))
             }
         }));
         let has_bases = matches!(self.node(at), Some(Node::Shape(it)) if self.lookup(at.file, it.scope, SHAPE).next().is_some());
-        either(verdicts.iter().copied(), false).filter(|fits| !*fits || !has_bases && !verdicts.is_empty())
+        either(verdicts.iter().copied(), false)
+            .filter(|fits| !*fits || !has_bases && !verdicts.is_empty())
     }
 }
 

@@ -14,8 +14,18 @@ use crate::{Def, FileId};
 
 /// What every object and every function has.
 const UNIVERSAL: [&str; 12] = [
-    "constructor", "toString", "valueOf", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable", "toLocaleString",
-    "call", "apply", "bind", "name", "length",
+    "constructor",
+    "toString",
+    "valueOf",
+    "hasOwnProperty",
+    "isPrototypeOf",
+    "propertyIsEnumerable",
+    "toLocaleString",
+    "call",
+    "apply",
+    "bind",
+    "name",
+    "length",
 ];
 
 #[derive(Debug, Clone)]
@@ -40,7 +50,12 @@ impl<'c> Script<'c> {
     pub(super) fn member(&mut self, ty: Ty, name: &'c str, wants_type: bool) -> Lookup {
         let query = Query { name, receiver: ty, wants_type };
         match self.find(ty, query) {
-            Err(_) if name == "prototype" && let Some(ty) = self.instance_of(ty) => Ok(Member { defs: Rc::new([Def { file: PRELUDE, id: Default::default() }]), ty }),
+            Err(_)
+                if name == "prototype"
+                    && let Some(ty) = self.instance_of(ty) =>
+            {
+                Ok(Member { defs: Rc::new([Def { file: PRELUDE, id: Default::default() }]), ty })
+            }
             Err(Cause::Missing) if UNIVERSAL.contains(&name) => Err(Cause::External),
             lookup => lookup,
         }
@@ -60,7 +75,12 @@ impl<'c> Script<'c> {
         }
         let receiver = if query.wants_type { query.receiver } else { Ty::UNKNOWN };
         let key = (ty, receiver, query.name, query.wants_type);
-        self.remember(|it| &mut it.members, key, Err(Cause::Dynamic), |this| this.search(ty, Query { receiver, ..query }))
+        self.remember(
+            |it| &mut it.members,
+            key,
+            Err(Cause::Dynamic),
+            |this| this.search(ty, Query { receiver, ..query }),
+        )
     }
 
     fn search(&mut self, ty: Ty, query: Query<'c>) -> Lookup {
@@ -73,7 +93,10 @@ impl<'c> Script<'c> {
                 self.find(array, query)
             }
             Type::Union(parts) => {
-                let found = parts.iter().map(|it| self.find(*it, Query { receiver: *it, ..query })).collect();
+                let found = parts
+                    .iter()
+                    .map(|it| self.find(*it, Query { receiver: *it, ..query }))
+                    .collect();
                 self.combine(found, true)
             }
             Type::Intersection(parts) => {
@@ -83,7 +106,11 @@ impl<'c> Script<'c> {
             Type::Named(parts, arguments) => {
                 let mut found = Vec::new();
                 for part in parts.iter() {
-                    let Some((body, env)) = self.body(*part, &arguments, query.wants_type.then_some(query.receiver)) else { continue };
+                    let Some((body, env)) =
+                        self.body(*part, &arguments, query.wants_type.then_some(query.receiver))
+                    else {
+                        continue;
+                    };
                     found.push(self.in_closure(body, env, query));
                 }
                 self.combine(found, false)
@@ -99,7 +126,8 @@ impl<'c> Script<'c> {
     }
 
     fn combine(&mut self, lookups: Vec<Lookup>, is_union: bool) -> Lookup {
-        let cause = lookups.iter().filter_map(|it| it.as_ref().err().copied()).fold(Cause::Missing, weaker);
+        let cause =
+            lookups.iter().filter_map(|it| it.as_ref().err().copied()).fold(Cause::Missing, weaker);
         let mut found = Vec::from_iter(lookups.into_iter().flatten());
         if !is_union && found.iter().any(|it| !it.defs.is_empty()) {
             found.retain(|it| !it.defs.is_empty());
@@ -108,14 +136,23 @@ impl<'c> Script<'c> {
             return found.pop().ok_or(cause);
         }
         let mut defs = Vec::new();
-        found.iter().flat_map(|it| it.defs.iter()).for_each(|def| defs.extend((!defs.contains(def)).then_some(*def)));
+        found
+            .iter()
+            .flat_map(|it| it.defs.iter())
+            .for_each(|def| defs.extend((!defs.contains(def)).then_some(*def)));
         let types = found.iter().map(|it| it.ty);
-        Ok(Member { defs: defs.into(), ty: if is_union { self.types.union(types) } else { self.types.intersection(types) } })
+        Ok(Member {
+            defs: defs.into(),
+            ty: if is_union { self.types.union(types) } else { self.types.intersection(types) },
+        })
     }
 
     fn as_member(&mut self, found: &Found, env: Env, query: Query) -> Member {
-        let ty = if query.wants_type { self.value_of_parts(&found.parts, env) } else { Ty::UNKNOWN };
-        let in_order = [false, true].into_iter().flat_map(|is_last| found.parts.iter().filter(move |it| it.declaration.is_fallback == is_last));
+        let ty =
+            if query.wants_type { self.value_of_parts(&found.parts, env) } else { Ty::UNKNOWN };
+        let in_order = [false, true].into_iter().flat_map(|is_last| {
+            found.parts.iter().filter(move |it| it.declaration.is_fallback == is_last)
+        });
         Member { defs: in_order.filter_map(|it| it.def).collect(), ty }
     }
 
@@ -152,14 +189,27 @@ impl<'c> Script<'c> {
                     return Err(Cause::Missing);
                 }
                 let name = self.types.make(Type::Text(query.name));
-                Ok(Member { defs, ty: if query.wants_type { self.mapped_value(at, [key, value], name, env) } else { Ty::UNKNOWN } })
+                Ok(Member {
+                    defs,
+                    ty: if query.wants_type {
+                        self.mapped_value(at, [key, value], name, env)
+                    } else {
+                        Ty::UNKNOWN
+                    },
+                })
             }
             _ if UNIVERSAL.contains(&query.name) => Err(Cause::External),
             _ => Err(Cause::Dynamic),
         }
     }
 
-    fn mapped_value(&mut self, at: At, [key, value]: [jackstay_syntax::facts::NodeId; 2], name: Ty, env: Env) -> Ty {
+    fn mapped_value(
+        &mut self,
+        at: At,
+        [key, value]: [jackstay_syntax::facts::NodeId; 2],
+        name: Ty,
+        env: Env,
+    ) -> Ty {
         let (key, outer) = (self.evaluate(at.to(key)), self.types.pairs(env));
         let env = self.types.env([(key, name)].into_iter().chain(outer.iter().copied()));
         self.evaluate_in(at.to(value), env)
@@ -172,11 +222,19 @@ impl<'c> Script<'c> {
         }
         let mut cause = match at.file {
             PRELUDE => Cause::External,
-            _ if self.chart.dialect(at.file) == Dialect::JavaScript || self.chart.problem(at.file).is_some() => Cause::Dynamic,
+            _ if self.chart.dialect(at.file) == Dialect::JavaScript
+                || self.chart.problem(at.file).is_some() =>
+            {
+                Cause::Dynamic
+            }
             _ => Cause::Missing,
         };
         let mut indexed = None;
-        for base in shape.bases.iter().map(|it| at.to(*it)).chain(self.lookup(at.file, shape.scope, INHERITED)) {
+        for base in shape.bases.iter().map(|it| at.to(*it)).chain(self.lookup(
+            at.file,
+            shape.scope,
+            INHERITED,
+        )) {
             let base = self.evaluate_in(base, env);
             match self.find(base, query) {
                 Ok(member) if member.defs.is_empty() => indexed = indexed.or(Some(member)),
@@ -185,7 +243,10 @@ impl<'c> Script<'c> {
             }
         }
         let index = shape.index.filter(|_| !query.name.starts_with(['[', '\0']));
-        let own = index.map(|it| Member { defs: Rc::default(), ty: if query.wants_type { self.evaluate_in(at.to(it), env) } else { Ty::UNKNOWN } });
+        let own = index.map(|it| Member {
+            defs: Rc::default(),
+            ty: if query.wants_type { self.evaluate_in(at.to(it), env) } else { Ty::UNKNOWN },
+        });
         own.or(indexed).ok_or(cause)
     }
 
@@ -202,10 +263,12 @@ impl<'c> Script<'c> {
         for key in self.types.alternatives(keys).iter() {
             match self.types.get(*key) {
                 Type::Text(key) if key == name => return Some(true),
-                Type::Keys(of) => match self.find(of, Query { name, receiver: of, wants_type: false }) {
-                    Ok(_) => return Some(true),
-                    Err(cause) => is_known &= cause == Cause::Missing,
-                },
+                Type::Keys(of) => {
+                    match self.find(of, Query { name, receiver: of, wants_type: false }) {
+                        Ok(_) => return Some(true),
+                        Err(cause) => is_known &= cause == Cause::Missing,
+                    }
+                }
                 // An enum's variant stands for a text that is not kept.
                 Type::Text(key) => is_known &= !key.contains('.'),
                 Type::Nothing => {}
@@ -220,7 +283,9 @@ impl<'c> Script<'c> {
         let ty = self.apparent(ty);
         let closure = match self.types.get(ty) {
             Type::Closure(at, env) => Some((at, env)),
-            Type::Named(parts, arguments) => parts.first().and_then(|it| self.body(*it, &arguments, None)),
+            Type::Named(parts, arguments) => {
+                parts.first().and_then(|it| self.body(*it, &arguments, None))
+            }
             Type::Array(_) | Type::Tuple(_) => return self.element(ty),
             Type::Union(parts) | Type::Intersection(parts) => return self.known_of_each(&parts),
             _ => None,
@@ -231,13 +296,16 @@ impl<'c> Script<'c> {
                 let keys = self.evaluate_in(at.to(keys), env);
                 self.mapped_value(at, [key, value], keys, env)
             }
-            Some(Node::Shape(Shape { index: Some(index), .. })) => self.evaluate_in(at.to(index), env),
+            Some(Node::Shape(Shape { index: Some(index), .. })) => {
+                self.evaluate_in(at.to(index), env)
+            }
             Some(Node::Shape(shape)) if !shape.values.is_empty() => {
                 let values = self.evaluate_all(at, &shape.values);
                 self.each(&values, |this, value| this.substitute(value, env))
             }
             Some(Node::Shape(shape)) => {
-                let bases = Vec::from_iter(shape.bases.iter().map(|it| self.evaluate_in(at.to(*it), env)));
+                let bases =
+                    Vec::from_iter(shape.bases.iter().map(|it| self.evaluate_in(at.to(*it), env)));
                 self.known_of_each(&bases)
             }
             _ => Ty::UNKNOWN,

@@ -74,7 +74,9 @@ impl<'c> Script<'c> {
         work: impl FnOnce(&mut Self) -> V,
     ) -> V {
         match table(&mut self.memory).get(&key).cloned() {
-            Some(Some((answer, levels))) => return if self.memory.reach(levels) { answer } else { otherwise },
+            Some(Some((answer, levels))) => {
+                return if self.memory.reach(levels) { answer } else { otherwise };
+            }
             Some(None) => {
                 self.memory.cuts += 1;
                 return otherwise;

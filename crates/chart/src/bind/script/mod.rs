@@ -52,12 +52,19 @@ impl At {
 impl<'c> Script<'c> {
     pub fn new(chart: &'c Chart) -> Self {
         let (types, memory) = (Types::new(), Memory::default());
-        Self { chart, resolver: Resolver::new(chart), types, memory, latest: (FileId(0), chart.facts(FileId(0))) }
+        Self {
+            chart,
+            resolver: Resolver::new(chart),
+            types,
+            memory,
+            latest: (FileId(0), chart.facts(FileId(0))),
+        }
     }
 
     fn facts(&mut self, file: FileId) -> &Facts<'c> {
         if self.latest.0 != file {
-            self.latest = (file, if file == PRELUDE { prelude::facts() } else { self.chart.facts(file) });
+            self.latest =
+                (file, if file == PRELUDE { prelude::facts() } else { self.chart.facts(file) });
         }
         &self.latest.1
     }
@@ -66,7 +73,12 @@ impl<'c> Script<'c> {
         self.facts(at.file).node(at.node)
     }
 
-    fn lookup(&mut self, file: FileId, scope: u32, name: &str) -> impl Iterator<Item = At> + use<'c> {
+    fn lookup(
+        &mut self,
+        file: FileId,
+        scope: u32,
+        name: &str,
+    ) -> impl Iterator<Item = At> + use<'c> {
         self.facts(file).lookup(scope, name).map(move |node| At { file, node })
     }
 
@@ -85,10 +97,19 @@ impl<'c> Script<'c> {
                 false => Binding::Local,
             };
         }
-        let is_setter = |def: &Def| self.chart.definition(*def).is_some_and(|it| it.flags.contains(Flags::PROPERTY));
-        let target = defs.remove(if role == Role::Write && defs.len() == 2 && is_setter(&defs[1]) { 1 } else { 0 });
+        let is_setter = |def: &Def| {
+            self.chart.definition(*def).is_some_and(|it| it.flags.contains(Flags::PROPERTY))
+        };
+        let target =
+            defs.remove(if role == Role::Write && defs.len() == 2 && is_setter(&defs[1]) {
+                1
+            } else {
+                0
+            });
         let mut edge = Edge { twins: defs, ..Edge::new(target, found.grade) };
-        if role == Role::Call && self.chart.definition(target).is_some_and(|it| it.kind() == Kind::Class) {
+        if role == Role::Call
+            && self.chart.definition(target).is_some_and(|it| it.kind() == Kind::Class)
+        {
             let class = self.type_of_parts(&found.parts, Vec::new());
             if let Ok(member) = self.member(class, CONSTRUCTOR, false) {
                 let mut constructors = member.defs.iter().copied().filter(|it| it.file != PRELUDE);
@@ -101,7 +122,11 @@ impl<'c> Script<'c> {
 
     /// The types whose members those of `holder` take the place of.
     fn supertypes(&mut self, file: FileId, holder: Holder) -> Vec<Ty> {
-        let mut nodes = Vec::from_iter(self.lookup(file, holder.scope, if holder.is_literal { OWN } else { INHERITED }));
+        let mut nodes = Vec::from_iter(self.lookup(
+            file,
+            holder.scope,
+            if holder.is_literal { OWN } else { INHERITED },
+        ));
         for at in self.lookup(file, holder.scope, SHAPE) {
             if let Some(Node::Shape(shape)) = self.node(at) {
                 nodes.extend(shape.bases.iter().chain(&shape.implements).map(|node| at.to(*node)));
@@ -130,12 +155,17 @@ impl Rules for Script<'_> {
     fn overridden(&mut self, member: Def) -> Vec<Def> {
         self.memory.start();
         let facts = self.chart.facts(member.file);
-        let definition = facts.definition(member.id).filter(|it| !it.flags.contains(Flags::CONSTRUCTOR));
-        let Some((definition, holder)) = definition.and_then(|it| Some((it, facts.node::<Holder>(it.detail)?))) else {
+        let definition =
+            facts.definition(member.id).filter(|it| !it.flags.contains(Flags::CONSTRUCTOR));
+        let Some((definition, holder)) =
+            definition.and_then(|it| Some((it, facts.node::<Holder>(it.detail)?)))
+        else {
             return Vec::new();
         };
         let (name, mut found) = (facts.text(definition.name), Vec::new());
-        for base in self.supertypes(member.file, holder).into_iter().filter(|_| !name.starts_with('#')) {
+        for base in
+            self.supertypes(member.file, holder).into_iter().filter(|_| !name.starts_with('#'))
+        {
             found.extend(self.member(base, name, false).iter().flat_map(|it| it.defs.iter()));
         }
         found.retain(|it: &Def| it.file != PRELUDE && *it != member && !self.memory.is_exhausted());

@@ -11,21 +11,39 @@ impl<'c> Script<'c> {
         match test {
             Guard::InstanceOf(class) => {
                 let class = self.evaluate(guard.to(class));
-                let instance = self.instance_of(class).or((class == Ty::EXTERNAL).then_some(Ty::OPAQUE));
+                let instance =
+                    self.instance_of(class).or((class == Ty::EXTERNAL).then_some(Ty::OPAQUE));
                 instance.map_or(value, |it| self.narrow_to(value, it, holds))
             }
             Guard::Predicate { callee, position } => {
                 let callee = self.evaluate(guard.to(callee));
-                let tests = |it: &super::calls::Signature| it.function.predicate.filter(|it| it.0 == position).map(|it| it.1);
-                let Some((signature, node)) = self.signatures(callee, false).into_iter().find_map(|it| tests(&it).map(|node| (it, node))) else { return value };
-                let (unknowns, parameter) = (self.evaluate_all(signature.at, &signature.function.type_parameters), self.parameter(&signature, 0));
+                let tests = |it: &super::calls::Signature| {
+                    it.function.predicate.filter(|it| it.0 == position).map(|it| it.1)
+                };
+                let Some((signature, node)) = self
+                    .signatures(callee, false)
+                    .into_iter()
+                    .find_map(|it| tests(&it).map(|node| (it, node)))
+                else {
+                    return value;
+                };
+                let (unknowns, parameter) = (
+                    self.evaluate_all(signature.at, &signature.function.type_parameters),
+                    self.parameter(&signature, 0),
+                );
                 let found = self.infer_all(&unknowns, [(parameter, value)]);
-                let pairs = self.fill(signature.at, &signature.function.type_parameters, |position, _| found[position]);
-                let (target, env) = (self.evaluate_in(signature.at.to(node), signature.env), self.types.env(pairs));
+                let pairs =
+                    self.fill(signature.at, &signature.function.type_parameters, |position, _| {
+                        found[position]
+                    });
+                let (target, env) =
+                    (self.evaluate_in(signature.at.to(node), signature.env), self.types.env(pairs));
                 let target = self.substitute(target, env);
                 if target == Ty::UNKNOWN { value } else { self.narrow_to(value, target, holds) }
             }
-            Guard::Has(name) => self.keep(value, |this, it| this.member(it, name, false).is_ok() == holds),
+            Guard::Has(name) => {
+                self.keep(value, |this, it| this.member(it, name, false).is_ok() == holds)
+            }
             Guard::Truthy(name) => self.keep(value, |this, it| {
                 let flag = this.member_type(it, name);
                 this.types.get(flag) != Type::Boolean(!holds)
@@ -53,7 +71,8 @@ impl<'c> Script<'c> {
             Type::Intersection(parts) => *parts.iter().find(|it| self.types.is_literal(**it))?,
             _ => tag,
         };
-        Some(self.types.alternatives(tag).to_vec()).filter(|all| all.iter().all(|it| self.types.is_literal(*it)))
+        Some(self.types.alternatives(tag).to_vec())
+            .filter(|all| all.iter().all(|it| self.types.is_literal(*it)))
     }
 
     /// The alternatives of a union that pass. If none does, the test was not understood.
@@ -70,12 +89,16 @@ impl<'c> Script<'c> {
         }
         let apparent = self.apparent(value);
         let parts = self.types.alternatives(apparent);
-        let fitting = Vec::from_iter(parts.iter().copied().filter(|it| self.fits(*it, target) == Some(true)));
+        let fitting =
+            Vec::from_iter(parts.iter().copied().filter(|it| self.fits(*it, target) == Some(true)));
         if fitting.len() == parts.len() {
             value
         } else if !fitting.is_empty() {
             self.types.union(fitting)
-        } else if parts.len() > 1 || apparent == Ty::UNKNOWN || self.fits(target, value) == Some(true) {
+        } else if parts.len() > 1
+            || apparent == Ty::UNKNOWN
+            || self.fits(target, value) == Some(true)
+        {
             target
         } else {
             self.types.intersection([target, value])
@@ -88,12 +111,15 @@ impl<'c> Script<'c> {
         let ty = self.evaluate(expected);
         self.keep(ty, |this, part| {
             let at = match this.types.get(part) {
-                Type::Named(parts, arguments) => this.body(parts[0], &arguments, None).map(|it| it.0),
+                Type::Named(parts, arguments) => {
+                    this.body(parts[0], &arguments, None).map(|it| it.0)
+                }
                 Type::Closure(at, _) => Some(at),
                 _ => None,
             };
             let names = at.map(|at| this.names_in(at)).unwrap_or_default();
-            this.member(part, name, false).is_ok() && names.into_iter().all(|(name, _)| this.agrees(part, name, expected, literal))
+            this.member(part, name, false).is_ok()
+                && names.into_iter().all(|(name, _)| this.agrees(part, name, expected, literal))
         })
     }
 

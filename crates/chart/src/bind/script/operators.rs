@@ -16,27 +16,36 @@ impl<'c> Script<'c> {
     /// A type of the same meaning that is no alias and no operator, nor a union of any.
     pub(super) fn reduce(&mut self, ty: Ty) -> Ty {
         use Type::*;
-        if !matches!(self.types.get(ty), Named(..) | Closure(..) | Index(..) | Awaited(_) | Union(_)) {
+        if !matches!(
+            self.types.get(ty),
+            Named(..) | Closure(..) | Index(..) | Awaited(_) | Union(_)
+        ) {
             return ty;
         }
-        self.remember(|it| &mut it.reductions, ty, Ty::UNKNOWN, |this| {
-            let mut ty = ty;
-            for _ in 0..MOST_REDUCTIONS {
-                match this.reduce_once(ty) {
-                    Some(next) => ty = next,
-                    None => {
-                        let Union(parts) = this.types.get(ty) else { return ty };
-                        return this.each(&parts, Self::reduce);
+        self.remember(
+            |it| &mut it.reductions,
+            ty,
+            Ty::UNKNOWN,
+            |this| {
+                let mut ty = ty;
+                for _ in 0..MOST_REDUCTIONS {
+                    match this.reduce_once(ty) {
+                        Some(next) => ty = next,
+                        None => {
+                            let Union(parts) = this.types.get(ty) else { return ty };
+                            return this.each(&parts, Self::reduce);
+                        }
                     }
                 }
-            }
-            Ty::UNKNOWN
-        })
+                Ty::UNKNOWN
+            },
+        )
     }
 
     /// The union of what `work` makes of each.
     pub(super) fn each(&mut self, parts: &[Ty], mut work: impl FnMut(&mut Self, Ty) -> Ty) -> Ty {
-        let made = Vec::from_iter(parts.iter().map(|it| self.deeper(Ty::UNKNOWN, |this| work(this, *it))));
+        let made =
+            Vec::from_iter(parts.iter().map(|it| self.deeper(Ty::UNKNOWN, |this| work(this, *it))));
         self.types.union(made)
     }
 
@@ -44,10 +53,13 @@ impl<'c> Script<'c> {
         match self.types.get(ty) {
             Type::Named(parts, arguments) => {
                 let (body, env) = self.body(*parts.first()?, &arguments, None)?;
-                (!matches!(self.node(body), Some(Node::Shape(_)))).then(|| self.evaluate_in(body, env))
+                (!matches!(self.node(body), Some(Node::Shape(_))))
+                    .then(|| self.evaluate_in(body, env))
             }
             Type::Closure(at, env) => match self.node(at)? {
-                Node::Conditional { check, pattern, inferred, branches } => Some(self.conditional(at.to(check), pattern, &inferred, branches, env)),
+                Node::Conditional { check, pattern, inferred, branches } => {
+                    Some(self.conditional(at.to(check), pattern, &inferred, branches, env))
+                }
                 _ => None,
             },
             Type::Index(object, index) => Some(self.index(object, index)),
@@ -63,7 +75,9 @@ impl<'c> Script<'c> {
             let bound = match self.types.get(ty) {
                 Type::This(own) => own,
                 Type::Parameter(at) => match self.node(at) {
-                    Some(Node::TypeParameter { constraint, .. }) => self.evaluate(at.to(constraint)),
+                    Some(Node::TypeParameter { constraint, .. }) => {
+                        self.evaluate(at.to(constraint))
+                    }
                     _ => Ty::UNKNOWN,
                 },
                 _ => return ty,
@@ -74,22 +88,40 @@ impl<'c> Script<'c> {
     }
 
     /// The body of one declaration of a named type, and what its parameters and `this` stand for.
-    pub(super) fn body(&mut self, generic: At, arguments: &[Ty], receiver: Option<Ty>) -> Option<(At, Env)> {
+    pub(super) fn body(
+        &mut self,
+        generic: At,
+        arguments: &[Ty],
+        receiver: Option<Ty>,
+    ) -> Option<(At, Env)> {
         let Node::Generic { parameters, body } = self.node(generic)? else { return None };
-        let mut pairs = self.fill(generic, &parameters, |position, _| arguments.get(position).copied());
+        let mut pairs =
+            self.fill(generic, &parameters, |position, _| arguments.get(position).copied());
         pairs.extend(receiver.map(|it| (Ty::RECEIVER, it)));
         Some((generic.to(body), self.types.env(pairs)))
     }
 
     /// Pairs type parameters with what is `given` for them, or else their defaults or constraints.
-    pub(super) fn fill(&mut self, at: At, parameters: &[NodeId], given: impl Fn(usize, Ty) -> Option<Ty>) -> Vec<(Ty, Ty)> {
+    pub(super) fn fill(
+        &mut self,
+        at: At,
+        parameters: &[NodeId],
+        given: impl Fn(usize, Ty) -> Option<Ty>,
+    ) -> Vec<(Ty, Ty)> {
         let mut pairs = Vec::new();
         for (position, node) in parameters.iter().enumerate() {
             let parameter = self.types.make(Type::Parameter(at.to(*node)));
             let value = given(position, parameter).unwrap_or_else(|| {
-                let Some(Node::TypeParameter { constraint, default }) = self.node(at.to(*node)) else { return Ty::UNKNOWN };
-                let earlier = self.types.env(pairs.iter().copied().chain([(parameter, Ty::UNKNOWN)]));
-                self.evaluate_in(at.to(if default == NodeId::NONE { constraint } else { default }), earlier)
+                let Some(Node::TypeParameter { constraint, default }) = self.node(at.to(*node))
+                else {
+                    return Ty::UNKNOWN;
+                };
+                let earlier =
+                    self.types.env(pairs.iter().copied().chain([(parameter, Ty::UNKNOWN)]));
+                self.evaluate_in(
+                    at.to(if default == NodeId::NONE { constraint } else { default }),
+                    earlier,
+                )
             });
             pairs.push((parameter, value));
         }
@@ -100,13 +132,17 @@ impl<'c> Script<'c> {
         let index = self.apparent(index);
         match self.types.get(index) {
             Type::Union(keys) => return self.each(&keys, |this, key| this.index(object, key)),
-            Type::Text(name) if self.member(object, name, false).is_ok() => return self.member_type(object, name),
+            Type::Text(name) if self.member(object, name, false).is_ok() => {
+                return self.member_type(object, name);
+            }
             _ => {}
         }
         let object = self.apparent(object);
         match (self.types.get(object), self.types.get(index)) {
             (Type::Union(parts), _) => self.each(&parts, |this, part| this.index(part, index)),
-            (Type::Tuple(items), Type::Number(position)) => items.get(position as usize).copied().unwrap_or(Ty::UNKNOWN),
+            (Type::Tuple(items), Type::Number(position)) => {
+                items.get(position as usize).copied().unwrap_or(Ty::UNKNOWN)
+            }
             (Type::Tuple(_) | Type::Array(_), _) => self.element(object),
             (Type::External, _) => object,
             _ => self.any_member(object),
@@ -142,14 +178,25 @@ impl<'c> Script<'c> {
             Type::Union(parts) => self.each(&parts, Self::element),
             Type::External | Type::Nothing | Type::Primitive => of,
             _ => {
-                let method = ["[Symbol.iterator]", "[Symbol.asyncIterator]"].into_iter().find_map(|name| self.member(of, name, true).ok());
-                let iterator = method.and_then(|it| self.expected_signature(it.ty)).map_or(Ty::UNKNOWN, |it| self.result(&it));
+                let method = ["[Symbol.iterator]", "[Symbol.asyncIterator]"]
+                    .into_iter()
+                    .find_map(|name| self.member(of, name, true).ok());
+                let iterator = method
+                    .and_then(|it| self.expected_signature(it.ty))
+                    .map_or(Ty::UNKNOWN, |it| self.result(&it));
                 self.member_type(iterator, "[Symbol.element]")
             }
         }
     }
 
-    fn conditional(&mut self, check: At, pattern: NodeId, inferred: &[NodeId], branches: [NodeId; 2], env: Env) -> Ty {
+    fn conditional(
+        &mut self,
+        check: At,
+        pattern: NodeId,
+        inferred: &[NodeId],
+        branches: [NodeId; 2],
+        env: Env,
+    ) -> Ty {
         let written = self.evaluate(check);
         let given = self.substitute(written, env);
         // A bare type parameter is distributed over.
@@ -158,11 +205,18 @@ impl<'c> Script<'c> {
         if [Ty::UNKNOWN, Ty::NOTHING].contains(&subject) && is_bare {
             return subject;
         }
-        let subjects = if is_bare && matches!(self.types.get(subject), Type::Union(_)) { self.types.alternatives(subject) } else { Rc::new([given]) };
+        let subjects = if is_bare && matches!(self.types.get(subject), Type::Union(_)) {
+            self.types.alternatives(subject)
+        } else {
+            Rc::new([given])
+        };
         let unknowns = self.evaluate_all(check, inferred);
         self.each(&subjects, |this, subject| {
             let outer = this.types.pairs(env);
-            let kept = outer.iter().copied().filter(|it| !(is_bare && it.0 == written) && !unknowns.contains(&it.0));
+            let kept = outer
+                .iter()
+                .copied()
+                .filter(|it| !(is_bare && it.0 == written) && !unknowns.contains(&it.0));
             let mut pairs = Vec::from_iter(kept.chain(is_bare.then_some((written, subject))));
             let env = this.types.env(pairs.iter().copied());
             let pattern = this.evaluate_in(check.to(pattern), env);
@@ -171,12 +225,19 @@ impl<'c> Script<'c> {
                 None if !unknowns.is_empty() && found.iter().any(Option::is_some) => Some(true),
                 verdict => verdict,
             };
-            pairs.extend(unknowns.iter().zip(found).map(|(unknown, it)| (*unknown, it.unwrap_or(Ty::UNKNOWN))));
+            pairs.extend(
+                unknowns
+                    .iter()
+                    .zip(found)
+                    .map(|(unknown, it)| (*unknown, it.unwrap_or(Ty::UNKNOWN))),
+            );
             let env = this.types.env(pairs);
             match verdict {
                 Some(holds) => this.evaluate_in(check.to(branches[usize::from(!holds)]), env),
                 // Where one branch is `never`, any value is of the other.
-                None => match branches.map(|it| matches!(this.node(check.to(it)), Some(Node::Nothing))) {
+                None => match branches
+                    .map(|it| matches!(this.node(check.to(it)), Some(Node::Nothing)))
+                {
                     [true, _] => this.evaluate_in(check.to(branches[1]), env),
                     [_, true] => this.evaluate_in(check.to(branches[0]), env),
                     _ => Ty::UNKNOWN,

@@ -19,7 +19,8 @@ pub const PRELUDE: FileId = FileId(u32::MAX);
 
 pub fn facts() -> Facts<'static> {
     static FACTS: OnceLock<Bytes> = OnceLock::new();
-    let make = || outline(Dialect::Declarations, include_bytes!("prelude.d.ts")).unwrap_or_default();
+    let make =
+        || outline(Dialect::Declarations, include_bytes!("prelude.d.ts")).unwrap_or_default();
     Facts::new(FACTS.get_or_init(|| Bytes::owned(&make())))
 }
 
@@ -32,12 +33,15 @@ impl Script<'_> {
     }
 
     pub(super) fn built_in(&mut self, name: &str, argument: Ty) -> Ty {
-        self.built_in_node(name).map_or(Ty::UNKNOWN, |at| self.types.make(Type::Named([at].into(), [argument].into())))
+        self.built_in_node(name)
+            .map_or(Ty::UNKNOWN, |at| self.types.make(Type::Named([at].into(), [argument].into())))
     }
 
     pub(super) fn known_package(&mut self, specifier: &str) -> Meaning {
         match specifier {
-            "react" | "preact/compat" | "preact/hooks" => self.in_scope(PRELUDE, EXPORTS, "React", space::ANY),
+            "react" | "preact/compat" | "preact/hooks" => {
+                self.in_scope(PRELUDE, EXPORTS, "React", space::ANY)
+            }
             _ => Err(Cause::External),
         }
     }

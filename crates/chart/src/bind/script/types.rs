@@ -135,9 +135,12 @@ impl<'c> Types<'c> {
     fn join(&mut self, parts: impl IntoIterator<Item = Ty>, is_union: bool) -> Ty {
         let mut all = Vec::new();
         for part in parts {
-            let mut add = |it: &Ty| all.extend((*it != Ty::NOTHING && !all.contains(it)).then_some(*it));
+            let mut add =
+                |it: &Ty| all.extend((*it != Ty::NOTHING && !all.contains(it)).then_some(*it));
             match (&self.types.items[part.0 as usize], is_union) {
-                (Type::Union(inner), true) | (Type::Intersection(inner), false) => inner.iter().for_each(add),
+                (Type::Union(inner), true) | (Type::Intersection(inner), false) => {
+                    inner.iter().for_each(add)
+                }
                 _ => add(&part),
             }
             if all.len() > WIDEST {
@@ -158,24 +161,36 @@ impl Script<'_> {
         if env == Env::EMPTY || ty.0 <= Ty::RECEIVER.0 {
             return ty;
         }
-        let value_of = |key: Ty| self.types.pairs(env).iter().find(|it| it.0 == key).map_or(ty, |it| it.1);
+        let value_of =
+            |key: Ty| self.types.pairs(env).iter().find(|it| it.0 == key).map_or(ty, |it| it.1);
         match self.types.get(ty) {
             Type::Parameter(_) => value_of(ty),
             Type::This(_) => value_of(Ty::RECEIVER),
             Type::Text(_) | Type::Number(_) | Type::Boolean(_) | Type::Scope(..) => ty,
             Type::Named(_, arguments) if arguments.is_empty() => ty,
-            _ => self.remember(|it| &mut it.substitutions, (ty, env), Ty::UNKNOWN, |this| this.substitute_parts(ty, env)),
+            _ => self.remember(
+                |it| &mut it.substitutions,
+                (ty, env),
+                Ty::UNKNOWN,
+                |this| this.substitute_parts(ty, env),
+            ),
         }
     }
 
     fn substitute_parts(&mut self, ty: Ty, env: Env) -> Ty {
-        let all = |this: &mut Self, parts: &[Ty]| Vec::from_iter(parts.iter().map(|it| this.substitute(*it, env)));
+        let all = |this: &mut Self, parts: &[Ty]| {
+            Vec::from_iter(parts.iter().map(|it| this.substitute(*it, env)))
+        };
         let made = match self.types.get(ty) {
             Type::Array(item) => Type::Array(self.substitute(item, env)),
             Type::Keys(of) => Type::Keys(self.substitute(of, env)),
             Type::Awaited(of) => Type::Awaited(self.substitute(of, env)),
-            Type::Index(object, index) => Type::Index(self.substitute(object, env), self.substitute(index, env)),
-            Type::Picked(of, keys, keeps) => Type::Picked(self.substitute(of, env), self.substitute(keys, env), keeps),
+            Type::Index(object, index) => {
+                Type::Index(self.substitute(object, env), self.substitute(index, env))
+            }
+            Type::Picked(of, keys, keeps) => {
+                Type::Picked(self.substitute(of, env), self.substitute(keys, env), keeps)
+            }
             Type::Tuple(items) => Type::Tuple(all(self, &items).into()),
             Type::Named(parts, arguments) => Type::Named(parts, all(self, &arguments).into()),
             Type::Closure(at, inner) => Type::Closure(at, self.compose(at, inner, env)),
@@ -194,9 +209,12 @@ impl Script<'_> {
 
     /// `inner` and then `outer`, for the closure `at`, which can name only its own file's parameters.
     fn compose(&mut self, at: At, inner: Env, outer: Env) -> Env {
-        let mut pairs = Vec::from_iter(self.types.pairs(inner).iter().map(|(from, to)| (*from, self.substitute(*to, outer))));
+        let mut pairs = Vec::from_iter(
+            self.types.pairs(inner).iter().map(|(from, to)| (*from, self.substitute(*to, outer))),
+        );
         for (from, to) in self.types.pairs(outer).iter() {
-            let is_foreign = matches!(self.types.get(*from), Type::Parameter(it) if it.file != at.file);
+            let is_foreign =
+                matches!(self.types.get(*from), Type::Parameter(it) if it.file != at.file);
             if !is_foreign && pairs.iter().all(|it| it.0 != *from) {
                 pairs.push((*from, *to));
             }

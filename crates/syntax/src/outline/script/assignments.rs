@@ -11,7 +11,9 @@ use super::lowering::{Export, Lowering, NONE, Receiver, Scopes, Site};
 use super::nodes::{Declaration, EXPORTS, Holder, INHERITED, Node, OWN, space};
 use crate::facts::{DefId, Flags, Kind, NodeId, Role, hash_of};
 
-fn assigned_member<'n, 'a>(it: &'n Expression<'a>) -> Option<(&'n MemberExpression<'a>, &'n Expression<'a>)> {
+fn assigned_member<'n, 'a>(
+    it: &'n Expression<'a>,
+) -> Option<(&'n MemberExpression<'a>, &'n Expression<'a>)> {
     let Expression::AssignmentExpression(it) = it else { return None };
     Some((it.left.as_member_expression().filter(|_| it.operator.is_assign())?, &it.right))
 }
@@ -26,12 +28,15 @@ impl<'a> Lowering<'a, '_> {
     }
 
     fn is_exports(&self, it: &Expression) -> bool {
-        self.is_free(it, "exports") || it.as_member_expression().is_some_and(|it| self.is_module_exports(it))
+        self.is_free(it, "exports")
+            || it.as_member_expression().is_some_and(|it| self.is_module_exports(it))
     }
 
     pub fn required<'n>(&self, it: &'n CallExpression<'a>) -> Option<&'n StringLiteral<'a>> {
         match &it.arguments[..] {
-            [Argument::StringLiteral(source)] if self.is_free(&it.callee, "require") => Some(source),
+            [Argument::StringLiteral(source)] if self.is_free(&it.callee, "require") => {
+                Some(source)
+            }
             _ => None,
         }
     }
@@ -47,20 +52,30 @@ impl<'a> Lowering<'a, '_> {
     /// Whether exporting it gives out something that has a definition of its own.
     pub fn is_name(&self, it: &Expression<'a>) -> bool {
         match it {
-            Expression::Identifier(it) => self.symbol_of(it).is_some_and(|it| self.is_outermost(it) || self.named.contains_key(&Scopes::of(it))),
+            Expression::Identifier(it) => self.symbol_of(it).is_some_and(|it| {
+                self.is_outermost(it) || self.named.contains_key(&Scopes::of(it))
+            }),
             _ => self.is_import(it),
         }
     }
 
     /// The value in `exports = module.exports = value`.
-    pub fn past_module_exports<'n>(&self, mut it: &'n Expression<'a>) -> Option<&'n Expression<'a>> {
+    pub fn past_module_exports<'n>(
+        &self,
+        mut it: &'n Expression<'a>,
+    ) -> Option<&'n Expression<'a>> {
         let mut is_exported = false;
         while let Expression::AssignmentExpression(assignment) = it
             && assignment.operator.is_assign()
         {
             match &assignment.left {
                 AssignmentTarget::AssignmentTargetIdentifier(it) if it.name == "exports" => {}
-                left if left.as_member_expression().is_some_and(|it| self.is_module_exports(it)) => is_exported = true,
+                left if left
+                    .as_member_expression()
+                    .is_some_and(|it| self.is_module_exports(it)) =>
+                {
+                    is_exported = true
+                }
                 _ => break,
             }
             it = &assignment.right;
@@ -77,7 +92,9 @@ impl<'a> Lowering<'a, '_> {
     }
 
     fn exported_name(&mut self, alias: &str, value: &Expression<'a>) -> NodeId {
-        let Expression::Identifier(name) = value else { return self.expression(value, Wanted::exported_as(alias)) };
+        let Expression::Identifier(name) = value else {
+            return self.expression(value, Wanted::exported_as(alias));
+        };
         self.mark_public(name);
         self.identifier(name, space::ANY, Wanted::exported_as(alias))
     }
@@ -89,7 +106,9 @@ impl<'a> Lowering<'a, '_> {
             let target = self.exported_name("default", value);
             return self.export_alias("default", export, target);
         }
-        if let (Expression::ObjectExpression(object), Export::Whole, true) = (value, export, self.is_javascript) {
+        if let (Expression::ObjectExpression(object), Export::Whole, true) =
+            (value, export, self.is_javascript)
+        {
             self.choice(export as u8);
             self.object(object, Wanted::held(), Some(EXPORTS));
             return;
@@ -105,7 +124,13 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// A class, a function or any other value as a definition. `method_of` is its `this`.
-    fn define_value(&mut self, value: &Expression<'a>, scopes: Scopes, site: Site, method_of: Option<Receiver>) -> Declaration {
+    fn define_value(
+        &mut self,
+        value: &Expression<'a>,
+        scopes: Scopes,
+        site: Site,
+        method_of: Option<Receiver>,
+    ) -> Declaration {
         if let Expression::ClassExpression(class) = value {
             return self.class(class, scopes, site);
         }
@@ -119,31 +144,40 @@ impl<'a> Lowering<'a, '_> {
         };
         let id = self.open(site, kind);
         self.out.definition(id).body_at = value.span().start;
-        let value = match (function, method_of.filter(|_| !site.name.starts_with(char::is_uppercase))) {
-            (Some(function), Some(receiver)) => {
-                self.alias_own_name(function.own_name, scopes);
-                let function = self.function(function, NONE, receiver, Some(id));
-                self.node(Node::Function(function))
-            }
-            (Some(function), None) => self.named_function(function, NONE, scopes, site, id),
-            (None, _) => self.expression(value, Wanted::held()),
-        };
+        let value =
+            match (function, method_of.filter(|_| !site.name.starts_with(char::is_uppercase))) {
+                (Some(function), Some(receiver)) => {
+                    self.alias_own_name(function.own_name, scopes);
+                    let function = self.function(function, NONE, receiver, Some(id));
+                    self.node(Node::Function(function))
+                }
+                (Some(function), None) => self.named_function(function, NONE, scopes, site, id),
+                (None, _) => self.expression(value, Wanted::held()),
+            };
         self.close();
-        let declaration = Declaration { statics: scopes.statics(), ..Declaration::of_value(Some(id), value) };
+        let declaration =
+            Declaration { statics: scopes.statics(), ..Declaration::of_value(Some(id), value) };
         self.declare(scopes, site, declaration);
         declaration
     }
 
     /// The symbol in `Name.prototype`.
     fn prototype_of(&self, it: &MemberExpression<'a>) -> Option<Scopes> {
-        let name = it.object().get_identifier_reference().filter(|_| it.static_property_name() == Some("prototype"))?;
+        let name = it
+            .object()
+            .get_identifier_reference()
+            .filter(|_| it.static_property_name() == Some("prototype"))?;
         self.symbol_of(name).map(Scopes::of)
     }
 
     /// What an assignment to a member of `object` adds that member to.
     fn holder(&mut self, object: &Expression<'a>, value: &Expression<'a>) -> Option<Receiver> {
         if self.is_exports(object) {
-            return Some(Receiver { this: self.node(Node::Exports), fields: EXPORTS, ..Receiver::default() });
+            return Some(Receiver {
+                this: self.node(Node::Exports),
+                fields: EXPORTS,
+                ..Receiver::default()
+            });
         }
         if let Some(scopes) = object.as_member_expression().and_then(|it| self.prototype_of(it)) {
             return self.is_javascript.then(|| self.prototype_receiver(scopes));
@@ -153,10 +187,18 @@ impl<'a> Lowering<'a, '_> {
         let (scopes, flags) = (Scopes::of(symbol), self.scoping.symbol_flags(symbol));
         let owner = self.named.get(&scopes).copied().flatten();
         let kind = owner.map(|id| self.out.definition(id).kind());
-        let is_code = flags.is_function() || kind == Some(Kind::Function) && !self.annotated.contains(&scopes);
-        let is_open = self.is_javascript && owner.is_some() && (kind == Some(Kind::Class) || value.is_function() || self.empty.contains(&scopes));
+        let is_code = flags.is_function()
+            || kind == Some(Kind::Function) && !self.annotated.contains(&scopes);
+        let is_open = self.is_javascript
+            && owner.is_some()
+            && (kind == Some(Kind::Class) || value.is_function() || self.empty.contains(&scopes));
         let is_beside = self.frames.is_empty() || !self.is_outermost(symbol);
-        (is_beside && (is_code || is_open)).then(|| Receiver { this: self.symbol_node(scopes, space::VALUE), fields: scopes.statics(), owner, ..Receiver::default() })
+        (is_beside && (is_code || is_open)).then(|| Receiver {
+            this: self.symbol_node(scopes, space::VALUE),
+            fields: scopes.statics(),
+            owner,
+            ..Receiver::default()
+        })
     }
 
     /// Lowers a statement that defines something by assignment. False if it is no such statement.
@@ -171,7 +213,9 @@ impl<'a> Lowering<'a, '_> {
             self.begin(AstType::AssignmentExpression);
             self.member_expression(target, Wanted::role(Role::Write));
             let base = match value {
-                Expression::ObjectExpression(object) => self.object(object, Wanted::held(), Some(scopes.prototype())),
+                Expression::ObjectExpression(object) => {
+                    self.object(object, Wanted::held(), Some(scopes.prototype()))
+                }
                 _ => self.expression(value, Wanted::held()),
             };
             if !matches!(value, Expression::ObjectExpression(_)) {
@@ -186,16 +230,24 @@ impl<'a> Lowering<'a, '_> {
             value = rest;
         }
         let place = |target: &&MemberExpression<'a>| {
-            let ((at, name), holder) = (target.static_property_info()?, self.holder(target.object(), value)?);
+            let ((at, name), holder) =
+                (target.static_property_info()?, self.holder(target.object(), value)?);
             let is_new = !self.members.contains(&(holder.fields, hash_of(name)));
             (is_new && !value.is_void()).then_some((Site::new(name, at.start, it.span), holder))
         };
-        let Some(places) = targets.iter().map(place).collect::<Option<Vec<_>>>() else { return false };
+        let Some(places) = targets.iter().map(place).collect::<Option<Vec<_>>>() else {
+            return false;
+        };
         self.define_members(&targets, &places, value);
         true
     }
 
-    fn define_members(&mut self, targets: &[&MemberExpression<'a>], places: &[(Site, Receiver)], value: &Expression<'a>) {
+    fn define_members(
+        &mut self,
+        targets: &[&MemberExpression<'a>],
+        places: &[(Site, Receiver)],
+        value: &Expression<'a>,
+    ) {
         let Some((site, holder)) = places.last().copied() else { return };
         let is_alias = holder.fields == EXPORTS && self.is_name(value);
         for (target, (other, holder)) in targets.iter().zip(places) {
@@ -230,7 +282,8 @@ impl<'a> Lowering<'a, '_> {
     /// Names a member after what it is added to, though it lies outside that.
     fn adopt(&mut self, id: DefId, holder: Receiver) {
         let detail = self.out.node(&Holder { scope: holder.fields, is_literal: false });
-        let inherited = holder.owner.map_or(Flags::empty(), |it| self.out.definition(it).flags & Flags::PUBLIC);
+        let inherited =
+            holder.owner.map_or(Flags::empty(), |it| self.out.definition(it).flags & Flags::PUBLIC);
         let definition = self.out.definition(id);
         definition.parent = holder.owner.unwrap_or(definition.parent);
         definition.detail = detail;
@@ -240,13 +293,24 @@ impl<'a> Lowering<'a, '_> {
     /// Notes the base in `util.inherits(A, B)` and `Object.setPrototypeOf(A.prototype, B.prototype)`.
     pub fn inheriting_call(&mut self, it: &CallExpression<'a>) {
         let ([first, second], true) = (&it.arguments[..], self.is_javascript) else { return };
-        let (Some(first), Some(second)) = (first.as_expression(), second.as_expression()) else { return };
+        let (Some(first), Some(second)) = (first.as_expression(), second.as_expression()) else {
+            return;
+        };
         let (scopes, base) = match it.callee_name() {
             Some("inherits") => {
                 let base = self.path_node(second);
-                (first.get_identifier_reference().and_then(|it| self.symbol_of(it)).map(Scopes::of), self.member(base, "prototype"))
+                (
+                    first
+                        .get_identifier_reference()
+                        .and_then(|it| self.symbol_of(it))
+                        .map(Scopes::of),
+                    self.member(base, "prototype"),
+                )
             }
-            Some("setPrototypeOf") => (first.as_member_expression().and_then(|it| self.prototype_of(it)), self.path_node(second)),
+            Some("setPrototypeOf") => (
+                first.as_member_expression().and_then(|it| self.prototype_of(it)),
+                self.path_node(second),
+            ),
             _ => return,
         };
         scopes.into_iter().for_each(|it| self.out.bind(it.prototype(), INHERITED, base));
@@ -259,21 +323,29 @@ impl<'a> Lowering<'a, '_> {
             self.visit_assignment_target(&it.left);
             return self.expression(&it.right, Wanted::default());
         };
-        let field = target.as_member_expression().filter(|it| self.is_javascript && matches!(it.object(), Expression::ThisExpression(_)));
-        let field = field.and_then(MemberExpression::static_property_info).filter(|_| self.receiver.fields != super::NO_SCOPE);
-        let receiver = self.receiver;
-        let def = field.filter(|(_, name)| self.members.insert((receiver.fields, hash_of(name)))).map(|(at, name)| {
-            let id = self.open(Site::new(name, at.start, it.span), Kind::Field);
-            self.close();
-            self.adopt(id, receiver);
-            if let Some(owner) = receiver.owner {
-                let is_local = self.out.definition(owner).flags.contains(Flags::LOCAL);
-                self.out.definition(id).flags.set(Flags::LOCAL, is_local);
-            }
-            id
+        let field = target.as_member_expression().filter(|it| {
+            self.is_javascript && matches!(it.object(), Expression::ThisExpression(_))
         });
+        let field = field
+            .and_then(MemberExpression::static_property_info)
+            .filter(|_| self.receiver.fields != super::NO_SCOPE);
+        let receiver = self.receiver;
+        let def = field
+            .filter(|(_, name)| self.members.insert((receiver.fields, hash_of(name))))
+            .map(|(at, name)| {
+                let id = self.open(Site::new(name, at.start, it.span), Kind::Field);
+                self.close();
+                self.adopt(id, receiver);
+                if let Some(owner) = receiver.owner {
+                    let is_local = self.out.definition(owner).flags.contains(Flags::LOCAL);
+                    self.out.definition(id).flags.set(Flags::LOCAL, is_local);
+                }
+                id
+            });
         let variable = match target {
-            SimpleAssignmentTarget::AssignmentTargetIdentifier(it) => self.symbol_of(it).map(Scopes::of).filter(|it| self.untyped.contains(it)),
+            SimpleAssignmentTarget::AssignmentTargetIdentifier(it) => {
+                self.symbol_of(it).map(Scopes::of).filter(|it| self.untyped.contains(it))
+            }
             _ => None,
         };
         let ty = self.target(target);
@@ -282,7 +354,9 @@ impl<'a> Lowering<'a, '_> {
         let value = self.expression(&it.right, wanted);
         self.forget(target);
         match (field, variable) {
-            (Some((_, name)), _) if def.is_some() => self.declare_member(receiver.fields, name, Declaration::of_value(def, value)),
+            (Some((_, name)), _) if def.is_some() => {
+                self.declare_member(receiver.fields, name, Declaration::of_value(def, value))
+            }
             (Some((_, name)), _) => self.note_assigned(receiver.fields, name, value),
             (_, Some(variable)) => self.note_assigned(variable.0, OWN, value),
             _ => {}
@@ -298,7 +372,9 @@ impl<'a> Lowering<'a, '_> {
     pub fn target(&mut self, it: &SimpleAssignmentTarget<'a>) -> NodeId {
         let wanted = Wanted::role(Role::Write);
         match (it, it.as_member_expression()) {
-            (SimpleAssignmentTarget::AssignmentTargetIdentifier(it), _) => self.identifier(it, space::VALUE, wanted),
+            (SimpleAssignmentTarget::AssignmentTargetIdentifier(it), _) => {
+                self.identifier(it, space::VALUE, wanted)
+            }
             (_, Some(member)) => self.member_expression(member, wanted),
             _ => {
                 walk::walk_simple_assignment_target(self, it);

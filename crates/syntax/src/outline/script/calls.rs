@@ -11,14 +11,43 @@ use super::nodes::{Call, Form, Node, OWN};
 use crate::facts::{Arguments, Flags, Kind, NodeId, Role};
 
 const TESTS: [&str; 12] = [
-    "it", "test", "describe", "suite", "context", "specify", "bench", "fit", "fdescribe", "xit", "xtest", "xdescribe",
+    "it",
+    "test",
+    "describe",
+    "suite",
+    "context",
+    "specify",
+    "bench",
+    "fit",
+    "fdescribe",
+    "xit",
+    "xtest",
+    "xdescribe",
 ];
 const NOT_TESTS: [&str; 6] = ["step", "use", "extend", "beforeEach", "afterEach", "beforeAll"];
 
 /// The checks of `node:assert`, Ava and tap, where they are called by their own name or on `t`.
 const CHECKS: [&str; 20] = [
-    "ok", "equal", "notEqual", "strictEqual", "notStrictEqual", "deepEqual", "notDeepEqual", "deepStrictEqual",
-    "throws", "throwsAsync", "rejects", "same", "is", "not", "true", "false", "truthy", "falsy", "like", "snapshot",
+    "ok",
+    "equal",
+    "notEqual",
+    "strictEqual",
+    "notStrictEqual",
+    "deepEqual",
+    "notDeepEqual",
+    "deepStrictEqual",
+    "throws",
+    "throwsAsync",
+    "rejects",
+    "same",
+    "is",
+    "not",
+    "true",
+    "false",
+    "truthy",
+    "falsy",
+    "like",
+    "snapshot",
 ];
 
 /// What is done with a call's result.
@@ -49,7 +78,9 @@ fn chain<'a>(mut callee: &Expression<'a>) -> Vec<&'a str> {
 fn is_assertion(callee: &Expression) -> bool {
     let is_check = |name: &str| name.starts_with("assert") || name.starts_with("expect");
     match callee {
-        Expression::Identifier(it) => is_check(&it.name) || CHECKS[..11].contains(&it.name.as_str()),
+        Expression::Identifier(it) => {
+            is_check(&it.name) || CHECKS[..11].contains(&it.name.as_str())
+        }
         Expression::StaticMemberExpression(it) => match (&it.object, it.property.name.as_str()) {
             (_, "expect" | "should") => true,
             (Expression::Identifier(object), name) => match object.name.as_str() {
@@ -70,7 +101,12 @@ impl<'a> Lowering<'a, '_> {
         if let Some(source) = self.required(it) {
             self.out.token(&source.value);
             let node = self.node(Node::Require(&source.value));
-            self.refer("default", source.span.start, node, Wanted { alias: wanted.alias, ..Wanted::role(Role::Import) });
+            self.refer(
+                "default",
+                source.span.start,
+                node,
+                Wanted { alias: wanted.alias, ..Wanted::role(Role::Import) },
+            );
             return node;
         }
         if is_assertion(&it.callee) {
@@ -93,7 +129,9 @@ impl<'a> Lowering<'a, '_> {
         let callee = self.expression(&it.tag, Wanted::role(Role::Call));
         let type_arguments = self.type_arguments(it.type_arguments.as_deref());
         self.visit_template_literal(&it.quasi);
-        self.wrap(callee, |callee| Node::Call(Call { callee, type_arguments, is_open: true, ..Call::default() }))
+        self.wrap(callee, |callee| {
+            Node::Call(Call { callee, type_arguments, is_open: true, ..Call::default() })
+        })
     }
 
     fn invocation(
@@ -117,7 +155,11 @@ impl<'a> Lowering<'a, '_> {
         let callee = match (self.expression(callee, as_callee), callee) {
             (_, Expression::Super(it)) => {
                 let Receiver { base_class, base_name, .. } = self.receiver;
-                if let Some(name) = self.source.get(base_name.start as usize..base_name.end as usize).filter(|it| !it.is_empty()) {
+                if let Some(name) = self
+                    .source
+                    .get(base_name.start as usize..base_name.end as usize)
+                    .filter(|it| !it.is_empty())
+                {
                     self.refer(name, it.span.start, base_class, as_callee);
                 }
                 base_class
@@ -131,7 +173,10 @@ impl<'a> Lowering<'a, '_> {
                 self.visit_argument(argument);
                 continue;
             };
-            let is_plain = argument.is_literal() || argument.is_identifier_reference() || argument.is_member_expression() || argument.is_call_expression();
+            let is_plain = argument.is_literal()
+                || argument.is_identifier_reference()
+                || argument.is_member_expression()
+                || argument.is_call_expression();
             let ty = if is_plain || callee == NONE || position as usize >= fixed {
                 NONE
             } else {
@@ -143,7 +188,9 @@ impl<'a> Lowering<'a, '_> {
         }
         arguments.truncate(fixed);
         let is_open = fixed < given.len();
-        let call = self.wrap(callee, |callee| Node::Call(Call { callee, type_arguments, arguments, is_open, form }));
+        let call = self.wrap(callee, |callee| {
+            Node::Call(Call { callee, type_arguments, arguments, is_open, form })
+        });
         later.into_iter().for_each(|later| self.out.bind(later, OWN, call));
         call
     }
@@ -155,28 +202,34 @@ impl<'a> Lowering<'a, '_> {
             _ => statement,
         };
         let Expression::CallExpression(call) = call else { return false };
-        let Some(title) = call.arguments.first().and_then(Argument::as_expression) else { return false };
+        let Some(title) = call.arguments.first().and_then(Argument::as_expression) else {
+            return false;
+        };
         let names = chain(&call.callee);
         let (first, last) = (names.last().unwrap_or(&""), names.first().unwrap_or(&""));
         let is_subtest = ["t", "Deno"].contains(first) && names.contains(&"test");
         if !TESTS.contains(first) && !is_subtest || NOT_TESTS.contains(last) {
             return false;
         }
-        let body = call.arguments[1..].iter().find(|it| it.as_expression().is_some_and(Expression::is_function));
+        let body = call.arguments[1..]
+            .iter()
+            .find(|it| it.as_expression().is_some_and(Expression::is_function));
         let name = match title {
-            Expression::StringLiteral(it) if call.arguments.len() > 1 || *last == "todo" => it.value.to_string(),
+            Expression::StringLiteral(it) if call.arguments.len() > 1 || *last == "todo" => {
+                it.value.to_string()
+            }
             Expression::TemplateLiteral(it) if call.arguments.len() > 1 => {
-                Vec::from_iter(it.quasis.iter().map(|it| it.value.raw.replace("\r\n", "\n"))).join("${}")
+                Vec::from_iter(it.quasis.iter().map(|it| it.value.raw.replace("\r\n", "\n")))
+                    .join("${}")
             }
-            _ if body.is_some() => {
-                Vec::from_iter(chain(title).into_iter().rev()).join(".")
-            }
+            _ if body.is_some() => Vec::from_iter(chain(title).into_iter().rev()).join("."),
             _ => return false,
         };
         let is_named_by_text = matches!(title, Expression::StringLiteral(_));
         let name = if name.is_empty() { first } else { name.as_str() };
         let id = self.open(Site::new(name, title.span().start, span), Kind::Test);
-        let is_skipped = first.starts_with('x') || names.iter().any(|it| ["skip", "todo", "fixme"].contains(it));
+        let is_skipped =
+            first.starts_with('x') || names.iter().any(|it| ["skip", "todo", "fixme"].contains(it));
         self.flag(id, if is_skipped { Flags::ENTRY | Flags::SKIPPED } else { Flags::ENTRY });
         self.out.definition(id).body_at = body.map_or(span.end, |it| it.span().start);
         self.flags(&[matches!(statement, Expression::AwaitExpression(_))]);

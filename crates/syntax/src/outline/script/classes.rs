@@ -17,8 +17,22 @@ const INHERITED_PARAMETERS: u32 = 4;
 
 /// Methods that the language or a framework calls.
 const HOOKS: [&str; 16] = [
-    "toString", "toJSON", "valueOf", "then", "render", "componentDidMount", "componentDidUpdate", "componentDidCatch",
-    "componentWillUnmount", "shouldComponentUpdate", "connectedCallback", "disconnectedCallback", "ngOnInit", "ngOnChanges", "ngOnDestroy", "onModuleInit",
+    "toString",
+    "toJSON",
+    "valueOf",
+    "then",
+    "render",
+    "componentDidMount",
+    "componentDidUpdate",
+    "componentDidCatch",
+    "componentWillUnmount",
+    "shouldComponentUpdate",
+    "connectedCallback",
+    "disconnectedCallback",
+    "ngOnInit",
+    "ngOnChanges",
+    "ngOnDestroy",
+    "onModuleInit",
 ];
 
 /// A field, with or without `accessor`.
@@ -66,9 +80,13 @@ impl<'a> Lowering<'a, '_> {
         let parameters = self.type_parameters(it.type_parameters.as_deref());
         let inherited = self.new_scopes().0;
         if let Some(heritage) = &it.heritage {
-            let callee = self.expression(&heritage.expression, Wanted { is_held: true, ..Wanted::role(Role::Base) });
+            let callee = self.expression(
+                &heritage.expression,
+                Wanted { is_held: true, ..Wanted::role(Role::Base) },
+            );
             let type_arguments = self.type_arguments(heritage.type_arguments.as_deref());
-            let call = Call { callee, type_arguments, is_open: true, form: Form::New, ..Call::default() };
+            let call =
+                Call { callee, type_arguments, is_open: true, form: Form::New, ..Call::default() };
             (receiver.base_class, receiver.base) = (callee, self.node(Node::Call(call)));
             receiver.base_name = match &heritage.expression {
                 Expression::Identifier(it) => it.span,
@@ -80,7 +98,11 @@ impl<'a> Lowering<'a, '_> {
             statics.bases.push(callee);
         }
         for it in &it.implements {
-            instance.implements.push(self.type_reference(&it.expression, it.type_arguments.as_deref(), Role::Base));
+            instance.implements.push(self.type_reference(
+                &it.expression,
+                it.type_arguments.as_deref(),
+                Role::Base,
+            ));
         }
         self.out.in_signature(before);
 
@@ -88,7 +110,12 @@ impl<'a> Lowering<'a, '_> {
         let own = self.node(Node::Apply { name, arguments: parameters.clone() });
         let receivers = [
             Receiver { this: self.node(Node::This(own)), fields: instance.scope, ..receiver },
-            Receiver { this: self.symbol_node(scopes, space::VALUE), fields: statics.scope, base: receiver.base_class, ..receiver },
+            Receiver {
+                this: self.symbol_node(scopes, space::VALUE),
+                fields: statics.scope,
+                base: receiver.base_class,
+                ..receiver
+            },
         ];
         for member in &it.body.body {
             let scope = receivers[usize::from(member.r#static())].fields;
@@ -99,25 +126,37 @@ impl<'a> Lowering<'a, '_> {
         for member in &it.body.body {
             let receiver = receivers[usize::from(member.r#static())];
             self.with_receiver(receiver, |this| match member {
-                ClassElement::TSIndexSignature(it) => instance.index = Some(this.index_signature(it)),
-                ClassElement::StaticBlock(it) => this.with_receiver(receivers[1], |this| this.visit_static_block(it)),
+                ClassElement::TSIndexSignature(it) => {
+                    instance.index = Some(this.index_signature(it))
+                }
+                ClassElement::StaticBlock(it) => {
+                    this.with_receiver(receivers[1], |this| this.visit_static_block(it))
+                }
                 _ => constructors.extend(this.class_member(member)),
             });
         }
         if constructors.is_empty() {
             let positions = 0..if it.heritage.is_some() { INHERITED_PARAMETERS } else { 0 };
-            let parameters = positions.map(|position| self.node(Node::Argument { call: inherited, position })).collect();
+            let parameters = positions
+                .map(|position| self.node(Node::Argument { call: inherited, position }))
+                .collect();
             constructors.push(Function { parameters, rest: Some(NONE), ..Function::default() });
         }
         for function in constructors {
-            let function = Function { type_parameters: parameters.clone(), returns: own, ..function };
+            let function =
+                Function { type_parameters: parameters.clone(), returns: own, ..function };
             statics.constructs.push(self.node(Node::Function(function)));
         }
         self.close();
 
         let [body, value] = [instance, statics].map(|shape| self.shape(shape));
         let ty = self.node(Node::Generic { parameters, body });
-        let declaration = Declaration { spaces: space::VALUE | space::TYPE, ty, statics: scopes.statics(), ..Declaration::of_value(Some(id), value) };
+        let declaration = Declaration {
+            spaces: space::VALUE | space::TYPE,
+            ty,
+            statics: scopes.statics(),
+            ..Declaration::of_value(Some(id), value)
+        };
         self.declare(scopes, site, declaration);
         declaration
     }
@@ -141,12 +180,17 @@ impl<'a> Lowering<'a, '_> {
             }),
             _ => None,
         };
-        let is_data = field.as_ref().is_some_and(|it| !it.value.is_some_and(Expression::is_function));
+        let is_data =
+            field.as_ref().is_some_and(|it| !it.value.is_some_and(Expression::is_function));
         if is_data || !self.frames.is_empty() {
             self.out.token(&name);
         }
         let site = Site::new(&name, key.span().start, it.span());
-        let id = self.open_member(site, if is_data { Kind::Field } else { Kind::Method }, Holder { scope, is_literal: false });
+        let id = self.open_member(
+            site,
+            if is_data { Kind::Field } else { Kind::Method },
+            Holder { scope, is_literal: false },
+        );
         let flags = &mut self.out.definition(id).flags;
         flags.set(Flags::ABSTRACT, it.is_abstract());
         flags.set(Flags::ENTRY, it.computed() || it.has_decorator() || HOOKS.contains(&&*name));
@@ -156,7 +200,10 @@ impl<'a> Lowering<'a, '_> {
         self.in_signature(|this| {
             this.flags(&[it.r#static(), it.is_abstract()]);
             this.accessibility(it.accessibility());
-            key.as_expression().filter(|_| it.computed()).into_iter().for_each(|key| this.visit_expression(key));
+            key.as_expression()
+                .filter(|_| it.computed())
+                .into_iter()
+                .for_each(|key| this.visit_expression(key));
         });
         match (field, it) {
             (_, ClassElement::MethodDefinition(it)) => return self.method(it, &name, id),
@@ -180,7 +227,10 @@ impl<'a> Lowering<'a, '_> {
         let value = it.value.map(|value| {
             self.out.definition(id).body_at = value.span().start;
             let Some(function) = Callable::of(value) else {
-                return self.expression(value, Wanted { ty, is_held: declared.is_none(), ..Wanted::default() });
+                return self.expression(
+                    value,
+                    Wanted { ty, is_held: declared.is_none(), ..Wanted::default() },
+                );
             };
             let function = self.function(function, ty, self.receiver, Some(id));
             self.node(Node::Function(function))
@@ -201,13 +251,26 @@ impl<'a> Lowering<'a, '_> {
         let is_hidden = is_plain && self.note_overload(scope, name, id, it.value.body.is_some());
         let function = self.function(it.value.as_ref().into(), NONE, self.receiver, Some(id));
         let is_constructor = it.kind.is_constructor();
-        let properties = Vec::from_iter(it.value.params.items.iter().zip(function.parameters.clone()).filter(|(it, _)| it.has_modifier()));
-        let properties = properties.into_iter().filter_map(|(it, ty)| Some((it, it.pattern.get_binding_identifier()?, ty)));
+        let properties = Vec::from_iter(
+            it.value
+                .params
+                .items
+                .iter()
+                .zip(function.parameters.clone())
+                .filter(|(it, _)| it.has_modifier()),
+        );
+        let properties = properties
+            .into_iter()
+            .filter_map(|(it, ty)| Some((it, it.pattern.get_binding_identifier()?, ty)));
         let properties = Vec::from_iter(properties);
         properties.iter().for_each(|(_, name, _)| self.out.token(&name.name));
         self.close();
         for (parameter, name, ty) in properties {
-            let id = self.open_member(Site::of(name, parameter.span, Export::No), Kind::Field, Holder { scope, is_literal: false });
+            let id = self.open_member(
+                Site::of(name, parameter.span, Export::No),
+                Kind::Field,
+                Holder { scope, is_literal: false },
+            );
             if parameter.accessibility == Some(TSAccessibility::Private) {
                 self.out.definition(id).flags.remove(Flags::PUBLIC);
             }
@@ -222,15 +285,36 @@ impl<'a> Lowering<'a, '_> {
         };
         let is_fallback = is_hidden || it.kind.is_set();
         let name = if is_constructor { super::CONSTRUCTOR } else { name };
-        self.declare_member(scope, name, Declaration { is_fallback, ..Declaration::of_value(Some(id), value) });
-        self.flag(id, if is_constructor { Flags::CONSTRUCTOR } else if is_plain { Flags::empty() } else { Flags::PROPERTY });
+        self.declare_member(
+            scope,
+            name,
+            Declaration { is_fallback, ..Declaration::of_value(Some(id), value) },
+        );
+        self.flag(
+            id,
+            if is_constructor {
+                Flags::CONSTRUCTOR
+            } else if is_plain {
+                Flags::empty()
+            } else {
+                Flags::PROPERTY
+            },
+        );
         Some(function).filter(|_| is_constructor && !is_hidden)
     }
 
     /// A computed key is named by its text, as in `[Symbol.iterator]`.
-    pub fn member_name(&self, key: &PropertyKey<'a>, is_computed: bool) -> std::borrow::Cow<'a, str> {
+    pub fn member_name(
+        &self,
+        key: &PropertyKey<'a>,
+        is_computed: bool,
+    ) -> std::borrow::Cow<'a, str> {
         key_name(key, is_computed).unwrap_or_else(|| {
-            format!("[{}]", key.span().source_text(self.source).split_whitespace().collect::<String>()).into()
+            format!(
+                "[{}]",
+                key.span().source_text(self.source).split_whitespace().collect::<String>()
+            )
+            .into()
         })
     }
 

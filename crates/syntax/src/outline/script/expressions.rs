@@ -76,9 +76,12 @@ impl<'a> Lowering<'a, '_> {
             Expression::ConditionalExpression(it) => {
                 self.begin(AstType::ConditionalExpression);
                 self.visit_expression(&it.test);
-                let branches = [(true, &it.consequent), (false, &it.alternate)].map(|(holds, branch)| {
-                    self.assuming(&it.test, holds, |this| this.expression(branch, wanted.passed_on()))
-                });
+                let branches =
+                    [(true, &it.consequent), (false, &it.alternate)].map(|(holds, branch)| {
+                        self.assuming(&it.test, holds, |this| {
+                            this.expression(branch, wanted.passed_on())
+                        })
+                    });
                 self.union(branches.into())
             }
             Expression::AwaitExpression(it) => {
@@ -92,7 +95,9 @@ impl<'a> Lowering<'a, '_> {
                 match &it.expression {
                     ChainElement::CallExpression(it) => self.call(it, wanted),
                     ChainElement::TSNonNullExpression(it) => self.non_null(it, wanted),
-                    it => it.as_member_expression().map_or(NONE, |it| self.member_expression(it, wanted)),
+                    it => it
+                        .as_member_expression()
+                        .map_or(NONE, |it| self.member_expression(it, wanted)),
                 }
             }
             Expression::SequenceExpression(it) => {
@@ -100,8 +105,12 @@ impl<'a> Lowering<'a, '_> {
                 it.expressions.iter().fold(NONE, |_, it| self.expression(it, Wanted::default()))
             }
             Expression::TSNonNullExpression(it) => self.non_null(it, wanted),
-            Expression::TSAsExpression(it) => self.cast(&it.expression, &it.type_annotation, wanted),
-            Expression::TSTypeAssertion(it) => self.cast(&it.expression, &it.type_annotation, wanted),
+            Expression::TSAsExpression(it) => {
+                self.cast(&it.expression, &it.type_annotation, wanted)
+            }
+            Expression::TSTypeAssertion(it) => {
+                self.cast(&it.expression, &it.type_annotation, wanted)
+            }
             Expression::TSSatisfiesExpression(it) => {
                 self.begin(AstType::TSSatisfiesExpression);
                 self.before_its_type(&it.expression, &it.type_annotation, wanted).0
@@ -167,7 +176,12 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// The value is read first, so that definitions stay in the order of the text.
-    fn before_its_type(&mut self, value: &Expression<'a>, ty: &TSType<'a>, wanted: Wanted) -> (NodeId, NodeId) {
+    fn before_its_type(
+        &mut self,
+        value: &Expression<'a>,
+        ty: &TSType<'a>,
+        wanted: Wanted,
+    ) -> (NodeId, NodeId) {
         let later = self.new_scopes().0;
         let expected = self.node(Node::Later(later));
         let nodes = (self.expression(value, Wanted { ty: expected, ..wanted }), self.ty(ty));
@@ -185,7 +199,11 @@ impl<'a> Lowering<'a, '_> {
                 let spread = self.expression(&spread.argument, wanted.passed_on());
                 self.wrap(spread, Node::Element)
             } else if let Some(item) = item.as_expression() {
-                let index = if wanted.ty == NONE || item.is_literal() { NONE } else { self.number(position as f64) };
+                let index = if wanted.ty == NONE || item.is_literal() {
+                    NONE
+                } else {
+                    self.number(position as f64)
+                };
                 let ty = self.wrap(index, |index| Node::Index { object: wanted.ty, index });
                 // The rows of a table are alike, so the first declares their keys.
                 let is_held = wanted.is_held && position == 0;
@@ -209,7 +227,12 @@ impl<'a> Lowering<'a, '_> {
         (reference.alias, reference.arguments) = (alias, wanted.arguments);
     }
 
-    pub fn identifier(&mut self, it: &IdentifierReference<'a>, space: u8, wanted: Wanted) -> NodeId {
+    pub fn identifier(
+        &mut self,
+        it: &IdentifierReference<'a>,
+        space: u8,
+        wanted: Wanted,
+    ) -> NodeId {
         let (symbol, node) = (self.symbol_of(it), self.name_node(it, space));
         self.begin(AstType::IdentifierReference);
         self.name_token(&it.name, symbol);
@@ -254,7 +277,9 @@ impl<'a> Lowering<'a, '_> {
         let object = self.expression(it.object(), Wanted::default());
         let private;
         let (name, at) = match it {
-            MemberExpression::StaticMemberExpression(it) => (it.property.name.as_str(), it.property.span.start),
+            MemberExpression::StaticMemberExpression(it) => {
+                (it.property.name.as_str(), it.property.span.start)
+            }
             MemberExpression::PrivateFieldExpression(it) => {
                 self.begin(AstType::PrivateIdentifier);
                 private = format!("#{}", it.field.name);

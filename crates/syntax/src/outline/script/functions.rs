@@ -34,7 +34,18 @@ impl<'n, 'a> Callable<'n, 'a> {
     ) -> Self {
         let (own_name, block, value) = (None, None, None);
         let [is_arrow, is_async, is_generator] = [false; 3];
-        Self { own_name, type_parameters, this, parameters, returns, block, value, is_arrow, is_async, is_generator }
+        Self {
+            own_name,
+            type_parameters,
+            this,
+            parameters,
+            returns,
+            block,
+            value,
+            is_arrow,
+            is_async,
+            is_generator,
+        }
     }
 
     pub fn of(value: &'n Expression<'a>) -> Option<Self> {
@@ -57,7 +68,12 @@ impl<'n, 'a> From<&'n ast::Function<'a>> for Callable<'n, 'a> {
             block: it.body.as_deref(),
             is_async: it.r#async,
             is_generator: it.generator,
-            ..Self::header(it.type_parameters.as_deref(), it.this_param.as_deref(), &it.params, it.return_type.as_deref())
+            ..Self::header(
+                it.type_parameters.as_deref(),
+                it.this_param.as_deref(),
+                &it.params,
+                it.return_type.as_deref(),
+            )
         }
     }
 }
@@ -65,11 +81,20 @@ impl<'n, 'a> From<&'n ast::Function<'a>> for Callable<'n, 'a> {
 impl<'n, 'a> From<&'n ArrowFunctionExpression<'a>> for Callable<'n, 'a> {
     fn from(it: &'n ArrowFunctionExpression<'a>) -> Self {
         Self {
-            block: if let ArrowFunctionBody::FunctionBody(body) = &it.body { Some(body) } else { None },
+            block: if let ArrowFunctionBody::FunctionBody(body) = &it.body {
+                Some(body)
+            } else {
+                None
+            },
             value: it.body.as_expression(),
             is_arrow: true,
             is_async: it.r#async,
-            ..Self::header(it.type_parameters.as_deref(), None, &it.params, it.return_type.as_deref())
+            ..Self::header(
+                it.type_parameters.as_deref(),
+                None,
+                &it.params,
+                it.return_type.as_deref(),
+            )
         }
     }
 }
@@ -96,7 +121,11 @@ impl<'a> Lowering<'a, '_> {
         let value = self.named_function(it.into(), NONE, scopes, site, id);
         self.close();
         let statics = scopes.statics();
-        self.declare(scopes, site, Declaration { statics, is_fallback, ..Declaration::of_value(Some(id), value) });
+        self.declare(
+            scopes,
+            site,
+            Declaration { statics, is_fallback, ..Declaration::of_value(Some(id), value) },
+        );
     }
 
     /// The hash of what is around a local definition has to tell it from its neighbours.
@@ -107,7 +136,14 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// The function that the open definition `id` is. In JavaScript it may be a constructor.
-    pub fn named_function(&mut self, it: Callable<'_, 'a>, expected: NodeId, scopes: Scopes, site: Site, id: DefId) -> NodeId {
+    pub fn named_function(
+        &mut self,
+        it: Callable<'_, 'a>,
+        expected: NodeId,
+        scopes: Scopes,
+        site: Site,
+        id: DefId,
+    ) -> NodeId {
         self.named.entry(scopes).or_insert(Some(id));
         let mut receiver = Receiver::default();
         if self.is_javascript && !it.is_arrow && site.name.starts_with(char::is_uppercase) {
@@ -130,7 +166,12 @@ impl<'a> Lowering<'a, '_> {
     pub fn prototype_receiver(&mut self, scopes: Scopes) -> Receiver {
         let fields = scopes.prototype();
         let this = self.node(Node::Shape(Shape { scope: fields, ..Shape::default() }));
-        Receiver { this, fields, owner: self.named.get(&scopes).copied().flatten(), ..Receiver::default() }
+        Receiver {
+            this,
+            fields,
+            owner: self.named.get(&scopes).copied().flatten(),
+            ..Receiver::default()
+        }
     }
 
     /// Flags the signatures of an overloaded function. True for the body behind them.
@@ -146,7 +187,13 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// `def` is the open definition, if this function is what it defines.
-    pub fn function(&mut self, it: Callable<'_, 'a>, expected: NodeId, receiver: Receiver, def: Option<DefId>) -> Function {
+    pub fn function(
+        &mut self,
+        it: Callable<'_, 'a>,
+        expected: NodeId,
+        receiver: Receiver,
+        def: Option<DefId>,
+    ) -> Function {
         let (outer, known) = (self.receiver, self.narrowings.len());
         if !it.is_arrow {
             self.receiver = receiver;
@@ -162,7 +209,11 @@ impl<'a> Lowering<'a, '_> {
         self.out.in_signature(was_in_signature);
         let mut is_opaque = false;
         if it.body_at().is_some() {
-            let result = if it.returns.is_some() { function.returns } else { self.wrap(expected, Node::ResultOf) };
+            let result = if it.returns.is_some() {
+                function.returns
+            } else {
+                self.wrap(expected, Node::ResultOf)
+            };
             let expected = if it.is_async { self.wrap(result, Node::Await) } else { result };
             if let Some(frame) = self.frames.last_mut() {
                 (frame.expected, frame.is_annotated) = (expected, it.returns.is_some());
@@ -173,7 +224,8 @@ impl<'a> Lowering<'a, '_> {
             is_opaque = frame.uses_arguments;
             if it.returns.is_none() && !it.is_generator {
                 let result = self.union(frame.returns);
-                function.returns = if it.is_async { self.node(Node::Promise(result)) } else { result };
+                function.returns =
+                    if it.is_async { self.node(Node::Promise(result)) } else { result };
             }
         }
         self.end();
@@ -193,7 +245,10 @@ impl<'a> Lowering<'a, '_> {
     }
 
     fn header(&mut self, it: Callable<'_, 'a>, expected: NodeId) -> Function {
-        let mut function = Function { type_parameters: self.type_parameters(it.type_parameters), ..Function::default() };
+        let mut function = Function {
+            type_parameters: self.type_parameters(it.type_parameters),
+            ..Function::default()
+        };
         if let Some(this) = it.this {
             self.begin(AstType::TSThisParameter);
             self.receiver.this = self.annotation(this.type_annotation.as_deref()).unwrap_or(NONE);
@@ -216,9 +271,11 @@ impl<'a> Lowering<'a, '_> {
         function.returns = self.annotation(it.returns).unwrap_or(NONE);
         if let Some(TSType::TSTypePredicate(predicate)) = it.returns.map(|it| &it.type_annotation) {
             let position = match &predicate.parameter_name {
-                TSTypePredicateName::Identifier(name) => {
-                    it.parameters.items.iter().position(|it| it.pattern.get_identifier_name() == Some(name.name))
-                }
+                TSTypePredicateName::Identifier(name) => it
+                    .parameters
+                    .items
+                    .iter()
+                    .position(|it| it.pattern.get_identifier_name() == Some(name.name)),
                 TSTypePredicateName::This(_) => None,
             };
             self.choice(position.map_or(u8::MAX, |it| it as u8));
@@ -243,7 +300,9 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub fn describe(&mut self, id: DefId, it: Callable<'_, 'a>, is_opaque: bool) {
-        let name = |pattern: &BindingPattern<'a>| pattern.get_identifier_name().map_or("", |it| it.as_str());
+        let name = |pattern: &BindingPattern<'a>| {
+            pattern.get_identifier_name().map_or("", |it| it.as_str())
+        };
         let fixed = it.parameters.items.iter().map(|it| Parameter {
             name: name(&it.pattern),
             passing: Passing::Position,

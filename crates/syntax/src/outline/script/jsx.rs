@@ -27,7 +27,9 @@ impl<'a> Lowering<'a, '_> {
         self.begin(AstType::JSXElement);
         let (opening, called) = (&it.opening_element, Wanted::role(Role::Call));
         let callee = match &opening.name {
-            JSXElementName::IdentifierReference(name) => self.identifier(name, space::VALUE, called),
+            JSXElementName::IdentifierReference(name) => {
+                self.identifier(name, space::VALUE, called)
+            }
             JSXElementName::MemberExpression(name) => self.component_path(name, called),
             name => {
                 self.visit_jsx_element_name(name);
@@ -44,8 +46,15 @@ impl<'a> Lowering<'a, '_> {
             }
         }
         if callee != NONE {
-            let arguments = vec![self.node(Node::Shape(Shape { scope: scopes.statics(), ..Shape::default() }))];
-            let call = self.node(Node::Call(Call { callee, type_arguments, arguments, is_open: true, form: Form::Element }));
+            let arguments =
+                vec![self.node(Node::Shape(Shape { scope: scopes.statics(), ..Shape::default() }))];
+            let call = self.node(Node::Call(Call {
+                callee,
+                type_arguments,
+                arguments,
+                is_open: true,
+                form: Form::Element,
+            }));
             self.out.bind(scopes.0, OWN, call);
         }
         self.children(&it.children, expected)
@@ -53,8 +62,12 @@ impl<'a> Lowering<'a, '_> {
 
     fn component_path(&mut self, it: &JSXMemberExpression<'a>, wanted: Wanted) -> NodeId {
         let object = match &it.object {
-            JSXMemberExpressionObject::IdentifierReference(it) => self.identifier(it, space::VALUE, Wanted::default()),
-            JSXMemberExpressionObject::MemberExpression(it) => self.nested(|this| this.component_path(it, Wanted::default())),
+            JSXMemberExpressionObject::IdentifierReference(it) => {
+                self.identifier(it, space::VALUE, Wanted::default())
+            }
+            JSXMemberExpressionObject::MemberExpression(it) => {
+                self.nested(|this| this.component_path(it, Wanted::default()))
+            }
             JSXMemberExpressionObject::ThisExpression(_) => self.receiver.this,
         };
         self.out.token(&it.property.name);
@@ -74,18 +87,25 @@ impl<'a> Lowering<'a, '_> {
         });
         let value = match &it.value {
             Some(JSXAttributeValue::StringLiteral(it)) => {
-                self.out.token(&it.value.replace("\r\n", "\n").replace("&quot;", "\"").replace("&apos;", "'"));
+                self.out.token(
+                    &it.value.replace("\r\n", "\n").replace("&quot;", "\"").replace("&apos;", "'"),
+                );
                 self.text(&it.value)
             }
-            Some(JSXAttributeValue::ExpressionContainer(it)) => {
-                it.expression.as_expression().map_or(NONE, |it| self.expression(it, Wanted::default().expecting(ty)))
-            }
+            Some(JSXAttributeValue::ExpressionContainer(it)) => it
+                .expression
+                .as_expression()
+                .map_or(NONE, |it| self.expression(it, Wanted::default().expecting(ty))),
             Some(JSXAttributeValue::Element(it)) => self.nested(|this| this.element(it)),
-            Some(JSXAttributeValue::Fragment(it)) => self.nested(|this| this.children(&it.children, NONE)),
+            Some(JSXAttributeValue::Fragment(it)) => {
+                self.nested(|this| this.children(&it.children, NONE))
+            }
             None => self.primitive,
         };
         self.end();
-        name.into_iter().for_each(|name| self.declare_member(literal, &name.name, Declaration::of_value(None, value)));
+        name.into_iter().for_each(|name| {
+            self.declare_member(literal, &name.name, Declaration::of_value(None, value))
+        });
     }
 
     /// Formatters move spaces between the text and `{" "}`, so the two are hashed as one.
@@ -93,7 +113,11 @@ impl<'a> Lowering<'a, '_> {
         self.begin(AstType::JSXFragment);
         let mut text = String::new();
         for child in children {
-            let value = if let JSXChild::ExpressionContainer(it) = child { Some(&it.expression) } else { None };
+            let value = if let JSXChild::ExpressionContainer(it) = child {
+                Some(&it.expression)
+            } else {
+                None
+            };
             match (child, value) {
                 (JSXChild::Text(it), _) => push_text(&mut text, &it.value),
                 (_, Some(JSXExpression::StringLiteral(it))) if it.value == " " => text.push(' '),

@@ -212,7 +212,11 @@ impl<'a, 's> Lowering<'a, 's> {
         node
     }
 
-    pub fn with_receiver<T>(&mut self, receiver: Receiver, lower: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn with_receiver<T>(
+        &mut self,
+        receiver: Receiver,
+        lower: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = std::mem::replace(&mut self.receiver, receiver);
         let result = lower(self);
         self.receiver = outer;

@@ -7,20 +7,28 @@ use oxc_span::GetSpan;
 
 use super::expressions::Wanted;
 use super::lowering::{Block, Export, Lowering, Scopes, Site};
-use super::nodes::{AMBIENT_MODULES, AUGMENTATIONS, augmentation_key, Declaration, EXPORTS, GLOBALS, INHERITED, Node, OWN, module_key, space};
+use super::nodes::{
+    AMBIENT_MODULES, AUGMENTATIONS, Declaration, EXPORTS, GLOBALS, INHERITED, Node, OWN,
+    augmentation_key, module_key, space,
+};
 use crate::ParseError;
 use crate::facts::{DefId, Flags, Kind, NodeId, Role};
 
 /// In a `declare` block or file, all is exported unless one of these says what is.
 fn lists_exports(statements: &[Statement]) -> bool {
-    statements.iter().any(|it| matches!(it, Statement::ExportNamedDeclaration(_) | Statement::TSExportAssignment(_)))
+    statements.iter().any(|it| {
+        matches!(it, Statement::ExportNamedDeclaration(_) | Statement::TSExportAssignment(_))
+    })
 }
 
 impl<'a> Lowering<'a, '_> {
     pub fn program(mut self, it: &Program<'a>) -> Result<Vec<u8>, ParseError> {
-        let is_module = it.body.iter().any(|it| it.is_module_declaration() || matches!(it, Statement::TSImportEqualsDeclaration(_)));
+        let is_module = it.body.iter().any(|it| {
+            it.is_module_declaration() || matches!(it, Statement::TSImportEqualsDeclaration(_))
+        });
         let free = self.scoping.root_unresolved_references();
-        let is_commonjs = free.keys().any(|it| ["require", "module", "exports"].contains(&it.as_str()));
+        let is_commonjs =
+            free.keys().any(|it| ["require", "module", "exports"].contains(&it.as_str()));
         let is_ambient = it.source_type.is_typescript_definition();
         self.root.has_fixed_exports = is_module;
         self.blocks.push(match is_module || is_commonjs {
@@ -81,7 +89,12 @@ impl<'a> Lowering<'a, '_> {
     }
 
     fn namespace_declaration(&self, id: DefId, statics: u32) -> Declaration {
-        Declaration { spaces: space::VALUE | space::NAMESPACE, statics, is_fallback: true, ..Declaration::of_value(Some(id), self.nothing) }
+        Declaration {
+            spaces: space::VALUE | space::NAMESPACE,
+            statics,
+            is_fallback: true,
+            ..Declaration::of_value(Some(id), self.nothing)
+        }
     }
 
     fn namespace(&mut self, it: &TSNamespaceDeclaration<'a>, site: Site) {
@@ -90,7 +103,9 @@ impl<'a> Lowering<'a, '_> {
         let was_ambient = self.is_ambient;
         self.is_ambient |= it.declare;
         match &it.body {
-            TSNamespaceDeclarationBody::TSModuleBlock(body) => self.block(body, scopes.statics(), self.is_ambient),
+            TSNamespaceDeclarationBody::TSModuleBlock(body) => {
+                self.block(body, scopes.statics(), self.is_ambient)
+            }
             TSNamespaceDeclarationBody::TSNamespaceDeclaration(inner) => {
                 self.blocks.push(Block { exports: scopes.statics(), exports_all: false });
                 self.nested(|this| {
@@ -103,7 +118,8 @@ impl<'a> Lowering<'a, '_> {
         self.is_ambient = was_ambient;
         self.close();
         let mut declaration = self.namespace_declaration(id, scopes.statics());
-        if it.id.symbol_id.get().is_some_and(|it| !self.scoping.symbol_flags(it).is_value_module()) {
+        if it.id.symbol_id.get().is_some_and(|it| !self.scoping.symbol_flags(it).is_value_module())
+        {
             declaration.spaces = space::NAMESPACE;
         }
         self.declare(scopes, site, declaration);
@@ -120,12 +136,23 @@ impl<'a> Lowering<'a, '_> {
     pub fn module_declaration(&mut self, it: &ModuleDeclaration<'a>) {
         match it {
             ModuleDeclaration::ImportDeclaration(it) => self.import(it),
-            ModuleDeclaration::ExportDeclaration(it) => self.declaration(&it.declaration, it.span, Export::Named),
+            ModuleDeclaration::ExportDeclaration(it) => {
+                self.declaration(&it.declaration, it.span, Export::Named)
+            }
             ModuleDeclaration::ExportDefaultDeclaration(it) => match &it.declaration {
-                ExportDefaultDeclarationKind::FunctionDeclaration(function) => self.function_declaration(function, it.span, Export::Default),
-                ExportDefaultDeclarationKind::ClassDeclaration(class) => self.class_declaration(class, it.span, Export::Default),
-                ExportDefaultDeclarationKind::TSInterfaceDeclaration(interface) => self.interface(interface, Site::of(&interface.id, it.span, Export::Default)),
-                value => value.as_expression().into_iter().for_each(|value| self.export_value(value, it.span, Export::Default)),
+                ExportDefaultDeclarationKind::FunctionDeclaration(function) => {
+                    self.function_declaration(function, it.span, Export::Default)
+                }
+                ExportDefaultDeclarationKind::ClassDeclaration(class) => {
+                    self.class_declaration(class, it.span, Export::Default)
+                }
+                ExportDefaultDeclarationKind::TSInterfaceDeclaration(interface) => {
+                    self.interface(interface, Site::of(&interface.id, it.span, Export::Default))
+                }
+                value => value
+                    .as_expression()
+                    .into_iter()
+                    .for_each(|value| self.export_value(value, it.span, Export::Default)),
             },
             ModuleDeclaration::TSExportAssignment(it) => {
                 self.root.has_fixed_exports = false;
@@ -133,7 +160,9 @@ impl<'a> Lowering<'a, '_> {
             }
             ModuleDeclaration::ExportNamedDeclaration(it) => {
                 for specifier in &it.specifiers {
-                    let ModuleExportName::IdentifierReference(local) = &specifier.local else { continue };
+                    let ModuleExportName::IdentifierReference(local) = &specifier.local else {
+                        continue;
+                    };
                     let target = self.name_node(local, space::ANY);
                     self.mark_public(local);
                     self.export_specifier(specifier, "", it.export_kind, target);
@@ -142,14 +171,19 @@ impl<'a> Lowering<'a, '_> {
             ModuleDeclaration::ExportFromDeclaration(it) => {
                 let object = self.node(Node::Module(&it.source.value));
                 for specifier in &it.specifiers {
-                    let target = self.node(Node::Member { object, name: &specifier.local.name(), space: space::ANY });
+                    let target = self.node(Node::Member {
+                        object,
+                        name: &specifier.local.name(),
+                        space: space::ANY,
+                    });
                     self.export_specifier(specifier, &it.source.value, it.export_kind, target);
                 }
             }
             ModuleDeclaration::ExportAllDeclaration(it) => {
                 let module = self.node(Node::Module(&it.source.value));
                 let alias = it.exported.as_ref().map_or("", |it| it.name().as_str());
-                self.imports.push(format!("export {:?} * {alias:?} {:?}", it.export_kind, it.source.value));
+                self.imports
+                    .push(format!("export {:?} * {alias:?} {:?}", it.export_kind, it.source.value));
                 self.refer("*", it.source.span.start, module, Wanted::exported_as(alias));
                 match it.exported {
                     Some(_) => self.export_alias(alias, Export::Named, module),
@@ -171,7 +205,13 @@ impl<'a> Lowering<'a, '_> {
         self.give_out(name, export, alias);
     }
 
-    fn export_specifier(&mut self, it: &ExportSpecifier<'a>, source: &str, kind: ImportOrExportKind, target: NodeId) {
+    fn export_specifier(
+        &mut self,
+        it: &ExportSpecifier<'a>,
+        source: &str,
+        kind: ImportOrExportKind,
+        target: NodeId,
+    ) {
         let (local, exported) = (it.local.name(), it.exported.name());
         let is_type = kind.is_type() || it.export_kind.is_type();
         self.imports.push(format!("export {is_type} {local}\0{exported}\0{source}"));
@@ -198,7 +238,9 @@ impl<'a> Lowering<'a, '_> {
                     is_type |= it.import_kind.is_type();
                     (it.imported.name().as_str(), it.imported.span().start)
                 }
-                ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => ("default", local.span.start),
+                ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => {
+                    ("default", local.span.start)
+                }
                 ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => ("*", local.span.start),
             };
             let target = match name {
@@ -228,7 +270,9 @@ impl<'a> Lowering<'a, '_> {
                 self.refer("default", it.id.span.start, target, wanted);
                 target
             }
-            TSModuleReference::IdentifierReference(name) => self.identifier(name, space::ANY, wanted),
+            TSModuleReference::IdentifierReference(name) => {
+                self.identifier(name, space::ANY, wanted)
+            }
             TSModuleReference::QualifiedName(name) => self.qualified_name(name, space::ANY, wanted),
         };
         self.import_as(&it.id, target);

@@ -25,7 +25,13 @@ pub struct Narrowing {
 fn leaves(it: &Statement) -> bool {
     match it {
         Statement::BlockStatement(it) => it.body.last().is_some_and(leaves),
-        _ => matches!(it, Statement::ReturnStatement(_) | Statement::ThrowStatement(_) | Statement::BreakStatement(_) | Statement::ContinueStatement(_)),
+        _ => matches!(
+            it,
+            Statement::ReturnStatement(_)
+                | Statement::ThrowStatement(_)
+                | Statement::BreakStatement(_)
+                | Statement::ContinueStatement(_)
+        ),
     }
 }
 
@@ -42,7 +48,9 @@ impl<'a> Lowering<'a, '_> {
         let mut hash = 0;
         for _ in 0..LONGEST_PATH {
             match it {
-                Expression::Identifier(it) => return Some(hash ^ self.symbol_of(it)?.index() as u64),
+                Expression::Identifier(it) => {
+                    return Some(hash ^ self.symbol_of(it)?.index() as u64);
+                }
                 Expression::ThisExpression(_) => return Some(!hash),
                 _ => {
                     let (object, name) = as_member(it)?;
@@ -61,13 +69,17 @@ impl<'a> Lowering<'a, '_> {
                 let object = this.path_node(object);
                 this.member(object, name)
             }
-            _ if it.is_literal() || matches!(it, Expression::ThisExpression(_)) => this.simple_value(it),
+            _ if it.is_literal() || matches!(it, Expression::ThisExpression(_)) => {
+                this.simple_value(it)
+            }
             _ => NONE,
         })
     }
 
     pub fn narrowed(&mut self, it: &Expression<'a>, mut value: NodeId) -> NodeId {
-        let Some(path) = (!self.narrowings.is_empty()).then(|| self.path(it)).flatten() else { return value };
+        let Some(path) = (!self.narrowings.is_empty()).then(|| self.path(it)).flatten() else {
+            return value;
+        };
         for at in self.narrowings.len().saturating_sub(MOST_NARROWINGS)..self.narrowings.len() {
             let Narrowing { path: narrowed, guard, holds } = self.narrowings[at];
             if narrowed == Some(path) {
@@ -84,7 +96,12 @@ impl<'a> Lowering<'a, '_> {
         latest.filter(|it| it.path == path).for_each(|it| it.path = None);
     }
 
-    fn narrow(&mut self, subject: &Expression<'a>, holds: bool, guard: impl FnOnce(&mut Self) -> Guard<'a>) {
+    fn narrow(
+        &mut self,
+        subject: &Expression<'a>,
+        holds: bool,
+        guard: impl FnOnce(&mut Self) -> Guard<'a>,
+    ) {
         if let path @ Some(_) = self.path(subject) {
             let guard = guard(self);
             let guard = self.node(Node::Guard(guard));
@@ -92,9 +109,17 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn narrow_by_member(&mut self, member: &Expression<'a>, values: &[&Expression<'a>], holds: bool) {
+    fn narrow_by_member(
+        &mut self,
+        member: &Expression<'a>,
+        values: &[&Expression<'a>],
+        holds: bool,
+    ) {
         if let Some((subject, member)) = as_member(member) {
-            self.narrow(subject, holds, |this| Guard::Equals { member, values: values.iter().map(|it| this.path_node(it)).collect() });
+            self.narrow(subject, holds, |this| Guard::Equals {
+                member,
+                values: values.iter().map(|it| this.path_node(it)).collect(),
+            });
         }
     }
 
@@ -103,16 +128,27 @@ impl<'a> Lowering<'a, '_> {
         let Some(left) = budget.checked_sub(1) else { return };
         *budget = left;
         match test {
-            Expression::UnaryExpression(it) if it.operator.is_not() => self.assume(&it.argument, !holds, budget),
-            Expression::LogicalExpression(it) if if holds { it.operator.is_and() } else { it.operator.is_or() } => {
+            Expression::UnaryExpression(it) if it.operator.is_not() => {
+                self.assume(&it.argument, !holds, budget)
+            }
+            Expression::LogicalExpression(it)
+                if if holds { it.operator.is_and() } else { it.operator.is_or() } =>
+            {
                 self.assume(&it.left, holds, budget);
                 self.assume(&it.right, holds, budget);
             }
             Expression::BinaryExpression(it) => match (it.operator, &it.left) {
-                (BinaryOperator::Instanceof, _) => self.narrow(&it.left, holds, |this| Guard::InstanceOf(this.path_node(&it.right))),
-                (BinaryOperator::In, Expression::StringLiteral(name)) => self.narrow(&it.right, holds, |_| Guard::Has(name.value.as_str())),
-                (BinaryOperator::StrictEquality | BinaryOperator::Equality, _) => self.narrow_by_member(&it.left, &[&it.right], holds),
-                (BinaryOperator::StrictInequality | BinaryOperator::Inequality, _) => self.narrow_by_member(&it.left, &[&it.right], !holds),
+                (BinaryOperator::Instanceof, _) => self
+                    .narrow(&it.left, holds, |this| Guard::InstanceOf(this.path_node(&it.right))),
+                (BinaryOperator::In, Expression::StringLiteral(name)) => {
+                    self.narrow(&it.right, holds, |_| Guard::Has(name.value.as_str()))
+                }
+                (BinaryOperator::StrictEquality | BinaryOperator::Equality, _) => {
+                    self.narrow_by_member(&it.left, &[&it.right], holds)
+                }
+                (BinaryOperator::StrictInequality | BinaryOperator::Inequality, _) => {
+                    self.narrow_by_member(&it.left, &[&it.right], !holds)
+                }
                 _ => {}
             },
             Expression::CallExpression(it) => {
@@ -121,7 +157,10 @@ impl<'a> Lowering<'a, '_> {
                     None => (as_member(&it.callee).map(|it| it.0), None),
                 };
                 if let Some(subject) = subject {
-                    self.narrow(subject, holds, |this| Guard::Predicate { callee: this.path_node(&it.callee), position });
+                    self.narrow(subject, holds, |this| Guard::Predicate {
+                        callee: this.path_node(&it.callee),
+                        position,
+                    });
                 }
             }
             _ => {
@@ -132,7 +171,12 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    pub fn assuming<T>(&mut self, test: &Expression<'a>, holds: bool, lower: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn assuming<T>(
+        &mut self,
+        test: &Expression<'a>,
+        holds: bool,
+        lower: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let known = self.narrowings.len();
         self.assume(test, holds, &mut { MOST_NARROWINGS });
         let result = lower(self);
@@ -163,10 +207,13 @@ impl<'a> Lowering<'a, '_> {
             self.begin(AstType::SwitchCase);
             self.flags(&[case.test.is_some()]);
             case.test.iter().for_each(|it| self.visit_expression(it));
-            reaching = reaching.zip(case.test.as_ref()).filter(|(tests, _)| tests.len() < 4 * MOST_NARROWINGS).map(|(mut tests, test)| {
-                tests.push(test);
-                tests
-            });
+            reaching = reaching
+                .zip(case.test.as_ref())
+                .filter(|(tests, _)| tests.len() < 4 * MOST_NARROWINGS)
+                .map(|(mut tests, test)| {
+                    tests.push(test);
+                    tests
+                });
             let known = self.narrowings.len();
             if let Some(tests) = reaching.as_ref().filter(|_| !case.consequent.is_empty()) {
                 self.narrow_by_member(&it.discriminant, tests, true);
@@ -185,10 +232,13 @@ impl<'a> Lowering<'a, '_> {
     pub fn logical(&mut self, it: &LogicalExpression<'a>, wanted: Wanted) -> NodeId {
         self.begin(AstType::LogicalExpression);
         self.choice(it.operator as u8);
-        let (known, mut waiting, mut values) = (self.narrowings.len(), vec![&it.right, &it.left], Vec::new());
+        let (known, mut waiting, mut values) =
+            (self.narrowings.len(), vec![&it.right, &it.left], Vec::new());
         while let Some(operand) = waiting.pop() {
             match operand {
-                Expression::LogicalExpression(inner) if inner.operator == it.operator => waiting.extend([&inner.right, &inner.left]),
+                Expression::LogicalExpression(inner) if inner.operator == it.operator => {
+                    waiting.extend([&inner.right, &inner.left])
+                }
                 _ => {
                     // `given || {}` stands in for what is given, and declares nothing.
                     let is_stand_in = matches!(operand, Expression::ObjectExpression(it) if it.properties.is_empty());

@@ -64,18 +64,36 @@ pub enum Node<'a> {
     /// A value that is given to a variable with no type of its own.
     Assigned(NodeId),
     /// A `declare module` block, and the scope of what is in it.
-    Augments { specifier: &'a str, scope: u32 },
+    Augments {
+        specifier: &'a str,
+        scope: u32,
+    },
 
-    Symbol { scope: u32, space: u8 },
+    Symbol {
+        scope: u32,
+        space: u8,
+    },
     /// A name that no block declares. It may be in another part of a namespace around it.
-    Free { name: &'a str, space: u8, within: Vec<u32> },
+    Free {
+        name: &'a str,
+        space: u8,
+        within: Vec<u32>,
+    },
     Module(&'a str),
     Require(&'a str),
     /// The exports of this file.
     Exports,
-    Member { object: NodeId, name: &'a str, space: u8 },
+    Member {
+        object: NodeId,
+        name: &'a str,
+        space: u8,
+    },
     /// A key of an object literal, or an attribute, as a member of what is expected there.
-    Key { expected: NodeId, name: &'a str, literal: u32 },
+    Key {
+        expected: NodeId,
+        name: &'a str,
+        literal: u32,
+    },
     /// The node that was bound in this scope after it was needed.
     Later(u32),
 
@@ -89,32 +107,64 @@ pub enum Node<'a> {
     Tuple(Vec<NodeId>),
     Union(Vec<NodeId>),
     Intersection(Vec<NodeId>),
-    Index { object: NodeId, index: NodeId },
+    Index {
+        object: NodeId,
+        index: NodeId,
+    },
     Keys(NodeId),
     /// A type's name, with its arguments.
-    Apply { name: NodeId, arguments: Vec<NodeId> },
+    Apply {
+        name: NodeId,
+        arguments: Vec<NodeId>,
+    },
     /// What a class, an interface or an alias declares.
-    Generic { parameters: Vec<NodeId>, body: NodeId },
-    TypeParameter { constraint: NodeId, default: NodeId },
+    Generic {
+        parameters: Vec<NodeId>,
+        body: NodeId,
+    },
+    TypeParameter {
+        constraint: NodeId,
+        default: NodeId,
+    },
     /// The receiver, which is at least of this type.
     This(NodeId),
     Shape(Shape),
     Function(Function),
-    Mapped { key: NodeId, keys: NodeId, value: NodeId, is_renamed: bool },
-    Conditional { check: NodeId, pattern: NodeId, inferred: Vec<NodeId>, branches: [NodeId; 2] },
+    Mapped {
+        key: NodeId,
+        keys: NodeId,
+        value: NodeId,
+        is_renamed: bool,
+    },
+    Conditional {
+        check: NodeId,
+        pattern: NodeId,
+        inferred: Vec<NodeId>,
+        branches: [NodeId; 2],
+    },
 
     Call(Call),
     Await(NodeId),
     Promise(NodeId),
     /// What iterating gives.
     Element(NodeId),
-    Narrowed { value: NodeId, guard: NodeId, holds: bool },
+    Narrowed {
+        value: NodeId,
+        guard: NodeId,
+        holds: bool,
+    },
     Guard(#[serde(borrow)] Guard<'a>),
 
     /// What the call in the scope `call` expects at a position.
-    Argument { call: u32, position: u32 },
+    Argument {
+        call: u32,
+        position: u32,
+    },
     /// Of a function that is expected to be of this type.
-    ParameterOf { function: NodeId, position: u32 },
+    ParameterOf {
+        function: NodeId,
+        position: u32,
+    },
     ResultOf(NodeId),
 }
 
@@ -186,9 +236,15 @@ pub enum Form {
 pub enum Guard<'a> {
     InstanceOf(NodeId),
     /// It is passed to this function, or, with no position, is this method's receiver.
-    Predicate { callee: NodeId, position: Option<u32> },
+    Predicate {
+        callee: NodeId,
+        position: Option<u32>,
+    },
     /// That member of it equals one of these.
-    Equals { member: &'a str, values: Vec<NodeId> },
+    Equals {
+        member: &'a str,
+        values: Vec<NodeId>,
+    },
     Has(&'a str),
     /// That member of it counts as true.
     Truthy(&'a str),

@@ -24,7 +24,12 @@ struct Literal<'n> {
 
 impl<'a> Lowering<'a, '_> {
     /// Its members go `into` a scope that exists already, if it is `module.exports` or a prototype.
-    pub fn object(&mut self, it: &ObjectExpression<'a>, wanted: Wanted, into: Option<u32>) -> NodeId {
+    pub fn object(
+        &mut self,
+        it: &ObjectExpression<'a>,
+        wanted: Wanted,
+        into: Option<u32>,
+    ) -> NodeId {
         self.begin(AstType::ObjectExpression);
         let scopes = self.new_scopes();
         let (scope, expectation) = (into.unwrap_or(scopes.statics()), scopes.prototype());
@@ -41,7 +46,12 @@ impl<'a> Lowering<'a, '_> {
             }
             expected => expected,
         };
-        let literal = Literal { scope, expectation, wanted, receiver: Receiver { this, ..Receiver::default() } };
+        let literal = Literal {
+            scope,
+            expectation,
+            wanted,
+            receiver: Receiver { this, ..Receiver::default() },
+        };
         let mut shape = Shape { scope, ..Shape::default() };
         for property in &it.properties {
             match property {
@@ -51,7 +61,9 @@ impl<'a> Lowering<'a, '_> {
                     shape.bases.insert(0, base);
                     into.into_iter().for_each(|scope| self.out.bind(scope, INHERITED, base));
                 }
-                ObjectPropertyKind::ObjectProperty(it) => shape.values.push(self.property(it, literal)),
+                ObjectPropertyKind::ObjectProperty(it) => {
+                    shape.values.push(self.property(it, literal))
+                }
             }
         }
         shape.values.truncate(MOST_VALUES);
@@ -75,13 +87,15 @@ impl<'a> Lowering<'a, '_> {
         if scope == EXPORTS && self.is_name(&it.value) {
             return self.export_name(&name, &it.value);
         }
-        let expected = self.wrap(wanted.ty, |expected| Node::Key { expected, name: &name, literal: scope });
+        let expected =
+            self.wrap(wanted.ty, |expected| Node::Key { expected, name: &name, literal: scope });
         if expected != NONE {
             self.refer(&name, at, expected, Wanted::role(Role::Write));
         }
         let kind = if it.value.is_function() { Kind::Method } else { Kind::Field };
         let holder = Holder { scope: literal.expectation, is_literal: true };
-        let def = wanted.is_held.then(|| self.open_member(Site::new(&name, at, it.span), kind, holder));
+        let def =
+            wanted.is_held.then(|| self.open_member(Site::new(&name, at, it.span), kind, holder));
         // The calls in a function's plain data are that function's own.
         let is_shallow = kind == Kind::Field && !self.frames.is_empty();
         if let Some(id) = def {
@@ -99,11 +113,21 @@ impl<'a> Lowering<'a, '_> {
             self.close_as_part();
         }
         let is_fallback = it.kind == PropertyKind::Set;
-        self.declare_member(scope, &name, Declaration { is_fallback, ..Declaration::of_value(def, value) });
+        self.declare_member(
+            scope,
+            &name,
+            Declaration { is_fallback, ..Declaration::of_value(def, value) },
+        );
         value
     }
 
-    fn property_value(&mut self, it: &ObjectProperty<'a>, literal: Literal, ty: NodeId, def: Option<DefId>) -> NodeId {
+    fn property_value(
+        &mut self,
+        it: &ObjectProperty<'a>,
+        literal: Literal,
+        ty: NodeId,
+        def: Option<DefId>,
+    ) -> NodeId {
         let Some(function) = Callable::of(&it.value) else {
             return self.expression(&it.value, literal.wanted.expecting(ty));
         };

@@ -30,7 +30,9 @@ impl<'a> Lowering<'a, '_> {
         self.out.definition(id).body_at = it.body.span.start;
         let (parameters, bases) = self.in_signature(|this| {
             let parameters = this.type_parameters(it.type_parameters.as_deref());
-            let base = |it: &TSInterfaceHeritage<'a>| this.type_reference(&it.type_name, it.type_arguments.as_deref(), Role::Base);
+            let base = |it: &TSInterfaceHeritage<'a>| {
+                this.type_reference(&it.type_name, it.type_arguments.as_deref(), Role::Base)
+            };
             (parameters, it.extends.iter().map(base).collect())
         });
         let name = self.symbol_node(scopes, space::TYPE);
@@ -44,14 +46,20 @@ impl<'a> Lowering<'a, '_> {
     pub fn type_alias(&mut self, it: &TSTypeAliasDeclaration<'a>, site: Site) {
         self.local_name_token(&it.id);
         let id = self.open(site, Kind::Type);
-        let (parameters, body) = self.in_signature(|this| (this.type_parameters(it.type_parameters.as_deref()), this.ty(&it.type_annotation)));
+        let (parameters, body) = self.in_signature(|this| {
+            (this.type_parameters(it.type_parameters.as_deref()), this.ty(&it.type_annotation))
+        });
         self.declare_type(&it.id, site, id, Node::Generic { parameters, body });
     }
 
     fn declare_type(&mut self, name: &BindingIdentifier, site: Site, id: DefId, ty: Node) {
         self.close();
         let (scopes, ty) = (self.scopes_of(Some(name)), self.node(ty));
-        self.declare(scopes, site, Declaration { def: Some(id), spaces: space::TYPE, ty, ..Declaration::default() });
+        self.declare(
+            scopes,
+            site,
+            Declaration { def: Some(id), spaces: space::TYPE, ty, ..Declaration::default() },
+        );
     }
 
     pub fn enumeration(&mut self, it: &TSEnumDeclaration<'a>, site: Site) {
@@ -65,17 +73,33 @@ impl<'a> Lowering<'a, '_> {
             let name = member.id.static_name();
             self.out.token(&name);
             let site = Site::new(&name, member.id.span().start, member.span);
-            let def = self.open_member(site, Kind::Variant, Holder { scope: statics, is_literal: false });
+            let def =
+                self.open_member(site, Kind::Variant, Holder { scope: statics, is_literal: false });
             member.initializer.iter().for_each(|it| _ = self.expression(it, Wanted::default()));
             // A variant with no value of its own takes it from those before it.
             self.close_as_part();
             let value = self.text(&format!("{}.{name}", it.id.name));
             let spaces = space::VALUE | space::TYPE;
-            self.declare_member(statics, &name, Declaration { spaces, ty: value, ..Declaration::of_value(Some(def), value) });
+            self.declare_member(
+                statics,
+                &name,
+                Declaration { spaces, ty: value, ..Declaration::of_value(Some(def), value) },
+            );
         }
         self.blocks.pop();
         self.close();
-        self.declare(scopes, site, Declaration { def: Some(id), spaces: space::ANY, ty: self.primitive, statics, value: self.nothing, is_fallback: false });
+        self.declare(
+            scopes,
+            site,
+            Declaration {
+                def: Some(id),
+                spaces: space::ANY,
+                ty: self.primitive,
+                statics,
+                value: self.nothing,
+                is_fallback: false,
+            },
+        );
     }
 
     /// A literal's members also count as the code of what is around it. An interface's do not.
@@ -85,12 +109,22 @@ impl<'a> Lowering<'a, '_> {
             match member {
                 TSSignature::TSIndexSignature(it) => shape.index = Some(self.index_signature(it)),
                 TSSignature::TSCallSignatureDeclaration(it) => {
-                    let header = Callable::header(it.type_parameters.as_deref(), it.this_param.as_deref(), &it.params, it.return_type.as_deref());
+                    let header = Callable::header(
+                        it.type_parameters.as_deref(),
+                        it.this_param.as_deref(),
+                        &it.params,
+                        it.return_type.as_deref(),
+                    );
                     shape.calls.push(self.function_type(header));
                 }
                 TSSignature::TSConstructSignatureDeclaration(it) => {
                     self.begin(AstType::TSConstructSignatureDeclaration);
-                    let header = Callable::header(it.type_parameters.as_deref(), None, &it.params, it.return_type.as_deref());
+                    let header = Callable::header(
+                        it.type_parameters.as_deref(),
+                        None,
+                        &it.params,
+                        it.return_type.as_deref(),
+                    );
                     shape.constructs.push(self.function_type(header));
                 }
                 TSSignature::TSPropertySignature(it) => {
@@ -103,8 +137,10 @@ impl<'a> Lowering<'a, '_> {
                 }
                 TSSignature::TSMethodSignature(it) => {
                     let member = (&it.key, it.computed, it.span, Kind::Method);
-                    let id = self.signature(member, shape.scope, is_literal, |this, id| this.method_signature(it, shape.scope, id));
- shape.members.push((id, !it.optional && !it.computed));
+                    let id = self.signature(member, shape.scope, is_literal, |this, id| {
+                        this.method_signature(it, shape.scope, id)
+                    });
+                    shape.members.push((id, !it.optional && !it.computed));
                 }
             }
         }
@@ -123,19 +159,35 @@ impl<'a> Lowering<'a, '_> {
         if is_literal || kind == Kind::Field || !self.frames.is_empty() {
             self.out.token(&name);
         }
-        let id = self.open_member(Site::new(&name, key.span().start, span), kind, Holder { scope, is_literal: false });
-        key.as_expression().filter(|_| is_computed).into_iter().for_each(|it| self.visit_expression(it));
+        let id = self.open_member(
+            Site::new(&name, key.span().start, span),
+            kind,
+            Holder { scope, is_literal: false },
+        );
+        key.as_expression()
+            .filter(|_| is_computed)
+            .into_iter()
+            .for_each(|it| self.visit_expression(it));
         let value = self.in_signature(|this| lower(this, id));
-        if is_literal { self.close_as_part() } else { self.close() }
+        if is_literal {
+            self.close_as_part()
+        } else {
+            self.close()
+        }
         self.declare_member(scope, &name, Declaration::of_value(Some(id), value));
- id
+        id
     }
 
     fn method_signature(&mut self, it: &TSMethodSignature<'a>, scope: u32, id: DefId) -> NodeId {
         self.choice(it.kind as u8);
         self.flags(&[it.optional]);
         self.flag(id, if it.optional { Flags::empty() } else { Flags::ABSTRACT });
-        let header = Callable::header(it.type_parameters.as_deref(), it.this_param.as_deref(), &it.params, it.return_type.as_deref());
+        let header = Callable::header(
+            it.type_parameters.as_deref(),
+            it.this_param.as_deref(),
+            &it.params,
+            it.return_type.as_deref(),
+        );
         let function = self.function(header, NONE, self.receiver, Some(id));
         if it.kind == TSMethodSignatureKind::Method {
             self.note_overload(scope, &self.member_name(&it.key, it.computed), id, false);

@@ -42,9 +42,13 @@ impl<'a> Lowering<'a, '_> {
 
     fn lower_type(&mut self, it: &TSType<'a>) -> NodeId {
         let node = match it {
-            TSType::TSTypeReference(it) => return self.type_reference(&it.type_name, it.type_arguments.as_deref(), Role::Type),
+            TSType::TSTypeReference(it) => {
+                return self.type_reference(&it.type_name, it.type_arguments.as_deref(), Role::Type);
+            }
             TSType::TSUnionType(it) => Node::Union(self.types(AstType::TSUnionType, &it.types)),
-            TSType::TSIntersectionType(it) => Node::Intersection(self.types(AstType::TSIntersectionType, &it.types)),
+            TSType::TSIntersectionType(it) => {
+                Node::Intersection(self.types(AstType::TSIntersectionType, &it.types))
+            }
             TSType::TSArrayType(it) => {
                 self.begin(AstType::TSArrayType);
                 Node::Array(self.ty(&it.element_type))
@@ -55,13 +59,26 @@ impl<'a> Lowering<'a, '_> {
                 Node::Shape(self.signatures(&it.members, true))
             }
             TSType::TSFunctionType(it) => {
-                return self.function_type(Callable::header(it.type_parameters.as_deref(), it.this_param.as_deref(), &it.params, Some(&it.return_type)));
+                return self.function_type(Callable::header(
+                    it.type_parameters.as_deref(),
+                    it.this_param.as_deref(),
+                    &it.params,
+                    Some(&it.return_type),
+                ));
             }
             TSType::TSConstructorType(it) => {
                 self.begin(AstType::TSConstructorType);
                 self.flags(&[it.r#abstract]);
-                let header = Callable::header(it.type_parameters.as_deref(), None, &it.params, Some(&it.return_type));
-                Node::Shape(Shape { constructs: vec![self.function_type(header)], ..Shape::default() })
+                let header = Callable::header(
+                    it.type_parameters.as_deref(),
+                    None,
+                    &it.params,
+                    Some(&it.return_type),
+                );
+                Node::Shape(Shape {
+                    constructs: vec![self.function_type(header)],
+                    ..Shape::default()
+                })
             }
             TSType::TSIndexedAccessType(it) => {
                 self.begin(AstType::TSIndexedAccessType);
@@ -87,7 +104,9 @@ impl<'a> Lowering<'a, '_> {
                 self.begin(AstType::TSTypeQuery);
                 let value = match &it.expr_name {
                     TSTypeQueryExprName::TSImportType(it) => self.import_type(it, space::VALUE),
-                    name => name.as_ts_type_name().map_or(NONE, |it| self.type_name(it, space::VALUE, Wanted::role(Role::Type))),
+                    name => name.as_ts_type_name().map_or(NONE, |it| {
+                        self.type_name(it, space::VALUE, Wanted::role(Role::Type))
+                    }),
                 };
                 self.type_arguments(it.type_arguments.as_deref());
                 return value;
@@ -99,7 +118,12 @@ impl<'a> Lowering<'a, '_> {
                 let outer = std::mem::take(&mut self.inferred);
                 let pattern = self.ty(&it.extends_type);
                 let inferred = std::mem::replace(&mut self.inferred, outer);
-                Node::Conditional { check, pattern, inferred, branches: [self.ty(&it.true_type), self.ty(&it.false_type)] }
+                Node::Conditional {
+                    check,
+                    pattern,
+                    inferred,
+                    branches: [self.ty(&it.true_type), self.ty(&it.false_type)],
+                }
             }
             TSType::TSInferType(it) => {
                 self.begin(AstType::TSInferType);
@@ -109,7 +133,9 @@ impl<'a> Lowering<'a, '_> {
             }
             TSType::TSMappedType(it) => {
                 self.begin(AstType::TSMappedType);
-                [it.optional, it.readonly].into_iter().for_each(|it| self.choice(it.map_or(0, |it| 1 + it as u8)));
+                [it.optional, it.readonly]
+                    .into_iter()
+                    .for_each(|it| self.choice(it.map_or(0, |it| 1 + it as u8)));
                 self.flags(&[it.name_type.is_some()]);
                 self.binding_token(&it.key);
                 let keys = self.ty(&it.constraint);
@@ -133,8 +159,13 @@ impl<'a> Lowering<'a, '_> {
 
     fn simple_type(&mut self, it: &TSType<'a>) -> NodeId {
         match it {
-            TSType::TSAnyKeyword(_) | TSType::TSUnknownKeyword(_) | TSType::TSObjectKeyword(_) => NONE,
-            TSType::TSNullKeyword(_) | TSType::TSUndefinedKeyword(_) | TSType::TSVoidKeyword(_) | TSType::TSNeverKeyword(_) => self.nothing,
+            TSType::TSAnyKeyword(_) | TSType::TSUnknownKeyword(_) | TSType::TSObjectKeyword(_) => {
+                NONE
+            }
+            TSType::TSNullKeyword(_)
+            | TSType::TSUndefinedKeyword(_)
+            | TSType::TSVoidKeyword(_)
+            | TSType::TSNeverKeyword(_) => self.nothing,
             TSType::TSThisType(_) => self.receiver.this,
             TSType::TSLiteralType(it) => match &it.literal {
                 TSLiteral::StringLiteral(it) => self.text(&it.value),
@@ -175,7 +206,12 @@ impl<'a> Lowering<'a, '_> {
         self.node(Node::Array(item))
     }
 
-    pub fn type_reference(&mut self, name: &TSTypeName<'a>, arguments: Option<&TSTypeParameterInstantiation<'a>>, role: Role) -> NodeId {
+    pub fn type_reference(
+        &mut self,
+        name: &TSTypeName<'a>,
+        arguments: Option<&TSTypeParameterInstantiation<'a>>,
+        role: Role,
+    ) -> NodeId {
         self.begin(AstType::TSTypeReference);
         let name = self.type_name(name, space::TYPE, Wanted::role(role));
         let arguments = self.type_arguments(arguments);
@@ -193,12 +229,24 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    pub fn qualified_name(&mut self, it: &TSQualifiedName<'a>, space: u8, wanted: Wanted) -> NodeId {
-        let object = self.nested(|this| this.type_name(&it.left, space_before(space), Wanted::role(Role::Type)));
+    pub fn qualified_name(
+        &mut self,
+        it: &TSQualifiedName<'a>,
+        space: u8,
+        wanted: Wanted,
+    ) -> NodeId {
+        let object = self
+            .nested(|this| this.type_name(&it.left, space_before(space), Wanted::role(Role::Type)));
         self.qualify(object, &it.right, space, wanted)
     }
 
-    fn qualify(&mut self, object: NodeId, name: &IdentifierName, space: u8, wanted: Wanted) -> NodeId {
+    fn qualify(
+        &mut self,
+        object: NodeId,
+        name: &IdentifierName,
+        space: u8,
+        wanted: Wanted,
+    ) -> NodeId {
         self.out.token(&name.name);
         let node = self.node(Node::Member { object, name: &name.name, space });
         self.refer(&name.name, name.span.start, node, wanted);
@@ -234,13 +282,24 @@ impl<'a> Lowering<'a, '_> {
         self.begin(AstType::TSTypeParameter);
         self.flags(&[it.r#in, it.out, it.r#const, it.constraint.is_some(), it.default.is_some()]);
         self.binding_token(&it.name);
-        let [constraint, default] = [&it.constraint, &it.default].map(|it| it.as_ref().map_or(NONE, |it| self.ty(it)));
+        let [constraint, default] =
+            [&it.constraint, &it.default].map(|it| it.as_ref().map_or(NONE, |it| self.ty(it)));
         self.declare_type_parameter(&it.name, constraint, default)
     }
 
-    fn declare_type_parameter(&mut self, name: &BindingIdentifier, constraint: NodeId, default: NodeId) -> NodeId {
-        let (ty, scopes) = (self.node(Node::TypeParameter { constraint, default }), self.scopes_of(Some(name)));
-        self.declare_member(scopes.0, OWN, Declaration { spaces: space::TYPE, ty, ..Declaration::default() });
+    fn declare_type_parameter(
+        &mut self,
+        name: &BindingIdentifier,
+        constraint: NodeId,
+        default: NodeId,
+    ) -> NodeId {
+        let (ty, scopes) =
+            (self.node(Node::TypeParameter { constraint, default }), self.scopes_of(Some(name)));
+        self.declare_member(
+            scopes.0,
+            OWN,
+            Declaration { spaces: space::TYPE, ty, ..Declaration::default() },
+        );
         ty
     }
 }

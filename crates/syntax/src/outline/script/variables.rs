@@ -22,18 +22,31 @@ impl<'a> Lowering<'a, '_> {
     pub fn variables(&mut self, it: &VariableDeclaration<'a>, span: Span, export: Export) {
         for (position, variable) in it.declarations.iter().enumerate() {
             let start = if position == 0 { span.start } else { variable.span.start };
-            let end = if position + 1 == it.declarations.len() { span.end } else { variable.span.end };
+            let end =
+                if position + 1 == it.declarations.len() { span.end } else { variable.span.end };
             self.variable(variable, it.kind, Span::new(start, end), export);
         }
     }
 
-    fn variable(&mut self, it: &VariableDeclarator<'a>, keyword: VariableDeclarationKind, span: Span, export: Export) {
+    fn variable(
+        &mut self,
+        it: &VariableDeclarator<'a>,
+        keyword: VariableDeclarationKind,
+        span: Span,
+        export: Export,
+    ) {
         let kind = if keyword.is_const() { Kind::Constant } else { Kind::Variable };
         let name = it.id.get_binding_identifier();
-        let is_fixed = name.and_then(|it| it.symbol_id.get()).is_none_or(|it| !self.scoping.symbol_is_mutated(it));
-        let is_import = is_fixed && export == Export::No && it.type_annotation.is_none() && it.init.as_ref().is_some_and(|it| self.is_import(it));
+        let is_fixed = name
+            .and_then(|it| it.symbol_id.get())
+            .is_none_or(|it| !self.scoping.symbol_is_mutated(it));
+        let is_import = is_fixed
+            && export == Export::No
+            && it.type_annotation.is_none()
+            && it.init.as_ref().is_some_and(|it| self.is_import(it));
         if let Some(name) = name.filter(|_| !is_import) {
-            let is_code = |it: &Expression| it.is_function() || matches!(it, Expression::ClassExpression(_));
+            let is_code =
+                |it: &Expression| it.is_function() || matches!(it, Expression::ClassExpression(_));
             let is_outermost = name.symbol_id.get().is_some_and(|it| self.is_outermost(it));
             if is_outermost || is_fixed && it.init.as_ref().is_some_and(is_code) {
                 return self.defined_variable(it, name, keyword, Site::of(name, span, export));
@@ -55,7 +68,13 @@ impl<'a> Lowering<'a, '_> {
         self.end();
     }
 
-    fn defined_variable(&mut self, it: &VariableDeclarator<'a>, name: &BindingIdentifier<'a>, keyword: VariableDeclarationKind, mut site: Site) {
+    fn defined_variable(
+        &mut self,
+        it: &VariableDeclarator<'a>,
+        name: &BindingIdentifier<'a>,
+        keyword: VariableDeclarationKind,
+        mut site: Site,
+    ) {
         let scopes = self.scopes_of(Some(name));
         self.local_name_token(name);
         let init = it.init.as_ref().map(|value| match self.past_module_exports(value) {
@@ -87,7 +106,9 @@ impl<'a> Lowering<'a, '_> {
         self.out.definition(id).body_at = init.map_or(site.span.end, |it| it.span().start);
         let value = match (function, init) {
             (Some(function), _) => Some(self.named_function(function, ty, scopes, site, id)),
-            (_, Some(value)) => Some(self.with_receiver(Receiver::default(), |this| this.expression(value, Wanted::held().expecting(ty)))),
+            (_, Some(value)) => Some(self.with_receiver(Receiver::default(), |this| {
+                this.expression(value, Wanted::held().expecting(ty))
+            })),
             _ => None,
         };
         self.close();
@@ -95,7 +116,11 @@ impl<'a> Lowering<'a, '_> {
             self.untyped.insert(scopes);
         }
         let value = declared.or(value).unwrap_or(self.nothing);
-        self.declare(scopes, site, Declaration { statics: scopes.statics(), ..Declaration::of_value(Some(id), value) });
+        self.declare(
+            scopes,
+            site,
+            Declaration { statics: scopes.statics(), ..Declaration::of_value(Some(id), value) },
+        );
     }
 
     pub fn pattern(&mut self, it: &BindingPattern<'a>, value: NodeId, outcome: Option<Outcome>) {
@@ -119,9 +144,12 @@ impl<'a> Lowering<'a, '_> {
                 for property in &it.properties {
                     let member = self.key(&property.key, property.computed).map_or(NONE, |name| {
                         let member = self.member(value, &name);
-                        let local = property.value.get_identifier_name().map_or("", |it| it.as_str());
+                        let local =
+                            property.value.get_identifier_name().map_or("", |it| it.as_str());
                         let wanted = match outcome {
-                            Some(Outcome::Imports) => Wanted { alias: local, ..Wanted::role(Role::Import) },
+                            Some(Outcome::Imports) => {
+                                Wanted { alias: local, ..Wanted::role(Role::Import) }
+                            }
                             _ => Wanted::default(),
                         };
                         self.refer(&name, property.key.span().start, member, wanted);
@@ -144,10 +172,19 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn rest(&mut self, it: Option<&BindingRestElement<'a>>, value: NodeId, outcome: Option<Outcome>) {
+    fn rest(
+        &mut self,
+        it: Option<&BindingRestElement<'a>>,
+        value: NodeId,
+        outcome: Option<Outcome>,
+    ) {
         if let Some(rest) = it {
             self.begin(AstType::BindingRestElement);
-            self.pattern(&rest.argument, value, outcome.filter(|it| !matches!(it, Outcome::Imports)));
+            self.pattern(
+                &rest.argument,
+                value,
+                outcome.filter(|it| !matches!(it, Outcome::Imports)),
+            );
         }
     }
 
@@ -160,7 +197,9 @@ impl<'a> Lowering<'a, '_> {
                 let alias = self.node(Node::Alias(value));
                 self.out.bind(scopes.0, OWN, alias);
             }
-            Some(Outcome::Definitions(kind, export)) if name.symbol_id.get().is_some_and(|it| self.is_outermost(it)) => {
+            Some(Outcome::Definitions(kind, export))
+                if name.symbol_id.get().is_some_and(|it| self.is_outermost(it)) =>
+            {
                 let site = Site::of(name, name.span, export);
                 let id = self.open(site, kind);
                 self.close();
@@ -174,7 +213,11 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// Hashes a key, and gives its name unless it is computed.
-    pub fn key(&mut self, key: &PropertyKey<'a>, is_computed: bool) -> Option<std::borrow::Cow<'a, str>> {
+    pub fn key(
+        &mut self,
+        key: &PropertyKey<'a>,
+        is_computed: bool,
+    ) -> Option<std::borrow::Cow<'a, str>> {
         let name = key_name(key, is_computed);
         match &name {
             Some(name) => self.out.token(name),

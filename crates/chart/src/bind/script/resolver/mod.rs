@@ -95,7 +95,9 @@ impl<'c> Resolver<'c> {
         }
         let found = self.search(folder, specifier).map(|module| {
             let mut files = module.files.to_vec();
-            files.sort_by_key(|it| (self.chart.dialect(*it) == Dialect::JavaScript) != is_javascript);
+            files.sort_by_key(|it| {
+                (self.chart.dialect(*it) == Dialect::JavaScript) != is_javascript
+            });
             Module { files: files.into(), ..module }
         });
         self.modules.entry(key).or_insert(found).clone()
@@ -106,23 +108,34 @@ impl<'c> Resolver<'c> {
             let path = join(folder, specifier);
             let is_folder = specifier.ends_with(['/', '.']);
             let found = if is_folder { self.folder(&path) } else { self.path(&path) };
-            return found.or_else(|| self.source_of_built(&path)).ok_or_else(|| self.cause_of_absence(&path));
+            return found
+                .or_else(|| self.source_of_built(&path))
+                .ok_or_else(|| self.cause_of_absence(&path));
         }
         if let Some(module) = self.by_config(folder, specifier) {
             return Ok(module);
         }
         // No package has such a name, so it is an alias that only a bundler knows.
         let is_alias = specifier.starts_with(['~', '#', '/', '$']) || specifier.starts_with("@/");
-        self.by_package(folder, specifier).unwrap_or(Err(if is_alias { Cause::Dynamic } else { Cause::External }))
+        self.by_package(folder, specifier).unwrap_or(Err(if is_alias {
+            Cause::Dynamic
+        } else {
+            Cause::External
+        }))
     }
 
     /// A folder with no source in it may be one that is built or ignored.
     fn cause_of_absence(&self, path: &str) -> Cause {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-        let is_code = !name.contains('.') || Dialect::of(name.as_bytes()).is_some_and(|it| it != Dialect::Manifest);
+        let is_code = !name.contains('.')
+            || Dialect::of(name.as_bytes()).is_some_and(|it| it != Dialect::Manifest);
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let is_built = ["dist", "build", "lib", "out", "generated", "package"].contains(&name);
-        if is_code && !is_built && self.chart.files_below(&prefix).len() > 0 { Cause::Missing } else { Cause::Dynamic }
+        if is_code && !is_built && self.chart.files_below(&prefix).len() > 0 {
+            Cause::Missing
+        } else {
+            Cause::Dynamic
+        }
     }
 
     fn path(&mut self, path: &str) -> Option<Module> {
@@ -130,13 +143,19 @@ impl<'c> Resolver<'c> {
     }
 
     fn file(&self, path: &str) -> Option<Module> {
-        let is_script = |it: &FileId| self.chart.dialect(*it).language().is_some_and(|it| it.ends_with("Script"));
+        let is_script = |it: &FileId| {
+            self.chart.dialect(*it).language().is_some_and(|it| it.ends_with("Script"))
+        };
         EXTENSIONS.iter().find_map(|(written, tried)| {
             let stem = path.strip_suffix(written)?;
-            let mut found = tried.iter().filter_map(|it| self.chart.file_at(&format!("{stem}{it}"))).filter(is_script);
+            let mut found = tried
+                .iter()
+                .filter_map(|it| self.chart.file_at(&format!("{stem}{it}")))
+                .filter(is_script);
             let first = found.next()?;
             let is_described = |it: &FileId| self.chart.dialect(*it) == Dialect::JavaScript;
-            let described = (self.chart.dialect(first) == Dialect::Declarations).then(|| found.find(is_described));
+            let described = (self.chart.dialect(first) == Dialect::Declarations)
+                .then(|| found.find(is_described));
             Module::of([first].into_iter().chain(described.flatten()).collect())
         })
     }
@@ -149,10 +168,17 @@ impl<'c> Resolver<'c> {
     /// Null for one that cannot be read.
     fn manifest(&mut self, file: FileId) -> Rc<Value> {
         let parse = |text| jsonc_parser::parse_to_serde_value(text, &Default::default()).ok();
-        self.manifests.entry(file).or_insert_with(|| Rc::new(self.chart.manifest(file).and_then(parse).unwrap_or_default())).clone()
+        self.manifests
+            .entry(file)
+            .or_insert_with(|| {
+                Rc::new(self.chart.manifest(file).and_then(parse).unwrap_or_default())
+            })
+            .clone()
     }
 
     fn nearest(&self, folder: &str, names: &[&str]) -> Option<FileId> {
-        upwards(folder).find_map(|folder| names.iter().find_map(|name| self.chart.file_at(&join(folder, name))))
+        upwards(folder).find_map(|folder| {
+            names.iter().find_map(|name| self.chart.file_at(&join(folder, name)))
+        })
     }
 }

@@ -11,7 +11,8 @@ use crate::{FileId, Grade};
 const MOST_EXTENDED: usize = 16;
 
 /// Where bundlers put what they make of `src`, longest first.
-const USUAL_OUTPUT: [&str; 9] = ["dist/esm", "dist/cjs", "dist/types", "dist/src", "build/src", "dist", "build", "lib", "out"];
+const USUAL_OUTPUT: [&str; 9] =
+    ["dist/esm", "dist/cjs", "dist/types", "dist/src", "build/src", "dist", "build", "lib", "out"];
 
 /// Folders are from the top of the tree.
 #[derive(Default)]
@@ -36,14 +37,25 @@ impl<'c> Resolver<'c> {
             let (manifest, folder) = (self.manifest(file), folder_of(self.chart.path(file)));
             let options = &manifest["compilerOptions"];
             let Config { base_url, paths, out_dir, declaration_dir, root_dir } = &mut config;
-            for (key, slot) in [("baseUrl", base_url), ("outDir", out_dir), ("declarationDir", declaration_dir), ("rootDir", root_dir)] {
-                let place = |path: &str| path.strip_prefix("${configDir}").map_or_else(|| join(folder, path), |it| join(own_folder, it));
+            for (key, slot) in [
+                ("baseUrl", base_url),
+                ("outDir", out_dir),
+                ("declarationDir", declaration_dir),
+                ("rootDir", root_dir),
+            ] {
+                let place = |path: &str| {
+                    path.strip_prefix("${configDir}")
+                        .map_or_else(|| join(folder, path), |it| join(own_folder, it))
+                };
                 *slot = slot.take().or_else(|| options[key].as_str().map(place));
             }
-            *paths = paths.take().or_else(|| Some((options.get("paths")?.clone(), folder.to_owned())));
+            *paths =
+                paths.take().or_else(|| Some((options.get("paths")?.clone(), folder.to_owned())));
             let extended = &manifest["extends"];
-            let extended = extended.as_array().map_or(std::slice::from_ref(extended), Vec::as_slice);
-            waiting.extend(extended.iter().filter_map(|it| self.config_named(folder, it.as_str()?)));
+            let extended =
+                extended.as_array().map_or(std::slice::from_ref(extended), Vec::as_slice);
+            waiting
+                .extend(extended.iter().filter_map(|it| self.config_named(folder, it.as_str()?)));
         }
         self.configs.entry(file).or_insert(Rc::new(config)).clone()
     }
@@ -51,9 +63,13 @@ impl<'c> Resolver<'c> {
     fn config_named(&mut self, folder: &'c str, name: &str) -> Option<FileId> {
         let path = match name.starts_with('.') {
             true => join(folder, name),
-            false => self.package_of(folder, name).map(|(package, rest)| join(folder_of(self.chart.path(package)), &rest))?,
+            false => self
+                .package_of(folder, name)
+                .map(|(package, rest)| join(folder_of(self.chart.path(package)), &rest))?,
         };
-        [path.clone(), format!("{path}.json"), join(&path, "tsconfig.json")].iter().find_map(|it| self.chart.file_at(it))
+        [path.clone(), format!("{path}.json"), join(&path, "tsconfig.json")]
+            .iter()
+            .find_map(|it| self.chart.file_at(it))
     }
 
     pub(super) fn by_config(&mut self, folder: &'c str, specifier: &str) -> Option<Module> {
@@ -62,7 +78,10 @@ impl<'c> Resolver<'c> {
         // A file that only lists others leaves the options to those beside it.
         let references = manifest["references"].as_array().into_iter().flatten();
         let mut files = vec![nearest];
-        files.extend(references.filter_map(|it| self.config_named(top, &format!("./{}", it["path"].as_str()?))));
+        files.extend(
+            references
+                .filter_map(|it| self.config_named(top, &format!("./{}", it["path"].as_str()?))),
+        );
         files.retain(|it| folder_of(self.chart.path(*it)) == top);
         files.into_iter().find_map(|file| {
             let config = self.config(file);
@@ -86,18 +105,26 @@ impl<'c> Resolver<'c> {
         let package = folder_of(self.chart.path(self.nearest(path, &["package.json"])?));
         let stem = EXTENSIONS.iter().find_map(|(written, _)| path.strip_suffix(written))?;
         let source = |this: &Self, output: &str, root: &str| {
-            let rest = stem.strip_prefix(output).filter(|it| it.is_empty() || it.starts_with('/'))?;
+            let rest =
+                stem.strip_prefix(output).filter(|it| it.is_empty() || it.starts_with('/'))?;
             this.file(&join(root, rest)).or_else(|| this.file(&join(&join(root, rest), "index")))
         };
         for file in self.chart.files_below(&join(package, "tsconfig")) {
             let config = self.config(file);
-            let roots = config.root_dir.clone().map_or_else(|| vec![join(package, "src"), package.to_owned()], |it| vec![it]);
+            let roots = config
+                .root_dir
+                .clone()
+                .map_or_else(|| vec![join(package, "src"), package.to_owned()], |it| vec![it]);
             let mut outputs = config.out_dir.iter().chain(&config.declaration_dir);
-            if let Some(module) = outputs.find_map(|output| roots.iter().find_map(|root| source(self, output, root))) {
+            if let Some(module) =
+                outputs.find_map(|output| roots.iter().find_map(|root| source(self, output, root)))
+            {
                 return Some(module);
             }
         }
-        let usual = USUAL_OUTPUT.iter().find_map(|output| source(self, &join(package, output), &join(package, "src")))?;
+        let usual = USUAL_OUTPUT
+            .iter()
+            .find_map(|output| source(self, &join(package, output), &join(package, "src")))?;
         Some(Module { grade: Grade::Modeled, ..usual })
     }
 }
