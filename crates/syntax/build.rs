@@ -18,7 +18,8 @@ fn hash(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
     if path.is_file() {
         return fs::read(path).map(|bytes| bytes.hash(hasher));
     }
-    let mut inside = fs::read_dir(path)?.map(|it| Ok(it?.path())).collect::<io::Result<Vec<_>>>()?;
+    let mut inside =
+        fs::read_dir(path)?.map(|it| Ok(it?.path())).collect::<io::Result<Vec<_>>>()?;
     inside.sort();
     inside.iter().try_for_each(|path| hash(path, hasher))
 }

@@ -36,8 +36,14 @@ pub fn measure(fixtures: &mut Fixtures) -> Result<Line> {
         ensure!(whole.count() == SESSIONS, "the import left something out:\n{records}");
         Ok(time)
     };
-    let (row, time) = (format!("{NAME}, {} MB", bytes / 1_000_000), race(5, &mut [Box::new(import)])?[0]);
-    Ok(Line::new(&row, time, ("100 MB/s", Duration::from_secs_f64(bytes as f64 / BYTES_A_SECOND)), 1.0))
+    let (row, time) =
+        (format!("{NAME}, {} MB", bytes / 1_000_000), race(5, &mut [Box::new(import)])?[0]);
+    Ok(Line::new(
+        &row,
+        time,
+        ("100 MB/s", Duration::from_secs_f64(bytes as f64 / BYTES_A_SECOND)),
+        1.0,
+    ))
 }
 
 /// A Claude Code session. As in a real one, each output is there twice and most rows are not calls.

@@ -37,7 +37,12 @@ impl Figure {
 }
 
 impl Line {
-    pub fn new<F: Into<Figure>>(row: &str, ours: F, (baseline, theirs): (&str, F), budget: f64) -> Self {
+    pub fn new<F: Into<Figure>>(
+        row: &str,
+        ours: F,
+        (baseline, theirs): (&str, F),
+        budget: f64,
+    ) -> Self {
         Self {
             row: row.to_owned(),
             ours: ours.into(),

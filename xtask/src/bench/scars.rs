@@ -125,6 +125,7 @@ fn backtest(kind: &str, place: &Place) -> Result<Line> {
         );
         Ok(time)
     };
-    let (row, time) = (format!("backtest of 100,000 {kind} steps"), race(3, &mut [Box::new(propose)])?[0]);
+    let (row, time) =
+        (format!("backtest of 100,000 {kind} steps"), race(3, &mut [Box::new(propose)])?[0]);
     Ok(Line::new(&row, time, ("2 s", Duration::from_secs(2)), 1.0))
 }

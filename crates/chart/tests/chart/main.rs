@@ -5,3 +5,6 @@
 mod diff;
 mod fixture;
 mod store;
+mod python_facts;
+mod python_names;
+mod python_types;

@@ -72,7 +72,8 @@ fn uses_are_graded_and_the_rest_are_possible() {
 #[test]
 fn a_name_is_any_unique_suffix_or_a_place() {
     let user = shop();
-    for name in ["total", "cart.Cart.total", "Cart::total", "shop/cart.py:6", "cart.py:Cart.total"] {
+    for name in ["total", "cart.Cart.total", "Cart::total", "shop/cart.py:6", "cart.py:Cart.total"]
+    {
         shows(&user.run(&["chart", "resolve", name]), &["shop.cart.Cart.total\tmethod\t"]);
     }
     shows(&user.run(&["uses", "totl"]), &["shop.cart.Cart.total", "exit 2"]);
@@ -118,8 +119,12 @@ fn history_follows_a_rename_and_a_move() {
     user.git(&["mv", "shop/tax.py", "shop/state.py"]);
     let log = ask(&user, "chart log duty");
     let steps = log.as_array().unwrap().iter().map(|it| json!([it["subject"], it["changes"][0]]));
-    let expected =
-        json!([[null, "moved"], ["Rename it", "renamed"], ["Raise it", "body"], ["Open the shop", "added"]]);
+    let expected = json!([
+        [null, "moved"],
+        ["Rename it", "renamed"],
+        ["Raise it", "body"],
+        ["Open the shop", "added"]
+    ]);
     assert_eq!(Value::from_iter(steps), expected);
     assert_eq!(
         user.run(&["chart", "diff", "HEAD~", "HEAD"]),
