@@ -4,7 +4,7 @@
 
 mod diff;
 mod fixture;
-mod store;
 mod python_facts;
 mod python_names;
 mod python_types;
+mod store;

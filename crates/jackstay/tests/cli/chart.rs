@@ -203,5 +203,6 @@ fn watch_prints_each_change() {
     std::fs::rename(user.repo.join("new.tmp"), user.repo.join("shop/cart.py")).unwrap();
     let line = BufReader::new(watch.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     assert_eq!(line, "body\tmethod\tshop.cart.Cart.total\tshop/cart.py:5\t-");
-    assert!(watch.wait().unwrap().success(), "it ends with its reader");
+    user.write("shop/cart.py", CART);
+    assert!(watch.wait().unwrap().success(), "it ends once nobody reads what it writes");
 }

@@ -42,11 +42,6 @@ impl User {
             [&["propose", "--rule", rule, "--why", WHY, "--preventive", "--accept"], more];
         self.scar(&arguments.concat())["scar"]["id"].as_str().unwrap().to_owned()
     }
-
-    fn commit(&self) {
-        self.git(&["add", "--all"]);
-        self.git(&["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-m", "More"]);
-    }
 }
 
 fn file_of(id: &str) -> String {
@@ -99,7 +94,7 @@ fn an_accepted_scar_holds_in_every_worktree_folder_and_branch_until_it_is_retire
     let places = [user.repo.clone(), user.repo.join("deep/er"), user.home.join("second")];
     assert!(places.iter().all(|place| user.refuses_in(place)));
 
-    user.commit();
+    user.commit("Add scars");
     user.git(&["clone", ".", "../clone"]);
     assert!(user.refuses_in(&user.home.join("clone")));
     user.git(&["checkout", "old"]);
@@ -122,7 +117,7 @@ fn a_removed_scar_is_gone_even_where_another_worktree_has_its_file() {
     assert_eq!((user.scar(&["list"])["scars"].clone(), user.refuses()), (json!([]), false));
 
     user.accept(RULE, &[]);
-    user.commit();
+    user.commit("Add scars");
     user.git(&["worktree", "add", "../second"]);
     user.scar(&["remove", &id]);
     assert!(!user.refuses() && !user.refuses_in(&user.home.join("second")));
