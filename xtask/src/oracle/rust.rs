@@ -19,8 +19,7 @@ pub const LANGUAGE: Language = Language {
 };
 
 /// Every feature is on. Nothing is built, so no build script or procedural macro is run.
-const SETTINGS: &str =
-    r#"{"cargo":{"features":"all","buildScripts":{"overrideCommand":["true"]}}}"#;
+const SETTINGS: &str = r#"{"cargo":{"features":"all","cfgs":["debug_assertions"],"buildScripts":{"overrideCommand":["true"]}}}"#;
 
 fn fetch(release: &str, folder: &Path) -> Result<()> {
     let (name, version) = release.split_once('@').context("expected `NAME@VERSION`")?;
@@ -67,7 +66,8 @@ fn ask(project: &Path) -> Result<Vec<Occurrence>> {
         tools::write(&settings, SETTINGS)?;
         let mut analyzer = Command::new("rust-analyzer");
         analyzer.arg("scip").arg(project).arg("--config-path").arg(settings);
-        tools::run(analyzer.arg("--output").arg(&index))?;
+        let output = analyzer.arg("--output").arg(&index).output()?;
+        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     }
     let bytes = fs::read(&index)?;
     let documents = scip::documents(&bytes).context("the index is damaged: delete it")?;
@@ -91,6 +91,8 @@ fn ask(project: &Path) -> Result<Vec<Occurrence>> {
             let at = starts.get(it.line as usize).unwrap_or(&0) + it.column as usize;
             let meaning = match declared.get(it.symbol) {
                 _ if !text.get(at..).is_some_and(starts_with_name) => continue,
+                // In `Point { x }` it gives the variable, and says nothing of the field.
+                _ if it.symbol.starts_with("local ") && is_shorthand(&text, at) => continue,
                 _ if it.symbol.starts_with("local ") => Meaning::Local,
                 Some(places) => Meaning::Defined(places.clone()),
                 // It gives no place for a tuple's field, or for what a macro has made.
@@ -109,4 +111,17 @@ fn ask(project: &Path) -> Result<Vec<Occurrence>> {
 fn starts_with_name(text: &str) -> bool {
     let word = text.split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or_default();
     !["", "crate", "super", "self", "Self", "await"].contains(&word)
+}
+
+/// Whether the name at that place stands alone in a list between braces.
+fn is_shorthand(text: &str, at: usize) -> bool {
+    let after = text[at..].trim_start_matches(|it: char| it.is_alphanumeric() || it == '_');
+    let mut depth = 0;
+    let open = text[..at].bytes().rfind(|byte| {
+        depth += i32::from(b")]}".contains(byte)) - i32::from(b"([{".contains(byte));
+        depth < 0
+    });
+    open == Some(b'{')
+        && after.trim_start().starts_with([',', '}'])
+        && !text[..at].trim_end().ends_with(':')
 }

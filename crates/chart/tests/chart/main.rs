@@ -6,3 +6,6 @@ mod fixture;
 mod python_facts;
 mod python_names;
 mod python_types;
+mod rust_facts;
+mod rust_paths;
+mod rust_types;

@@ -77,20 +77,18 @@ impl<'c> Rust<'c> {
     }
 
     /// Whether the picks are one thing under several `cfg`s.
-    pub(super) fn are_twins(&self, found: &[Pick]) -> bool {
-        let is_conditional = |it: &Pick| self.flags(it.def).contains(Flags::CONDITIONAL);
-        let aspect = |it: &Pick| {
-            self.facts(it.def.file)
-                .definition(self.container(it.def).id)
-                .map(|own| self.facts(it.def.file).text(own.aspect))
+    pub(super) fn are_twins(&mut self, found: &[Pick]) -> bool {
+        let mut header = |pick: &Pick| {
+            let container = self.container(pick.def);
+            let (detail, values) = (self.detail(container), self.values_of(container, &[]));
+            let parts = self.types_of(container.file, &[detail.ty, detail.implemented]);
+            Vec::from_iter(parts.into_iter().map(|it| self.substituted(it, &values)))
         };
-        found.iter().all(|it| {
-            it.def == found[0].def
-                || aspect(it) == aspect(&found[0])
-                    && (is_conditional(it)
-                        || is_conditional(&found[0])
-                        || it.def.file != found[0].def.file && !it.is_dispatched)
-        })
+        let [first, others @ ..] = found else { return true };
+        others.iter().all(|it| it.def == first.def)
+            || others.iter().all(|it| header(it) == header(first))
+                && (!first.is_dispatched
+                    || found.iter().any(|it| self.flags(it.def).contains(Flags::CONDITIONAL)))
     }
 
     /// Whether the path goes through a type or a trait, and not only through modules.

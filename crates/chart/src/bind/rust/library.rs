@@ -43,7 +43,7 @@ pub fn is_among(words: &str, name: &str) -> bool {
 pub fn find(name: &str, is_standard: bool) -> Option<Def> {
     let name = match name {
         "FnMut" | "FnOnce" => "Fn",
-        "DoubleEndedIterator" | "ExactSizeIterator" if is_standard => "Iterator",
+
         "Mutex" | "RwLock" if is_standard => "Mutex",
         "Mutex" | "RwLock" => "Lock",
         "MutexGuard" | "RwLockReadGuard" | "RwLockWriteGuard" | "Lazy" | "LazyLock"

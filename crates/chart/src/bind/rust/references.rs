@@ -1,13 +1,13 @@
 //! From a reference to its edge.
 
-use jackstay_syntax::facts::{Kind, NodeId, Reference, Role};
+use jackstay_syntax::facts::{NodeId, Reference, Role};
 use jackstay_syntax::outline::rust::nodes::{Entry, Node, Path, Space};
 
 use super::Rust;
 use super::library::{LIBRARY, PRIMITIVES, is_among};
 use super::methods::Query;
 use super::scopes::{Found, Target};
-use super::types::Head;
+use super::types::{Head, UNKNOWN};
 use crate::{Cause, Def, Edge, FileId, Grade};
 
 fn edge(targets: impl IntoIterator<Item = Def>, grade: Grade) -> Result<Edge, Cause> {
@@ -62,11 +62,13 @@ impl<'c> Rust<'c> {
         given: &[NodeId],
     ) -> Result<Edge, Cause> {
         if self.is_associated(file, path) {
-            let chosen = self.chosen(file, node, given, Grade::Proven);
-            return match chosen {
-                Ok(edge) if self.kind(edge.target) != Some(Kind::Type) => Ok(edge),
-                _ if path.space == Space::Type => self.type_member(file, path).or(chosen),
-                _ => chosen,
+            let of =
+                if path.space == Space::Type { self.trait_of_member(file, path) } else { UNKNOWN };
+            return match self.head(of) {
+                // An associated type is the trait's, however it is reached.
+                Head::Def(def) => edge(self.members(def, path.name), Grade::Proven),
+                Head::Unknown => self.chosen(file, node, given, Grade::Proven),
+                _ => Err(Cause::External),
             };
         }
         let found = match self.resolve(file, node, path.space) {
@@ -80,15 +82,6 @@ impl<'c> Rust<'c> {
         let is_primitive =
             role == Role::Type && is_among(PRIMITIVES, path.name) && path.parent == NodeId::NONE;
         if is_primitive && self.is_module(edge.target) { Err(Cause::Ambiguous) } else { Ok(edge) }
-    }
-
-    /// An associated type, which is the trait's however it is reached.
-    fn type_member(&mut self, file: FileId, path: &Path<'c>) -> Result<Edge, Cause> {
-        let of = self.trait_of_member(file, path);
-        match self.head(of) {
-            Head::Def(def) => edge(self.members(def, path.name), Grade::Proven),
-            _ => Err(Cause::External),
-        }
     }
 
     fn chosen(

@@ -123,7 +123,16 @@ impl<'c> Rust<'c> {
     pub(super) fn may_implement(&mut self, ty: Ty, wanted: Head<'c>) -> bool {
         let is_known = match wanted {
             Head::Def(def) if def.file == LIBRARY => match self.name(def) {
-                "Fn" => matches!(self.head(self.peeled(ty)), Head::Def(def) if def.file != LIBRARY),
+                "Fn" => {
+                    let held = self.dereferences(ty).pop().unwrap_or_default();
+                    let is_unseen = matches!(
+                        self.head(held),
+                        Head::Unknown | Head::Closure(..) | Head::Function(_)
+                    );
+                    return is_unseen
+                        || self.is_foreign(held)
+                        || self.bound_on(held, wanted).is_some();
+                }
                 name => matches!(name, "Iterator" | "Future") && !self.is_foreign(ty),
             },
             head => matches!(head, Head::Def(_)),

@@ -155,7 +155,10 @@ impl<'c> Rust<'c> {
                     Head::Def(def) if def.file == LIBRARY => {
                         self.library_member(step, "Index", "Output").known()
                     }
-                    Head::Def(_) => self.associated_type(step, of, "Output").known(),
+                    Head::Def(_) => {
+                        let exact = self.associated_type(step, of, "Output").known();
+                        exact.or_else(|| self.library_member(step, "Index", "Output").known())
+                    }
                     _ => None,
                 })?
             }
@@ -223,22 +226,27 @@ impl<'c> Rust<'c> {
 
     /// The trait that `T::Name` takes its type from, where the path or its surroundings say.
     pub(super) fn trait_of_member(&mut self, file: FileId, path: &Path<'c>) -> Ty {
-        match self.node(file, path.parent) {
-            Some(Node::Qualified(_, of)) => self.type_of(file, of),
-            Some(Node::Own(id)) if self.member(Def { file, id }, path.name).is_some() => {
+        let (stated, is_sure) = match self.node(file, path.parent) {
+            Some(Node::Qualified(_, of)) => (self.type_of(file, of), true),
+            Some(Node::Own(id)) => {
                 let implemented = self.detail(Def { file, id }).implemented;
-                self.type_of(file, implemented)
+                (
+                    self.type_of(file, implemented),
+                    self.member(Def { file, id }, path.name).is_some(),
+                )
             }
-            Some(Node::Parameter(_)) => {
-                let base = self.type_of(file, path.parent);
-                let bounds = self.bounds(base);
-                let declaring = bounds.iter().map(|it| self.head(*it)).find(
-                    |it| matches!(it, Head::Def(def) if self.member(*def, path.name).is_some()),
-                );
-                declaring.map_or(UNKNOWN, |it| self.make(it, &[]))
-            }
-            _ => UNKNOWN,
-        }
+            _ => (UNKNOWN, false),
+        };
+        let base = match stated.known() {
+            Some(stated) => self.make(Head::Bounds, &[stated]),
+            None => self.type_of(file, path.parent),
+        };
+        let declares = |this: &Self, it: Ty| matches!(this.head(it), Head::Def(def) if this.kind(def) == Some(Kind::Trait) && this.member(def, path.name).is_some());
+        let declaring = self.bounds(base).iter().copied().find(|it| declares(self, *it));
+        let of = declaring.unwrap_or(if is_sure { stated } else { UNKNOWN });
+        let mut arguments = self.arguments(of).to_vec();
+        arguments.retain(|it| !matches!(self.head(*it), Head::Equals(_)));
+        self.make(self.head(of), &arguments)
     }
 
     /// The struct or variant that a literal or a pattern names.

@@ -13,10 +13,11 @@ use crate::facts::{Arguments, NodeId, Role};
 const MOST_EARLIER_ARGUMENTS: usize = 16;
 
 impl<'t> Lowering<'t> {
-    pub(super) fn call(&mut self, it: Syntax<'t>) -> NodeId {
+    /// `implementer` is the `Self` of a call of `Default::default`.
+    pub(super) fn call(&mut self, it: Syntax<'t>, implementer: NodeId) -> NodeId {
         let usage = self.usage(it);
         self.trimmings(it);
-        let callee = match it.nodes().next() {
+        let mut callee = match it.nodes().next() {
             Some(callee) => {
                 match callee.child(PATH).filter(|_| callee.kind() == PATH_EXPR && !callee.has(ATTR))
                 {
@@ -28,6 +29,11 @@ impl<'t> Lowering<'t> {
             }
             None => Unreferred::default(),
         };
+        if let Some((name, at)) = callee.name.filter(|_| implementer != NodeId::NONE) {
+            let of = self.builtin("Default", &[]);
+            let parent = self.node(Node::Qualified(implementer, of));
+            callee.node = self.node(Node::Path(self.segment(parent, name, at, Space::Value)));
+        }
         self.arguments(it, callee, usage).0
     }
 
@@ -113,6 +119,7 @@ impl<'t> Lowering<'t> {
     pub(super) fn expecting(&mut self, it: Syntax<'t>, expected: NodeId) -> NodeId {
         match it.kind() {
             CLOSURE_EXPR => self.framed(CLOSURE_EXPR, |this| this.closure(it, expected)),
+            CALL_EXPR if is_default(it) => self.framed(CALL_EXPR, |this| this.call(it, expected)),
             REF_EXPR if needs_expectation(it) => self.framed(REF_EXPR, |this| {
                 this.trimmings(it);
                 it.nodes().next().map_or(NodeId::NONE, |inner| this.expecting(inner, expected))
@@ -148,7 +155,8 @@ impl<'t> Lowering<'t> {
             let value = field.nodes().last().filter(|_| field.kind() == RECORD_EXPR_FIELD);
             let name = value.and_then(|value| field.child(NAME_REF).or(value.last_name()));
             let (Some(value), Some(name)) = (value, name) else {
-                self.walk(field);
+                // That after `..` is of the same type.
+                self.expecting(field, path);
                 continue;
             };
             field.all(ATTR).for_each(|it| self.attribute(it));
@@ -162,5 +170,9 @@ impl<'t> Lowering<'t> {
 }
 
 fn needs_expectation(it: Syntax) -> bool {
-    it.kind() == CLOSURE_EXPR || it.kind() == REF_EXPR && it.has(CLOSURE_EXPR)
+    it.kind() == CLOSURE_EXPR || it.kind() == REF_EXPR && it.has(CLOSURE_EXPR) || is_default(it)
+}
+
+fn is_default(it: Syntax) -> bool {
+    it.text() == "Default::default()"
 }

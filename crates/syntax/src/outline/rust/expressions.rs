@@ -11,7 +11,7 @@ impl<'t> Lowering<'t> {
     pub(super) fn expression(&mut self, it: Syntax<'t>) -> NodeId {
         match it.kind() {
             PATH_EXPR | FIELD_EXPR => self.place(it, Role::Read),
-            CALL_EXPR => self.call(it),
+            CALL_EXPR => self.call(it, NodeId::NONE),
             METHOD_CALL_EXPR => self.method_call(it),
             RECORD_EXPR => self.record(it),
             CLOSURE_EXPR => self.closure(it, NodeId::NONE),
@@ -68,7 +68,7 @@ impl<'t> Lowering<'t> {
         let part = |at: usize| parts.get(at).copied().unwrap_or_default();
         match it.kind() {
             TUPLE_EXPR => self.builtin(nodes::TUPLE, &parts),
-            RANGE_EXPR => self.builtin("Range", &[part(0)]),
+            RANGE_EXPR => self.builtin(range_type(it), &[part(0)]),
             INDEX_EXPR => self.derived(part(0), |base| Node::Indexed(base, part(1))),
             _ => {
                 self.out.tag(it.has(SEMICOLON).into());
@@ -226,6 +226,18 @@ fn may_declare_items(statement: Syntax) -> bool {
         EXPR_STMT | MACRO_EXPR => statement.nodes().any(may_declare_items),
         MACRO_CALL => !super::macros::is_standard(statement.last_name().map_or("", Syntax::name)),
         _ => false,
+    }
+}
+
+fn range_type(it: Syntax) -> &'static str {
+    let has_start = it.children().next().is_some_and(|first| !first.is_token());
+    match (has_start, it.nodes().count() > usize::from(has_start), it.has(DOT2EQ)) {
+        (true, _, true) => "RangeInclusive",
+        (false, _, true) => "RangeToInclusive",
+        (true, true, _) => "Range",
+        (true, false, _) => "RangeFrom",
+        (false, true, _) => "RangeTo",
+        (false, false, _) => "RangeFull",
     }
 }
 

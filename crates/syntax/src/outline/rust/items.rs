@@ -129,7 +129,10 @@ impl<'t> Lowering<'t> {
         if syntax.kind() == STRUCT && !syntax.has(RECORD_FIELD_LIST) {
             self.declare(syntax, name, Meaning::Item(id, Space::Value));
         }
-        if attributes.has("macro_export") {
+        // The macro around it may add the attribute.
+        let may_be_exported =
+            syntax.kind() == MACRO_RULES && !super::macros::is_transparent(self.context.wrapper);
+        if attributes.has("macro_export") || may_be_exported {
             self.index_definition(Index::Exports, name, id);
             self.out.definition(id).flags |= Flags::PUBLIC;
         }

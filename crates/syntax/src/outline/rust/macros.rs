@@ -35,7 +35,7 @@ pub fn is_standard(name: &str) -> bool {
 }
 
 /// Whether it is known to declare just the items that are read in it.
-fn is_transparent(name: &str) -> bool {
+pub fn is_transparent(name: &str) -> bool {
     name.starts_with("cfg_")
         || matches!(
             name,

@@ -60,7 +60,19 @@ impl<'t> Lowering<'t> {
         };
         let node =
             self.node(Node::Path(Path { is_loose: path.is_loose || local.is_some(), ..path }));
+        self.associated_names(segment, node);
         Unreferred { node, name: (word.has(IDENT) && !name.is_empty()).then_some((name, at)) }
+    }
+
+    /// Records the `Item` of `Trait<Item = T>`.
+    fn associated_names(&mut self, segment: Syntax<'t>, of: NodeId) {
+        let equations = segment.all(GENERIC_ARG_LIST).flat_map(|it| it.all(ASSOC_TYPE_ARG));
+        for name in equations.filter_map(|it| it.child(NAME_REF)) {
+            let parent = self.node(Node::Qualified(NodeId::NONE, of));
+            let node =
+                self.node(Node::Path(self.segment(parent, name.name(), name.start(), Space::Type)));
+            self.out.refer(name.name(), name.start(), Role::Type, node);
+        }
     }
 
     /// `<T>` or `<T as Trait>`
