@@ -101,7 +101,7 @@ impl<'a> Lowering<'a> {
         let is_dataclass = decorated.dataclass.is_some_and(|it| switch(it, "init") != Some(false));
         let is_decorated = !decorated.unknown.is_empty();
         detail.has_made_constructor = is_dataclass || decorated.may_write_constructor;
-        detail.is_dynamic = state.is_dynamic || is_decorated;
+        detail.is_dynamic = state.is_dynamic || is_decorated || class.bases().iter().any(|it| last_name(it) == "Protocol");
         if (is_dataclass || is_tuple) && !has_own_constructor {
             state.parameters.sort_by_key(|it| it.passing == Passing::Name);
             for it in &state.parameters {

@@ -40,7 +40,7 @@ pub(super) struct Variable<'a> {
     /// Its last definition was an overload, which the next one adds to.
     pub is_overloaded: bool,
     pub annotation: NodeId,
-    /// If it is a variable of a module or a class.
+    /// What a further assignment in a module or a class refers to.
     pub definition: Option<DefId>,
     /// Its scope in the table and the node for that, once all of its values have been asked for.
     pub late: Option<(u32, NodeId)>,

@@ -130,7 +130,8 @@ impl<'a> Lowering<'a> {
             self.out.bind(FIXTURES, given.unwrap_or(name), value);
         }
         let is_overload = self.out.definition(id).flags.contains(Flags::OVERLOAD);
-        let found = self.find(name).map(|it| &mut self.flow.variables[it.slot]);
+        let mut found = self.find(name).map(|it| &mut self.flow.variables[it.slot]);
+        found.iter_mut().for_each(|variable| variable.definition = Some(id));
         if let Some(variable) = found
             && (std::mem::replace(&mut variable.is_overloaded, is_overload) || is_addition)
             && let Some(earlier) = variable.held.value

@@ -151,7 +151,7 @@ pub struct ClassDetail {
     pub type_parameters: Vec<NodeId>,
     /// A decorator may write its `__init__`.
     pub has_made_constructor: bool,
-    /// A decorator, `setattr` or `__dict__` may give it members that its text does not show.
+    /// A decorator, `setattr` or `__dict__` may give it more members, as may a protocol's implementer.
     pub is_dynamic: bool,
 }
 
