@@ -24,6 +24,18 @@ const STACK_PER_BRACKET: usize = 4 * STACK_PER_BYTE;
 /// The most stack that lowering uses for one level.
 const STACK_PER_LEVEL: usize = 16 << 10;
 
+/// Few enough bytes that one byte can count them.
+const STRETCH: usize = 128;
+
+const IS_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$');
+        byte += 1;
+    }
+    table
+};
+
 /// Runs `work` with at least `bytes` of stack left.
 pub fn with_stack<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(bytes, bytes, work)
@@ -45,19 +57,19 @@ pub fn bounded<T>(
     with_stack(lowering.max(source.len() * STACK_PER_BYTE + brackets * STACK_PER_BRACKET), parse)
 }
 
-/// How many brackets open, and how many are ever open at once, counting those in strings too.
+/// How many brackets open, and roughly how many are ever open at once, counting those in strings too.
 fn count_brackets(source: &[u8]) -> (usize, usize) {
     let (mut total, mut open, mut most_open) = (0, 0_usize, 0);
-    for byte in source {
-        match byte {
-            b'(' | b'[' | b'{' => {
-                total += 1;
-                open += 1;
-                most_open = most_open.max(open);
-            }
-            b')' | b']' | b'}' => open = open.saturating_sub(1),
-            _ => {}
-        }
+    // Counting a stretch at a time lets the compiler use vector instructions.
+    for stretch in source.chunks(STRETCH) {
+        let count = |[a, b, c]: [u8; 3]| {
+            let is_one = |byte: &u8| u8::from((*byte == a) | (*byte == b) | (*byte == c));
+            usize::from(stretch.iter().map(is_one).fold(0, u8::wrapping_add))
+        };
+        let (opened, closed) = (count(*b"([{"), count(*b")]}"));
+        total += opened;
+        most_open = most_open.max(open + opened);
+        open = (open + opened).saturating_sub(closed);
     }
     (total, most_open)
 }
@@ -93,11 +105,11 @@ fn looks_too_deep(source: &[u8], is_python: bool) -> bool {
     let mut may_start_statement = false;
     let mut rest = source;
     while let [byte, tail @ ..] = rest {
-        let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_$".contains(byte);
+        let is_word = |byte: &u8| IS_WORD[usize::from(*byte)];
         let (length, is_value) = match (byte, tail) {
             (b'\n' | b'\r' | b' ' | b'\t', _) => {
                 may_start_statement |= *byte == b'\n' && after_value;
-                rest = tail;
+                rest = &tail[tail.iter().take_while(|byte| **byte == b' ').count()..];
                 continue;
             }
             (b'#', _) if is_python => (past(tail, b"\n", false), after_value),
@@ -130,7 +142,7 @@ fn looks_too_deep(source: &[u8], is_python: bool) -> bool {
         };
         let is_comment = matches!(rest, [b'#', ..] | [b'/', b'/' | b'*', ..]);
         if !is_comment {
-            chain += usize::from(!b"\"'".contains(byte));
+            chain += usize::from(!matches!(byte, b'"' | b'\''));
             may_start_statement = *byte == b'}';
         }
         if chain > MAX_CHAIN || outer_chains.len() > MAX_BRACKETS {

@@ -80,10 +80,12 @@ class Source:
         elif isinstance(node, (ast.ExceptHandler, ast.MatchAs, ast.MatchStar)) and node.name:
             for word in re.finditer(rf"\b{node.name}\b".encode(), self.lines[node.lineno - 1]):
                 self.locals.add((node.lineno, word.start()))
-        elif isinstance(node, ast.arg) or type(node).__name__ in ("TypeVar", "ParamSpec"):
+        elif isinstance(node, ast.arg):
             # Pyright's place for `*args` is that of its stars.
             stars = self.lines[node.lineno - 1][: node.col_offset].rstrip(b"*")
             self.locals |= {(node.lineno, node.col_offset), (node.lineno, len(stars))}
+        for parameter in getattr(node, "type_params", []):
+            self.locals.add((parameter.lineno, parameter.col_offset))
         if annotation := getattr(node, "annotation", None) or getattr(node, "returns", None):
             self.use_quoted_types(annotation)
         if isinstance(node, (ast.ClassDef, *FUNCTIONS, *COMPREHENSIONS)):

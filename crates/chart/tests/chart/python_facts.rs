@@ -227,3 +227,10 @@ fn long_chains_meet_a_limit() {
         assert_eq!(last, Some(Binding::Declined(Cause::Limit)));
     }
 }
+
+#[test]
+fn a_wrapped_function_stays_one_definition_and_loses_its_signature() {
+    let chart = Chart::of_sources([("m.py", "def f(a): pass\nf = wrap(f)")]);
+    let [_, function] = chart.facts(FILE).definitions else { panic!("there should be one") };
+    assert_eq!(chart.facts(FILE).signature(function), None);
+}

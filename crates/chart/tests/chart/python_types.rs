@@ -209,3 +209,24 @@ class Q(P): pass
 ",
     );
 }
+
+#[test]
+fn a_member_is_missing_only_where_nothing_can_supply_it() {
+    check(
+        "
+--- m.py
+from typing import Protocol
+class Bag: pass
+class Shape(Protocol):
+    def area(self): ...
+class Base:
+    __slots__ = ['slot']
+    def f(self): self.hook, self.slot, self.gone # => hook: dynamic; slot: dynamic; gone: missing
+def use(shape: Shape): shape.radius, Bag().any # => radius: dynamic; any: dynamic
+--- n.py
+from m import Base as Parent
+class Base(Parent):
+    def hook(self): pass
+",
+    );
+}

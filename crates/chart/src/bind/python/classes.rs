@@ -200,7 +200,7 @@ impl<'c> Python<'c> {
         };
         self.order(class).iter().any(|it| is_open(self, it))
             || self.metaclass(class).is_some()
-            || [name, "__getattr__", "__getattribute__", "__slots__"]
+            || [name, "__getattr__", "__getattribute__", "__new__"]
                 .iter()
                 .any(|it| self.member(class, None, it).owner.is_some())
     }

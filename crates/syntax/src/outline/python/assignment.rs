@@ -48,12 +48,8 @@ impl<'a> Lowering<'a> {
             Some(value) if is_alias => self.annotation(value),
             _ => self.optional(value),
         };
-        if name.is_some_and(|it| it.id == "__all__") {
-            value.into_iter().for_each(|value| self.export(value));
-        }
-
-        if name.is_some_and(|it| it.id == "pytestmark") {
-            self.scope_mut().class.is_skipped |= value.is_some_and(super::decorators::has_skip);
+        if let Some((name, value)) = name.zip(value) {
+            self.note_special_variable(&name.id, value);
         }
 
         if let Some((id, name, slot)) = opened {
@@ -80,6 +76,19 @@ impl<'a> Lowering<'a> {
                 }
                 _ => self.assign(target, made),
             }
+        }
+    }
+
+    fn note_special_variable(&mut self, name: &str, value: &'a Expr) {
+        match name {
+            "__all__" => self.export(value),
+            "__slots__" => {
+                for slot in super::items(value).iter().filter_map(Expr::as_string_literal_expr) {
+                    self.out.announce(&node::sets_key(slot.value.to_str()));
+                }
+            }
+            "pytestmark" => self.scope_mut().class.is_skipped |= super::decorators::has_skip(value),
+            _ => {}
         }
     }
 

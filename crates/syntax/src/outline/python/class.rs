@@ -88,6 +88,9 @@ impl<'a> Lowering<'a> {
             };
             this.declare_all(&class.body);
             this.block(&class.body);
+            // A class with nothing in it is there to be filled.
+            let is_empty = this.scope().names.is_empty() && class.bases().is_empty();
+            this.scope_mut().class.is_dynamic |= is_empty;
             let state = std::mem::take(&mut this.scope_mut().class);
             this.scope_mut().class.name = state.name;
             let has_own =
@@ -101,7 +104,9 @@ impl<'a> Lowering<'a> {
         let is_dataclass = decorated.dataclass.is_some_and(|it| switch(it, "init") != Some(false));
         let is_decorated = !decorated.unknown.is_empty();
         detail.has_made_constructor = is_dataclass || decorated.may_write_constructor;
-        detail.is_dynamic = state.is_dynamic || is_decorated || class.bases().iter().any(|it| last_name(it) == "Protocol");
+        detail.is_dynamic = state.is_dynamic
+            || is_decorated
+            || class.bases().iter().any(|it| last_name(it) == "Protocol");
         if (is_dataclass || is_tuple) && !has_own_constructor {
             state.parameters.sort_by_key(|it| it.passing == Passing::Name);
             for it in &state.parameters {

@@ -103,30 +103,36 @@ impl<'a> Lowering<'a> {
         self.out.tag(statement.is_star.into());
         let start = self.flow.assigned.len();
         let mut tried = Vec::new();
-        let mut outcomes = vec![self.branch(|this| {
+        let succeeded = self.branch(|this| {
             this.block(&statement.body);
             tried = this.flow.assigned[start..].to_vec();
             this.block(&statement.orelse);
-        })];
-        for ast::ExceptHandler::ExceptHandler(handler) in &statement.handlers {
-            outcomes.push(self.branch(|this| {
-                this.join_any_of(tried.clone());
-                let classes = this.optional(handler.type_.as_deref());
-                if let Some(name) = &handler.name {
-                    let caught = Node::Narrowed { value: NodeId::NONE, classes };
-                    let value = if statement.is_star { this.literal } else { this.node(caught) };
-                    this.mark(Mark::Value);
-                    this.store(name, name.start(), value);
-                }
-                this.block(&handler.body);
-            }));
-        }
+        });
+        let failed = self.branch(|this| {
+            this.join_any_of(tried);
+            let handle = |it| this.branch(|this| this.handler(it, statement.is_star));
+            let outcomes = Vec::from_iter(statement.handlers.iter().map(handle));
+            this.join(outcomes);
+        });
+        let outcomes = [succeeded, failed];
         if outcomes.iter().all(Option::is_none) {
             self.join_any_since(start);
         }
         self.join(outcomes);
         self.mark(Mark::Finally);
         self.block(&statement.finalbody);
+    }
+
+    fn handler(&mut self, handler: &'a ast::ExceptHandler, catches_group: bool) {
+        let ast::ExceptHandler::ExceptHandler(handler) = handler;
+        let classes = self.optional(handler.type_.as_deref());
+        if let Some(name) = &handler.name {
+            let caught = Node::Narrowed { value: NodeId::NONE, classes };
+            let value = if catches_group { self.literal } else { self.node(caught) };
+            self.mark(Mark::Value);
+            self.store(name, name.start(), value);
+        }
+        self.block(&handler.body);
     }
 
     pub(super) fn logical(&mut self, logical: &'a ast::ExprBoolOp) -> NodeId {

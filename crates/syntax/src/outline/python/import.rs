@@ -74,6 +74,10 @@ impl<'a> Lowering<'a> {
                 self.scopes[0].last_star = alias.start();
                 continue;
             }
+            if alias.asname.is_some() && alias.name.starts_with(char::is_uppercase) {
+                // It may be a base under its other name.
+                self.out.announce(&super::node::extends_key(&alias.name));
+            }
             let name = self.out.name(&alias.name);
             let value = self.node(Node::Imported { module, name });
             let other = self.out.name(alias.asname.as_ref().map_or("", |it| it.as_str()));

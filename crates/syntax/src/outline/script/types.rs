@@ -43,7 +43,11 @@ impl<'a> Lowering<'a, '_> {
     fn lower_type(&mut self, it: &TSType<'a>) -> NodeId {
         let node = match it {
             TSType::TSTypeReference(it) => {
-                return self.type_reference(&it.type_name, it.type_arguments.as_deref(), Role::Type);
+                return self.type_reference(
+                    &it.type_name,
+                    it.type_arguments.as_deref(),
+                    Role::Type,
+                );
             }
             TSType::TSUnionType(it) => Node::Union(self.types(AstType::TSUnionType, &it.types)),
             TSType::TSIntersectionType(it) => {
