@@ -11,12 +11,13 @@ use crate::tools;
 const PACKAGES: &[&str] = &[
     "typescript@7.1.2",
     "oxlint@1.100.0",
+crate::oracle::script::COMPILER,
     "@types/node@22.20.8",
     "@earendil-works/pi-coding-agent@1.11.0",
     "@opencode-ai/plugin@1.19.6",
 ];
 
-const GLUE: &[&str] = &["pi.ts", "opencode.js"];
+const GLUE: &[&str] = &["crates/hosts/glue/pi.ts", "crates/hosts/glue/opencode.js", "crates/chart/src/bind/script/prelude.d.ts", "xtask/src/oracle/script.mjs"];
 const TSC: &str = "--noEmit --strict --allowJs --checkJs --erasableSyntaxOnly --skipLibCheck \
     --module preserve --target es2023 --types node";
 const OXLINT: &str = "--deny-warnings --no-ignore -D correctness -D suspicious -D perf";
@@ -25,14 +26,15 @@ pub fn run() -> Result<()> {
     let folder = tools::target_dir().join("lint");
     install(&folder)?;
     // An import is resolved from its file's folder, so copies go beside the packages.
-    for name in GLUE {
-        let source = tools::workspace().join("crates/hosts/glue").join(name);
+    let names = Vec::from_iter(GLUE.iter().filter_map(|path| path.rsplit('/').next()));
+    for (path, name) in GLUE.iter().zip(&names) {
+        let source = tools::workspace().join(path);
         fs::copy(&source, folder.join(name))
             .with_context(|| format!("cannot copy `{}`", source.display()))?;
     }
     for (program, options) in [("tsc", TSC), ("oxlint", OXLINT)] {
         let mut check = Command::new(folder.join("node_modules/.bin").join(program));
-        tools::run(check.args(options.split_whitespace()).args(GLUE).current_dir(&folder))?;
+        tools::run(check.args(options.split_whitespace()).args(&names).current_dir(&folder))?;
     }
     Ok(())
 }

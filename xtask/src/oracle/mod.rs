@@ -7,7 +7,7 @@ mod python;
 mod rust;
 mod scip;
 mod score;
-mod script;
+pub mod script;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -36,7 +36,7 @@ function options() {
   };
 }
 
-const files = ts.sys.readDirectory(root, EXTENSIONS, ["**/node_modules"]);
+const files = ts.sys.readDirectory(root, EXTENSIONS, ["**/node_modules", "dist", "**/*.min.js"]);
 const program = ts.createProgram(files, options());
 const checker = program.getTypeChecker();
 const ours = new Set(files);
@@ -62,14 +62,35 @@ function place(it) {
   return [path.relative(root, file.fileName), line];
 }
 
-/** What `{ a }` and `{ b: a }` give out when they are `module.exports`. @param {ts.Declaration} it */
-function exportedName(it) {
-  const holder = it.parent?.parent;
-  if (!holder || !ts.isBinaryExpression(holder)) return undefined;
-  if (holder.left.getText() !== "module.exports") return undefined;
-  if (ts.isShorthandPropertyAssignment(it)) return checker.getShorthandAssignmentValueSymbol(it);
-  const isName = ts.isPropertyAssignment(it) && ts.isIdentifier(it.initializer);
-  return isName ? checker.getSymbolAtLocation(it.initializer) : undefined;
+/** The value that a CommonJS export gives out, in any of its forms. @param {ts.Declaration} it */
+function exportedValue(it) {
+  const isProperty = ts.isPropertyAssignment(it) || ts.isShorthandPropertyAssignment(it);
+  const assignment = isProperty ? it.parent.parent : ts.isBinaryExpression(it) ? it : it.parent;
+  if (!assignment || !ts.isBinaryExpression(assignment)) return undefined;
+  if (!/^(module\.)?exports(\.[\w$]+)?$/.test(assignment.left.getText())) return undefined;
+  if (isProperty) {
+    const isWhole = assignment.left.getText() === "module.exports";
+    return !isWhole ? undefined : ts.isPropertyAssignment(it) ? it.initializer : it.name;
+  }
+  let value = assignment.right;
+  while (ts.isBinaryExpression(value) && value.operatorToken.kind === ts.SyntaxKind.EqualsToken) {
+    value = value.right;
+  }
+  return ts.isClassExpression(it) || ts.isFunctionExpression(it) ? undefined : value;
+}
+
+/** What a name, `require("a")` or `require("a").b` stands for. The compiler takes only some of these
+ * exports for aliases. @param {ts.Expression} value @returns {ts.Symbol | undefined} */
+function aliased(value) {
+  if (ts.isShorthandPropertyAssignment(value.parent)) {
+    return checker.getShorthandAssignmentValueSymbol(value.parent);
+  }
+  if (ts.isIdentifier(value)) return checker.getSymbolAtLocation(value);
+  if (!value.getText().startsWith("require(")) return undefined;
+  if (ts.isPropertyAccessExpression(value)) return checker.getSymbolAtLocation(value.name);
+  const source = ts.isCallExpression(value) && ts.isIdentifier(value.expression) && value.arguments[0];
+  const module = source ? checker.getSymbolAtLocation(source) : undefined;
+  return module?.exports?.get(ts.InternalSymbolName.ExportEquals) ?? module;
 }
 
 /** @param {ts.Symbol | undefined} symbol @returns {ts.Declaration[]} */
@@ -77,8 +98,11 @@ function declarations(symbol, hops = 8) {
   if (!symbol || hops === 0) return [];
   const target = symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
   return (target.declarations ?? []).flatMap((it) => {
-    const name = exportedName(it);
-    return name ? declarations(name, hops - 1) : [it];
+    const value = exportedValue(it);
+    const further = value ? declarations(aliased(value), hops - 1) : [];
+    if (further.length > 0) return further;
+    // Nothing of the project's is left of a name that a package gives.
+    return value && /^require\([^()]*\)[\w$.]*$/.test(value.getText()) ? [] : [it];
   });
 }
 
@@ -114,9 +138,15 @@ function targets(name) {
   }
   const isUse = ts.isPropertyAccessExpression(parent) || ts.isImportClause(parent);
   if (isNamed && !isUse) return [];
-  const found = declarations(checker.getSymbolAtLocation(name));
+  const symbol = checker.getSymbolAtLocation(name);
+  const found = declarations(symbol);
+  // Inside its constructor, the bare name of a parameter property is the parameter.
+  if (!isUse && found.some(ts.isParameter)) return [];
   // In JavaScript, the first assignment to a member declares it.
-  return found[0] && ts.getNameOfDeclaration(found[0]) === name ? [] : found;
+  const first = symbol?.declarations?.[0];
+  if (first && !ts.isImportClause(first) && ts.getNameOfDeclaration(first) === name) return [];
+  // The compiler also takes the `a` in `a.b = c` for a declaration of `a`.
+  return found.filter((it) => !ts.isIdentifier(it));
 }
 
 /** @param {ts.Declaration[]} found @returns {Meaning} */
@@ -126,11 +156,8 @@ function meaning(found) {
   return found.every(isLocal) ? "local" : "external";
 }
 
-/** `module` and `exports` are CommonJS's own, though the compiler takes them for the file's.
- * @param {ts.Identifier | ts.PrivateIdentifier} name */
-function isCommonJs(name) {
-  return name.text === "exports" || (name.text === "module" && name.parent.getText() === "module.exports");
-}
+/** These belong to the language and to CommonJS, though the compiler gives them a place in the file. */
+const BUILT_IN = new Set(["module", "exports", "prototype"]);
 
 /** @type {{ path: string, at: number, meaning: Meaning }[]} */
 const occurrences = [];
@@ -141,7 +168,7 @@ for (const file of program.getSourceFiles().filter((it) => ours.has(it.fileName)
   /** @param {ts.Node} node */
   const visit = (node) => {
     if (ts.isJsxClosingElement(node)) return;
-    const found = ts.isMemberName(node) && !isCommonJs(node) ? targets(node) : [];
+    const found = ts.isMemberName(node) && !BUILT_IN.has(node.text) ? targets(node) : [];
     if (found.length > 0) {
       bytes += Buffer.byteLength(file.text.slice(units, node.getStart()));
       units = node.getStart();

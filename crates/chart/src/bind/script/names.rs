@@ -120,28 +120,30 @@ impl<'c> Script<'c> {
     pub(super) fn resolve(&mut self, at: At, wanted: u8) -> Meaning {
         let only = |own: u8| if own == space::ANY { wanted } else { own };
         match self.node(at) {
-            Some(Node::Symbol { scope, space }) => {
+            Some(Node::Symbol { scope, space, name }) => {
                 match self.in_scope(at.file, scope, OWN, only(space)) {
                     Err(_) if self.lookup(at.file, scope, OWN).next().is_none() => {
                         Ok(Found::local())
                     }
-                    meaning => meaning,
+                    Err(Cause::Dynamic) if !name.is_empty() => self.in_scope(PRELUDE, EXPORTS, name, space).or(Err(Cause::Dynamic)),
+meaning => meaning,
                 }
             }
-            Some(Node::Free { name, space, within }) => {
+            Some(Node::Free { name, space, within, merged }) => {
                 let inside = within
                     .iter()
                     .find_map(|scope| self.in_scope(at.file, *scope, name, only(space)).ok());
-                inside.map_or_else(|| self.global(name, only(space)), Ok)
+                let inside = inside.or_else(|| self.in_merged(at.to(merged), name, only(space)));
+inside.map_or_else(|| self.global(name, only(space)), Ok)
             }
-            Some(Node::Module(specifier)) => self.module(at.file, specifier),
+            Some(Node::Documented(name)) => self.in_scope(PRELUDE, EXPORTS, name, wanted).or(Err(Cause::Dynamic)),
+Some(Node::Ambient(specifier)) => self.ambient_module(specifier, true).or(Err(Cause::External)),
+Some(Node::Module(_)) if wanted == space::TYPE => Err(Cause::Dynamic),
+Some(Node::Module(specifier)) => self.module(at.file, specifier),
             Some(Node::Require(specifier)) => {
-                self.module(at.file, specifier).map(|it| self.whole(it, wanted))
+                self.module(at.file, specifier).and_then(|it| self.whole(it, wanted))
             }
-            Some(Node::Exports) => Ok(self.whole(
-                Found { parts: [Part::module(at.file)].into(), grade: Grade::Proven },
-                wanted,
-            )),
+            Some(Node::Exports) => self.whole(Found { parts: [Part::module(at.file)].into(), grade: Grade::Proven }, wanted),
             Some(Node::Member { object, name, space }) => {
                 let space = only(space);
                 self.remember(
@@ -166,7 +168,16 @@ impl<'c> Script<'c> {
         }
     }
 
-    /// None if it takes the type of `object` to tell.
+    /// Looks in the parts that other files give to a namespace and to those around it.
+fn in_merged(&mut self, mut namespace: At, name: &'c str, wanted: u8) -> Option<Found> {
+loop {
+if let Some(Ok(found)) = self.member_by_name(namespace, name, wanted) { return Some(found); }
+let Node::Member { object, .. } = self.node(namespace)? else { return None };
+namespace.node = object;
+}
+}
+
+/// None if it takes the type of `object` to tell.
     pub(super) fn member_by_name(
         &mut self,
         object: At,
@@ -179,12 +190,14 @@ impl<'c> Script<'c> {
             space::NAMESPACE | space::VALUE
         };
         let holder = match self.node(object)? {
+// It is a type's name, standing for a value of that type.
+Node::Symbol { space: space::TYPE, .. } | Node::Free { space: space::TYPE, .. } | Node::Member { space: space::TYPE, .. } => return None,
             Node::Member { object: outer, name, .. } => {
                 self.deeper(None, |this| this.member_by_name(object.to(outer), name, holds))?
             }
             Node::Symbol { .. }
             | Node::Free { .. }
-            | Node::Module(_)
+            | Node::Ambient(_) | Node::Module(_)
             | Node::Require(_)
             | Node::Exports => self.resolve(object, holds),
             _ => return None,

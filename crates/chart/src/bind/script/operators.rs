@@ -184,7 +184,7 @@ impl<'c> Script<'c> {
                 let iterator = method
                     .and_then(|it| self.expected_signature(it.ty))
                     .map_or(Ty::UNKNOWN, |it| self.result(&it));
-                self.member_type(iterator, "[Symbol.element]")
+                self.member_type(iterator, "[element]")
             }
         }
     }

@@ -1,13 +1,13 @@
 // Only what carries a project's own types from one place to another. Any other member is external.
-// `[Symbol.element]` is what iterating gives; it exists here alone.
+// `[element]` is what iterating gives; it exists here alone.
 
 type Visit<T, R> = (item: T, position: number, all: T[]) => R;
 
-export interface Iterator<T> { [Symbol.element]: T; next(): { value: T; done: boolean } }
+export interface Iterator<T> { "[element]": T; next(): { value: T; done: boolean } }
 export interface Iterable<T> { [Symbol.iterator](): Iterator<T> }
 export interface IterableIterator<T> extends Iterator<T>, Iterable<T> {}
 export interface Generator<T> extends IterableIterator<T> {}
-export interface AsyncIterator<T> { [Symbol.element]: T; next(): Promise<{ value: T }> }
+export interface AsyncIterator<T> { "[element]": T; next(): Promise<{ value: T }> }
 export interface AsyncIterable<T> { [Symbol.asyncIterator](): AsyncIterator<T> }
 export interface AsyncIterableIterator<T> extends AsyncIterator<T>, AsyncIterable<T> {}
 export interface AsyncGenerator<T> extends AsyncIterableIterator<T> {}
@@ -102,6 +102,10 @@ export const Object: {
   values<T>(object: { [key: string]: T }): T[];
   entries<T>(object: { [key: string]: T }): [string, T][];
 };
+
+// A project may add to these.
+export const window: Window;
+export const process: { env: NodeJS.ProcessEnv };
 
 // The binder works these three out itself.
 export type Awaited<T> = T;

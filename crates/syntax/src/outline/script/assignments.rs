@@ -233,7 +233,7 @@ impl<'a> Lowering<'a, '_> {
             let ((at, name), holder) =
                 (target.static_property_info()?, self.holder(target.object(), value)?);
             let is_new = !self.members.contains(&(holder.fields, hash_of(name)));
-            (is_new && !value.is_void()).then_some((Site::new(name, at.start, it.span), holder))
+            (is_new && name != "constructor" && !value.is_void()).then_some((Site::new(name, at.start, it.span), holder))
         };
         let Some(places) = targets.iter().map(place).collect::<Option<Vec<_>>>() else {
             return false;
@@ -326,8 +326,7 @@ impl<'a> Lowering<'a, '_> {
         let field = target.as_member_expression().filter(|it| {
             self.is_javascript && matches!(it.object(), Expression::ThisExpression(_))
         });
-        let field = field
-            .and_then(MemberExpression::static_property_info)
+        let field = field.filter(|_| !it.right.is_void()).and_then(MemberExpression::static_property_info)
             .filter(|_| self.receiver.fields != super::NO_SCOPE);
         let receiver = self.receiver;
         let def = field
@@ -353,6 +352,7 @@ impl<'a> Lowering<'a, '_> {
         let wanted = if is_untyped { Wanted::held() } else { wanted.expecting(ty) };
         let value = self.expression(&it.right, wanted);
         self.forget(target);
+let value = def.and_then(|_| self.documented_at(it.span.start)).unwrap_or(value);
         match (field, variable) {
             (Some((_, name)), _) if def.is_some() => {
                 self.declare_member(receiver.fields, name, Declaration::of_value(def, value))

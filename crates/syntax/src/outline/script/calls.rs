@@ -101,12 +101,8 @@ impl<'a> Lowering<'a, '_> {
         if let Some(source) = self.required(it) {
             self.out.token(&source.value);
             let node = self.node(Node::Require(&source.value));
-            self.refer(
-                "default",
-                source.span.start,
-                node,
-                Wanted { alias: wanted.alias, ..Wanted::role(Role::Import) },
-            );
+            let role = wanted.role.filter(|it| *it == Role::Call).or(Some(Role::Import));
+self.refer("default", source.span.start, node, Wanted { role, ..wanted });
             return node;
         }
         if is_assertion(&it.callee) {
@@ -142,7 +138,8 @@ impl<'a> Lowering<'a, '_> {
         given: &[Argument<'a>],
         wanted: Wanted,
     ) -> NodeId {
-        let fixed = given.iter().take_while(|it| !it.is_spread()).count();
+        self.calls += u32::from(self.frames.is_empty());
+let fixed = given.iter().take_while(|it| !it.is_spread()).count();
         let arguments = self.out.node(&Arguments {
             positional: given.iter().filter(|it| !it.is_spread()).count() as u32,
             spreads_positions: fixed < given.len(),
@@ -237,7 +234,9 @@ impl<'a> Lowering<'a, '_> {
         let rest = &call.arguments[usize::from(is_named_by_text)..];
         self.expression(&call.callee, Wanted::role(Role::Call));
         rest.iter().for_each(|it| self.visit_argument(it));
-        self.close();
-        true
+        // What registers a test in a function of its own has that test for a part.
+let is_in_function = { let outer = self.out.definition(id).parent; matches!(self.out.definition(outer).kind(), Kind::Function | Kind::Method) };
+if is_in_function { self.close_as_part() } else { self.close() }
+true
     }
 }

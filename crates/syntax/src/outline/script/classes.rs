@@ -209,6 +209,7 @@ impl<'a> Lowering<'a, '_> {
             (_, ClassElement::MethodDefinition(it)) => return self.method(it, &name, id),
             (Some(field), _) => {
                 let value = self.field(&field, id);
+let value = self.documented_at(it.span().start).unwrap_or(value);
                 self.declare_member(scope, &name, Declaration::of_value(Some(id), value));
             }
             _ => {}

@@ -4,6 +4,7 @@ use oxc_ast::AstType;
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
 use oxc_semantic::SymbolFlags;
+use oxc_span::GetSpan;
 
 use super::calls::Usage;
 use super::lowering::{Lowering, NONE, Scopes};
@@ -49,9 +50,8 @@ impl<'n> Wanted<'n> {
 impl<'a> Lowering<'a, '_> {
     pub fn expression(&mut self, it: &Expression<'a>, wanted: Wanted) -> NodeId {
         self.nested(|this| {
-            let node = this.lower_expression(it, wanted);
-            this.end();
-            this.narrowed(it, node)
+            let cast = this.is_javascript.then(|| this.documented_cast(it.span().start)).flatten();
+let node = this.lower_expression(it, wanted); this.end(); cast.unwrap_or_else(|| this.narrowed(it, node))
         })
     }
 
@@ -146,6 +146,7 @@ impl<'a> Lowering<'a, '_> {
                 _ => NONE,
             },
             Expression::YieldExpression(_) => NONE,
+Expression::ImportMeta(_) => self.global("ImportMeta", space::TYPE),
             _ if it.is_void() => self.nothing,
             _ => self.primitive,
         }
@@ -241,7 +242,7 @@ impl<'a> Lowering<'a, '_> {
                 self.frames.iter_mut().rev().take(2).for_each(|it| it.uses_arguments = true);
                 false
             }
-            None => it.name != "undefined",
+            None => it.name != "undefined" && it.name != "exports",
             Some(symbol) => {
                 let flags = self.scoping.symbol_flags(symbol);
                 // A constant that is declared further down may yet turn out to be a function.
@@ -258,15 +259,28 @@ impl<'a> Lowering<'a, '_> {
         node
     }
 
-    pub fn name_node(&mut self, it: &IdentifierReference<'a>, space: u8) -> NodeId {
+    pub fn global(&mut self, name: &str, space: u8) -> NodeId {
+self.node(Node::Free { name, space, within: Vec::new(), merged: NONE })
+}
+
+/// An interface or a namespace at the top of a script, which other files may add to.
+fn is_open_global(&self, symbol: oxc_semantic::SymbolId) -> bool {
+let open = SymbolFlags::Interface | SymbolFlags::NamespaceModule | SymbolFlags::ValueModule;
+self.blocks.first().is_some_and(|it| it.exports == GLOBALS) && (open | SymbolFlags::Ambient).contains(self.scoping.symbol_flags(symbol)) && self.scoping.symbol_scope_id(symbol) == self.scoping.root_scope_id()
+}
+
+pub fn name_node(&mut self, it: &IdentifierReference<'a>, space: u8) -> NodeId {
         match self.symbol_of(it).filter(|it| !self.scoping.symbol_flags(*it).is_enum_member()) {
-            Some(symbol) => self.symbol_node(Scopes::of(symbol), space),
+            Some(symbol) if self.is_open_global(symbol) => self.global(&it.name, space),
+Some(symbol) if space == space::TYPE && self.scoping.symbol_flags(symbol).intersects(SymbolFlags::Import | SymbolFlags::TypeImport) => self.named_symbol_node(Scopes::of(symbol), space, &it.name),
+Some(symbol) => self.symbol_node(Scopes::of(symbol), space),
             None if it.name == "undefined" => self.nothing,
             None if it.name == "exports" => self.node(Node::Exports),
             None => {
                 let scopes = self.blocks.iter().rev().map(|it| it.exports);
                 let within = scopes.filter(|it| ![EXPORTS, GLOBALS].contains(it)).collect();
-                self.node(Node::Free { name: &it.name, space, within })
+                let merged = self.blocks.last().map_or(NONE, |it| it.merged);
+self.node(Node::Free { name: &it.name, space, within, merged })
             }
         }
     }

@@ -8,7 +8,7 @@ use oxc_span::GetSpan;
 use super::expressions::Wanted;
 use super::lowering::{Export, Frame, Lowering, NONE, Receiver, Scopes, Site};
 use super::nodes::{Declaration, Function, Node, OWN, Shape, space};
-use crate::facts::{DefId, Flags, Kind, NodeId, Parameter, Passing, Signature, hash_of};
+use crate::facts::{DefId, Flags, Kind, NameId, NodeId, Parameter, Passing, Signature, hash_of};
 
 /// What functions, arrows, methods and the types of those have in common.
 #[derive(Clone, Copy)]
@@ -148,6 +148,7 @@ impl<'a> Lowering<'a, '_> {
         let mut receiver = Receiver::default();
         if self.is_javascript && !it.is_arrow && site.name.starts_with(char::is_uppercase) {
             receiver = self.prototype_receiver(scopes);
+self.instances.insert(scopes, receiver.this);
         }
         self.alias_own_name(it.own_name, scopes);
         let function = self.function(it, expected, receiver, Some(id));
@@ -157,7 +158,10 @@ impl<'a> Lowering<'a, '_> {
     /// The inner name in `const a = function b() {}`.
     pub fn alias_own_name(&mut self, name: Option<&BindingIdentifier>, scopes: Scopes) {
         if let Some(own) = name.map(|it| self.scopes_of(Some(it))).filter(|own| *own != scopes) {
-            let outer = self.symbol_node(scopes, space::ANY);
+            let (id, own_name) = (self.out.current(), self.out.name(name.map_or("", |it| &it.name)));
+let definition = self.out.definition(id);
+if definition.alias == NameId::default() && definition.name != own_name { definition.alias = own_name; }
+let outer = self.symbol_node(scopes, space::ANY);
             let alias = self.node(Node::Alias(outer));
             self.out.bind(own.0, OWN, alias);
         }
@@ -195,6 +199,7 @@ impl<'a> Lowering<'a, '_> {
         def: Option<DefId>,
     ) -> Function {
         let (outer, known) = (self.receiver, self.narrowings.len());
+let doc = def.map_or("", |_| self.docs.latest);
         if !it.is_arrow {
             self.receiver = receiver;
         }
@@ -205,7 +210,8 @@ impl<'a> Lowering<'a, '_> {
         it.own_name.iter().for_each(|name| self.binding_token(name));
         // What is declared in the header of a function with a body is local to it.
         self.frames.extend(it.body_at().map(|_| Frame::default()));
-        let mut function = self.header(it, expected);
+        let mut function = self.header(it, expected, doc);
+let documented = self.documented(doc, &["returns", "return"], None);
         self.out.in_signature(was_in_signature);
         let mut is_opaque = false;
         if it.body_at().is_some() {
@@ -222,7 +228,7 @@ impl<'a> Lowering<'a, '_> {
             it.value.iter().for_each(|value| self.returned(value));
             let frame = self.frames.pop().unwrap_or_default();
             is_opaque = frame.uses_arguments;
-            if it.returns.is_none() && !it.is_generator {
+            if let Some(result) = documented { function.returns = result; } else if it.returns.is_none() && !it.is_generator {
                 let result = self.union(frame.returns);
                 function.returns =
                     if it.is_async { self.node(Node::Promise(result)) } else { result };
@@ -244,7 +250,7 @@ impl<'a> Lowering<'a, '_> {
         self.frames.last_mut().into_iter().for_each(|frame| frame.returns.push(node));
     }
 
-    fn header(&mut self, it: Callable<'_, 'a>, expected: NodeId) -> Function {
+    fn header(&mut self, it: Callable<'_, 'a>, expected: NodeId, doc: &str) -> Function {
         let mut function = Function {
             type_parameters: self.type_parameters(it.type_parameters),
             ..Function::default()
@@ -255,7 +261,9 @@ impl<'a> Lowering<'a, '_> {
         }
         for (position, parameter) in (0..).zip(&it.parameters.items) {
             let given = self.wrap(expected, |function| Node::ParameterOf { function, position });
-            function.parameters.push(self.parameter(parameter, given));
+            let name = parameter.pattern.get_identifier_name().map(|it| it.as_str());
+let documented = name.and_then(|_| self.documented(doc, &["param"], name));
+function.parameters.push(self.parameter(parameter, given, documented));
             if !parameter.optional && parameter.initializer.is_none() {
                 function.required = position + 1;
             }
@@ -286,12 +294,12 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// Gives its declared type. Inside the function it may also have the type that is `given` to it.
-    fn parameter(&mut self, it: &FormalParameter<'a>, given: NodeId) -> NodeId {
+    fn parameter(&mut self, it: &FormalParameter<'a>, given: NodeId, documented: Option<NodeId>) -> NodeId {
         self.begin(AstType::FormalParameter);
         self.flags(&[it.optional, it.readonly, it.r#override, it.initializer.is_some()]);
         self.accessibility(it.accessibility);
         self.visit_decorators(&it.decorators);
-        let declared = self.annotation(it.type_annotation.as_deref());
+        let declared = self.annotation(it.type_annotation.as_deref()).or(documented);
         let wanted = Wanted::default().expecting(declared.unwrap_or(given));
         let default = it.initializer.as_ref().map(|value| self.expression(value, wanted));
         let ty = declared.or(default.filter(|_| given == NONE));

@@ -9,6 +9,7 @@ mod calls;
 mod classes;
 mod expressions;
 mod functions;
+mod jsdoc;
 mod jsx;
 mod lowering;
 mod modules;

@@ -6,7 +6,7 @@ use oxc_ast_visit::Visit;
 use oxc_span::GetSpan;
 
 use super::expressions::Wanted;
-use super::lowering::{Block, Export, Lowering, Scopes, Site};
+use super::lowering::{Block, Export, Lowering, NONE, Scopes, Site};
 use super::nodes::{
     AMBIENT_MODULES, AUGMENTATIONS, Declaration, EXPORTS, GLOBALS, INHERITED, Node, OWN,
     augmentation_key, module_key, space,
@@ -32,10 +32,10 @@ impl<'a> Lowering<'a, '_> {
         let is_ambient = it.source_type.is_typescript_definition();
         self.root.has_fixed_exports = is_module;
         self.blocks.push(match is_module || is_commonjs {
-            true => Block { exports: EXPORTS, exports_all: is_ambient && !lists_exports(&it.body) },
-            false => Block { exports: GLOBALS, exports_all: true },
+            true => Block { exports: EXPORTS, exports_all: is_ambient && !lists_exports(&it.body), merged: NONE }, false => Block { exports: GLOBALS, exports_all: true, merged: NONE },
         });
         self.is_ambient = is_ambient;
+self.typedefs(if self.is_javascript { &it.comments } else { &[] });
         it.hashbang.iter().for_each(|it| self.out.token(it.value.trim_end()));
         self.visit_directives(&it.directives);
         self.visit_statements(&it.body);
@@ -58,12 +58,13 @@ impl<'a> Lowering<'a, '_> {
             TSNamespaceDeclaration(it) => self.namespace(it, Site::of(&it.id, span, export)),
             TSGlobalDeclaration(it) => {
                 self.begin(AstType::TSGlobalDeclaration);
-                self.block(&it.body, GLOBALS, true);
+                self.block(&it.body, GLOBALS, true, NONE);
             }
             TSExternalModuleDeclaration(it) => {
                 let id = self.open(Site::new(&it.id.value, it.id.span.start, span), Kind::Module);
                 let statics = self.new_scopes().0;
-                it.body.iter().for_each(|body| self.block(body, statics, true));
+                let merged = self.node(Node::Ambient(&it.id.value));
+it.body.iter().for_each(|body| self.block(body, statics, true, merged));
                 self.close();
                 self.note_augmentations(it, statics);
                 self.out.announce(&module_key(&it.id.value));
@@ -102,15 +103,19 @@ impl<'a> Lowering<'a, '_> {
         self.out.definition(id).body_at = it.body.span().start;
         let was_ambient = self.is_ambient;
         self.is_ambient |= it.declare;
+let merged = match self.blocks.last().copied() {
+Some(outer) if outer.exports == GLOBALS => self.global(site.name, space::NAMESPACE),
+outer => self.wrap(outer.map_or(NONE, |it| it.merged), |object| Node::Member { object, name: site.name, space: space::NAMESPACE }),
+};
         match &it.body {
             TSNamespaceDeclarationBody::TSModuleBlock(body) => {
-                self.block(body, scopes.statics(), self.is_ambient)
+                self.block(body, scopes.statics(), self.is_ambient, merged)
             }
             TSNamespaceDeclarationBody::TSNamespaceDeclaration(inner) => {
-                self.blocks.push(Block { exports: scopes.statics(), exports_all: false });
+                self.blocks.push(Block { exports: scopes.statics(), exports_all: false, merged });
                 self.nested(|this| {
                     this.namespace(inner, Site::of(&inner.id, inner.span, Export::Named));
-                    NodeId::NONE
+                    NONE
                 });
                 self.blocks.pop();
             }
@@ -125,9 +130,9 @@ impl<'a> Lowering<'a, '_> {
         self.declare(scopes, site, declaration);
     }
 
-    fn block(&mut self, it: &TSModuleBlock<'a>, exports: u32, is_ambient: bool) {
+    fn block(&mut self, it: &TSModuleBlock<'a>, exports: u32, is_ambient: bool, merged: NodeId) {
         let was_ambient = std::mem::replace(&mut self.is_ambient, is_ambient);
-        self.blocks.push(Block { exports, exports_all: is_ambient && !lists_exports(&it.body) });
+        self.blocks.push(Block { exports, exports_all: is_ambient && !lists_exports(&it.body), merged });
         self.visit_statements(&it.body);
         self.blocks.pop();
         self.is_ambient = was_ambient;
@@ -244,7 +249,7 @@ impl<'a> Lowering<'a, '_> {
                 ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => ("*", local.span.start),
             };
             let target = match name {
-                "*" => self.node(Node::Require(&source)),
+                "*" => module,
                 _ => self.node(Node::Member { object: module, name, space: space::ANY }),
             };
             self.imports.push(format!("import {is_type} {name}\0{}\0{source}", local.name));

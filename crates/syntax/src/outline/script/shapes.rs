@@ -8,7 +8,7 @@ use oxc_span::GetSpan;
 use super::expressions::Wanted;
 use super::functions::Callable;
 use super::lowering::{Block, Lowering, NONE, Receiver, Site};
-use super::nodes::{Declaration, Holder, Node, SHAPE, Shape, space};
+use super::nodes::{Declaration, GLOBALS, Holder, Node, SHAPE, Shape, space};
 use crate::facts::{DefId, Flags, Kind, NodeId, Role};
 
 const MOST_COMPARED: usize = 10;
@@ -28,14 +28,18 @@ impl<'a> Lowering<'a, '_> {
         self.local_name_token(&it.id);
         let id = self.open(site, Kind::Trait);
         self.out.definition(id).body_at = it.body.span.start;
-        let (parameters, bases) = self.in_signature(|this| {
+        let (parameters, mut bases): (_, Vec<_>) = self.in_signature(|this| {
             let parameters = this.type_parameters(it.type_parameters.as_deref());
             let base = |it: &TSInterfaceHeritage<'a>| {
                 this.type_reference(&it.type_name, it.type_arguments.as_deref(), Role::Base)
             };
             (parameters, it.extends.iter().map(base).collect())
         });
-        let name = self.symbol_node(scopes, space::TYPE);
+        // A global one, or one in a package's block, may add to an interface from outside.
+if self.blocks.last().is_some_and(|it| it.exports == GLOBALS || it.merged != NONE) {
+bases.push(self.node(Node::External));
+}
+let name = self.symbol_node(scopes, space::TYPE);
         let own = self.node(Node::Apply { name, arguments: parameters.clone() });
         let receiver = Receiver { this: self.node(Node::This(own)), ..Receiver::default() };
         let shape = self.with_receiver(receiver, |this| this.signatures(&it.body.body, false));
@@ -68,7 +72,8 @@ impl<'a> Lowering<'a, '_> {
         let (id, statics) = (self.open(site, Kind::Type), scopes.statics());
         self.out.definition(id).body_at = it.body.span.start;
         self.flags(&[it.r#const, it.declare]);
-        self.blocks.push(Block { exports: statics, exports_all: false });
+        let merged = self.blocks.last().map_or(NONE, |it| it.merged);
+self.blocks.push(Block { exports: statics, exports_all: false, merged });
         for member in &it.body.members {
             let name = member.id.static_name();
             self.out.token(&name);

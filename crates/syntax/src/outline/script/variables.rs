@@ -64,7 +64,8 @@ impl<'a> Lowering<'a, '_> {
             self.untyped.insert(scopes);
         }
         let outcome = if is_import { Outcome::Imports } else { Outcome::Definitions(kind, export) };
-        self.pattern(&it.id, declared.or(value).unwrap_or(self.nothing), Some(outcome));
+        let documented = self.documented_at(span.start).filter(|_| !is_import);
+self.pattern(&it.id, declared.or(documented).or(value).unwrap_or(self.nothing), Some(outcome));
         self.end();
     }
 
@@ -94,8 +95,8 @@ impl<'a> Lowering<'a, '_> {
             None if keyword.is_const() => Kind::Constant,
             None => Kind::Variable,
         };
-        let id = self.open(site, kind);
-        self.named.entry(scopes).or_insert(Some(id));
+        let (id, calls) = (self.open(site, kind), self.calls);
+self.named.entry(scopes).or_insert(Some(id));
         let declared = self.in_signature(|this| {
             this.keyword(keyword);
             this.annotation(it.type_annotation.as_deref())
@@ -115,7 +116,12 @@ impl<'a> Lowering<'a, '_> {
         if declared.is_none() && value.is_none_or(|it| it == self.nothing) {
             self.untyped.insert(scopes);
         }
-        let value = declared.or(value).unwrap_or(self.nothing);
+        // First values are worked out in order, and a call may have effects.
+if self.calls > calls && function.is_none() {
+self.out.token(site.name);
+}
+let documented = self.documented_at(site.span.start).filter(|_| function.is_none());
+let value = declared.or(documented).or(value).unwrap_or(self.nothing);
         self.declare(
             scopes,
             site,
