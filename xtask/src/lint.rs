@@ -11,13 +11,18 @@ use crate::tools;
 const PACKAGES: &[&str] = &[
     "typescript@7.1.2",
     "oxlint@1.100.0",
-crate::oracle::script::COMPILER,
+    crate::oracle::script::COMPILER,
     "@types/node@22.20.8",
     "@earendil-works/pi-coding-agent@1.11.0",
     "@opencode-ai/plugin@1.19.6",
 ];
 
-const GLUE: &[&str] = &["crates/hosts/glue/pi.ts", "crates/hosts/glue/opencode.js", "crates/chart/src/bind/script/prelude.d.ts", "xtask/src/oracle/script.mjs"];
+const GLUE: &[&str] = &[
+    "crates/hosts/glue/pi.ts",
+    "crates/hosts/glue/opencode.js",
+    "crates/chart/src/bind/script/prelude.d.ts",
+    "xtask/src/oracle/script.mjs",
+];
 const TSC: &str = "--noEmit --strict --allowJs --checkJs --erasableSyntaxOnly --skipLibCheck \
     --module preserve --target es2023 --types node";
 const OXLINT: &str = "--deny-warnings --no-ignore -D correctness -D suspicious -D perf";

@@ -9,3 +9,6 @@ mod python_types;
 mod rust_facts;
 mod rust_paths;
 mod rust_types;
+mod script_facts;
+mod script_names;
+mod script_types;

@@ -31,7 +31,9 @@ fn definitions() {
     let chart = Chart::of_sources([("a.tsx", SAMPLE)]);
     let (file, mut binder) = (chart.file_at("a.tsx").unwrap(), Binder::new(&chart));
     let listed = Vec::from_iter(chart.facts(file).ids().skip(1).map(|(id, it)| {
-        let flags = String::from_iter(it.flags.difference(Flags::ENTRY).iter_names().map(|it| format!(" {}", it.0)));
+        let flags = String::from_iter(
+            it.flags.difference(Flags::ENTRY).iter_names().map(|it| format!(" {}", it.0)),
+        );
         let checks = if it.assertions > 0 { format!(" {}", it.assertions) } else { String::new() };
         format!("{} {}{flags}{checks}", it.kind().name(), binder.qualified_name(Def { file, id }))
     }));
@@ -51,40 +53,78 @@ fn definitions() {
 #[test]
 fn hashes_are_blind_to_form() {
     for (one, other) in [
-        ("function f(a) { return g(a, 'x') }", "\u{FEFF}/** Doc. */\r\nfunction f(b,) {\r\n return (g(b, \"x\",)); ; }"),
-        ("const f = a => { let b = a; return { b } }", "const f = (c) => { let d = c; return { b: d }; };"),
-        ("const a = `x\ny`, b = 0xFF, c = { 'k': 1.50 }", "const a = `x\r\ny`, b = 0xff, c = { k: 1.5 }"),
-        ("import a from 'a'; import { c, b } from 'b'", "import { b, c } from 'b'; import a from 'a'"),
+        (
+            "function f(a) { return g(a, 'x') }",
+            "\u{FEFF}/** Doc. */\r\nfunction f(b,) {\r\n return (g(b, \"x\",)); ; }",
+        ),
+        (
+            "const f = a => { let b = a; return { b } }",
+            "const f = (c) => { let d = c; return { b: d }; };",
+        ),
+        (
+            "const a = `x\ny`, b = 0xFF, c = { 'k': 1.50 }",
+            "const a = `x\r\ny`, b = 0xff, c = { k: 1.5 }",
+        ),
+        (
+            "import a from 'a'; import { c, b } from 'b'",
+            "import { b, c } from 'b'; import a from 'a'",
+        ),
         ("const a = b && (c && d), e = new F", "const a = b && c && d, e = new F()"),
         ("type A<T> = | (T) | { a: 1, b: 2 }", "type A<U> = U | { a: 1; b: 2; }"),
         ("const a = <p>one two <b/></p>", "const a = (<p>\n  one\n  two{' '}\n  <b></b>\n</p>)"),
         ("function f() { const g = () => 1; g() }", "function f() { const h = () => 1; h() }"),
-        ("describe('a', () => { let x; it('b', () => x) })", "describe('a', () => { let y; it('b', () => y) })"),
+        (
+            "describe('a', () => { let x; it('b', () => x) })",
+            "describe('a', () => { let y; it('b', () => y) })",
+        ),
     ] {
-        assert_eq!(hashes("a.tsx", one)[0], hashes("a.tsx", other)[0], "{one}");
-        assert_eq!(hashes("a.tsx", one)[1], hashes("a.tsx", other)[1], "{one}");
+        let [ours, theirs] = [one, other].map(|text| hashes("a.tsx", text));
+        assert_eq!((ours[0], ours.get(1)), (theirs[0], theirs.get(1)), "{one}");
     }
-    let [plain, documented] = ["", "/** @param {A} a @returns {B} */"].map(|doc| hashes("a.js", &format!("{doc} function f(a) {{ return {{ a }} }}")));
+    let [plain, documented] = ["", "/** @param {A} a @returns {B} */"]
+        .map(|doc| hashes("a.js", &format!("{doc} function f(a) {{ return {{ a }} }}")));
     assert_eq!(plain, documented);
 }
 
 #[test]
 fn hashes_see_behaviour() {
     for (one, other) in [
-        ("g(a, b)", "g(b, a)"), ("a + b", "a - b"), ("a++", "++a"), ("a ?? b", "a || b"), ("a += 1", "a -= 1"),
-        ("(a + b) * a", "a + b * a"), ("g(1)", "g('1')"), ("a?.b.c", "(a?.b).c"), ("a.b", "a?.b"), ("g(a)", "g(...a)"),
-        ("/a/g", "/a/i"), ("for (a;;);", "for (;a;);"), ("if (a) { g(); h() }", "if (a) { g() } h()"),
-        ("let c = 1; g(c)", "let g = 1; g(g)"), ("return { a }", "return { b }"), ("return { k: 1 }", "return { k: 2 }"),
-        ("return { m() { g() } }", "return { m() { h() } }"), ("const { c } = a", "const { d } = a"),
-        ("const [, c] = a", "const [c] = a"), ("[, a] = b", "[a] = b"), ("({ a } = g)", "({ b } = g)"),
-        ("let c", "var c"), ("g(() => a)", "g(async () => a)"), ("return <p>a b</p>", "return <p>ab</p>"),
-        ("return <p a='1' />", "return <p b='1' />"), ("return\na", "return a"), ("a.#c", "a['#c']"),
+        ("g(a, b)", "g(b, a)"),
+        ("a + b", "a - b"),
+        ("a++", "++a"),
+        ("a ?? b", "a || b"),
+        ("a += 1", "a -= 1"),
+        ("(a + b) * a", "a + b * a"),
+        ("g(1)", "g('1')"),
+        ("a?.b.c", "(a?.b).c"),
+        ("a.b", "a?.b"),
+        ("g(a)", "g(...a)"),
+        ("/a/g", "/a/i"),
+        ("for (a;;);", "for (;a;);"),
+        ("if (a) { g(); h() }", "if (a) { g() } h()"),
+        ("let c = 1; g(c)", "let g = 1; g(g)"),
+        ("return { a }", "return { b }"),
+        ("return { k: 1 }", "return { k: 2 }"),
+        ("return { m() { g() } }", "return { m() { h() } }"),
+        ("const { c } = a", "const { d } = a"),
+        ("const [, c] = a", "const [c] = a"),
+        ("[, a] = b", "[a] = b"),
+        ("({ a } = g)", "({ b } = g)"),
+        ("let c", "var c"),
+        ("g(() => a)", "g(async () => a)"),
+        ("return <p>a b</p>", "return <p>ab</p>"),
+        ("return <p a='1' />", "return <p b='1' />"),
+        ("return\na", "return a"),
+        ("a.#c", "a['#c']"),
         ("function g() {} function h() { a } g()", "function h() {} function g() { a } g()"),
-        ("class C { m() {} }", "class C { n() {} }"), ("try { g() } catch { h() }", "try { g() } finally { h() }"),
-        ("it('a', () => g())", "it('a', () => h())"), ("exports.a = () => 1", "exports.b = () => 1"),
+        ("class C { m() {} }", "class C { n() {} }"),
+        ("try { g() } catch { h() }", "try { g() } finally { h() }"),
+        ("it('a', () => g())", "it('a', () => h())"),
+        ("exports.a = () => 1", "exports.b = () => 1"),
     ] {
         for path in ["a.tsx", "a.js"] {
-            let [one, other] = [one, other].map(|body| (hashes(path, &format!("function f(a, b) {{ {body} }}"))[1], body));
+            let [one, other] = [one, other]
+                .map(|body| (hashes(path, &format!("function f(a, b) {{ {body} }}"))[1], body));
             assert_ne!(one.0[0], other.0[0], "{} in {path}", one.1);
             assert_eq!(one.0[1], other.0[1], "{} in {path}", one.1);
         }
@@ -110,7 +150,13 @@ fn hashes_see_behaviour() {
 fn signatures_and_shapes() {
     let of = |text: &str| hashes("a.ts", text)[1];
     let plain = of("function f(a: { k: 1 }) {}");
-    for header in ["f(a: { k: 2 })", "f(a?: { k: 1 })", "f(a: { k: 1 }, b)", "f(a: { k: 1 }): void", "* f(a: { k: 1 })"] {
+    for header in [
+        "f(a: { k: 2 })",
+        "f(a?: { k: 1 })",
+        "f(a: { k: 1 }, b)",
+        "f(a: { k: 1 }): void",
+        "* f(a: { k: 1 })",
+    ] {
         assert_ne!(plain[1], of(&format!("function {header} {{}}"))[1], "{header}");
     }
     assert_ne!(plain[1], of("export function f(a: { k: 1 }) {}")[1]);
@@ -142,9 +188,21 @@ fn mangled_source_never_panics() {
 
 #[test]
 fn deep_nesting_is_refused() {
-    for (open, close) in [("(", ")"), ("<a>\n", "</a>\n"), ("a =>\n", ""), ("if (a)\n", ""), ("a.b\n.", ""), ("a ? b :\n", "")] {
-        let text = format!("{}a{}", open.repeat(5_000), close.repeat(5_000)).replace("((((", "((((\n");
+    for (open, close) in [
+        ("(", ")"),
+        ("<a>\n", "</a>\n"),
+        ("a =>\n", ""),
+        ("if (a)\n", ""),
+        ("a.b\n.", ""),
+        ("a ? b :\n", ""),
+    ] {
+        let text =
+            format!("{}a{}", open.repeat(5_000), close.repeat(5_000)).replace("((((", "((((\n");
         let chart = Chart::of_sources([("a.tsx", text.as_str())]);
-        assert_eq!(chart.problem(chart.file_at("a.tsx").unwrap()), Some(&Problem::TooDeep), "{open}");
+        assert_eq!(
+            chart.problem(chart.file_at("a.tsx").unwrap()),
+            Some(&Problem::TooDeep),
+            "{open}"
+        );
     }
 }

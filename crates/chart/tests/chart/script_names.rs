@@ -4,7 +4,8 @@ use crate::fixture::check;
 
 #[test]
 fn imports_and_exports() {
-    check(r#"
+    check(
+        r#"
 --- a.ts
 export function f() {}
 export default class Main {}
@@ -40,12 +41,14 @@ async function later(g: () => void) {
   inner(); // => inner: use.later.inner
   function inner() {}
 }
-"#);
+"#,
+    );
 }
 
 #[test]
 fn a_module_that_is_not_fully_known_misses_nothing() {
-    check(r#"
+    check(
+        r#"
 --- open.ts
 export * from "outside";
 --- broken.ts
@@ -65,17 +68,22 @@ import { b } from "./broken"; // => b: dynamic
 import { twice } from "./both"; // => twice: ambiguous
 import { c } from "./old"; // => c: dynamic
 import { d } from "./generated/client"; // => d: dynamic
-"#);
+"#,
+    );
 }
 
 #[test]
 fn commonjs() {
-    check(r#"
+    check(
+        r#"
 --- lib/tools.js
 function add() {}
 exports.sub = function () { exports.plus(); }; // => plus: lib/tools.add
 module.exports.plus = add;
 exports.a = exports.b = () => {};
+const all = exports.list = [];
+exports.text = {};
+exports.text.trim = function () {};
 --- lib/shape.js
 function Shape(size) { this.size = size; }
 Shape.prototype.area = function () { return this.size; }; // => size: ~lib/shape.Shape.size
@@ -93,6 +101,7 @@ const { Shape, sub: minus } = require("./lib"); // => Shape: lib/shape.Shape; su
 const lib = require("./lib/");
 minus(); lib.inline(); lib.a(); // => minus: lib/tools.sub; inline: lib/index.inline; a: lib/tools.b
 Shape.unit().area(); // => unit: lib/shape.Shape.unit; area: ~lib/shape.Shape.area
+lib.list; lib.text.trim(); // => list: lib/tools.all; trim: lib/tools.text.trim
 function Square() {}
 require("util").inherits(Square, Shape);
 new Square().area(); // => area: ~lib/shape.Shape.area
@@ -101,12 +110,14 @@ function own(require) { require("./lib").inline(); } // => inline: untyped-recei
 import old = require("./old");
 import Shape from "./lib/shape"; // => default: lib/shape.Shape
 old(old.version); // => version: old.old.version
-"#);
+"#,
+    );
 }
 
 #[test]
 fn namespaces_and_globals() {
-    check(r#"
+    check(
+        r#"
 --- a.ts
 export namespace N { export const one = 1; const own = 2; }
 export namespace N { export namespace M.K { export const two = one; } } // => one: a.N.one
@@ -135,12 +146,14 @@ function twice() {}
 function twice() {}
 --- page3.js
 shared(); twice(); // => shared: ~page.shared; twice: ambiguous
-"#);
+"#,
+    );
 }
 
 #[test]
 fn configured_paths() {
-    check(r##"
+    check(
+        r##"
 --- tsconfig.base.json
 { "compilerOptions": { /* note */ "baseUrl": "app", "paths": { "@/*": ["none/*", "src/*"], "@/x/*": ["x/*"], } } }
 --- app/tsconfig.json
@@ -159,16 +172,22 @@ import { a as d } from "#own/a"; // => a: app/src/a.a
 import { a as e } from "app/a"; // => a: app/src/a.a
 --- elsewhere.ts
 import { a } from "@/a"; // => a: dynamic
-"##);
+"##,
+    );
 }
 
 #[test]
 fn workspaces() {
     for (path, text) in [
         ("package.json", r#"{ "workspaces": ["packages/*"] }"#),
-        ("pnpm-workspace.yaml", "packages:\r\n  - 'packages/*' # all\r\ncatalog:\r\n  - fixtures/*"),
+        (
+            "pnpm-workspace.yaml",
+            "packages:\r\n  - 'packages/*' # all\r\ncatalog:\r\n  - fixtures/*",
+        ),
     ] {
-        check(&format!("--- {path}\n{text}{}", r#"
+        check(&format!(
+            "--- {path}\n{text}{}",
+            r#"
 --- packages/core/package.json
 { "name": "@x/core", "exports": { ".": { "types": "./out/main.d.ts" }, "./p/*": "./out/parts/*.js" } }
 --- packages/core/tsconfig.json
@@ -190,6 +209,7 @@ import { main } from "@x/core"; // => main: packages/core/code/main.main
 import { part } from "@x/core/p/p"; // => part: packages/core/code/parts/p.part
 import { ui } from "ui"; // => ui: ~packages/ui/src/index.ui
 import { map } from "lodash"; // => map: external
-"#));
+"#
+        ));
     }
 }

@@ -16,7 +16,9 @@ fn check_with_user(path: &str, code: &str) {
 
 #[test]
 fn classes() {
-    check_with_user("a.ts", r#"
+    check_with_user(
+        "a.ts",
+        r#"
 class Admin extends User {
   #key = new User(""); static all: Admin[]; late; on = () => this.save(); // => save: ~a.Admin.save
   constructor(private boss: User) { super(""); } // => User: m.User
@@ -29,12 +31,15 @@ class Admin extends User {
 }
 Admin.make(); // => make: a.Admin.make
 class Failure extends Error { show() { this.stack; } } // => stack: external
-"#);
+"#,
+    );
 }
 
 #[test]
 fn receivers() {
-    check_with_user("a.ts", r#"
+    check_with_user(
+        "a.ts",
+        r#"
 declare function load(): Promise<User[] | null>;
 declare function pick(kind: "box"): Box<User>;
 declare function pick(kind: "user"): User;
@@ -55,16 +60,19 @@ async function f<T extends User>(t: T, map: Map<string, User>, any: any, record:
 }
 function make() { return { user: new User("") }; }
 function g(a: Partial<Pick<User, "save">>, b: Omit<User, "save">, c: ReturnType<typeof make>) {
-  a.save; a.name; // => save: ~m.User.save; name: untyped-receiver
+  a.save; a.get; // => save: ~m.User.save; get: untyped-receiver
   b.save; b.name; // => save: untyped-receiver; name: ~m.User.name
   c.user.get; // => user: ~a.make.user; get: ~m.User.get
 }
-"#);
+"#,
+    );
 }
 
 #[test]
 fn conditions_narrow() {
-    check_with_user("a.ts", r#"
+    check_with_user(
+        "a.ts",
+        r#"
 interface A { kind: "a"; id: 1 }
 interface B { kind: "b"; id: 2 }
 declare function isB(it: unknown): it is B;
@@ -77,12 +85,15 @@ function f(it: A | B, any: unknown) {
   it.id; // => id: ~a.B.id
 }
 f({ kind: "b", id: 2 }, { id: 1 }.id); // => kind: ~a.B.kind
-"#);
+"#,
+    );
 }
 
 #[test]
 fn jsx() {
-    check_with_user("a.tsx", r#"
+    check_with_user(
+        "a.tsx",
+        r#"
 import React, { useState, type FC } from "react";
 interface Props { user: User; onPick(user: User): void }
 const Card: FC<Props> = ({ user }) => <b title={user.name} />; // => name: ~m.User.name; title: none; b: none
@@ -95,12 +106,15 @@ function Page() {
   <Old user={user} />; // => user: ~a.Props.user
   <Fast onPick={f} />; <Kit.Card />; // => onPick: ~a.Props.onPick; Card: ~a.Kit.Card
 }
-"#);
+"#,
+    );
 }
 
 #[test]
 fn jsdoc() {
-    check_with_user("a.js", r#"
+    check_with_user(
+        "a.js",
+        r#"
 /** @typedef {import("./m").User} Person */
 /** @typedef {object} Options
  * @property {Person[]} people */
@@ -113,7 +127,8 @@ async function f(options, box, other) {
   const all = new Map();
   all.get("").save(); (await f()).name; // => save: ~m.User.save; name: ~m.User.name
 }
-"#);
+"#,
+    );
 }
 
 #[test]
@@ -128,19 +143,22 @@ fn cycles_and_long_chains_end() {
         chart.facts(file).references.iter().map(|it| binder.bind(file, it)).last()
     };
     let thread = std::thread::Builder::new().stack_size(8 << 20);
-    let last = std::thread::scope(|scope| thread.spawn_scoped(scope, bind).unwrap().join().unwrap());
+    let last =
+        std::thread::scope(|scope| thread.spawn_scoped(scope, bind).unwrap().join().unwrap());
     assert_eq!(last, Some(Binding::Declined(Cause::Limit)));
 }
 
 #[test]
 fn overriding_and_constructors() {
-    let chart = chart("--- a.ts
+    let chart = chart(
+        "--- a.ts
         interface I { run(): void }
         class A { constructor() {} run() {} static s() {} }
         class B extends A {}
         class C extends B implements I { run() {} static s() {} other() {} }
         const o: I = { run() {} };
-        new C();");
+        new C();",
+    );
     let (file, mut binder) = (chart.file_at("a.ts").unwrap(), Binder::new(&chart));
     let mut found = Vec::new();
     for (id, _) in chart.facts(file).ids() {
@@ -148,8 +166,12 @@ fn overriding_and_constructors() {
             found.push([Def { file, id }, base].map(|it| binder.qualified_name(it)).join(" > "));
         }
     }
-    assert_eq!(found, ["a.C.run > a.I.run", "a.C.run > a.A.run", "a.C.s > a.A.s", "a.o.run > a.I.run"]);
-    let Binding::Bound(edge) = binder.bind(file, chart.facts(file).references.last().unwrap()) else {
+    assert_eq!(
+        found,
+        ["a.C.run > a.I.run", "a.C.run > a.A.run", "a.C.s > a.A.s", "a.o.run > a.I.run"]
+    );
+    let Binding::Bound(edge) = binder.bind(file, chart.facts(file).references.last().unwrap())
+    else {
         panic!("`new C()` is not bound")
     };
     assert_eq!(binder.qualified_name(edge.constructor.unwrap()), "a.A.constructor");

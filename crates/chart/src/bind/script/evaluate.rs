@@ -69,7 +69,7 @@ impl<'c> Script<'c> {
                     .map_or(Ty::UNKNOWN, |it| self.evaluate(it));
             }
             Node::Nothing => Type::Nothing,
-Node::External => Type::External,
+            Node::External => Type::External,
             Node::Primitive => Type::Primitive,
             Node::Text(text) => Type::Text(text),
             Node::Number(number) => Type::Number(number),
@@ -125,7 +125,9 @@ Node::External => Type::External,
             | Node::Alias(_)
             | Node::Assigned(_)
             | Node::Generic { .. }
-            | Node::Guard(_) | Node::Documented(_) | Node::Ambient(_)
+            | Node::Guard(_)
+            | Node::Documented(_)
+            | Node::Ambient(_)
             | Node::Augments { .. } => Type::Unknown,
         };
         self.types.make(made)

@@ -20,39 +20,44 @@ impl<'c> Script<'c> {
         self.facts(file).root().unwrap_or_default()
     }
 
-pub(super) fn module(&mut self, importer: FileId, specifier: &'c str) -> Meaning {
-let is_relative = specifier.starts_with('.');
-let mut all = Gathered::new();
-all.add(self.resolver.resolve(importer, specifier).map(|it| Found { parts: it.files.iter().copied().map(Part::module).collect(), grade: it.grade }));
-if !is_relative && let Ok(ambient) = self.ambient_module(specifier, false) {
-// A file that holds such blocks is no module itself.
-all.parts.retain(|it| ambient.parts.iter().all(|block| block.file != it.file));
-all.add(Ok(ambient));
-}
-all.finish().or_else(|cause| self.known_package(specifier).or(Err(cause)))
-}
+    pub(super) fn module(&mut self, importer: FileId, specifier: &'c str) -> Meaning {
+        let is_relative = specifier.starts_with('.');
+        let mut all = Gathered::new();
+        all.add(self.resolver.resolve(importer, specifier).map(|it| Found {
+            parts: it.files.iter().copied().map(Part::module).collect(),
+            grade: it.grade,
+        }));
+        if !is_relative && let Ok(ambient) = self.ambient_module(specifier, false) {
+            // A file that holds such blocks is no module itself.
+            all.parts.retain(|it| ambient.parts.iter().all(|block| block.file != it.file));
+            all.add(Ok(ambient));
+        }
+        all.finish().or_else(|cause| self.known_package(specifier).or(Err(cause)))
+    }
 
-/// In a module, a `declare module` block only adds to a package that is declared elsewhere.
-pub(super) fn ambient_module(&mut self, specifier: &'c str, with_additions: bool) -> Meaning {
-let mut all = Gathered::new();
-for file in self.chart.files_announcing(&module_key(specifier)) {
-if with_additions || !self.root(file).has_fixed_exports {
-all.add(self.in_scope(file, AMBIENT_MODULES, specifier, space::ANY));
-}
-}
-all.finish()
-}
+    /// In a module, a `declare module` block only adds to a package that is declared elsewhere.
+    pub(super) fn ambient_module(&mut self, specifier: &'c str, with_additions: bool) -> Meaning {
+        let mut all = Gathered::new();
+        for file in self.chart.files_announcing(&module_key(specifier)) {
+            if with_additions || !self.root(file).has_fixed_exports {
+                all.add(self.in_scope(file, AMBIENT_MODULES, specifier, space::ANY));
+            }
+        }
+        all.finish()
+    }
 
-/// What `require` gives of a module.
-pub(super) fn whole(&mut self, module: Found, wanted: u8) -> Meaning {
-let mut all = Gathered::new();
-for part in module.parts.iter() {
-all.add(self.in_scope(part.file, part.declaration.statics, WHOLE, wanted));
-}
-if all.parts.is_empty() && all.cause == Cause::External { return Err(Cause::External); }
-all.add(Ok(module));
-all.finish()
-}
+    /// What `require` gives of a module.
+    pub(super) fn whole(&mut self, module: Found, wanted: u8) -> Meaning {
+        let mut all = Gathered::new();
+        for part in module.parts.iter() {
+            all.add(self.in_scope(part.file, part.declaration.statics, WHOLE, wanted));
+        }
+        if all.parts.is_empty() && all.cause == Cause::External {
+            return Err(Cause::External);
+        }
+        all.add(Ok(module));
+        all.finish()
+    }
 
     /// The cause is `UntypedReceiver` where the type of `module.exports` may yet tell.
     pub(super) fn export(
@@ -64,7 +69,9 @@ all.finish()
     ) -> Meaning {
         if self.lookup(file, scope, name).next().is_some() {
             let own = self.in_scope(file, scope, name, wanted);
-            if own.is_ok() || [INHERITED, WHOLE].iter().all(|it| self.lookup(file, scope, it).next().is_none()) {
+            if own.is_ok()
+                || [INHERITED, WHOLE].iter().all(|it| self.lookup(file, scope, it).next().is_none())
+            {
                 return own;
             }
         }

@@ -283,7 +283,7 @@ impl<'c> Script<'c> {
             _ => return None,
         };
         let names = self.names_in(at);
-let has_required = names.iter().any(|it| it.1);
+        let has_required = names.iter().any(|it| it.1);
         let is_function = matches!(self.types.get(given), Type::Closure(at, _) if matches!(self.node(at), Some(Node::Function(_))));
         if (is_function || self.types.is_primitive(given))
             && at.file != PRELUDE
@@ -294,7 +294,7 @@ let has_required = names.iter().any(|it| it.1);
         let verdicts = Vec::from_iter(names.into_iter().map(|(name, is_required)| {
             match self.member(given, name, false) {
                 Err(_) if !is_required => Some(true),
-Err(crate::Cause::Missing) => Some(false),
+                Err(crate::Cause::Missing) => Some(false),
                 Err(_) => (at.file == PRELUDE && !name.starts_with('[') && given != Ty::UNKNOWN)
                     .then_some(false),
                 Ok(_) => {
@@ -309,8 +309,7 @@ Err(crate::Cause::Missing) => Some(false),
             }
         }));
         let has_bases = matches!(self.node(at), Some(Node::Shape(it)) if self.lookup(at.file, it.scope, SHAPE).next().is_some());
-        either(verdicts.iter().copied(), false)
-            .filter(|fits| !*fits || !has_bases && has_required)
+        either(verdicts.iter().copied(), false).filter(|fits| !*fits || !has_bases && has_required)
     }
 }
 

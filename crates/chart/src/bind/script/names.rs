@@ -125,8 +125,10 @@ impl<'c> Script<'c> {
                     Err(_) if self.lookup(at.file, scope, OWN).next().is_none() => {
                         Ok(Found::local())
                     }
-                    Err(Cause::Dynamic) if !name.is_empty() => self.in_scope(PRELUDE, EXPORTS, name, space).or(Err(Cause::Dynamic)),
-meaning => meaning,
+                    Err(Cause::Dynamic) if !name.is_empty() => {
+                        self.in_scope(PRELUDE, EXPORTS, name, space).or(Err(Cause::Dynamic))
+                    }
+                    meaning => meaning,
                 }
             }
             Some(Node::Free { name, space, within, merged }) => {
@@ -134,16 +136,23 @@ meaning => meaning,
                     .iter()
                     .find_map(|scope| self.in_scope(at.file, *scope, name, only(space)).ok());
                 let inside = inside.or_else(|| self.in_merged(at.to(merged), name, only(space)));
-inside.map_or_else(|| self.global(name, only(space)), Ok)
+                inside.map_or_else(|| self.global(name, only(space)), Ok)
             }
-            Some(Node::Documented(name)) => self.in_scope(PRELUDE, EXPORTS, name, wanted).or(Err(Cause::Dynamic)),
-Some(Node::Ambient(specifier)) => self.ambient_module(specifier, true).or(Err(Cause::External)),
-Some(Node::Module(_)) if wanted == space::TYPE => Err(Cause::Dynamic),
-Some(Node::Module(specifier)) => self.module(at.file, specifier),
+            Some(Node::Documented(name)) => {
+                self.in_scope(PRELUDE, EXPORTS, name, wanted).or(Err(Cause::Dynamic))
+            }
+            Some(Node::Ambient(specifier)) => {
+                self.ambient_module(specifier, true).or(Err(Cause::External))
+            }
+            Some(Node::Module(_)) if wanted == space::TYPE => Err(Cause::Dynamic),
+            Some(Node::Module(specifier)) => self.module(at.file, specifier),
             Some(Node::Require(specifier)) => {
                 self.module(at.file, specifier).and_then(|it| self.whole(it, wanted))
             }
-            Some(Node::Exports) => self.whole(Found { parts: [Part::module(at.file)].into(), grade: Grade::Proven }, wanted),
+            Some(Node::Exports) => self.whole(
+                Found { parts: [Part::module(at.file)].into(), grade: Grade::Proven },
+                wanted,
+            ),
             Some(Node::Member { object, name, space }) => {
                 let space = only(space);
                 self.remember(
@@ -169,15 +178,17 @@ Some(Node::Module(specifier)) => self.module(at.file, specifier),
     }
 
     /// Looks in the parts that other files give to a namespace and to those around it.
-fn in_merged(&mut self, mut namespace: At, name: &'c str, wanted: u8) -> Option<Found> {
-loop {
-if let Some(Ok(found)) = self.member_by_name(namespace, name, wanted) { return Some(found); }
-let Node::Member { object, .. } = self.node(namespace)? else { return None };
-namespace.node = object;
-}
-}
+    fn in_merged(&mut self, mut namespace: At, name: &'c str, wanted: u8) -> Option<Found> {
+        loop {
+            if let Some(Ok(found)) = self.member_by_name(namespace, name, wanted) {
+                return Some(found);
+            }
+            let Node::Member { object, .. } = self.node(namespace)? else { return None };
+            namespace.node = object;
+        }
+    }
 
-/// None if it takes the type of `object` to tell.
+    /// None if it takes the type of `object` to tell.
     pub(super) fn member_by_name(
         &mut self,
         object: At,
@@ -190,14 +201,17 @@ namespace.node = object;
             space::NAMESPACE | space::VALUE
         };
         let holder = match self.node(object)? {
-// It is a type's name, standing for a value of that type.
-Node::Symbol { space: space::TYPE, .. } | Node::Free { space: space::TYPE, .. } | Node::Member { space: space::TYPE, .. } => return None,
+            // It is a type's name, standing for a value of that type.
+            Node::Symbol { space: space::TYPE, .. }
+            | Node::Free { space: space::TYPE, .. }
+            | Node::Member { space: space::TYPE, .. } => return None,
             Node::Member { object: outer, name, .. } => {
                 self.deeper(None, |this| this.member_by_name(object.to(outer), name, holds))?
             }
             Node::Symbol { .. }
             | Node::Free { .. }
-            | Node::Ambient(_) | Node::Module(_)
+            | Node::Ambient(_)
+            | Node::Module(_)
             | Node::Require(_)
             | Node::Exports => self.resolve(object, holds),
             _ => return None,

@@ -53,8 +53,18 @@ impl<'a> Lowering<'a, '_> {
     pub fn is_name(&self, it: &Expression<'a>) -> bool {
         match it {
             Expression::Identifier(it) => self.symbol_of(it).is_some_and(|it| {
-                self.is_outermost(it) || self.named.contains_key(&Scopes::of(it))
+                let flags = self.scoping.symbol_flags(it);
+                self.is_outermost(it)
+                    || self.named.contains_key(&Scopes::of(it))
+                    || flags.is_function()
+                    || flags.is_class()
             }),
+            Expression::StaticMemberExpression(member)
+                if let Some(object) = member.object.get_identifier_reference() =>
+            {
+                self.symbol_of(object)
+                    .is_some_and(|it| self.named.get(&Scopes::of(it)) == Some(&None))
+            }
             _ => self.is_import(it),
         }
     }
@@ -81,6 +91,26 @@ impl<'a> Lowering<'a, '_> {
             it = &assignment.right;
         }
         is_exported.then_some(it)
+    }
+
+    /// In `const a = exports.b = value`, the variable is what is given out.
+    fn note_export(&mut self, target: &SimpleAssignmentTarget<'a>, value: NodeId) {
+        let SimpleAssignmentTarget::StaticMemberExpression(target) = target else { return };
+        let (id, name) = (self.out.current(), target.property.name.as_str());
+        let is_variable = matches!(self.out.definition(id).kind(), Kind::Constant | Kind::Variable);
+        if is_variable
+            && self.frames.is_empty()
+            && self.is_exports(&target.object)
+            && self.members.insert((EXPORTS, hash_of(name)))
+        {
+            let alias = self.out.name(name);
+            let definition = self.out.definition(id);
+            definition.flags |= Flags::PUBLIC;
+            if definition.name != alias {
+                definition.alias = alias;
+            }
+            self.declare_member(EXPORTS, name, Declaration::of_value(Some(id), value));
+        }
     }
 
     /// For `exports.name = value`, where the value is a name.
@@ -170,17 +200,29 @@ impl<'a> Lowering<'a, '_> {
         self.symbol_of(name).map(Scopes::of)
     }
 
+    fn this_of(&mut self, holder: Node) -> NodeId {
+        let holder = self.node(holder);
+        self.node(Node::This(holder))
+    }
+
     /// What an assignment to a member of `object` adds that member to.
     fn holder(&mut self, object: &Expression<'a>, value: &Expression<'a>) -> Option<Receiver> {
         if self.is_exports(object) {
             return Some(Receiver {
-                this: self.node(Node::Exports),
+                this: self.this_of(Node::Exports),
                 fields: EXPORTS,
                 ..Receiver::default()
             });
         }
         if let Some(scopes) = object.as_member_expression().and_then(|it| self.prototype_of(it)) {
             return self.is_javascript.then(|| self.prototype_receiver(scopes));
+        }
+        if let Expression::StaticMemberExpression(it) = object
+            && (it.object.is_identifier_reference() || self.is_exports(&it.object))
+        {
+            let key = (self.holder(&it.object, value)?.fields, hash_of(&it.property.name));
+            let scopes = *self.added.get(&key).filter(|_| self.frames.is_empty())?;
+            return Some(self.static_receiver(scopes));
         }
         let Expression::Identifier(name) = object else { return None };
         let symbol = self.symbol_of(name)?;
@@ -193,12 +235,13 @@ impl<'a> Lowering<'a, '_> {
             && owner.is_some()
             && (kind == Some(Kind::Class) || value.is_function() || self.empty.contains(&scopes));
         let is_beside = self.frames.is_empty() || !self.is_outermost(symbol);
-        (is_beside && (is_code || is_open)).then(|| Receiver {
-            this: self.symbol_node(scopes, space::VALUE),
-            fields: scopes.statics(),
-            owner,
-            ..Receiver::default()
-        })
+        (is_beside && (is_code || is_open)).then(|| self.static_receiver(scopes))
+    }
+
+    fn static_receiver(&mut self, scopes: Scopes) -> Receiver {
+        let this = self.this_of(Node::Symbol { scope: scopes.0, space: space::VALUE, name: "" });
+        let owner = self.named.get(&scopes).copied().flatten();
+        Receiver { this, fields: scopes.statics(), owner, ..Receiver::default() }
     }
 
     /// Lowers a statement that defines something by assignment. False if it is no such statement.
@@ -233,7 +276,8 @@ impl<'a> Lowering<'a, '_> {
             let ((at, name), holder) =
                 (target.static_property_info()?, self.holder(target.object(), value)?);
             let is_new = !self.members.contains(&(holder.fields, hash_of(name)));
-            (is_new && name != "constructor" && !value.is_void()).then_some((Site::new(name, at.start, it.span), holder))
+            (is_new && name != "constructor" && !value.is_void())
+                .then_some((Site::new(name, at.start, it.span), holder))
         };
         let Some(places) = targets.iter().map(place).collect::<Option<Vec<_>>>() else {
             return false;
@@ -265,6 +309,7 @@ impl<'a> Lowering<'a, '_> {
             if let Some(id) = self.define_value(value, scopes, site, Some(holder)).def {
                 self.adopt(id, holder);
             }
+            self.added.insert((holder.fields, hash_of(site.name)), scopes);
             self.symbol_node(scopes, space::ANY)
         };
         let alias = self.node(Node::Alias(target));
@@ -326,7 +371,9 @@ impl<'a> Lowering<'a, '_> {
         let field = target.as_member_expression().filter(|it| {
             self.is_javascript && matches!(it.object(), Expression::ThisExpression(_))
         });
-        let field = field.filter(|_| !it.right.is_void()).and_then(MemberExpression::static_property_info)
+        let field = field
+            .filter(|_| !it.right.is_void())
+            .and_then(MemberExpression::static_property_info)
             .filter(|_| self.receiver.fields != super::NO_SCOPE);
         let receiver = self.receiver;
         let def = field
@@ -352,7 +399,8 @@ impl<'a> Lowering<'a, '_> {
         let wanted = if is_untyped { Wanted::held() } else { wanted.expecting(ty) };
         let value = self.expression(&it.right, wanted);
         self.forget(target);
-let value = def.and_then(|_| self.documented_at(it.span.start)).unwrap_or(value);
+        self.note_export(target, value);
+        let value = def.and_then(|_| self.documented_at(it.span.start)).unwrap_or(value);
         match (field, variable) {
             (Some((_, name)), _) if def.is_some() => {
                 self.declare_member(receiver.fields, name, Declaration::of_value(def, value))

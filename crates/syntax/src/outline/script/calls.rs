@@ -102,7 +102,7 @@ impl<'a> Lowering<'a, '_> {
             self.out.token(&source.value);
             let node = self.node(Node::Require(&source.value));
             let role = wanted.role.filter(|it| *it == Role::Call).or(Some(Role::Import));
-self.refer("default", source.span.start, node, Wanted { role, ..wanted });
+            self.refer("default", source.span.start, node, Wanted { role, ..wanted });
             return node;
         }
         if is_assertion(&it.callee) {
@@ -139,7 +139,7 @@ self.refer("default", source.span.start, node, Wanted { role, ..wanted });
         wanted: Wanted,
     ) -> NodeId {
         self.calls += u32::from(self.frames.is_empty());
-let fixed = given.iter().take_while(|it| !it.is_spread()).count();
+        let fixed = given.iter().take_while(|it| !it.is_spread()).count();
         let arguments = self.out.node(&Arguments {
             positional: given.iter().filter(|it| !it.is_spread()).count() as u32,
             spreads_positions: fixed < given.len(),
@@ -235,8 +235,15 @@ let fixed = given.iter().take_while(|it| !it.is_spread()).count();
         self.expression(&call.callee, Wanted::role(Role::Call));
         rest.iter().for_each(|it| self.visit_argument(it));
         // What registers a test in a function of its own has that test for a part.
-let is_in_function = { let outer = self.out.definition(id).parent; matches!(self.out.definition(outer).kind(), Kind::Function | Kind::Method) };
-if is_in_function { self.close_as_part() } else { self.close() }
-true
+        let is_in_function = {
+            let outer = self.out.definition(id).parent;
+            matches!(self.out.definition(outer).kind(), Kind::Function | Kind::Method)
+        };
+        if is_in_function {
+            self.close_as_part()
+        } else {
+            self.close()
+        }
+        true
     }
 }

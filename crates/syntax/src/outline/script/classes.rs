@@ -108,10 +108,11 @@ impl<'a> Lowering<'a, '_> {
 
         let name = self.symbol_node(scopes, space::TYPE);
         let own = self.node(Node::Apply { name, arguments: parameters.clone() });
+        let class = self.symbol_node(scopes, space::VALUE);
         let receivers = [
             Receiver { this: self.node(Node::This(own)), fields: instance.scope, ..receiver },
             Receiver {
-                this: self.symbol_node(scopes, space::VALUE),
+                this: self.node(Node::This(class)),
                 fields: statics.scope,
                 base: receiver.base_class,
                 ..receiver
@@ -209,7 +210,7 @@ impl<'a> Lowering<'a, '_> {
             (_, ClassElement::MethodDefinition(it)) => return self.method(it, &name, id),
             (Some(field), _) => {
                 let value = self.field(&field, id);
-let value = self.documented_at(it.span().start).unwrap_or(value);
+                let value = self.documented_at(it.span().start).unwrap_or(value);
                 self.declare_member(scope, &name, Declaration::of_value(Some(id), value));
             }
             _ => {}

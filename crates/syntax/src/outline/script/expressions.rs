@@ -51,7 +51,9 @@ impl<'a> Lowering<'a, '_> {
     pub fn expression(&mut self, it: &Expression<'a>, wanted: Wanted) -> NodeId {
         self.nested(|this| {
             let cast = this.is_javascript.then(|| this.documented_cast(it.span().start)).flatten();
-let node = this.lower_expression(it, wanted); this.end(); cast.unwrap_or_else(|| this.narrowed(it, node))
+            let node = this.lower_expression(it, wanted);
+            this.end();
+            cast.unwrap_or_else(|| this.narrowed(it, node))
         })
     }
 
@@ -146,7 +148,7 @@ let node = this.lower_expression(it, wanted); this.end(); cast.unwrap_or_else(||
                 _ => NONE,
             },
             Expression::YieldExpression(_) => NONE,
-Expression::ImportMeta(_) => self.global("ImportMeta", space::TYPE),
+            Expression::ImportMeta(_) => self.global("ImportMeta", space::TYPE),
             _ if it.is_void() => self.nothing,
             _ => self.primitive,
         }
@@ -260,27 +262,37 @@ Expression::ImportMeta(_) => self.global("ImportMeta", space::TYPE),
     }
 
     pub fn global(&mut self, name: &str, space: u8) -> NodeId {
-self.node(Node::Free { name, space, within: Vec::new(), merged: NONE })
-}
+        self.node(Node::Free { name, space, within: Vec::new(), merged: NONE })
+    }
 
-/// An interface or a namespace at the top of a script, which other files may add to.
-fn is_open_global(&self, symbol: oxc_semantic::SymbolId) -> bool {
-let open = SymbolFlags::Interface | SymbolFlags::NamespaceModule | SymbolFlags::ValueModule;
-self.blocks.first().is_some_and(|it| it.exports == GLOBALS) && (open | SymbolFlags::Ambient).contains(self.scoping.symbol_flags(symbol)) && self.scoping.symbol_scope_id(symbol) == self.scoping.root_scope_id()
-}
+    /// An interface or a namespace at the top of a script, which other files may add to.
+    fn is_open_global(&self, symbol: oxc_semantic::SymbolId) -> bool {
+        let open = SymbolFlags::Interface | SymbolFlags::NamespaceModule | SymbolFlags::ValueModule;
+        self.blocks.first().is_some_and(|it| it.exports == GLOBALS)
+            && (open | SymbolFlags::Ambient).contains(self.scoping.symbol_flags(symbol))
+            && self.scoping.symbol_scope_id(symbol) == self.scoping.root_scope_id()
+    }
 
-pub fn name_node(&mut self, it: &IdentifierReference<'a>, space: u8) -> NodeId {
+    pub fn name_node(&mut self, it: &IdentifierReference<'a>, space: u8) -> NodeId {
         match self.symbol_of(it).filter(|it| !self.scoping.symbol_flags(*it).is_enum_member()) {
             Some(symbol) if self.is_open_global(symbol) => self.global(&it.name, space),
-Some(symbol) if space == space::TYPE && self.scoping.symbol_flags(symbol).intersects(SymbolFlags::Import | SymbolFlags::TypeImport) => self.named_symbol_node(Scopes::of(symbol), space, &it.name),
-Some(symbol) => self.symbol_node(Scopes::of(symbol), space),
+            Some(symbol)
+                if space == space::TYPE
+                    && self
+                        .scoping
+                        .symbol_flags(symbol)
+                        .intersects(SymbolFlags::Import | SymbolFlags::TypeImport) =>
+            {
+                self.named_symbol_node(Scopes::of(symbol), space, &it.name)
+            }
+            Some(symbol) => self.symbol_node(Scopes::of(symbol), space),
             None if it.name == "undefined" => self.nothing,
             None if it.name == "exports" => self.node(Node::Exports),
             None => {
                 let scopes = self.blocks.iter().rev().map(|it| it.exports);
                 let within = scopes.filter(|it| ![EXPORTS, GLOBALS].contains(it)).collect();
                 let merged = self.blocks.last().map_or(NONE, |it| it.merged);
-self.node(Node::Free { name: &it.name, space, within, merged })
+                self.node(Node::Free { name: &it.name, space, within, merged })
             }
         }
     }

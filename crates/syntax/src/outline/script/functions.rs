@@ -148,7 +148,7 @@ impl<'a> Lowering<'a, '_> {
         let mut receiver = Receiver::default();
         if self.is_javascript && !it.is_arrow && site.name.starts_with(char::is_uppercase) {
             receiver = self.prototype_receiver(scopes);
-self.instances.insert(scopes, receiver.this);
+            self.instances.insert(scopes, receiver.this);
         }
         self.alias_own_name(it.own_name, scopes);
         let function = self.function(it, expected, receiver, Some(id));
@@ -158,10 +158,13 @@ self.instances.insert(scopes, receiver.this);
     /// The inner name in `const a = function b() {}`.
     pub fn alias_own_name(&mut self, name: Option<&BindingIdentifier>, scopes: Scopes) {
         if let Some(own) = name.map(|it| self.scopes_of(Some(it))).filter(|own| *own != scopes) {
-            let (id, own_name) = (self.out.current(), self.out.name(name.map_or("", |it| &it.name)));
-let definition = self.out.definition(id);
-if definition.alias == NameId::default() && definition.name != own_name { definition.alias = own_name; }
-let outer = self.symbol_node(scopes, space::ANY);
+            let (id, own_name) =
+                (self.out.current(), self.out.name(name.map_or("", |it| &it.name)));
+            let definition = self.out.definition(id);
+            if definition.alias == NameId::default() && definition.name != own_name {
+                definition.alias = own_name;
+            }
+            let outer = self.symbol_node(scopes, space::ANY);
             let alias = self.node(Node::Alias(outer));
             self.out.bind(own.0, OWN, alias);
         }
@@ -199,7 +202,7 @@ let outer = self.symbol_node(scopes, space::ANY);
         def: Option<DefId>,
     ) -> Function {
         let (outer, known) = (self.receiver, self.narrowings.len());
-let doc = def.map_or("", |_| self.docs.latest);
+        let doc = def.map_or("", |_| self.docs.latest);
         if !it.is_arrow {
             self.receiver = receiver;
         }
@@ -211,7 +214,7 @@ let doc = def.map_or("", |_| self.docs.latest);
         // What is declared in the header of a function with a body is local to it.
         self.frames.extend(it.body_at().map(|_| Frame::default()));
         let mut function = self.header(it, expected, doc);
-let documented = self.documented(doc, &["returns", "return"], None);
+        let documented = self.documented(doc, &["returns", "return"], None);
         self.out.in_signature(was_in_signature);
         let mut is_opaque = false;
         if it.body_at().is_some() {
@@ -228,7 +231,9 @@ let documented = self.documented(doc, &["returns", "return"], None);
             it.value.iter().for_each(|value| self.returned(value));
             let frame = self.frames.pop().unwrap_or_default();
             is_opaque = frame.uses_arguments;
-            if let Some(result) = documented { function.returns = result; } else if it.returns.is_none() && !it.is_generator {
+            if let Some(result) = documented {
+                function.returns = result;
+            } else if it.returns.is_none() && !it.is_generator {
                 let result = self.union(frame.returns);
                 function.returns =
                     if it.is_async { self.node(Node::Promise(result)) } else { result };
@@ -262,8 +267,8 @@ let documented = self.documented(doc, &["returns", "return"], None);
         for (position, parameter) in (0..).zip(&it.parameters.items) {
             let given = self.wrap(expected, |function| Node::ParameterOf { function, position });
             let name = parameter.pattern.get_identifier_name().map(|it| it.as_str());
-let documented = name.and_then(|_| self.documented(doc, &["param"], name));
-function.parameters.push(self.parameter(parameter, given, documented));
+            let documented = name.and_then(|_| self.documented(doc, &["param"], name));
+            function.parameters.push(self.parameter(parameter, given, documented));
             if !parameter.optional && parameter.initializer.is_none() {
                 function.required = position + 1;
             }
@@ -294,7 +299,12 @@ function.parameters.push(self.parameter(parameter, given, documented));
     }
 
     /// Gives its declared type. Inside the function it may also have the type that is `given` to it.
-    fn parameter(&mut self, it: &FormalParameter<'a>, given: NodeId, documented: Option<NodeId>) -> NodeId {
+    fn parameter(
+        &mut self,
+        it: &FormalParameter<'a>,
+        given: NodeId,
+        documented: Option<NodeId>,
+    ) -> NodeId {
         self.begin(AstType::FormalParameter);
         self.flags(&[it.optional, it.readonly, it.r#override, it.initializer.is_some()]);
         self.accessibility(it.accessibility);

@@ -144,7 +144,11 @@ impl<'a> Lowering<'a, '_> {
         for mark in ['|', '&'] {
             if let parts @ [_, _, ..] = &split(text, mark)[..] {
                 let parts = parts.iter().map(|it| self.doc_type(it)).collect();
-                return self.node(if mark == '|' { Node::Union(parts) } else { Node::Intersection(parts) });
+                return self.node(if mark == '|' {
+                    Node::Union(parts)
+                } else {
+                    Node::Intersection(parts)
+                });
             }
         }
         if text.contains("=>") {

@@ -79,8 +79,8 @@ pub struct Frame {
 pub struct Block {
     pub exports: u32,
     pub exports_all: bool,
-/// Its name, if other files may add to it.
-pub merged: NodeId,
+    /// Its name, if other files may add to it.
+    pub merged: NodeId,
 }
 
 /// A definition that is not local, within which local names are numbered.
@@ -96,13 +96,13 @@ pub struct Lowering<'a, 's> {
     pub source: &'a str,
     comments: &'s [Comment],
     pub is_javascript: bool,
-/// Empty in TypeScript.
-pub docs: Docs<'a>,
+    /// Empty in TypeScript.
+    pub docs: Docs<'a>,
     /// Inside a `declare` block or a `.d.ts` file.
     pub is_ambient: bool,
     pub depth: Depth,
-/// How many calls there have been outside any function.
-pub calls: u32,
+    /// How many calls there have been outside any function.
+    pub calls: u32,
     next_scope: u32,
     pub units: Vec<Unit>,
     pub local_numbers: Vec<Option<u32>>,
@@ -119,8 +119,10 @@ pub calls: u32,
     /// Variables whose type is written out, and those that start as `{}` or `Object.create(..)`.
     pub annotated: FxHashSet<Scopes>,
     pub empty: FxHashSet<Scopes>,
-/// What `new` makes of a function that is about to be declared.
-pub instances: FxHashMap<Scopes, NodeId>,
+    /// The scopes of each member that an assignment has defined, for those that add to it in turn.
+    pub added: FxHashMap<(u32, u64), Scopes>,
+    /// What `new` makes of a function that is about to be declared.
+    pub instances: FxHashMap<Scopes, NodeId>,
     /// The members that have a declaration, so that an assignment is none.
     pub members: FxHashSet<(u32, u64)>,
     /// Hashed in the order of their text, since formatters sort them.
@@ -145,9 +147,12 @@ impl<'a, 's> Lowering<'a, 's> {
             comments: &program.comments,
             is_javascript: dialect == Dialect::JavaScript,
             is_ambient: false,
-docs: Docs::new(program.source_text, if dialect == Dialect::JavaScript { &program.comments } else { &[] }),
+            docs: Docs::new(
+                program.source_text,
+                if dialect == Dialect::JavaScript { &program.comments } else { &[] },
+            ),
             depth: Depth::default(),
-calls: 0,
+            calls: 0,
             next_scope: FIRST_SYMBOL + 3 * scoping.symbols_len() as u32,
             units: vec![Unit { id: DefId::MODULE, span: Span::new(0, u32::MAX), locals: 0 }],
             local_numbers: vec![None; scoping.symbols_len()],
@@ -160,7 +165,8 @@ calls: 0,
             untyped: FxHashSet::default(),
             annotated: FxHashSet::default(),
             empty: FxHashSet::default(),
-instances: FxHashMap::default(),
+            added: FxHashMap::default(),
+            instances: FxHashMap::default(),
             members: FxHashSet::default(),
             imports: Vec::new(),
             symbol_nodes: FxHashMap::default(),
@@ -206,10 +212,10 @@ instances: FxHashMap::default(),
 
     pub fn symbol_node(&mut self, scopes: Scopes, space: u8) -> NodeId {
         self.named_symbol_node(scopes, space, "")
-}
+    }
 
-pub fn named_symbol_node(&mut self, scopes: Scopes, space: u8, name: &str) -> NodeId {
-let make = || self.out.node(&Node::Symbol { scope: scopes.0, space, name });
+    pub fn named_symbol_node(&mut self, scopes: Scopes, space: u8, name: &str) -> NodeId {
+        let make = || self.out.node(&Node::Symbol { scope: scopes.0, space, name });
         *self.symbol_nodes.entry((scopes.0, space)).or_insert_with(make)
     }
 
@@ -253,7 +259,7 @@ let make = || self.out.node(&Node::Symbol { scope: scopes.0, space, name });
         let span = start.unwrap_or(site.span.start)..site.span.end;
         let id = self.out.open(site.name, kind, site.name_at, span);
         self.docs.latest = self.docs.at(site.span.start);
-let is_default = matches!(site.export, Export::Default | Export::Whole);
+        let is_default = matches!(site.export, Export::Default | Export::Whole);
         let alias = self.out.name(if is_default { "default" } else { "" });
         let is_exported = site.export != Export::No
             || self.frames.is_empty() && self.blocks.last().is_some_and(|it| it.exports_all);
@@ -301,9 +307,9 @@ let is_default = matches!(site.export, Export::Default | Export::Whole);
 
     /// Binds a symbol, and gives it out as `site` says.
     pub fn declare(&mut self, scopes: Scopes, site: Site, mut declaration: Declaration) {
-if let Some(ty) = self.instances.remove(&scopes) {
-(declaration.spaces, declaration.ty) = (declaration.spaces | space::TYPE, ty);
-}
+        if let Some(ty) = self.instances.remove(&scopes) {
+            (declaration.spaces, declaration.ty) = (declaration.spaces | space::TYPE, ty);
+        }
         if declaration.def.is_some() {
             self.named.entry(scopes).or_insert(declaration.def);
         }

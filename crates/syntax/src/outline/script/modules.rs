@@ -32,10 +32,15 @@ impl<'a> Lowering<'a, '_> {
         let is_ambient = it.source_type.is_typescript_definition();
         self.root.has_fixed_exports = is_module;
         self.blocks.push(match is_module || is_commonjs {
-            true => Block { exports: EXPORTS, exports_all: is_ambient && !lists_exports(&it.body), merged: NONE }, false => Block { exports: GLOBALS, exports_all: true, merged: NONE },
+            true => Block {
+                exports: EXPORTS,
+                exports_all: is_ambient && !lists_exports(&it.body),
+                merged: NONE,
+            },
+            false => Block { exports: GLOBALS, exports_all: true, merged: NONE },
         });
         self.is_ambient = is_ambient;
-self.typedefs(if self.is_javascript { &it.comments } else { &[] });
+        self.typedefs(if self.is_javascript { &it.comments } else { &[] });
         it.hashbang.iter().for_each(|it| self.out.token(it.value.trim_end()));
         self.visit_directives(&it.directives);
         self.visit_statements(&it.body);
@@ -64,7 +69,7 @@ self.typedefs(if self.is_javascript { &it.comments } else { &[] });
                 let id = self.open(Site::new(&it.id.value, it.id.span.start, span), Kind::Module);
                 let statics = self.new_scopes().0;
                 let merged = self.node(Node::Ambient(&it.id.value));
-it.body.iter().for_each(|body| self.block(body, statics, true, merged));
+                it.body.iter().for_each(|body| self.block(body, statics, true, merged));
                 self.close();
                 self.note_augmentations(it, statics);
                 self.out.announce(&module_key(&it.id.value));
@@ -103,10 +108,14 @@ it.body.iter().for_each(|body| self.block(body, statics, true, merged));
         self.out.definition(id).body_at = it.body.span().start;
         let was_ambient = self.is_ambient;
         self.is_ambient |= it.declare;
-let merged = match self.blocks.last().copied() {
-Some(outer) if outer.exports == GLOBALS => self.global(site.name, space::NAMESPACE),
-outer => self.wrap(outer.map_or(NONE, |it| it.merged), |object| Node::Member { object, name: site.name, space: space::NAMESPACE }),
-};
+        let merged = match self.blocks.last().copied() {
+            Some(outer) if outer.exports == GLOBALS => self.global(site.name, space::NAMESPACE),
+            outer => self.wrap(outer.map_or(NONE, |it| it.merged), |object| Node::Member {
+                object,
+                name: site.name,
+                space: space::NAMESPACE,
+            }),
+        };
         match &it.body {
             TSNamespaceDeclarationBody::TSModuleBlock(body) => {
                 self.block(body, scopes.statics(), self.is_ambient, merged)
@@ -132,7 +141,11 @@ outer => self.wrap(outer.map_or(NONE, |it| it.merged), |object| Node::Member { o
 
     fn block(&mut self, it: &TSModuleBlock<'a>, exports: u32, is_ambient: bool, merged: NodeId) {
         let was_ambient = std::mem::replace(&mut self.is_ambient, is_ambient);
-        self.blocks.push(Block { exports, exports_all: is_ambient && !lists_exports(&it.body), merged });
+        self.blocks.push(Block {
+            exports,
+            exports_all: is_ambient && !lists_exports(&it.body),
+            merged,
+        });
         self.visit_statements(&it.body);
         self.blocks.pop();
         self.is_ambient = was_ambient;

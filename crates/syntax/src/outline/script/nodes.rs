@@ -70,18 +70,23 @@ pub enum Node<'a> {
     },
 
     /// `name` is given for an import that is used as a type, since that may leave a built-in type in sight.
-Symbol { scope: u32, space: u8, name: &'a str },
+    Symbol {
+        scope: u32,
+        space: u8,
+        name: &'a str,
+    },
     /// A name that no block declares. It may be in another part of a namespace around it.
     Free {
         name: &'a str,
         space: u8,
-        within: Vec<u32>, merged: NodeId,
+        within: Vec<u32>,
+        merged: NodeId,
     },
     /// A type that a comment names and the file does not declare, which may be anything.
-Documented(&'a str),
-Module(&'a str),
-/// All the `declare module` blocks of this name.
-Ambient(&'a str),
+    Documented(&'a str),
+    Module(&'a str),
+    /// All the `declare module` blocks of this name.
+    Ambient(&'a str),
     Require(&'a str),
     /// The exports of this file.
     Exports,
@@ -102,7 +107,7 @@ Ambient(&'a str),
     /// `null`, `undefined`, `void` or `never`.
     Nothing,
     Primitive,
-External,
+    External,
     Text(&'a str),
     Number(u32),
     Boolean(bool),

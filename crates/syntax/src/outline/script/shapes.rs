@@ -36,10 +36,10 @@ impl<'a> Lowering<'a, '_> {
             (parameters, it.extends.iter().map(base).collect())
         });
         // A global one, or one in a package's block, may add to an interface from outside.
-if self.blocks.last().is_some_and(|it| it.exports == GLOBALS || it.merged != NONE) {
-bases.push(self.node(Node::External));
-}
-let name = self.symbol_node(scopes, space::TYPE);
+        if self.blocks.last().is_some_and(|it| it.exports == GLOBALS || it.merged != NONE) {
+            bases.push(self.node(Node::External));
+        }
+        let name = self.symbol_node(scopes, space::TYPE);
         let own = self.node(Node::Apply { name, arguments: parameters.clone() });
         let receiver = Receiver { this: self.node(Node::This(own)), ..Receiver::default() };
         let shape = self.with_receiver(receiver, |this| this.signatures(&it.body.body, false));
@@ -73,7 +73,7 @@ let name = self.symbol_node(scopes, space::TYPE);
         self.out.definition(id).body_at = it.body.span.start;
         self.flags(&[it.r#const, it.declare]);
         let merged = self.blocks.last().map_or(NONE, |it| it.merged);
-self.blocks.push(Block { exports: statics, exports_all: false, merged });
+        self.blocks.push(Block { exports: statics, exports_all: false, merged });
         for member in &it.body.members {
             let name = member.id.static_name();
             self.out.token(&name);

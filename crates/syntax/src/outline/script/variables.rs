@@ -65,7 +65,11 @@ impl<'a> Lowering<'a, '_> {
         }
         let outcome = if is_import { Outcome::Imports } else { Outcome::Definitions(kind, export) };
         let documented = self.documented_at(span.start).filter(|_| !is_import);
-self.pattern(&it.id, declared.or(documented).or(value).unwrap_or(self.nothing), Some(outcome));
+        self.pattern(
+            &it.id,
+            declared.or(documented).or(value).unwrap_or(self.nothing),
+            Some(outcome),
+        );
         self.end();
     }
 
@@ -96,7 +100,7 @@ self.pattern(&it.id, declared.or(documented).or(value).unwrap_or(self.nothing), 
             None => Kind::Variable,
         };
         let (id, calls) = (self.open(site, kind), self.calls);
-self.named.entry(scopes).or_insert(Some(id));
+        self.named.entry(scopes).or_insert(Some(id));
         let declared = self.in_signature(|this| {
             this.keyword(keyword);
             this.annotation(it.type_annotation.as_deref())
@@ -117,11 +121,11 @@ self.named.entry(scopes).or_insert(Some(id));
             self.untyped.insert(scopes);
         }
         // First values are worked out in order, and a call may have effects.
-if self.calls > calls && function.is_none() {
-self.out.token(site.name);
-}
-let documented = self.documented_at(site.span.start).filter(|_| function.is_none());
-let value = declared.or(documented).or(value).unwrap_or(self.nothing);
+        if self.calls > calls && function.is_none() {
+            self.out.token(site.name);
+        }
+        let documented = self.documented_at(site.span.start).filter(|_| function.is_none());
+        let value = declared.or(documented).or(value).unwrap_or(self.nothing);
         self.declare(
             scopes,
             site,
