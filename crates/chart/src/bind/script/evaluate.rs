@@ -3,7 +3,7 @@
 use jackstay_syntax::facts::NodeId;
 use jackstay_syntax::outline::script::{NO_SCOPE, Node, OWN, space};
 
-use super::names::{Meaning, Part};
+use super::meaning::{Meaning, Part};
 use super::prelude::PRELUDE;
 use super::types::{Env, Ty, Type};
 use super::{At, Script};

@@ -6,7 +6,7 @@ use jackstay_syntax::outline::script::{
 };
 use rustc_hash::FxHashSet;
 
-use super::names::{Found, Gathered, Meaning, Part};
+use super::meaning::{Found, Gathered, Meaning, Part};
 use super::prelude::PRELUDE;
 use super::{At, Script};
 use crate::FileId;
@@ -95,7 +95,9 @@ impl<'c> Script<'c> {
                     Ok(Found { parts: [Part::module(file)].into(), grade: Grade::Proven })
                 }
                 Err(_) if file == PRELUDE => self.in_scope(file, EXPORTS, "React", wanted),
-                Err(cause) => Err(super::names::weaker(cause, self.cause_of_absence(file, scope))),
+                Err(cause) => {
+                    Err(super::meaning::weaker(cause, self.cause_of_absence(file, scope)))
+                }
                 whole => whole,
             };
         }

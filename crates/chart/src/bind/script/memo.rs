@@ -7,8 +7,8 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+use super::meaning::Meaning;
 use super::members::Lookup;
-use super::names::Meaning;
 use super::types::{Env, Ty};
 use super::{At, Script};
 use crate::FileId;

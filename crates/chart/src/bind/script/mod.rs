@@ -6,7 +6,10 @@
 mod calls;
 mod evaluate;
 mod exports;
+mod fitting;
 mod inference;
+mod keys;
+mod meaning;
 mod members;
 mod memo;
 mod names;
@@ -19,8 +22,8 @@ mod types;
 use jackstay_syntax::facts::{Facts, Flags, Kind, NodeId, Reference, Role};
 use jackstay_syntax::outline::script::{CONSTRUCTOR, Holder, INHERITED, Node, OWN, SHAPE, space};
 
+use self::meaning::Found;
 use self::memo::Memory;
-use self::names::Found;
 use self::prelude::PRELUDE;
 use self::resolver::Resolver;
 use self::types::{Ty, Types};

@@ -8,7 +8,7 @@ use jackstay_syntax::facts::Facts;
 use jackstay_syntax::outline::script::{EXPORTS, Node, space};
 use jackstay_syntax::outline::{Dialect, outline};
 
-use super::names::Meaning;
+use super::meaning::Meaning;
 use super::types::{Ty, Type};
 use super::{At, Script};
 use crate::layout::Bytes;

@@ -5,19 +5,26 @@
 //! number, under which the table has its declarations.
 
 mod assignments;
+mod callable;
 mod calls;
 mod classes;
+mod commonjs;
+mod definitions;
 mod expressions;
 mod functions;
+mod imports;
 mod jsdoc;
 mod jsx;
 mod lowering;
+mod members;
 mod modules;
 mod narrowing;
 mod nodes;
 mod objects;
+mod references;
 mod shapes;
 mod tokens;
+mod type_names;
 mod types;
 mod variables;
 mod walk;

@@ -4,8 +4,8 @@ use oxc_ast::AstType;
 use oxc_ast::ast::*;
 use oxc_span::GetSpan;
 
+use super::callable::Callable;
 use super::expressions::Wanted;
-use super::functions::Callable;
 use super::lowering::{Lowering, NONE, Receiver, Site};
 use super::nodes::{Declaration, EXPORTS, Holder, INHERITED, Node, OWN, Shape};
 use crate::facts::{DefId, Flags, Kind, NodeId, Role, hash_of};

@@ -5,8 +5,8 @@ use oxc_ast::ast::*;
 use oxc_ast_visit::Visit;
 use oxc_span::GetSpan;
 
+use super::callable::Callable;
 use super::expressions::Wanted;
-use super::functions::Callable;
 use super::lowering::{Block, Lowering, NONE, Receiver, Site};
 use super::nodes::{Declaration, GLOBALS, Holder, Node, SHAPE, Shape, space};
 use crate::facts::{DefId, Flags, Kind, NodeId, Role};
