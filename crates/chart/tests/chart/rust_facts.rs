@@ -70,6 +70,10 @@ fn hashes_are_blind_to_form() {
         ("fn f<'a, T>(a: &'a T) -> P { P { a } }", "fn f<'b, U>(b: &'b U) -> P { P { a: b } }"),
         ("use a::{b, c}; mod x; mod y;", "mod y; use a::c; use a::{b}; mod x;"),
         ("#[derive(A)] #[derive(B)] struct S;", "#[derive(A, B,)] struct S;"),
+        (
+            "macro_rules! m { () => { f(a, S { b }) } }",
+            "macro_rules! m { () => { f(a, S { b, },) } }",
+        ),
         ("extern fn f() {}", "extern \"C\" fn f() {}"),
         ("> \"one\ntwo\"", "> \"one\r\ntwo\""),
         (r##"> r#"a"\"#"##, r#"> "a\"\\""#),

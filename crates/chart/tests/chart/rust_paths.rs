@@ -76,6 +76,8 @@ fn l() { leaf(); absent::x() } // => leaf: missing; x: dynamic
 struct both {} fn both() {}
 #[cfg(windows)] use other::twin;
 #[cfg(unix)] use flat::open as twin;
+use other::inline;
+fn n() { use other::flat; inline::deep::go() } // => go: a::inline::deep::go
 fn m() { twin() } // => twin: a::flat::open
 mod outside { use other::*; fn f() { unknown() } } // => unknown: external
 mod opened { define!(x); fn f() { x() } } // => x: dynamic
@@ -136,6 +138,10 @@ fn late() { m!() } // => m: crate::m
 mod scoped { macro_rules! by_path { () => {} } pub(crate) use by_path; }
 fn f() { scoped::by_path!() } // => by_path: crate::scoped::by_path
 cfg_rt! { fn wrapped() {} }
+macro_rules! cfg_rare { ($($it:item)*) => { $(#[cfg(all(rare, feature = "a"))] $it)* } }
+cfg_rare! { use std::process::exit as quit; }
+cfg_select! { windows => { use std::process::abort as quit; } _ => { fn quit() {} } }
+fn e() { quit(); info!(a.b = 1) } // => quit: crate::quit; a: dynamic
 cfg_if! { if #[cfg(unix)] { fn either() {} } else { fn either() {} } }
 pin_project! { struct Timer { #[pin] delay: Delay } }
 bitflags! { struct Mode: u8 { const READ = 1; } }

@@ -114,6 +114,10 @@ fn n() { let x: C = Default::default(); } // => default: ~a::C(Default)::default
 fn o(x: <A as Run>::Out) { x.run() } // => run: ~a::B(Run)::run
 fn p() { C.gone(); C.to_string() } // => gone: missing; to_string: external
 mod far { use crate::C as D; impl D { pub fn far(&self) {} } }
+impl std::ops::Deref for A { type Target = B; }
+impl std::ops::DerefMut for A { fn deref_mut(&mut self) -> &mut Self::Target {} } // => Target: external
+trait Wait { fn wait(&self); }
+impl Wait for std::process::Child { fn wait(&self) { self.wait() } } // => wait: ambiguous
 fn q() { C.far() } // => far: ~a::far::D::far
 "#,
     );

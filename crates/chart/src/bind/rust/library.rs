@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use jackstay_syntax::facts::{DefId, Facts};
+pub use jackstay_syntax::outline::rust::is_among;
 use jackstay_syntax::outline::rust::nodes::{Entry, Meaning};
 use jackstay_syntax::outline::{Dialect, outline};
 
@@ -33,10 +34,6 @@ static FACTS: LazyLock<Bytes> = LazyLock::new(|| {
 
 pub fn facts() -> Facts<'static> {
     Facts::new(&FACTS)
-}
-
-pub fn is_among(words: &str, name: &str) -> bool {
-    words.split(' ').any(|word| word == name)
 }
 
 /// The declaration that stands for a name from outside. Some of other crates' are like the library's.

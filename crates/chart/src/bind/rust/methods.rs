@@ -1,13 +1,10 @@
 //! Finds a field, a method or an associated item on a type, in the compiler's order.
 
-use jackstay_syntax::facts::{DefId, Kind};
-use jackstay_syntax::outline::rust::nodes::{
-    GLOBS, Index, OPEN, REFERENCE, RENAMED, Receiver, Site, Space, TUPLE,
-};
+use jackstay_syntax::facts::Kind;
+use jackstay_syntax::outline::rust::nodes::{Index, REFERENCE, Receiver, Site, TUPLE};
 
 use super::Rust;
-use super::library::{LIBRARY, PRELUDE, UNWRITTEN, is_among};
-use super::scopes::Target;
+use super::library::LIBRARY;
 use super::types::{Head, Ty, UNKNOWN, Values};
 use crate::{Cause, Def, FileId};
 
@@ -89,7 +86,7 @@ impl<'c> Rust<'c> {
                 _ => {}
             }
         }
-        Err(self.why_not(&steps, None))
+        Err(self.why_not(&steps, query, true))
     }
 
     pub(super) fn method(&mut self, receiver: Ty, query: Query<'c>) -> Picks {
@@ -102,11 +99,16 @@ impl<'c> Rust<'c> {
                     &[(inner, |it| it == Receiver::Reference), (step, |it| it == Receiver::Value)]
                 }
                 Some("Pin" | "Box" | "Rc" | "Arc") => {
-                    let held = steps[at + 1..]
-                        .iter()
-                        .find(|it| !matches!(self.outside_name(**it), Some(REFERENCE | "Box")));
+                    let mut later = steps[at + 1..].iter().copied();
+                    let is_pointer =
+                        |it: &Ty| matches!(self.outside_name(*it), Some(REFERENCE | "Box"));
+                    let held =
+                        later.clone().nth(usize::from(is_pointer(&inner))).unwrap_or_default();
+                    let innermost = later.find(|it| !is_pointer(it)).unwrap_or_default();
+                    let is_wrapped: Takes = |it| it == Receiver::Wrapped;
                     &[
-                        (held.copied().unwrap_or_default(), |it| it == Receiver::Wrapped),
+                        (held, is_wrapped),
+                        (innermost, is_wrapped),
                         (step, |it| it != Receiver::None),
                     ]
                 }
@@ -125,7 +127,7 @@ impl<'c> Rust<'c> {
         let found = self
             .on_type(last, query, |it| it == Receiver::Wrapped)
             .or_else(|| self.on_type(borrowed, query, |it| it != Receiver::None));
-        found.unwrap_or_else(|| Err(self.why_not(&steps, Some(query))))
+        found.unwrap_or_else(|| Err(self.why_not(&steps, query, false)))
     }
 
     /// `Type::name`
@@ -139,7 +141,7 @@ impl<'c> Rust<'c> {
             }
         }
         let found = ty.known().and_then(|ty| self.on_type(ty, query, |_| true));
-        found.unwrap_or_else(|| Err(self.why_not(&[ty], Some(query))))
+        found.unwrap_or_else(|| Err(self.why_not(&[ty], query, false)))
     }
 
     fn taking(&mut self, container: Def, name: &str, takes: Takes) -> Vec<Def> {
@@ -207,6 +209,16 @@ impl<'c> Rust<'c> {
         {
             return Some(Err(Cause::Ambiguous));
         }
+        // In its own impl, the call is handed on to the type's method of the same name.
+        let around = Def { file: query.file, id: query.site.within };
+        if self.is_foreign(self.peeled(ty))
+            && offered
+                .iter()
+                .flatten()
+                .any(|it| self.container(it.def) == around && it.is_dispatched)
+        {
+            return Some(Err(Cause::Ambiguous));
+        }
         if offered.len() > 1 { Some(Err(Cause::Ambiguous)) } else { offered.pop().map(Ok) }
     }
 
@@ -229,117 +241,6 @@ impl<'c> Rust<'c> {
             });
         }
         found
-    }
-
-    fn is_in_scope(&mut self, wanted: Head<'c>, query: Query<'c>) -> bool {
-        let (file, Site { scope, within }) = (query.file, query.site);
-        let (name, target) = match wanted {
-            Head::Def(def) if def.file == LIBRARY => return true,
-            Head::Def(def) => (self.name(def), Some(def)),
-            Head::Other(name) if !is_among(PRELUDE, name) => (name, None),
-            other => return other != Head::Unknown,
-        };
-        let around = Def { file, id: within };
-        let implemented = self.detail(around).implemented;
-        let implemented = self.type_of(file, implemented);
-        let is_it = |it: &Target| match *it {
-            Target::Inside(def) => Some(def) == target,
-            Target::Outside(other, _) => other == name && target.is_none(),
-        };
-        let scopes = Vec::from_iter(std::iter::successors(Some(scope), |it| {
-            Some(self.block(file, *it)?.outer)
-        }));
-        self.head(implemented) == wanted
-            || Some(around) == target
-            || self.lexical(file, scope, name, Space::Type).is_ok_and(|it| it.iter().any(is_it))
-            || scopes.into_iter().any(|it| self.renamed(file, it).iter().any(is_it))
-    }
-
-    /// What a scope imports under another name or under none, by globs too.
-    fn renamed(&mut self, file: FileId, scope: u32) -> std::rc::Rc<[Target<'c>]> {
-        self.remembered(
-            |it| &mut it.renamed,
-            (file, scope),
-            [].into(),
-            |this| {
-                let mut all = Vec::new();
-                for name in [RENAMED, GLOBS] {
-                    for entry in this.entries(file, scope, name) {
-                        for &target in
-                            this.meaning(file, &entry, Space::Type).iter().flat_map(|it| it.iter())
-                        {
-                            match target {
-                                Target::Inside(def) if name == GLOBS => {
-                                    all.extend(this.renamed(def.file, def.id.0).iter())
-                                }
-                                _ => all.push(target),
-                            }
-                        }
-                    }
-                }
-                super::scopes::any_of(all, Cause::Missing).unwrap_or_default()
-            },
-        )
-    }
-
-    /// Why none of these types has a field, or the member that `query` asks for.
-    fn why_not(&mut self, steps: &[Ty], query: Option<Query<'c>>) -> Cause {
-        let last = steps.last().copied().unwrap_or_default();
-        let def = match self.head(last) {
-            Head::Def(def) if def.file != LIBRARY => def,
-            Head::Unknown | Head::Member(_) | Head::Other("'Collected") => {
-                return Cause::UntypedReceiver;
-            }
-            _ => return Cause::External,
-        };
-        let mut is_open = self.detail(def).is_open
-            || self.chart.problems().any(|it| self.chart.path(it.0).ends_with(".rs"));
-        is_open |= self.chart.files_announcing(&Index::Made.key(self.name(def))).next().is_some();
-        // A twin under another `cfg` may have it.
-        is_open |= self.flags(def).contains(crate::facts::Flags::CONDITIONAL);
-        let Some(query) = query else {
-            return if is_open { Cause::Dynamic } else { Cause::Missing };
-        };
-        let mut is_outside = is_among(UNWRITTEN, query.name) || self.imports_outside_traits(query);
-        is_outside |=
-            steps.iter().any(|it| self.outside_name(*it).is_some_and(|name| name != REFERENCE));
-        for it in self.impls_on(last).iter() {
-            let is_plain = |name| {
-                is_among(
-                    "Display Debug Default Drop From Clone Copy Eq PartialEq Send Sync Deref",
-                    name,
-                )
-            };
-            is_outside |= it.implemented.is_some_and(|it| {
-                it == UNKNOWN || self.outside_name(it).is_some_and(|name| !is_plain(name))
-            });
-            is_open |= self.detail(it.def).is_open
-                || self.facts(it.def.file).lookup(it.def.id.0, OPEN).next().is_some()
-                || self.member(it.def, query.name).is_some();
-        }
-        is_open |= [Index::Made, Index::Traits]
-            .iter()
-            .any(|it| self.chart.files_announcing(&it.key(query.name)).next().is_some());
-        if is_open {
-            Cause::Dynamic
-        } else if is_outside {
-            Cause::External
-        } else {
-            Cause::Missing
-        }
-    }
-
-    /// Whether the file imports what may be another crate's trait for every type.
-    fn imports_outside_traits(&mut self, query: Query<'c>) -> bool {
-        let (file, facts) = (query.file, self.facts(query.file));
-        let module = self.module_of(file, query.site.scope);
-        let mut imports =
-            facts.references.iter().filter(|it| it.role() == crate::facts::Role::Import);
-        self.lexical(file, module.id.0, "Unknown'", Space::Type).is_ok()
-            || module.id != DefId::MODULE && !self.entries(file, module.id.0, GLOBS).is_empty() && self.lexical(file, 0, "Unknown'", Space::Type).is_ok()
-            || imports.any(|it| {
-                matches!(self.resolve(file, it.node, Space::Type).as_deref(), Ok([Target::Outside(name, false), ..]) if name.starts_with(char::is_uppercase))
-            })
     }
 }
 

@@ -1,8 +1,11 @@
 //! Rust's rules of binding.
 //!
-//! Paths through modules need only `scopes`. Fields, methods and associated items need types, which
+//! Paths through modules need only `paths` and `scopes`. Fields, methods and associated items need types, which
 //! `typing` works out forwards from declarations. Every `cfg` is taken to hold, so a name may have twins.
 
+mod absence;
+mod bounds;
+mod callees;
 mod calls;
 mod library;
 mod macros;
@@ -10,6 +13,7 @@ mod memo;
 mod methods;
 mod modules;
 mod packages;
+mod paths;
 mod references;
 mod scopes;
 mod traits;
@@ -38,6 +42,8 @@ pub(super) struct Rust<'c> {
     packages: Packages<'c>,
     types: Types<'c>,
     progress: Progress,
+    /// While a later use of a variable is typed, none is asked about any other. This rules out cycles.
+    is_in_hint: bool,
     files: RefCell<FxHashMap<FileId, Facts<'c>>>,
     details: RefCell<FxHashMap<Def, Rc<Detail<'c>>>>,
     memos: Memos<'c>,
@@ -55,7 +61,7 @@ struct Memos<'c> {
     offers: Memo<(FileId, u32, &'c str, Space), Offers<'c>>,
     renamed: Memo<(FileId, u32), Rc<[Target<'c>]>>,
     macros: Memo<(Def, &'c str, bool), Found<'c>>,
-    typed: Memo<(FileId, NodeId), Ty>,
+    typed: Memo<(FileId, NodeId, bool), Ty>,
     impls: Memo<(Index, &'c str), Rc<[Impl]>>,
     impls_by_head: Memo<Head<'c>, Rc<[Impl]>>,
     implements: Memo<(Ty, Head<'c>), bool>,
@@ -75,6 +81,7 @@ impl<'c> Rust<'c> {
             packages: Packages::new(chart),
             types: Types::default(),
             progress: Progress::default(),
+            is_in_hint: false,
             files: RefCell::default(),
             details: RefCell::default(),
             memos: Memos::default(),
@@ -132,6 +139,24 @@ impl<'c> Rust<'c> {
 
     fn member(&self, container: Def, name: &str) -> Option<Def> {
         self.members(container, name).first().copied()
+    }
+
+    fn announced<T: serde::Deserialize<'c>>(&self, index: Index, name: &str) -> Vec<(FileId, T)> {
+        let files = self.chart.files_announcing(&index.key(name)).chain([LIBRARY]);
+        let nodes =
+            |file| self.facts(file).lookup(index.scope(), name).map(move |node| (file, node));
+        files
+            .flat_map(nodes)
+            .filter_map(|(file, node)| Some((file, self.facts(file).node(node)?)))
+            .collect()
+    }
+
+    fn is_announced(&self, index: Index, name: &str) -> bool {
+        self.chart.files_announcing(&index.key(name)).next().is_some()
+    }
+
+    fn indexed(&self, index: Index, name: &str) -> Vec<Def> {
+        self.announced(index, name).into_iter().map(|(file, id)| Def { file, id }).collect()
     }
 }
 

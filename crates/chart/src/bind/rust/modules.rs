@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use jackstay_syntax::facts::{DefId, Kind};
+use jackstay_syntax::facts::{DefId, Kind, NodeId};
 use jackstay_syntax::outline::rust::nodes::{
-    Entry, FIRST_BLOCK, Index, Meaning, SCOPE, Scope, Visibility,
+    Entry, FIRST_BLOCK, Index, Meaning, SCOPE, Scope, Visibility, Wrapper,
 };
 
 use super::library::LIBRARY;
@@ -180,7 +180,17 @@ impl<'c> Rust<'c> {
 
     pub(super) fn entries(&self, file: FileId, scope: u32, name: &str) -> Vec<Entry<'c>> {
         let facts = self.facts(file);
-        facts.lookup(scope, name).filter_map(|it| facts.node(it)).collect()
+        let all = facts.lookup(scope, name).filter_map(|it| facts.node::<Entry>(it));
+        all.map(|it| Entry { is_likely: it.is_likely && self.is_usual(file, it.wrapper), ..it })
+            .collect()
+    }
+
+    /// Whether none of the macros around an item puts it under an unusual `cfg`.
+    pub(super) fn is_usual(&self, file: FileId, wrapper: NodeId) -> bool {
+        let read = |node| self.facts(file).node::<Wrapper>(node);
+        wrapper == NodeId::NONE
+            || std::iter::successors(read(wrapper), |it| read(it.1))
+                .all(|it| !self.is_announced(Index::Unusual, it.0))
     }
 
     /// A library's modules have the names that code gives them. Other files are named by their paths,

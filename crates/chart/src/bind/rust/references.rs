@@ -32,11 +32,10 @@ impl<'c> Rust<'c> {
             Node::Call(callee, given) => (callee, given),
             _ => (reference.node, Vec::new()),
         };
-        match self.node(file, node).ok_or(Cause::Dynamic)? {
-            Node::Path(path) => match self.path(file, node, &path, reference.role(), &given) {
-                Err(Cause::Missing) if path.is_loose => Err(Cause::Dynamic),
-                bound => bound,
-            },
+        let named = self.node(file, node).ok_or(Cause::Dynamic)?;
+        let is_loose = matches!(named, Node::Path(Path { site, .. }) | Node::Method { site, .. } | Node::Field { site, .. } if site.is_loose);
+        let bound = match named {
+            Node::Path(path) => self.path(file, node, &path, reference.role(), &given),
             Node::Declared(entry) => {
                 let entry: Entry = self.facts(file).node(entry).ok_or(Cause::Dynamic)?;
                 proven(self.meaning(file, &entry, Space::Type))
@@ -50,7 +49,10 @@ impl<'c> Rust<'c> {
             }
             Node::Part { path, name, .. } => self.part(file, path, name),
             _ => self.chosen(file, node, &given, Grade::Proven),
-        }
+        };
+        bound.map_err(
+            |cause| if is_loose && cause == Cause::Missing { Cause::Dynamic } else { cause },
+        )
     }
 
     fn path(
@@ -67,13 +69,26 @@ impl<'c> Rust<'c> {
             return match self.head(of) {
                 // An associated type is the trait's, however it is reached.
                 Head::Def(def) => edge(self.members(def, path.name), Grade::Proven),
-                Head::Unknown => self.chosen(file, node, given, Grade::Proven),
+                Head::Unknown => match self.chosen(file, node, given, Grade::Proven)? {
+                    found
+                        if self.detail(found.target).is_alias && found.grade == Grade::Modeled =>
+                    {
+                        edge(self.implemented_members(found.target), Grade::Modeled)
+                    }
+                    found => Ok(found),
+                },
                 _ => Err(Cause::External),
             };
         }
         let found = match self.resolve(file, node, path.space) {
-            Err(_) if path.is_loose && path.space != Space::Macro => {
-                self.resolve(file, node, Space::Any)
+            // What was read as a value may be a type, and the other way round.
+            Err(_)
+                if path.site.is_loose
+                    && path.space != Space::Macro
+                    && path.name.starts_with(char::is_uppercase) =>
+            {
+                self.resolve(file, node, Space::Type)
+                    .or_else(|_| self.resolve(file, node, Space::Value))
             }
             found => found,
         };
@@ -108,7 +123,9 @@ impl<'c> Rust<'c> {
         owners.extend(twins.iter().flat_map(|it| &it.twins));
         let fields = Vec::from_iter(owners.iter().flat_map(|it| self.members(*it, name)));
         match fields.is_empty() {
-            true if self.detail(owners[0]).is_open => Err(Cause::Dynamic),
+            true if self.detail(owners[0]).is_open || self.has_namesake_with(owners[0], name) => {
+                Err(Cause::Dynamic)
+            }
             true if owners[0].file != LIBRARY => Err(Cause::Missing),
             _ => edge(fields, Grade::Proven),
         }

@@ -1,14 +1,16 @@
-//! Which traits a type implements, and by which impls.
+//! Which traits a type implements, by which impls, and which are in scope.
 
 use std::rc::Rc;
 
-use jackstay_syntax::facts::{DefId, Kind, NodeId};
-use jackstay_syntax::outline::rust::nodes::{Bound, FIRST_BOUNDS, Index, REFERENCE};
+use jackstay_syntax::facts::{Kind, NodeId};
+use jackstay_syntax::outline::rust::nodes::{GLOBS, Index, RENAMED, Site, Space};
 
 use super::Rust;
-use super::library::LIBRARY;
+use super::library::{LIBRARY, PRELUDE, is_among};
+use super::methods::Query;
+use super::scopes::{Target, any_of};
 use super::types::{Head, Ty, UNKNOWN, Values};
-use crate::{Def, FileId};
+use crate::{Cause, Def, FileId};
 
 #[derive(Clone, Copy)]
 pub struct Impl {
@@ -38,7 +40,7 @@ impl<'c> Rust<'c> {
                         let implemented = (detail.implemented != NodeId::NONE)
                             .then(|| this.type_of(def.file, detail.implemented));
                         found.push((
-                            !detail.is_likely,
+                            !(detail.is_likely && this.is_usual(def.file, detail.wrapper)),
                             Impl { def, ty: this.type_of(def.file, detail.ty), implemented },
                         ));
                     }
@@ -86,6 +88,10 @@ impl<'c> Rust<'c> {
             for bound in self.stated_bounds(parameter, "", Some(candidate.def.id)) {
                 self.may_implement(value, self.head(bound)).then_some(())?;
                 self.learn_from_bound(bound, value, &mut values);
+            }
+            for bound in self.stated_bounds(parameter, "Target", Some(candidate.def.id)) {
+                let target = self.dereferenced(value).unwrap_or_default();
+                self.may_implement(target, self.head(bound)).then_some(())?;
             }
         }
         Some(values)
@@ -152,149 +158,6 @@ impl<'c> Rust<'c> {
         )
     }
 
-    /// On a parameter or on its associated type, by any item or by `owner` alone.
-    pub(super) fn stated_bounds(
-        &mut self,
-        parameter: Ty,
-        member: &str,
-        owner: Option<DefId>,
-    ) -> Vec<Ty> {
-        let Head::Parameter(file, slot) = self.head(parameter) else { return Vec::new() };
-        let facts = self.facts(file);
-        let bounds =
-            facts.lookup(FIRST_BOUNDS + slot, member).filter_map(|it| facts.node::<Bound>(it));
-        let bounds = bounds.filter(|it| owner.is_none_or(|owner| owner == it.owner));
-        bounds.map(|it| self.type_of(file, it.path)).filter(|it| *it != UNKNOWN).collect()
-    }
-
-    /// The values of a trait's parameters where `ty` implements it as `bound` says.
-    pub(super) fn trait_values(&mut self, ty: Ty, bound: Ty) -> Values {
-        let Head::Def(def) = self.head(bound) else { return Vec::new() };
-        self.values_of(def, &[&[ty], &self.arguments(bound)[..]].concat())
-    }
-
-    /// The traits that are all that is known of a type, with their supertraits.
-    pub(super) fn bounds(&mut self, ty: Ty) -> Rc<[Ty]> {
-        if !matches!(self.head(ty), Head::Parameter(..) | Head::Bounds | Head::Member(_)) {
-            return Rc::default();
-        }
-        self.remembered(
-            |it| &mut it.bounds,
-            ty,
-            Rc::default(),
-            |this| {
-                let mut all = match this.head(ty) {
-                    Head::Bounds => this.arguments(ty).to_vec(),
-                    Head::Member(name) => {
-                        let base = this.argument(ty, 0);
-                        let mut all = this.stated_bounds(base, name, None);
-                        this.bounds(base)
-                            .iter()
-                            .for_each(|bound| all.extend(this.implied(base, *bound, name)));
-                        all
-                    }
-                    _ => this.stated_bounds(ty, "", None),
-                };
-                let mut done = 0;
-                while let Some(&bound) = all.get(done) {
-                    for implied in this.implied(ty, bound, "") {
-                        if !all.iter().any(|it| this.head(*it) == this.head(implied)) {
-                            all.push(implied);
-                        }
-                    }
-                    done += 1;
-                }
-                all.into()
-            },
-        )
-    }
-
-    /// What a trait asks of `Self`, or of an associated type.
-    fn implied(&mut self, ty: Ty, bound: Ty, member: &str) -> Vec<Ty> {
-        let (values, Head::Def(def)) = (self.trait_values(ty, bound), self.head(bound)) else {
-            return Vec::new();
-        };
-        let stated = values
-            .first()
-            .map(|own| self.stated_bounds(own.0, member, member.is_empty().then_some(def.id)));
-        stated.into_iter().flatten().map(|it| self.substituted(it, &values)).collect()
-    }
-
-    pub(super) fn bound_on(&mut self, ty: Ty, wanted: Head<'c>) -> Option<Ty> {
-        self.bounds(ty).iter().copied().find(|it| self.head(*it) == wanted)
-    }
-
-    pub(super) fn library_member(&mut self, ty: Ty, of: &'c str, name: &'c str) -> Ty {
-        let of = self.outside(of, true, &[]);
-        self.associated_type(ty, of, name)
-    }
-
-    /// `<ty as of>::name`, where the trait may be unknown.
-    pub(super) fn associated_type(&mut self, ty: Ty, of: Ty, name: &'c str) -> Ty {
-        if ty == UNKNOWN {
-            return UNKNOWN;
-        }
-        self.remembered(
-            |it| &mut it.associated,
-            (ty, of, name),
-            UNKNOWN,
-            |this| {
-                let bounds = this.bounds(ty);
-                let mut stated = bounds.iter().flat_map(|it| this.arguments(*it).to_vec());
-                if let Some(equation) = stated.find(|it| this.head(*it) == Head::Equals(name)) {
-                    return this.argument(equation, 0);
-                }
-                let impls = match of.known() {
-                    Some(of) => this.trait_impls(ty, this.head(of)),
-                    None => this
-                        .impls_on(ty)
-                        .iter()
-                        .filter_map(|it| {
-                            this.member(it.def, name).and_then(|_| Some((*it, this.fit(*it, ty)?)))
-                        })
-                        .collect(),
-                };
-                let mut found = Vec::new();
-                for (candidate, mut values) in impls {
-                    if let Some(alias) = this.member(candidate.def, name)
-                        && this.unify(candidate.implemented.unwrap_or_default(), of, &mut values)
-                    {
-                        let written = this.declared_type(alias);
-                        found.push(this.substituted(written, &values));
-                    }
-                }
-                match (&found[..], this.head(ty)) {
-                    ([first, ..], _) => {
-                        if found.iter().all(|it| it == first) {
-                            *first
-                        } else {
-                            UNKNOWN
-                        }
-                    }
-                    (_, Head::Parameter(..) | Head::Member(_) | Head::Bounds) => {
-                        this.make(Head::Member(name), &[ty, of])
-                    }
-                    (_, Head::Other(REFERENCE)) if name == "Target" => this.argument(ty, 0),
-                    (_, Head::Other(REFERENCE)) => this.associated_type(this.peeled(ty), of, name),
-                    _ if name == "Item" => this
-                        .dereferenced(ty)
-                        .map_or(UNKNOWN, |inner| this.associated_type(inner, of, name)),
-                    _ => UNKNOWN,
-                }
-            },
-        )
-    }
-
-    pub(super) fn dereferenced(&mut self, ty: Ty) -> Option<Ty> {
-        if self.head(ty) == Head::Other(REFERENCE) {
-            return Some(self.argument(ty, 0));
-        }
-        let deref = self.outside("Deref", true, &[]);
-        let is_pointer = self.bound_on(ty, self.head(deref)).is_some()
-            || !self.trait_impls(ty, self.head(deref)).is_empty();
-        is_pointer.then(|| self.associated_type(ty, deref, "Target"))
-    }
-
     /// The members of traits that one of an impl's stands for.
     pub(super) fn implemented_members(&mut self, member: Def) -> Vec<Def> {
         let container = self.container(member);
@@ -308,21 +171,54 @@ impl<'c> Rust<'c> {
         }
     }
 
-    pub(super) fn announced<T: serde::Deserialize<'c>>(
-        &self,
-        index: Index,
-        name: &str,
-    ) -> Vec<(FileId, T)> {
-        let files = self.chart.files_announcing(&index.key(name)).chain([LIBRARY]);
-        let nodes =
-            |file| self.facts(file).lookup(index.scope(), name).map(move |node| (file, node));
-        files
-            .flat_map(nodes)
-            .filter_map(|(file, node)| Some((file, self.facts(file).node(node)?)))
-            .collect()
+    pub(super) fn is_in_scope(&mut self, wanted: Head<'c>, query: Query<'c>) -> bool {
+        let (file, Site { scope, within, .. }) = (query.file, query.site);
+        let (name, target) = match wanted {
+            Head::Def(def) if def.file == LIBRARY => return true,
+            Head::Def(def) => (self.name(def), Some(def)),
+            Head::Other(name) if !is_among(PRELUDE, name) => (name, None),
+            other => return other != Head::Unknown,
+        };
+        let around = Def { file, id: within };
+        let implemented = self.detail(around).implemented;
+        let implemented = self.type_of(file, implemented);
+        let is_it = |it: &Target| match *it {
+            Target::Inside(def) => Some(def) == target,
+            Target::Outside(other, _) => other == name && target.is_none(),
+        };
+        let scopes = Vec::from_iter(std::iter::successors(Some(scope), |it| {
+            Some(self.block(file, *it)?.outer)
+        }));
+        self.head(implemented) == wanted
+            || Some(around) == target
+            || self.lexical(file, scope, name, Space::Type).is_ok_and(|it| it.iter().any(is_it))
+            || scopes.into_iter().any(|it| self.renamed(file, it).iter().any(is_it))
     }
 
-    pub(super) fn indexed(&self, index: Index, name: &str) -> Vec<Def> {
-        self.announced(index, name).into_iter().map(|(file, id)| Def { file, id }).collect()
+    /// What a scope imports under another name or under none, by globs too.
+    fn renamed(&mut self, file: FileId, scope: u32) -> Rc<[Target<'c>]> {
+        self.remembered(
+            |it| &mut it.renamed,
+            (file, scope),
+            [].into(),
+            |this| {
+                let mut all = Vec::new();
+                for name in [RENAMED, GLOBS] {
+                    for entry in this.entries(file, scope, name) {
+                        for &target in
+                            this.meaning(file, &entry, Space::Type).iter().flat_map(|it| it.iter())
+                        {
+                            match target {
+                                Target::Inside(def) if name == GLOBS => {
+                                    all.extend(this.renamed(def.file, def.id.0).iter())
+                                }
+                                _ => all.push(target),
+                            }
+                        }
+                    }
+                }
+                any_of(all, Cause::Missing).unwrap_or_default()
+            },
+        )
     }
 }

@@ -18,6 +18,12 @@ pub struct Ty(u32);
 
 pub const UNKNOWN: Ty = Ty(0);
 
+/// Types that are worked out from their arguments. The library's declarations use them, without the
+/// mark, for what Rust spells with traits.
+pub const PEELED: &str = "'Peeled";
+pub const INDEXED: &str = "'Indexed";
+pub const COLLECTED: &str = "'Collected";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Head<'c> {
     Unknown,
@@ -87,6 +93,10 @@ impl<'c> Rust<'c> {
     pub(super) fn outside(&mut self, name: &'c str, is_standard: bool, arguments: &[Ty]) -> Ty {
         let is_named = name.starts_with(char::is_uppercase);
         let known = is_named.then(|| library::find(name, is_standard)).flatten();
+        // `lock_api` takes the kind of lock first.
+        let is_lock = known.is_some() && (name.starts_with("Mutex") || name.starts_with("RwLock"));
+        let arguments =
+            if is_lock { &arguments[arguments.len().saturating_sub(1)..] } else { arguments };
         self.make(known.map_or(Head::Other(name), Head::Def), arguments)
     }
 
@@ -134,10 +144,9 @@ impl<'c> Rust<'c> {
         let arguments = Vec::from_iter(arguments.iter().map(|it| self.substituted(*it, values)));
         match (head, &arguments[..]) {
             (Head::Member(name), &[base, of]) => self.associated_type(base, of, name),
-            // The library's declarations use these three for what Rust spells with traits.
-            (Head::Other("'Peeled"), &[inner]) => self.peeled(inner),
-            (Head::Other("'Indexed"), &[item, index]) => self.slice_part(item, index),
-            (Head::Other("'Collected"), &[wanted, item]) => self.collected(wanted, item),
+            (Head::Other(PEELED), &[inner]) => self.peeled(inner),
+            (Head::Other(INDEXED), &[item, index]) => self.slice_part(item, index),
+            (Head::Other(COLLECTED), &[wanted, item]) => self.collected(wanted, item),
             _ => self.make(head, &arguments),
         }
     }
@@ -151,7 +160,7 @@ impl<'c> Rust<'c> {
     fn collected(&mut self, wanted: Ty, item: Ty) -> Ty {
         let arguments = match self.outside_name(wanted) {
             None if wanted == UNKNOWN => {
-                return self.make(Head::Other("'Collected"), &[wanted, item]);
+                return self.make(Head::Other(COLLECTED), &[wanted, item]);
             }
             Some("Vec" | "VecDeque" | "HashSet" | "BTreeSet" | "BinaryHeap" | SLICE) => vec![item],
             Some("HashMap" | "BTreeMap") => self.arguments(item).to_vec(),
@@ -171,7 +180,7 @@ impl<'c> Rust<'c> {
         match (head, self.head(second)) {
             (_, Head::Unknown) => first,
             (Head::Unknown | Head::Other(NEVER | NUMBER), _) => second,
-            (_, Head::Other("'Collected")) if head != self.head(second) => {
+            (_, Head::Other(COLLECTED)) if head != self.head(second) => {
                 self.collected(first, self.argument(second, 1))
             }
             (Head::Def(_) | Head::Other(_), other) if head == other => {
@@ -194,8 +203,9 @@ impl<'c> Rust<'c> {
         }
         let (ours, theirs) = (self.arguments(pattern), self.arguments(actual));
         match (self.head(pattern), self.head(actual)) {
-            (Head::Unknown | Head::Member(_), _)
-            | (_, Head::Unknown | Head::Other("'Collected")) => true,
+            (Head::Unknown | Head::Member(_), _) | (_, Head::Unknown | Head::Other(COLLECTED)) => {
+                true
+            }
             (Head::Other(name), Head::Other(NUMBER)) => name.starts_with(['u', 'i', 'f']),
             (Head::Bounds, Head::Bounds) => {
                 ours.first().map(|it| self.head(*it)) == theirs.first().map(|it| self.head(*it))

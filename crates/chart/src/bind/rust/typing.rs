@@ -9,7 +9,7 @@ use super::Rust;
 use super::library::{LIBRARY, PRIMITIVES, is_among};
 use super::methods::{Pick, Query};
 use super::scopes::Target;
-use super::types::{Head, Ty, UNKNOWN};
+use super::types::{COLLECTED, Head, INDEXED, PEELED, Ty, UNKNOWN};
 use crate::{Cause, Def, FileId};
 
 /// Later uses of a variable that are asked about its type.
@@ -22,7 +22,7 @@ impl<'c> Rust<'c> {
         }
         self.remembered(
             |it| &mut it.typed,
-            (file, node),
+            (file, node, self.is_in_hint),
             UNKNOWN,
             |this| this.evaluate(file, node).unwrap_or_default(),
         )
@@ -87,17 +87,27 @@ impl<'c> Rust<'c> {
                 let written = self.declared_type(self.member(pick.def, name)?);
                 self.substituted(written, &pick.values)
             }
-            Node::Same(nodes) => self.combined(file, nodes),
+            Node::Same(nodes) => self.combined(file, UNKNOWN, nodes),
+            Node::Variable(first, _) if self.is_in_hint => self.type_of(file, first),
             Node::Variable(first, slot) => {
                 let hints = self.facts(file).lookup(FIRST_BOUNDS + slot, "").take(MOST_HINTS);
-                self.combined(file, [first].into_iter().chain(hints))
+                let first = self.type_of(file, first);
+                self.is_in_hint = true;
+                let ty = self.combined(file, first, hints);
+                self.is_in_hint = false;
+                ty
             }
             node => self.operation(file, &node)?,
         })
     }
 
-    fn combined(&mut self, file: FileId, nodes: impl IntoIterator<Item = NodeId>) -> Ty {
-        let mut ty = UNKNOWN;
+    /// `ty`, with its gaps filled from as many of the nodes as it takes.
+    fn combined(
+        &mut self,
+        file: FileId,
+        mut ty: Ty,
+        nodes: impl IntoIterator<Item = NodeId>,
+    ) -> Ty {
         for node in nodes {
             let is_bare = matches!(self.head(ty), Head::Def(def) if self.arguments(ty).len() < self.detail(def).generics.len());
             if is_bare || self.mentions(ty, UNKNOWN) || self.head(ty) == Head::Other(NEVER) {
@@ -198,14 +208,10 @@ impl<'c> Rust<'c> {
             (Ok(Target::Outside(name, is_standard)), _) => {
                 return Some(self.outside(name, is_standard, &arguments));
             }
-            (_, "Peeled") if file == LIBRARY => {
-                return Some(self.make(Head::Other("'Peeled"), &arguments));
-            }
-            (_, "Indexed") if file == LIBRARY => {
-                return Some(self.make(Head::Other("'Indexed"), &arguments));
-            }
-            (_, "Collected") if file == LIBRARY => {
-                return Some(self.make(Head::Other("'Collected"), &arguments));
+            (_, name) if file == LIBRARY => {
+                let computed =
+                    [PEELED, INDEXED, COLLECTED].into_iter().find(|it| &it[1..] == name)?;
+                return Some(self.make(Head::Other(computed), &arguments));
             }
             _ => return None,
         };

@@ -2,10 +2,10 @@
 
 use ra_ap_parser::SyntaxKind::*;
 
-use super::Lowering;
 use super::nodes::{Space, Visibility};
-use super::tree::Syntax;
-use crate::facts::Role;
+use super::syntax::Syntax;
+use super::{Lowering, is_among};
+use crate::facts::{NodeId, Role};
 
 /// The compiler's own, and those of tools. Any other may be a macro.
 const INERT: &str = "allow warn deny forbid expect doc inline cold must_use deprecated derive repr path \
@@ -40,6 +40,8 @@ const USUAL: [&str; 10] = [
 pub struct Condition {
     pub is_conditional: bool,
     pub is_unlikely: bool,
+    /// The innermost [`super::nodes::Wrapper`].
+    pub wrapper: NodeId,
 }
 
 /// Those of one item, with what is inside `cfg_attr` and `unsafe` taken out.
@@ -94,16 +96,13 @@ impl<'t> Attributes<'t> {
     }
 
     pub fn condition(&self, outer: Condition) -> Condition {
-        let predicates = self.0.iter().filter(|it| it.kind() == CFG_META).flat_map(|it| it.nodes());
+        let predicates = self.0.iter().copied().filter(|it| it.kind() == CFG_META);
         predicates.fold(outer, |so_far, it| Condition {
             is_conditional: true,
             is_unlikely: so_far.is_unlikely || !is_usual(it),
+            ..so_far
         })
     }
-}
-
-pub fn is_among(words: &str, name: &str) -> bool {
-    words.split(' ').any(|word| word == name)
 }
 
 fn name_of(meta: Syntax<'_>) -> &str {
@@ -114,15 +113,37 @@ fn is_inert(path: Syntax) -> bool {
     is_among(INERT, path.text().split(':').next().unwrap_or_default())
 }
 
-fn is_usual(predicate: Syntax) -> bool {
-    let mut words = predicate.children().map(Syntax::text);
-    match words.next().unwrap_or_default() {
-        "all" => predicate.nodes().all(is_usual),
-        "any" => predicate.nodes().any(is_usual),
-        "not" => !predicate.nodes().all(is_usual),
-        "feature" | "target_has_atomic" => true,
-        key => USUAL.contains(&words.last().unwrap_or(key)),
+/// Whether the predicate in the brackets of `cfg(..)` holds in an ordinary build.
+pub fn is_usual(cfg: Syntax) -> bool {
+    let words = cfg.descendants().filter(|it| it.is_token()).map(|it| match it.kind() {
+        // These have no text where a macro's arguments were rewritten.
+        L_PAREN => "(",
+        R_PAREN => ")",
+        _ => it.text(),
+    });
+    list_values(&mut words.skip_while(|it| *it != "(").skip(1)).into_iter().all(|it| it)
+}
+
+/// Of each predicate up to the closing bracket.
+fn list_values(words: &mut dyn Iterator<Item = &str>) -> Vec<bool> {
+    let (mut values, mut key, mut value) = (Vec::new(), "", None);
+    while let Some(word) = words.next().filter(|it| *it != ")") {
+        value = match (word, key) {
+            (",", _) => {
+                values.extend(value);
+                None
+            }
+            ("(", "any") => Some(list_values(words).contains(&true)),
+            ("(", _) => Some(list_values(words).contains(&false) == (key == "not")),
+            (_, "feature" | "target_has_atomic" | "$") => Some(true),
+            _ => Some(USUAL.contains(&word)),
+        };
+        if key != "feature" && key != "target_has_atomic" || word == "," {
+            key = word;
+        }
     }
+    values.extend(value);
+    values
 }
 
 pub fn visibility(item: Syntax) -> Visibility {

@@ -6,7 +6,7 @@ use super::Lowering;
 use super::expressions::unbraced;
 use super::nodes::{FIRST_BOUNDS, Node, Space};
 use super::paths::Unreferred;
-use super::tree::Syntax;
+use super::syntax::Syntax;
 use crate::facts::{Arguments, NodeId, Role};
 
 /// Arguments further on say nothing of a closure's type.

@@ -4,7 +4,7 @@ use ra_ap_parser::SyntaxKind::{self, *};
 
 use super::Lowering;
 use super::nodes::{self, FIRST_BLOCK, Node, SCOPE, Scope, Space};
-use super::tree::Syntax;
+use super::syntax::Syntax;
 use crate::facts::{NodeId, Role};
 
 impl<'t> Lowering<'t> {

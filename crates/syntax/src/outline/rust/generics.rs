@@ -5,7 +5,7 @@ use ra_ap_parser::SyntaxKind::*;
 use super::Lowering;
 use super::items::Item;
 use super::nodes::{self, Bound, FIRST_BOUNDS, Node, Space};
-use super::tree::Syntax;
+use super::syntax::Syntax;
 use crate::facts::{NodeId, Role};
 
 impl<'t> Lowering<'t> {

@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::attributes::{self, Attributes};
 use super::nodes::{Entry, GLOBS, Index, MACRO_USES, Meaning, Node, Path, RENAMED, Space};
-use super::tree::Syntax;
+use super::syntax::Syntax;
 use super::{Lowering, is_capitalised};
 use crate::facts::{NodeId, Role};
 
@@ -35,6 +35,8 @@ impl<'t> Lowering<'t> {
             meaning,
             visibility: attributes::visibility(item),
             is_likely: !self.context.condition.is_unlikely,
+            is_conditional: self.context.condition.is_conditional,
+            wrapper: self.context.condition.wrapper,
             scope: self.context.scope,
             at: item.start(),
         })

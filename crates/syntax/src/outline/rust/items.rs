@@ -2,11 +2,11 @@
 
 use ra_ap_parser::SyntaxKind::*;
 
-use super::attributes::{self, Attributes, is_among};
+use super::attributes::{self, Attributes};
 use super::imports::header_hash;
 use super::nodes::{Detail, Index, MACRO_USES, Meaning, Node, Space, Visibility};
-use super::tree::Syntax;
-use super::{Context, Lowering};
+use super::syntax::Syntax;
+use super::{Context, Lowering, is_among};
 use crate::facts::{DefId, Flags, Kind};
 
 const STANDARD_DERIVES: &str =
@@ -92,6 +92,7 @@ impl<'t> Lowering<'t> {
             scope: self.context.scope,
             visibility: attributes::visibility(syntax),
             is_likely: !condition.is_unlikely,
+            wrapper: condition.wrapper,
             is_open: attributes.may_be_macro(),
             ..Detail::default()
         };
@@ -178,6 +179,7 @@ impl<'t> Lowering<'t> {
             self.may_add_items();
         }
         (self.context.own, self.context.own_name) = (self.node(Node::Own(item.id)), item.name);
+        self.index_definition(Index::Types, item.name, item.id);
         self.declare_generics(item);
         self.fields(item);
     }

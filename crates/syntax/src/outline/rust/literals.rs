@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use ra_ap_parser::SyntaxKind::*;
 
-use super::nodes::{self, Node, Path, Space};
-use super::tree::Syntax;
+use super::nodes::{self, Node, Space};
+use super::syntax::Syntax;
 use super::{Lowering, is_capitalised};
 use crate::facts::{NodeId, Role};
 
@@ -50,10 +50,8 @@ impl<'t> Lowering<'t> {
                 Some(local) if is_sure => self.local_token(name, local),
                 _ if self.spelled_name(name) || !is_sure && !is_capitalised(name) => {}
                 _ => {
-                    let path = Path {
-                        is_loose: true,
-                        ..self.segment(NodeId::NONE, name, at, Space::Value)
-                    };
+                    let path =
+                        self.loosely(|this| this.segment(NodeId::NONE, name, at, Space::Value));
                     let node = self.node(Node::Path(path));
                     self.out.refer(name, at, Role::Read, node);
                 }

@@ -2,11 +2,11 @@
 
 use ra_ap_parser::SyntaxKind::*;
 
-use super::attributes::Attributes;
+use super::attributes::{Attributes, is_usual};
 use super::imports::{header_hash, mix};
 use super::items::Item;
 use super::nodes::{Index, Node, OPEN, Space};
-use super::tree::Syntax;
+use super::syntax::Syntax;
 use super::{Lowering, is_capitalised, rewrite};
 use crate::facts::{NodeId, Role};
 
@@ -54,12 +54,13 @@ impl<'t> Lowering<'t> {
         self.path(path, Space::Macro, Role::Call);
         self.count_assertion(name);
         let is_block = matches!(arguments.kind(), MACRO_ITEMS | MACRO_STMTS);
-        if !is_transparent(name) && !is_standard(name) || is_item && !is_block {
+        if !(is_block && is_transparent(name) || !is_item && is_standard(name)) {
             if is_item || it.span().end == self.statement_end {
                 self.may_add_items();
             }
             self.context.is_loose |= arguments.kind() != MACRO_ITEMS;
         }
+        self.context.is_loose |= is_log(name) || arguments.kind() == TOKEN_TREE;
         let starts_with_text = arguments.nodes().next().is_some_and(|it| it.kind() == LITERAL);
         self.context.spells_names |= name == "dbg" || is_log(name) && !starts_with_text;
         let value = self.framed(TOKEN_TREE, |this| match arguments.kind() {
@@ -67,7 +68,7 @@ impl<'t> Lowering<'t> {
                 let condition = &mut this.context.condition;
                 *condition = Attributes::of(it).condition(*condition);
                 condition.is_conditional |= name.starts_with("cfg_");
-                condition.is_unlikely |= name.starts_with("cfg_not_");
+                condition.wrapper = this.out.node(&(name, condition.wrapper));
                 this.context.wrappers = header_hash(it, mix(outer.wrappers, name));
                 this.context.wrapper = name;
                 this.last(arguments);
@@ -131,6 +132,10 @@ impl<'t> Lowering<'t> {
             if child.kind() == TOKEN_TREE {
                 self.start_body(item, child);
                 self.token_tree(child, true);
+                let mut words = child.descendants().skip_while(|it| it.text() != "cfg");
+                if words.nth(1).is_some_and(|it| it.kind() == TOKEN_TREE && !is_usual(it)) {
+                    self.index(Index::Unusual, item.name, NodeId::NONE);
+                }
             } else {
                 self.walk(child);
             }
@@ -139,6 +144,7 @@ impl<'t> Lowering<'t> {
 
     /// In a template, names mean what they do where it is used, apart from those after `$crate`.
     pub(super) fn token_tree(&mut self, it: Syntax<'t>, is_template: bool) -> NodeId {
+        let is_list = it.follows_name();
         let parts = Vec::from_iter(it.children());
         let kind = |at: usize| parts.get(at).map_or(EOF, |it| it.kind());
         let mut path_end = 0;
@@ -147,7 +153,7 @@ impl<'t> Lowering<'t> {
             match part.kind() {
                 TOKEN_TREE => _ = self.token_tree(part, is_template),
                 // A last comma counts in `(one,)` and in a template's `$(one,)*`.
-                COMMA if at + 2 == parts.len() && kind(0) != L_PAREN => {}
+                COMMA if at + 2 == parts.len() && (kind(0) != L_PAREN || is_list) => {}
                 COMMA | SEMICOLON => self.out.tag(part.kind() as u16),
                 STRING => self.format_string(part, &[], false),
                 IDENT if self.spelled_name(part.name()) => {}

@@ -6,7 +6,7 @@ use super::Lowering;
 use super::attributes::Attributes;
 use super::items::Item;
 use super::nodes::{self, Index, Meaning, Node, Receiver, Space, Visibility};
-use super::tree::Syntax;
+use super::syntax::Syntax;
 use crate::facts::{DefId, Flags, Kind, NameId, NodeId, Parameter, Passing, Signature};
 
 impl<'t> Lowering<'t> {
@@ -173,7 +173,10 @@ impl<'t> Lowering<'t> {
             let inherited = self.out.definition(owner.id).flags & Flags::PUBLIC;
             self.out.definition(item.id).flags |= inherited;
         }
+        let outer = self.context.condition;
+        self.context.condition = item.attributes.condition(outer);
         let entry = self.entry(it, Meaning::Item(item.id, Space::Any));
+        self.context.condition = outer;
         self.out.bind(owner.id.0, &name, entry);
         if it.kind() == VARIANT {
             self.fields(&mut item);

@@ -17,6 +17,7 @@ pub mod nodes;
 mod paths;
 mod patterns;
 mod rewrite;
+mod syntax;
 mod tokens;
 mod tree;
 
@@ -27,7 +28,8 @@ use rustc_hash::FxHashSet;
 use self::attributes::Condition;
 use self::locals::Locals;
 use self::nodes::{Index, Node, Site};
-use self::tree::{Syntax, Tree};
+use self::syntax::Syntax;
+use self::tree::Tree;
 use crate::ParseError;
 use crate::facts::{Builder, DefId, NodeId};
 use crate::nesting::with_stack;
@@ -46,14 +48,14 @@ pub(super) fn outline(source: &str) -> Result<Vec<u8>, ParseError> {
             out: Builder::new(source),
             locals: Locals::default(),
             context: Context::default(),
-            constants: patterns::lower_case_constants(tree.root()),
+            constants: patterns::lower_case_constants(Syntax::root(&tree)),
             numbered: 0,
             imports: 0,
             awaited: 0,
             discarded: 0,
             statement_end: 0,
         };
-        lowering.item_list(tree.root());
+        lowering.item_list(Syntax::root(&tree));
         lowering.out.finish(NodeId::NONE)
     }))
 }
@@ -168,7 +170,8 @@ impl<'t> Lowering<'t> {
     }
 
     fn site(&self) -> Site {
-        Site { scope: self.context.scope, within: self.context.within }
+        let Context { scope, within, is_loose, .. } = self.context;
+        Site { scope, within, is_loose }
     }
 
     fn next_number(&mut self) -> u32 {
@@ -199,4 +202,9 @@ impl<'t> Lowering<'t> {
 
 fn is_capitalised(name: &str) -> bool {
     name.trim_start_matches('_').starts_with(char::is_uppercase)
+}
+
+/// `words` have one space between each two.
+pub fn is_among(words: &str, name: &str) -> bool {
+    words.split(' ').any(|word| word == name)
 }

@@ -45,6 +45,10 @@ pub enum Index {
     Exports,
     /// Nothing, by a name that a macro may define.
     Made,
+    /// Nothing, by the name of a macro that puts its items under an unusual `cfg`.
+    Unusual,
+    /// A type's [`DefId`], by its name.
+    Types,
 }
 
 impl Index {
@@ -53,7 +57,7 @@ impl Index {
     }
 
     pub fn key(self, name: &str) -> String {
-        ["rust", &"01234567"[self as usize..][..1], name].concat()
+        ["rust", &"0123456789"[self as usize..][..1], name].concat()
     }
 }
 
@@ -91,9 +95,14 @@ pub struct Entry<'a> {
     pub visibility: Visibility,
     /// Its `cfg` holds in an ordinary build. This only puts twins in order.
     pub is_likely: bool,
+    pub is_conditional: bool,
+    pub wrapper: NodeId,
     pub scope: u32,
     pub at: u32,
 }
+
+/// The name of a macro around an item, and the next one outwards.
+pub type Wrapper<'a> = (&'a str, NodeId);
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Meaning<'a> {
@@ -116,6 +125,8 @@ pub struct Site {
     pub scope: u32,
     /// The impl or trait around it, or else the file's module.
     pub within: DefId,
+    /// A macro may give it another meaning, or it may be a variable.
+    pub is_loose: bool,
 }
 
 /// A path, up to one of its segments.
@@ -129,8 +140,6 @@ pub struct Path<'a> {
     pub site: Site,
     pub at: u32,
     pub is_import: bool,
-    /// A macro may give it another meaning, or it may be a variable.
-    pub is_loose: bool,
 }
 
 /// A type, or an expression that stands for its type.
@@ -233,6 +242,7 @@ pub struct Detail<'a> {
     pub scope: u32,
     pub visibility: Visibility,
     pub is_likely: bool,
+    pub wrapper: NodeId,
     pub is_alias: bool,
     /// A macro may give it more members.
     pub is_open: bool,

@@ -4,7 +4,7 @@ use ra_ap_parser::SyntaxKind::*;
 
 use super::Lowering;
 use super::nodes::{Node, Path, Space};
-use super::tree::Syntax;
+use super::syntax::Syntax;
 use crate::facts::{NodeId, Role};
 
 /// A path whose last name is yet to be recorded as a reference.
@@ -54,12 +54,12 @@ impl<'t> Lowering<'t> {
             _ if is_first || parent == self.context.own => self.out.name_token(name),
             _ => self.out.token(name),
         }
-        let path = Path {
+        let mut path = Path {
             arguments: self.generic_arguments(segment),
             ..self.segment(parent, name, at, space)
         };
-        let node =
-            self.node(Node::Path(Path { is_loose: path.is_loose || local.is_some(), ..path }));
+        path.site.is_loose |= local.is_some();
+        let node = self.node(Node::Path(path));
         self.associated_names(segment, node);
         Unreferred { node, name: (word.has(IDENT) && !name.is_empty()).then_some((name, at)) }
     }
@@ -83,8 +83,7 @@ impl<'t> Lowering<'t> {
     }
 
     pub(super) fn segment(&self, parent: NodeId, name: &'t str, at: u32, space: Space) -> Path<'t> {
-        let (site, is_loose) = (self.site(), self.context.is_loose);
-        Path { parent, name, arguments: Vec::new(), space, site, at, is_import: false, is_loose }
+        Path { parent, name, arguments: Vec::new(), space, site: self.site(), at, is_import: false }
     }
 
     /// Of a segment or a method call, without lifetimes.
@@ -111,8 +110,7 @@ impl<'t> Lowering<'t> {
         for (place, name) in (1..).zip(names) {
             let (space, role) =
                 if place == names.len() { (space, role) } else { (Space::Type, Role::Type) };
-            let path =
-                Path { is_loose: true, ..self.segment(parent, name.name(), name.start(), space) };
+            let path = self.loosely(|this| this.segment(parent, name.name(), name.start(), space));
             parent = self.node(Node::Path(path));
             if name.kind() == IDENT {
                 self.out.refer(name.name(), name.start(), role, parent);

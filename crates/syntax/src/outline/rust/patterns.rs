@@ -4,7 +4,7 @@ use ra_ap_parser::SyntaxKind::*;
 use rustc_hash::FxHashSet;
 
 use super::nodes::{Node, Space};
-use super::tree::Syntax;
+use super::syntax::Syntax;
 use super::{Lowering, is_capitalised};
 use crate::facts::{NodeId, Role};
 

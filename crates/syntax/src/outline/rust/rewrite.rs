@@ -28,6 +28,7 @@ pub fn readings<'a>(
             }
             (0, "select" | "select_biased") => (MacroStmts, out.select(arguments)),
             (0, "cfg_if") => (block, out.cfg_if(arguments)),
+            (0, "cfg_select") => (block, out.cfg_select(arguments)),
             (0, "bitflags") => (block, out.bitflags(arguments)),
             (0, "lazy_static" | "thread_local") => (block, out.statics(arguments)),
             (0, "proptest") => (block, out.proptest(arguments)),
@@ -75,11 +76,7 @@ impl Spelling {
             let (head, later) = split_before(rest, starts_with_arrow);
             let later = later.get(2..).unwrap_or_default();
             let handler;
-            (handler, rest) = match trees(later).next().filter(|it| it[0].kind == L_CURLY) {
-                Some(block) => later.split_at(block.len()),
-                None => split_before(later, |it| it[0].kind == COMMA),
-            };
-            rest = &rest[usize::from(rest.first().is_some_and(|it| it.kind == COMMA))..];
+            (handler, rest) = split_arm(later);
             let (pattern, source) = split_at(head, EQ);
             let is_condition = |it: &[Token]| {
                 matches!(it, [Token { kind: COMMA, .. }, Token { kind: IF_KW, .. }, ..])
@@ -107,6 +104,25 @@ impl Spelling {
                 L_CURLY => self.make(&[IDENT, BANG]).copy(tree),
                 _ => self.copy(tree),
             };
+        }
+        self
+    }
+
+    /// Like [`Self::cfg_if`], for arms of the form `predicate => { .. }`.
+    fn cfg_select(&mut self, mut rest: &[Token]) -> &mut Self {
+        while !rest.is_empty() {
+            let (predicate, later) = split_before(rest, starts_with_arrow);
+            let later = later.get(2..).unwrap_or_default();
+            let body;
+            (body, rest) = split_arm(later);
+            if predicate.first().is_none_or(|it| it.kind != UNDERSCORE) {
+                self.make(&[POUND, L_BRACK, CFG_KW, L_PAREN])
+                    .copy(predicate)
+                    .make(&[R_PAREN, R_BRACK]);
+            }
+            let body =
+                if body.first().is_some_and(|it| it.kind == L_CURLY) { inside(body) } else { body };
+            self.make(&[IDENT, BANG, L_CURLY]).copy(body).make(&[R_CURLY]);
         }
         self
     }
@@ -187,4 +203,14 @@ fn split_parameter(tokens: &[Token]) -> (&[Token], &[Token]) {
             && it.get(2).is_none_or(|next| next.kind != R_ANGLE)
     });
     (parameter, rest.get(1..).unwrap_or_default())
+}
+
+/// Splits after the block or the expression that follows a `=>`, and drops its comma.
+fn split_arm(tokens: &[Token]) -> (&[Token], &[Token]) {
+    match trees(tokens).next().filter(|it| it[0].kind == L_CURLY) {
+        Some(block) if tokens.get(block.len()).is_none_or(|it| !matches!(it.kind, COMMA | DOT)) => {
+            tokens.split_at(block.len())
+        }
+        _ => split_at(tokens, COMMA),
+    }
 }

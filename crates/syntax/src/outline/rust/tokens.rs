@@ -39,7 +39,10 @@ pub fn error_at(source: &str, at: u32, message: &str) -> ParseError {
 pub fn lex(source: &str, edition: Edition) -> Result<Vec<Token>, ParseError> {
     let text = source.trim_start_matches('\u{FEFF}');
     let (lexed, offset) = (LexedStr::new(edition, text), source.len() - text.len());
-    if let Some((index, message)) = lexed.errors().next() {
+    // A bad escape is no error in a macro that never uses it, and hides nothing from the parser.
+    let is_fatal =
+        |it: &(usize, &str)| !lexed.kind(it.0).is_literal() || it.1.starts_with("Missing");
+    if let Some((index, message)) = lexed.errors().find(is_fatal) {
         return Err(error_at(source, (offset + lexed.text_start(index)) as u32, message));
     }
     let (mut tokens, mut lead) = (Vec::with_capacity(lexed.len()), None);

@@ -13,19 +13,19 @@ const MOST_NESTED_MACROS: usize = 24;
 
 const STACK_PER_TOKEN: usize = if cfg!(debug_assertions) { 4 << 10 } else { 2 << 10 };
 
-struct Element {
-    kind: SyntaxKind,
+pub struct Element {
+    pub kind: SyntaxKind,
     /// The first element that is not inside it.
-    after: u32,
-    lead: u32,
-    start: u32,
-    end: u32,
+    pub after: u32,
+    pub lead: u32,
+    pub start: u32,
+    pub end: u32,
 }
 
 pub struct Tree<'s> {
-    source: &'s str,
+    pub source: &'s str,
     edition: Edition,
-    elements: Vec<Element>,
+    pub elements: Vec<Element>,
     open: Vec<usize>,
     macros: usize,
     pub depth: usize,
@@ -47,15 +47,13 @@ impl<'s> Tree<'s> {
         })
     }
 
-    pub fn root(&self) -> Syntax<'_> {
-        Syntax { tree: self, index: 0 }
-    }
-
     /// An error has the index of its token.
     fn run(&self, entry: &TopEntryPoint, tokens: &[Token]) -> Result<Output, (usize, String)> {
         let mut input = Input::with_capacity(tokens.len());
         for token in tokens {
-            if token.kind == IDENT {
+            if token.kind == CFG_KW {
+                input.push_ident(CFG_KW, self.edition);
+            } else if token.kind == IDENT {
                 let word =
                     SyntaxKind::from_contextual_keyword(token.text(self.source), self.edition);
                 input.push_ident(word.unwrap_or(IDENT), self.edition);
@@ -220,85 +218,4 @@ fn key_length(piece: &[Token]) -> usize {
         _ => 0,
     };
     key + usize::from(piece.get(key).is_some_and(|it| matches!(it.kind, PERCENT | QUESTION)))
-}
-
-/// A node or a token.
-#[derive(Clone, Copy)]
-pub struct Syntax<'t> {
-    tree: &'t Tree<'t>,
-    pub index: u32,
-}
-
-impl<'t> Syntax<'t> {
-    fn element(self) -> &'t Element {
-        &self.tree.elements[self.index as usize]
-    }
-
-    pub fn kind(self) -> SyntaxKind {
-        self.element().kind
-    }
-
-    pub fn is_token(self) -> bool {
-        self.kind() <= WHITESPACE
-    }
-
-    pub fn start(self) -> u32 {
-        self.element().start
-    }
-
-    /// With its doc comments.
-    pub fn span(self) -> std::ops::Range<u32> {
-        self.element().lead..self.element().end
-    }
-
-    pub fn text(self) -> &'t str {
-        &self.tree.source[self.start() as usize..self.element().end as usize]
-    }
-
-    /// Its text, less the `r#` of a raw name.
-    pub fn name(self) -> &'t str {
-        self.text().strip_prefix("r#").unwrap_or(self.text())
-    }
-
-    pub fn children(self) -> impl Iterator<Item = Self> + Clone {
-        let (mut index, after) = (self.index + 1, self.element().after);
-        std::iter::from_fn(move || {
-            let child = (index < after).then_some(Self { index, ..self })?;
-            index = child.element().after;
-            Some(child)
-        })
-    }
-
-    /// Its children but for tokens and attributes.
-    pub fn nodes(self) -> impl Iterator<Item = Self> + Clone {
-        self.children().filter(|it| !it.is_token() && it.kind() != ATTR)
-    }
-
-    pub fn all(self, kind: SyntaxKind) -> impl Iterator<Item = Self> {
-        self.children().filter(move |it| it.kind() == kind)
-    }
-
-    pub fn child(self, kind: SyntaxKind) -> Option<Self> {
-        self.all(kind).next()
-    }
-
-    pub fn has(self, kind: SyntaxKind) -> bool {
-        self.child(kind).is_some()
-    }
-
-    pub fn descendants(self) -> impl Iterator<Item = Self> {
-        (self.index + 1..self.element().after).map(move |index| Self { index, ..self })
-    }
-
-    /// The last name of the path that it is, or that it starts with.
-    pub fn last_name(self) -> Option<Self> {
-        let path = if self.kind() == PATH { self } else { self.child(PATH)? };
-        path.child(PATH_SEGMENT)?.child(NAME_REF)
-    }
-
-    /// The name, if it is an expression or a type that has only that.
-    pub fn lone_name(self) -> Option<&'t str> {
-        let name = self.last_name().filter(|_| matches!(self.kind(), PATH_EXPR | PATH_TYPE))?;
-        (name.text().len() == self.text().len()).then(|| name.name())
-    }
 }
