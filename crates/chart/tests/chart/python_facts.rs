@@ -234,3 +234,17 @@ fn a_wrapped_function_stays_one_definition_and_loses_its_signature() {
     let [_, function] = chart.facts(FILE).definitions else { panic!("there should be one") };
     assert_eq!(chart.facts(FILE).signature(function), None);
 }
+
+#[test]
+fn an_edge_has_what_stubs_declare_as_twins() {
+    let chart = crate::fixture::chart(
+        "--- p/__init__.py\nfrom .real import A\n--- p/__init__.pyi\nclass A: ...
+--- p/real.py\nclass A: pass\nA = wrap(A)\n--- user.py\nfrom p import A",
+    );
+    let (mut binder, user) = (Binder::new(&chart), chart.file_at("user.py").unwrap());
+    let Binding::Bound(edge) = binder.bind(user, &chart.facts(user).references[1]) else {
+        panic!()
+    };
+    let found = edge.targets().map(|it| (chart.path(it.file), chart.definition(it).unwrap().line));
+    assert_eq!(Vec::from_iter(found), [("p/real.py", 1), ("p/__init__.pyi", 1)]);
+}

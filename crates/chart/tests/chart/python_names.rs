@@ -143,6 +143,7 @@ import lazy, made, broken, fast, plain
 lazy.x # => x: dynamic
 made.x # => x: dynamic
 broken.x # => x: dynamic
+import made.moves # => moves: dynamic
 plain.x # => x: missing
 plain.patched = 1
 plain.patched # => patched: dynamic

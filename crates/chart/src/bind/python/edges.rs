@@ -36,11 +36,16 @@ impl<'c> Python<'c> {
         match &mut binding {
             Binding::Bound(edge) => {
                 let is_run = matches!(reference.role(), Role::Call | Role::Decorator);
-                if is_run && self.kind(edge.target) == Some(Kind::Class) {
+                // After `A = A()`, the name is no longer the class.
+                if is_run
+                    && self.kind(edge.target) == Some(Kind::Class)
+                    && self.value(file, reference.node).class_def().is_none()
+                {
                     edge.constructor = self.constructor(edge.target);
                     edge.has_receiver = true;
                 }
-                edge.twins.extend(self.stub_twin(edge.target));
+                edge.twins
+                    .extend(self.stub_twin(edge.target).filter(|it| !edge.twins.contains(it)));
             }
             // An assignment makes what it does not find.
             Binding::Declined(cause @ Cause::Missing) if reference.role() == Role::Write => {
@@ -88,7 +93,7 @@ impl<'c> Python<'c> {
             return Binding::Declined(Cause::Ambiguous);
         }
         let mut edge = Edge::new(target, grade);
-        for def in origins.iter().filter_map(Origin::def) {
+        for def in origins.iter().filter_map(Origin::def_or_stub) {
             if def != target && !edge.twins.contains(&def) {
                 edge.twins.push(def);
             }
@@ -111,7 +116,11 @@ impl<'c> Python<'c> {
             }
             _ => self.origins(file, node),
         };
-        matches!(origins[..], [Origin::Module(_) | Origin::Defined(_, None)])
+        let mut real = origins.iter().filter(|it| !matches!(it, Origin::Stub(_)));
+        matches!(
+            (real.next(), real.next()),
+            (Some(Origin::Module(_) | Origin::Defined(_, None)), None)
+        )
     }
 
     fn bind_attribute(&mut self, file: FileId, owner: NodeId, name: &'c str) -> Binding {

@@ -68,6 +68,9 @@ impl Python<'_> {
         key: K,
         work: impl FnOnce(&mut Self) -> V,
     ) -> V {
+        if self.progress.is_exhausted {
+            return V::default();
+        }
         let own = self.progress.open.len() as u32;
         match table(self).0.get(&key) {
             Some(&State::Known(ref value, height)) => {

@@ -6,7 +6,7 @@ use jackstay_syntax::facts::{DefId, NodeId};
 use jackstay_syntax::outline::python::is_dunder;
 use jackstay_syntax::outline::python::node::{ModuleDetail, Node, STANDINGS, Standing};
 
-use super::modules::{Module, Search};
+use super::modules::{Module, Search, is_init};
 use super::types::Library;
 use super::{Python, standard};
 use crate::{Cause, Def, FileId};
@@ -21,6 +21,8 @@ const MOST_ORIGINS: usize = 200;
 pub enum Origin<'c> {
     /// With the node of its value if it is a variable.
     Defined(Def, Option<NodeId>),
+    /// What a stub declares for a name that its module has too.
+    Stub(Def),
     /// An assignment that is no definition.
     Value(FileId, NodeId),
     Module(Module<'c>),
@@ -77,6 +79,9 @@ impl<'c> Python<'c> {
             (path.split('.').next().unwrap_or(path), path.rsplit('.').next().unwrap_or(path));
         match self.modules.find(file, level, path) {
             Search::Found(module) => Origin::Module(module),
+            Search::Missing if self.may_register(file, level, path) => {
+                Origin::Unsure(Cause::Dynamic)
+            }
             Search::Missing => Origin::Unsure(Cause::Missing),
             Search::Ambiguous => Origin::Unsure(Cause::Ambiguous),
             Search::External => {
@@ -84,6 +89,16 @@ impl<'c> Python<'c> {
                 Origin::Library(Library { name, is_standard })
             }
         }
+    }
+
+    /// Whether a module on the way may put the rest into `sys.modules`, as `six` does `six.moves`.
+    fn may_register(&mut self, file: FileId, level: u32, path: &'c str) -> bool {
+        path.match_indices('.').any(|(end, _)| match self.modules.find(file, level, &path[..end]) {
+            Search::Found(Module::File(it)) => {
+                !is_init(self.chart.path(it)) || self.module_detail(it).is_dynamic
+            }
+            _ => false,
+        })
     }
 
     fn imported(&mut self, file: FileId, module: NodeId, name: &'c str) -> Origins<'c> {
@@ -168,7 +183,7 @@ impl<'c> Python<'c> {
         let work = |this: &mut Self| {
             let found = this.bound_in(file, name);
             if found.iter().any(|it| !matches!(it, Origin::Unsure(_))) {
-                return Some(found);
+                return Some(this.with_stubs(file, name, found));
             }
             if let Some(module) = this.modules.submodule(Module::File(file), name) {
                 return Some([Origin::Module(module)].into());
@@ -177,6 +192,26 @@ impl<'c> Python<'c> {
             Some(declared.filter(|it| !it.is_empty()).unwrap_or(found))
         };
         self.remember(|it| &mut it.known.defined, (file, name), work)
+    }
+
+    pub(super) fn with_stubs(
+        &mut self,
+        file: FileId,
+        name: &'c str,
+        found: Origins<'c>,
+    ) -> Origins<'c> {
+        let Some(stub) = self.modules.stub_of(file).filter(|_| !found.is_empty()) else {
+            return found;
+        };
+        let (mut all, declared) = (found.to_vec(), self.bound_in(stub, name));
+        let defs = declared.iter().filter_map(Origin::def_or_stub);
+        add(
+            &mut all,
+            &Vec::from_iter(
+                defs.flat_map(|it| [Some(it), self.stub_twin(it)]).flatten().map(Origin::Stub),
+            ),
+        );
+        all.into()
     }
 
     pub(super) fn bound_in(&mut self, file: FileId, name: &'c str) -> Origins<'c> {
@@ -193,6 +228,10 @@ impl<'c> Python<'c> {
 }
 
 impl Origin<'_> {
+    pub fn def_or_stub(&self) -> Option<Def> {
+        if let Self::Stub(def) = self { Some(*def) } else { self.def() }
+    }
+
     pub fn def(&self) -> Option<Def> {
         match *self {
             Self::Defined(def, _) => Some(def),

@@ -56,7 +56,7 @@ impl<'c> Python<'c> {
                 {
                     [Origin::Unsure(Cause::Dynamic)].into()
                 }
-                found => found,
+                found => this.with_stubs(file, name, found),
             },
         )
     }

@@ -37,7 +37,8 @@ impl<'c> Python<'c> {
                 self.type_of(&origins)
             }
             Node::Definition(id) => self.type_of_definition(Def { file, id }),
-            Node::Variable(_, value) | Node::Assigned(value) => self.value(file, value),
+            Node::Variable(id, value) => self.reassigned(Def { file, id }, value),
+            Node::Assigned(value) => self.value(file, value),
             Node::Late(scope) => Type::union(self.values(file, facts.lookup(scope, ""))),
             Node::Either(all) => Type::union(self.values(file, all)),
             Node::Attribute(owner, name) => {
@@ -117,15 +118,28 @@ impl<'c> Python<'c> {
         {
             return self.type_of_definition(self.principal(origins).unwrap_or(first));
         }
-        Type::union(origins.iter().map(|origin| match *origin {
-            Origin::Defined(def, None) => self.type_of_definition(def),
-            Origin::Defined(Def { file, .. }, Some(node)) | Origin::Value(file, node) => {
-                self.value(file, node)
+        let types = origins.iter().filter_map(|origin| {
+            Some(match *origin {
+                Origin::Defined(def, None) => self.type_of_definition(def),
+                Origin::Defined(def, Some(value)) => self.reassigned(def, value),
+                Origin::Value(file, node) => self.value(file, node),
+                Origin::Module(module) => Type::Module(module),
+                Origin::Library(library) => Type::Library(library),
+                Origin::Unsure(_) => Type::Unknown,
+                Origin::Stub(_) => return None,
+            })
+        });
+        Type::union(types)
+    }
+
+    /// `A = wrap(A)` is taken as a decorator is.
+    fn reassigned(&mut self, def: Def, value: NodeId) -> Type<'c> {
+        match self.value(def.file, value) {
+            Type::Unknown if matches!(self.kind(def), Some(Kind::Class | Kind::Function)) => {
+                self.type_of_definition(def)
             }
-            Origin::Module(module) => Type::Module(module),
-            Origin::Library(library) => Type::Library(library),
-            Origin::Unsure(_) => Type::Unknown,
-        }))
+            value => value,
+        }
     }
 
     fn type_of_definition(&mut self, def: Def) -> Type<'c> {

@@ -133,6 +133,9 @@ impl<'a> Lowering<'a> {
         }
         self.out.close();
         let value = self.node(Node::Definition(id));
+        if let Some(found) = self.find(&class.name) {
+            self.flow.variables[found.slot].definition = Some(id);
+        }
         self.introduce(&class.name, value, class.name.start());
     }
 

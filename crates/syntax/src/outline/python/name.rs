@@ -139,7 +139,7 @@ impl<'a> Lowering<'a> {
             value = self.node(Node::Variable(id, value));
             if known.is_some() && self.out.current() != id {
                 self.refer(name, at, Role::Write, value);
-                // After `f = wrap(f)`, nothing is known of what the function takes.
+                // After `f = wrap(f)`, nothing is known of what it takes.
                 self.out.definition(id).parameters = NodeId::NONE;
             }
         } else if is_named {

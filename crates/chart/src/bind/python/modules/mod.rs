@@ -47,7 +47,7 @@ pub fn folders_from(folder: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(folder), |it| it.strip_suffix('/').map(folder_of))
 }
 
-fn is_init(path: &str) -> bool {
+pub fn is_init(path: &str) -> bool {
     path[folder_of(path).len()..].starts_with("__init__.")
 }
 
