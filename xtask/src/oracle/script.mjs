@@ -101,6 +101,9 @@ function declarations(symbol, hops = 8) {
     const value = exportedValue(it);
     const further = value ? declarations(aliased(value), hops - 1) : [];
     if (further.length > 0) return further;
+    // The object in `module.exports = {}` is the module itself.
+    const isWhole = ts.isBinaryExpression(it) && it.left.getText() === "module.exports";
+    if (isWhole && value && ts.isObjectLiteralExpression(value)) return [it, it.getSourceFile()];
     // Nothing of the project's is left of a name that a package gives.
     return value && /^require\([^()]*\)[\w$.]*$/.test(value.getText()) ? [] : [it];
   });
@@ -172,7 +175,8 @@ for (const file of program.getSourceFiles().filter((it) => ours.has(it.fileName)
     if (found.length > 0) {
       bytes += Buffer.byteLength(file.text.slice(units, node.getStart()));
       units = node.getStart();
-      occurrences.push({ path: path.relative(root, file.fileName), at: bytes, meaning: meaning(found) });
+      const name = path.relative(root, file.fileName);
+      occurrences.push({ path: name, at: bytes, meaning: meaning(found) });
     }
     ts.forEachChild(node, visit);
   };

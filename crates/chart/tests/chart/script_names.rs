@@ -60,12 +60,18 @@ export const twice = 2;
 --- both.ts
 export * from "./one";
 export * from "./two";
+--- hiding.ts
+export * from "./both";
+export const twice = 3;
+--- outer.ts
+export * from "./hiding";
 --- old.js
 module.exports = make();
 --- use.ts
 import { a } from "./open"; // => a: external
 import { b } from "./broken"; // => b: dynamic
 import { twice } from "./both"; // => twice: ambiguous
+import { twice as once } from "./outer"; // => twice: hiding.twice
 import { c } from "./old"; // => c: dynamic
 import { d } from "./generated/client"; // => d: dynamic
 "#,

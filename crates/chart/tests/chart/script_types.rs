@@ -116,8 +116,9 @@ fn jsdoc() {
         "a.js",
         r#"
 /** @typedef {import("./m").User} Person */
+/** @import { User as Member } from './m' */
 /** @typedef {object} Options
- * @property {Person[]} people */
+ * @property {Member[]} people */
 /** @param {Options} options @param {?Box<User>} [box] @returns {Promise<User>} */
 async function f(options, box, other) {
   options.people[0].save(); // => save: ~m.User.save

@@ -4,7 +4,6 @@ use jackstay_syntax::outline::script::{
     AMBIENT_MODULES, AUGMENTATIONS, EXPORTS, INHERITED, Node, Root, WHOLE, augmentation_key,
     module_key, space,
 };
-use rustc_hash::FxHashSet;
 
 use super::meaning::{Found, Gathered, Meaning, Part};
 use super::prelude::PRELUDE;
@@ -101,64 +100,10 @@ impl<'c> Script<'c> {
                 whole => whole,
             };
         }
-        // Barrels may form a cycle, so this is a search rather than a recursion.
-        let (mut waiting, mut seen) =
-            (vec![(file, scope, Grade::Proven)], FxHashSet::from_iter([(file, scope)]));
-        let (mut all, mut sources) = (Gathered::new(), 0);
-        while let Some((file, scope, grade)) = waiting.pop() {
-            if self.lookup(file, scope, name).next().is_some() {
-                let (known, own) = (all.parts.len(), self.in_scope(file, scope, name, wanted));
-                let is_found = own.is_ok();
-                all.add(own.map(|it| it.at_most(grade)));
-                sources += usize::from(
-                    all.parts.len() > known
-                        && scope == EXPORTS
-                        && self.root(file).has_fixed_exports
-                        && !self.is_twin(&all.parts, known),
-                );
-                if is_found {
-                    continue;
-                }
-            }
-            all.add(Err(self.cause_of_absence(file, scope)));
-            let mut others =
-                Vec::from_iter(self.in_scope(file, scope, WHOLE, space::ANY).ok().map(Ok));
-            for at in self.lookup(file, scope, INHERITED) {
-                let is_name = matches!(
-                    self.node(at),
-                    Some(Node::Module(_) | Node::Require(_) | Node::Symbol { .. })
-                );
-                others.extend(is_name.then(|| self.resolve(at, space::ANY)));
-            }
-            for other in others {
-                match other {
-                    Ok(found) => {
-                        let scopes = found.parts.iter().map(|it| (it.file, it.declaration.statics));
-                        waiting.extend(
-                            scopes
-                                .filter(|it| seen.insert(*it))
-                                .map(|it| (it.0, it.1, grade.min(found.grade))),
-                        );
-                    }
-                    Err(Cause::Missing) => all.add(Err(Cause::Dynamic)),
-                    Err(cause) => all.add(Err(cause)),
-                }
-            }
-        }
-        if sources > 1 { Err(Cause::Ambiguous) } else { all.finish() }
+        self.through_barrel((file, scope), name, wanted)
     }
 
-    /// Whether the parts from `known` on are those before it in another space, or their `.d.ts`.
-    fn is_twin(&self, parts: &[Part], known: usize) -> bool {
-        let (earlier, later) = parts.split_at(known);
-        let clash = |one: &Part, other: &Part| {
-            one.declaration.spaces & other.declaration.spaces != 0
-                && self.chart.dialect(one.file) == self.chart.dialect(other.file)
-        };
-        known > 0 && !earlier.iter().any(|one| later.iter().any(|other| clash(one, other)))
-    }
-
-    fn cause_of_absence(&mut self, file: FileId, scope: u32) -> Cause {
+    pub(super) fn cause_of_absence(&mut self, file: FileId, scope: u32) -> Cause {
         if file == PRELUDE {
             Cause::External
         } else if self.chart.problem(file).is_some() {

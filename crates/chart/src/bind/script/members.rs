@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use jackstay_syntax::facts::Kind;
 use jackstay_syntax::outline::Dialect;
 use jackstay_syntax::outline::script::{INHERITED, Node, Shape, WHOLE, space};
 
@@ -204,10 +205,25 @@ impl<'c> Script<'c> {
     }
 
     fn in_shape(&mut self, at: At, shape: &Shape, env: Env, query: Query<'c>) -> Lookup {
-        let own = self.in_scope(at.file, shape.scope, query.name, space::VALUE);
-        if let Ok(found) = &own {
-            return Ok(self.as_member(found, env, query));
+        let Ok(found) = self.in_scope(at.file, shape.scope, query.name, space::VALUE) else {
+            return self.inherited(at, shape, env, query);
+        };
+        let mut own = self.as_member(&found, env, query);
+        // In JavaScript, a class and its base that both assign to a field speak of the same one.
+        let is_field = |def: &Def| {
+            self.chart.dialect(def.file) == Dialect::JavaScript
+                && self.chart.definition(*def).is_some_and(|it| it.kind() == Kind::Field)
+        };
+        if shape.values.is_empty()
+            && own.defs.first().is_some_and(is_field)
+            && let Ok(base) = self.inherited(at, shape, env, Query { wants_type: false, ..query })
+        {
+            own.defs = own.defs.iter().chain(base.defs.iter()).copied().collect();
         }
+        Ok(own)
+    }
+
+    fn inherited(&mut self, at: At, shape: &Shape, env: Env, query: Query<'c>) -> Lookup {
         let mut cause = match at.file {
             PRELUDE => Cause::External,
             _ if self.chart.dialect(at.file) == Dialect::JavaScript

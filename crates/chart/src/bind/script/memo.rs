@@ -1,12 +1,14 @@
 //! Remembers answers, and bounds the work on one question.
 //!
 //! Invariant: an answer that met a cycle or a limit is not kept, and one that is kept counts for the
-//! depth that it took. So what was asked before changes how soon an answer comes, and not what it is.
+//! depth that it took. So what was asked before changes no answer that takes fewer than `MOST_STEPS`.
 
 use std::hash::Hash;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::barrels::{Place, Reach};
 use super::meaning::Meaning;
 use super::members::Lookup;
 use super::types::{Env, Ty};
@@ -27,6 +29,7 @@ pub struct Memory<'c> {
     pub scopes: Table<(FileId, u32, &'c str, u8), Meaning>,
     pub members: Table<(Ty, Ty, &'c str, bool), Lookup>,
     pub substitutions: Table<(Ty, Env), Ty>,
+    pub barrels: Table<Place, Option<Rc<Reach>>>,
     pub reductions: Table<Ty, Ty>,
     depth: u32,
     deepest: u32,

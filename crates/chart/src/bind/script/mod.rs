@@ -3,6 +3,7 @@
 //! A name is followed through scopes, imports and exports, which proves its edge. A member that no
 //! name leads to is looked up in its receiver's type, which a small checker works out on demand.
 
+mod barrels;
 mod calls;
 mod evaluate;
 mod exports;
@@ -29,6 +30,9 @@ use self::resolver::Resolver;
 use self::types::{Ty, Types};
 use super::{Binding, Cause, Edge, Rules};
 use crate::{Chart, Def, FileId};
+
+/// An old script may declare one `var` any number of times.
+const MOST_TWINS: usize = 256;
 
 pub(super) struct Script<'c> {
     chart: &'c Chart,
@@ -89,7 +93,7 @@ impl<'c> Script<'c> {
         let mut parts = Vec::from_iter(found.parts.iter());
         parts.sort_by_key(|part| part.declaration.is_fallback);
         let mut defs = Vec::new();
-        for def in parts.iter().filter_map(|part| part.def) {
+        for def in parts.iter().filter_map(|part| part.def).take(MOST_TWINS) {
             if def.file != PRELUDE && !defs.contains(&def) {
                 defs.push(def);
             }

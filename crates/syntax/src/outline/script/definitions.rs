@@ -86,6 +86,9 @@ impl Lowering<'_, '_> {
         if block.exports == GLOBALS && export == Export::No {
             self.out.announce(&global_key(name));
         }
+        if block.exports == EXPORTS && name != "default" && name != INHERITED {
+            self.out.announce(&export_key(name));
+        }
         let is_commonjs = export == Export::Whole && block.exports == GLOBALS;
         self.out.bind(if is_commonjs { EXPORTS } else { block.exports }, name, entry);
     }

@@ -6,7 +6,7 @@ use oxc_ast::ast::Comment;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lowering::{Lowering, NONE, Scopes};
-use super::nodes::{Declaration, EXPORTS, Node, Shape, space};
+use super::nodes::{Declaration, EXPORTS, Node, Shape, export_key, space};
 use crate::facts::NodeId;
 
 const LONGEST_TYPE: usize = 400;
@@ -20,6 +20,7 @@ pub struct Docs<'a> {
     /// The types in `/** @type {T} */ (value)`, by where the value starts.
     casts: FxHashMap<u32, &'a str>,
     typedefs: FxHashSet<&'a str>,
+    imports: FxHashMap<&'a str, NodeId>,
     /// Of the definition that was opened last.
     pub latest: &'a str,
 }
@@ -29,6 +30,7 @@ struct Tag<'a> {
     word: &'a str,
     ty: &'a str,
     name: &'a str,
+    rest: &'a str,
 }
 
 fn is_in_name(letter: char) -> bool {
@@ -40,12 +42,17 @@ fn split_name(text: &str) -> (&str, &str) {
 }
 
 fn tags(comment: &str) -> impl Iterator<Item = Tag<'_>> {
-    comment.split('@').skip(1).filter_map(|text| {
+    // An `@` after a quote starts a package's name.
+    let mut before = ' ';
+    let starts_tag = move |letter| {
+        !['"', '\''].contains(&std::mem::replace(&mut before, letter)) && letter == '@'
+    };
+    comment.split(starts_tag).skip(1).filter_map(|text| {
         let (word, rest) = split_name(text);
         let rest = rest.trim_start().strip_prefix('{')?;
         let (ty, rest) = rest.split_at(outside_brackets(rest, '}').next()?);
         let name = split_name(rest[1..].trim_start_matches([' ', '\t', '['])).0;
-        Some(Tag { word, ty, name })
+        Some(Tag { word, ty, name, rest })
     })
 }
 
@@ -112,6 +119,7 @@ impl<'a> Lowering<'a, '_> {
             let mut scope = None;
             for tag in tags(comment.content_span().source_text(self.source)) {
                 match (tag.word, scope) {
+                    ("import", _) => self.doc_import(&tag),
                     ("typedef", _) => scope = Some(self.typedef(&tag)),
                     ("property" | "prop", Some(scope)) => {
                         let value = self.doc_type(tag.ty);
@@ -120,6 +128,17 @@ impl<'a> Lowering<'a, '_> {
                     _ => {}
                 }
             }
+        }
+    }
+
+    /// As in `@import { A, B as C } from "./a"`.
+    fn doc_import(&mut self, tag: &Tag<'a>) {
+        let Some(specifier) = tag.rest.split(['"', '\'']).nth(1) else { return };
+        let object = self.node(Node::Module(specifier));
+        for item in tag.ty.split(',').map(|it| it.trim_matches(|it| !is_in_name(it))) {
+            let (name, local) = item.split_once(" as ").unwrap_or((item, item));
+            let node = self.node(Node::Member { object, name, space: space::ANY });
+            self.docs.imports.insert(local, node);
         }
     }
 
@@ -133,6 +152,7 @@ impl<'a> Lowering<'a, '_> {
         let ty = self.node(Node::Generic { parameters: Vec::new(), body });
         let declaration = Declaration { spaces: space::TYPE, ty, ..Declaration::default() };
         self.declare_member(EXPORTS, tag.name, declaration);
+        self.out.announce(&export_key(tag.name));
         scope
     }
 
@@ -200,6 +220,8 @@ impl<'a> Lowering<'a, '_> {
             self.node(Node::Require(first.trim_matches([' ', '"', '\''])))
         } else if self.docs.typedefs.contains(first) && space == space::TYPE {
             self.node(Node::Free { name: first, space, within: vec![EXPORTS], merged: NONE })
+        } else if let Some(node) = self.docs.imports.get(first) {
+            *node
         } else if let Some(symbol) = symbol {
             self.symbol_node(Scopes::of(symbol), space_at(0))
         } else {

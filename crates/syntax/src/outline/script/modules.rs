@@ -30,6 +30,7 @@ impl<'a> Lowering<'a, '_> {
             free.keys().any(|it| ["require", "module", "exports"].contains(&it.as_str()));
         let is_ambient = it.source_type.is_typescript_definition();
         self.root.has_fixed_exports = is_module;
+        self.root.announces_exports = is_module && !is_commonjs;
         self.blocks.push(match is_module || is_commonjs {
             true => Block {
                 exports: EXPORTS,

@@ -38,6 +38,10 @@ pub fn augmentation_key(name: &str) -> String {
     format!("script interface {name}")
 }
 
+pub fn export_key(name: &str) -> String {
+    format!("script export {name}")
+}
+
 pub fn module_key(name: &str) -> String {
     format!("script module {name}")
 }
@@ -54,6 +58,8 @@ pub mod space {
 pub struct Root {
     /// It has an `import` or an `export`, and its exports are all in plain sight.
     pub has_fixed_exports: bool,
+    /// Each of them is announced, by [`export_key`].
+    pub announces_exports: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
