@@ -177,3 +177,21 @@ fn overriding_and_constructors() {
     };
     assert_eq!(binder.qualified_name(edge.constructor.unwrap()), "a.A.constructor");
 }
+
+#[test]
+fn javascript_and_its_declarations_are_one_module() {
+    check(
+        r#"
+--- app.js
+module.exports = function app() { return { get() {}, hidden() {} }; };
+--- app.d.ts
+interface App { get(handler: (request: { url: string }) => void): void }
+declare function app(): App;
+export = app;
+--- use.js
+const app = require("./app"); // => default: app.app
+app().get((request) => request.url); // => get: ~app.app.get; url: ~app.d.App.get.url
+app().hidden(); // => hidden: ~app.app.hidden
+"#,
+    );
+}

@@ -1,6 +1,7 @@
 //! Calls: which signature one takes, what it returns, and what it expects of its arguments.
 
 use jackstay_syntax::facts::NodeId;
+use jackstay_syntax::outline::Dialect;
 use jackstay_syntax::outline::script::{Call, Form, Function, Node, OWN, WHOLE, space};
 
 use super::types::{Env, Ty, Type};
@@ -127,7 +128,17 @@ impl<'c> Script<'c> {
             return self.unknown_call(callee, at, call);
         };
         let (result, env) = (self.result(&signature), self.instantiate(&signature, at, call, None));
-        self.substitute(result, env)
+        let declared = self.substitute(result, env);
+        if self.chart.dialect(signature.at.file) != Dialect::Declarations {
+            return declared;
+        }
+        // What the JavaScript behind a `.d.ts` returns is the same value, seen from inside.
+        let mut all = self.signatures(callee, call.form == Form::New).into_iter();
+        let behind = all.find(|it| self.chart.dialect(it.at.file) == Dialect::JavaScript);
+        match behind.map(|it| self.result(&it)) {
+            Some(Ty::UNKNOWN) | None => declared,
+            Some(made) => self.types.intersection([made, declared]),
+        }
     }
 
     /// What code from outside returns is from outside, unless it was given something of ours.
@@ -183,6 +194,10 @@ impl<'c> Script<'c> {
         let mut all = self.signatures(callee, call.form == Form::New);
         if all.is_empty() && call.form == Form::Element {
             all = self.signatures(callee, true);
+        }
+        let dialect = |it: &Signature| self.chart.dialect(it.at.file);
+        if all.len() > 1 && all.iter().any(|it| dialect(it) == Dialect::Declarations) {
+            all.retain(|it| dialect(it) != Dialect::JavaScript);
         }
         if all.len() <= 1 {
             return all.pop();

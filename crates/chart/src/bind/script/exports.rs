@@ -97,7 +97,14 @@ impl<'c> Script<'c> {
                 Err(cause) => {
                     Err(super::meaning::weaker(cause, self.cause_of_absence(file, scope)))
                 }
-                whole => whole,
+                Ok(whole) => {
+                    let mut all = Gathered::new();
+                    for part in whole.parts.iter() {
+                        all.add(self.in_scope(part.file, part.declaration.statics, name, wanted));
+                    }
+                    all.add(Ok(whole));
+                    all.finish()
+                }
             };
         }
         self.through_barrel((file, scope), name, wanted)
