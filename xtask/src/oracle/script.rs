@@ -13,8 +13,13 @@ use crate::tools;
 pub const COMPILER: &str = "typescript-api@npm:typescript@5.9.3";
 const PACKAGES: [&str; 3] = [COMPILER, "@types/node@22.20.8", "@types/react@18.3.12"];
 
-pub const LANGUAGE: Language =
-    Language { name: "typescript", projects: &["rxjs@7.8.2"], least_bound: 85.0, fetch, ask };
+pub const LANGUAGE: Language = Language {
+    name: "typescript",
+    projects: &["effect@3.22.0", "@tldraw/editor@3.7.0"],
+    least_bound: 85.0,
+    fetch,
+    ask,
+};
 
 /// Of a package that has its sources in `src`, what was built from them is left out.
 fn fetch(release: &str, folder: &Path) -> Result<()> {

@@ -206,3 +206,15 @@ fn deep_nesting_is_refused() {
         );
     }
 }
+
+#[test]
+fn a_function_that_reads_its_arguments_takes_anything() {
+    let text = "function f() { return () => () => arguments }\nfunction g() { h(function () { arguments }) }\n\
+        if (old) { exports.h = () => {} }";
+    let chart = Chart::of_sources([("a.js", text)]);
+    let facts = chart.facts(chart.file_at("a.js").unwrap());
+    let traits = facts.definitions[1..]
+        .iter()
+        .map(|it| (facts.signature(it).unwrap().is_opaque, it.flags.contains(Flags::CONDITIONAL)));
+    assert_eq!(Vec::from_iter(traits), [(true, false), (false, false), (false, true)]);
+}

@@ -100,7 +100,9 @@ impl<'a> Lowering<'a, '_> {
                     instance.index = Some(this.index_signature(it))
                 }
                 ClassElement::StaticBlock(it) => {
-                    this.with_receiver(receivers[1], |this| this.visit_static_block(it))
+                    this.frames.push(Frame::default());
+                    this.with_receiver(receivers[1], |this| this.visit_static_block(it));
+                    this.frames.pop();
                 }
                 _ => constructors.extend(this.class_member(member)),
             });

@@ -22,6 +22,7 @@ impl Lowering<'_, '_> {
         definition.alias = alias;
         definition.flags.set(Flags::LOCAL, kind != Kind::Test && !self.frames.is_empty());
         definition.flags.set(Flags::PUBLIC, is_exported);
+        definition.flags.set(Flags::CONDITIONAL, self.branches > 0 && self.frames.is_empty());
         if !definition.flags.contains(Flags::LOCAL) {
             self.units.push(Unit { id, span: site.span, locals: 0 });
         }

@@ -123,7 +123,8 @@ impl<'a> Lowering<'a, '_> {
         self.flags(&[it.is_arrow, it.is_async, it.is_generator, it.body_at().is_some()]);
         it.own_name.iter().for_each(|name| self.binding_token(name));
         // What is declared in the header of a function with a body is local to it.
-        self.frames.extend(it.body_at().map(|_| Frame::default()));
+        self.frames
+            .extend(it.body_at().map(|_| Frame { is_arrow: it.is_arrow, ..Frame::default() }));
         let mut function = self.header(it, expected, doc);
         let documented = self.documented(doc, &["returns", "return"], None);
         self.out.in_signature(was_in_signature);

@@ -71,6 +71,7 @@ pub struct Frame {
     pub expected: NodeId,
     pub is_annotated: bool,
     pub returns: Vec<NodeId>,
+    pub is_arrow: bool,
     pub uses_arguments: bool,
 }
 
@@ -103,6 +104,8 @@ pub struct Lowering<'a, 's> {
     pub depth: Depth,
     /// How many calls there have been outside any function.
     pub calls: u32,
+    /// How many `if` statements are open.
+    pub branches: u32,
     next_scope: u32,
     pub units: Vec<Unit>,
     pub local_numbers: Vec<Option<u32>>,
@@ -153,6 +156,7 @@ impl<'a, 's> Lowering<'a, 's> {
             ),
             depth: Depth::default(),
             calls: 0,
+            branches: 0,
             next_scope: FIRST_SYMBOL + 3 * scoping.symbols_len() as u32,
             units: vec![Unit { id: DefId::MODULE, span: Span::new(0, u32::MAX), locals: 0 }],
             local_numbers: vec![None; scoping.symbols_len()],

@@ -187,11 +187,13 @@ impl<'a> Lowering<'a, '_> {
     pub fn if_statement(&mut self, it: &IfStatement<'a>) {
         self.begin(AstType::IfStatement);
         self.visit_expression(&it.test);
+        self.branches += 1;
         self.assuming(&it.test, true, |this| this.visit_statement(&it.consequent));
         if let Some(alternate) = &it.alternate {
             self.begin(AstType::IfStatement);
             self.assuming(&it.test, false, |this| this.visit_statement(alternate));
         }
+        self.branches -= 1;
         self.end();
         if leaves(&it.consequent) {
             self.assume(&it.test, false, &mut { MOST_NARROWINGS });

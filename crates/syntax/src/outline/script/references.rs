@@ -27,7 +27,8 @@ impl<'a> Lowering<'a, '_> {
         self.name_token(&it.name, symbol);
         let is_reference = match symbol {
             None if it.name == "arguments" => {
-                self.frames.iter_mut().rev().take(2).for_each(|it| it.uses_arguments = true);
+                let function = self.frames.iter_mut().rfind(|it| !it.is_arrow);
+                function.into_iter().for_each(|it| it.uses_arguments = true);
                 false
             }
             None => it.name != "undefined" && it.name != "exports",
