@@ -79,6 +79,9 @@ declare function isB(it: unknown): it is B;
 function f(it: A | B, any: unknown) {
   if (any instanceof User) any.save(); // => save: ~m.User.save
   any.save(); // => save: untyped-receiver
+  const isUser = any instanceof User;
+  isUser && any.get(); // => get: ~m.User.get
+  assert(any instanceof Box); any.held; // => held: ~m.Box.held
   isB(it) && it.id; // => id: ~a.B.id
   switch (it.kind) { case "b": return it.id; } // => id: ~a.B.id
   if (it.kind === "a") return;

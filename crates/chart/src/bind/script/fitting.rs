@@ -1,7 +1,7 @@
 //! Tells whether one type fits another, where that is plain.
 
 use jackstay_syntax::facts::DefId;
-use jackstay_syntax::outline::script::{Node, SHAPE};
+use jackstay_syntax::outline::script::Node;
 
 use super::inference::LEVELS;
 use super::prelude::PRELUDE;
@@ -127,7 +127,10 @@ impl<'c> Script<'c> {
         };
         let names = self.names_in(at);
         let has_required = names.iter().any(|it| it.1);
-        let is_function = matches!(self.types.get(given), Type::Closure(at, _) if matches!(self.node(at), Some(Node::Function(_))));
+        let is_function = match self.types.get(given) {
+            Type::Closure(at, _) => matches!(self.node(at), Some(Node::Function(_))),
+            _ => false,
+        };
         if (is_function || self.types.is_primitive(given))
             && at.file != PRELUDE
             && !names.is_empty()
@@ -151,7 +154,7 @@ impl<'c> Script<'c> {
                 }
             }
         }));
-        let has_bases = matches!(self.node(at), Some(Node::Shape(it)) if self.lookup(at.file, it.scope, SHAPE).next().is_some());
+        let has_bases = matches!(self.node(at), Some(Node::Shape(it)) if !it.bases.is_empty());
         either(verdicts.iter().copied(), false).filter(|fits| !*fits || !has_bases && has_required)
     }
 }

@@ -113,6 +113,8 @@ pub struct Lowering<'a, 's> {
     pub blocks: Vec<Block>,
     pub receiver: Receiver,
     pub narrowings: Vec<Narrowing>,
+    /// What a constant tells when it is false, and when it is true.
+    pub conditions: FxHashMap<Scopes, [Vec<Narrowing>; 2]>,
     /// The `infer` types of the conditional type that is being read.
     pub inferred: Vec<NodeId>,
     /// The definition that a symbol has, or none for a local one that stands for an import.
@@ -164,6 +166,7 @@ impl<'a, 's> Lowering<'a, 's> {
             blocks: Vec::new(),
             receiver: Receiver::default(),
             narrowings: Vec::new(),
+            conditions: FxHashMap::default(),
             inferred: Vec::new(),
             named: FxHashMap::default(),
             untyped: FxHashSet::default(),

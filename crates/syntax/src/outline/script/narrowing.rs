@@ -6,8 +6,9 @@ use oxc_ast_visit::Visit;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::expressions::Wanted;
-use super::lowering::{Lowering, NONE};
+use super::lowering::{Lowering, NONE, Scopes};
 use super::nodes::{Guard, Node, space};
+use super::variables::is_empty_object;
 use crate::facts::NodeId;
 
 /// Only so many of the latest conditions count, which keeps the work linear.
@@ -151,6 +152,13 @@ impl<'a> Lowering<'a, '_> {
                 }
                 _ => {}
             },
+            Expression::Identifier(name) => {
+                let named =
+                    self.symbol_of(name).and_then(|it| self.conditions.get(&Scopes::of(it)));
+                self.narrowings.extend(
+                    named.iter().flat_map(|it| &it[usize::from(holds)]).take(MOST_NARROWINGS),
+                );
+            }
             Expression::CallExpression(it) => {
                 let (subject, position) = match it.arguments.first() {
                     Some(first) => (first.as_expression(), Some(0)),
@@ -169,6 +177,36 @@ impl<'a> Lowering<'a, '_> {
                 }
             }
         }
+    }
+
+    /// Keeps what `const isLeaf = node instanceof Leaf` tells, for where that name is tested.
+    pub fn name_condition(&mut self, name: &BindingIdentifier, test: &Expression<'a>) {
+        if matches!(test, Expression::CallExpression(it) if !it.callee_name().is_some_and(|it| it.starts_with("is")))
+            || test.is_member_expression()
+        {
+            return;
+        }
+        let known = self.narrowings.len();
+        let outcomes = [false, true].map(|holds| {
+            self.assume(test, holds, &mut { MOST_NARROWINGS });
+            self.narrowings.split_off(known)
+        });
+        if outcomes.iter().any(|it| !it.is_empty()) {
+            let scopes = self.scopes_of(Some(name));
+            self.conditions.insert(scopes, outcomes);
+        }
+    }
+
+    /// What holds after `assert(test)` or `assertLeaf(node)`.
+    pub fn assume_asserted(&mut self, statement: &Expression<'a>) {
+        let Expression::CallExpression(call) = statement else { return };
+        let test = match call.callee_name() {
+            Some("assert" | "invariant" | "ok") => {
+                call.arguments.first().and_then(Argument::as_expression)
+            }
+            name => name.filter(|it| it.starts_with("assert")).map(|_| statement),
+        };
+        test.into_iter().for_each(|it| self.assume(it, true, &mut { MOST_NARROWINGS }));
     }
 
     pub fn assuming<T>(
@@ -243,7 +281,7 @@ impl<'a> Lowering<'a, '_> {
                 }
                 _ => {
                     // `given || {}` stands in for what is given, and declares nothing.
-                    let is_stand_in = matches!(operand, Expression::ObjectExpression(it) if it.properties.is_empty());
+                    let is_stand_in = is_empty_object(operand);
                     let value = self.expression(operand, wanted.passed_on());
                     values.extend((!is_stand_in).then_some(value));
                     if !it.operator.is_coalesce() && !waiting.is_empty() {

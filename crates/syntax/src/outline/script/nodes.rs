@@ -75,7 +75,7 @@ pub enum Node<'a> {
         scope: u32,
     },
 
-    /// `name` is given for an import that is used as a type, since that may leave a built-in type in sight.
+    /// An import that is used as a type has its `name`, as it may leave a built-in one in sight.
     Symbol {
         scope: u32,
         space: u8,

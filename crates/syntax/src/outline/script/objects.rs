@@ -36,7 +36,8 @@ impl<'a> Lowering<'a, '_> {
         if wanted.ty != NONE {
             self.out.bind(expectation, OWN, wanted.ty);
         }
-        let has_methods = it.properties.iter().any(|it| matches!(it, ObjectPropertyKind::ObjectProperty(it) if matches!(it.value, Expression::FunctionExpression(_))));
+        let mut values = it.properties.iter().filter_map(|it| Some(&it.as_property()?.value));
+        let has_methods = values.any(|it| matches!(it, Expression::FunctionExpression(_)));
         let this = match wanted.ty {
             _ if !has_methods => NONE,
             NONE => self.node(Node::Later(scopes.0)),

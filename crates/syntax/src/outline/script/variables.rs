@@ -63,6 +63,9 @@ impl<'a> Lowering<'a, '_> {
             let scopes = self.scopes_of(name);
             self.untyped.insert(scopes);
         }
+        if let (Some(name), Some(value), true) = (name, &it.init, keyword.is_const()) {
+            self.name_condition(name, value);
+        }
         let outcome = if is_import { Outcome::Imports } else { Outcome::Definitions(kind, export) };
         let documented = self.documented_at(span.start).filter(|_| !is_import);
         self.pattern(
@@ -246,7 +249,7 @@ pub fn key_name<'a>(key: &PropertyKey<'a>, is_computed: bool) -> Option<std::bor
     }
 }
 
-fn is_empty_object(it: &Expression) -> bool {
+pub fn is_empty_object(it: &Expression) -> bool {
     match it {
         Expression::ObjectExpression(it) => it.properties.is_empty(),
         Expression::CallExpression(it) => it.callee.is_specific_member_access("Object", "create"),

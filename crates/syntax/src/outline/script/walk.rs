@@ -45,6 +45,7 @@ impl<'a> Visit<'a> for Lowering<'a, '_> {
         if !self.test(&it.expression, it.span) && !self.defining_statement(it) {
             self.begin(AstType::ExpressionStatement);
             self.expression(&it.expression, Wanted { usage, ..Wanted::default() });
+            self.assume_asserted(&it.expression);
         }
     }
 
