@@ -127,6 +127,12 @@ fn hashes_see_behaviour() {
 }
 
 #[test]
+fn a_function_changes_when_the_items_in_it_swap_names() {
+    let one = all_hashes("> fn c() { 1 } fn d() { 2 } c()");
+    assert_ne!(one[1], all_hashes("> fn d() { 1 } fn c() { 2 } c()")[1]);
+}
+
+#[test]
 fn the_signature_and_the_shape_stand_apart_from_the_body() {
     let same = |other| {
         let (ours, theirs) = (all_hashes("fn f(a: u8) { f(a) }")[1], all_hashes(other)[1]);

@@ -20,6 +20,8 @@ impl Item {
 struct Wrap<T>(T);
 impl<T> std::ops::Deref for Wrap<T> { type Target = T; fn deref(&self) -> &T { &self.0 } }
 impl<T> Wrap<T> { fn with<R>(&self, f: impl FnOnce(&T) -> R) -> R { todo!() } }
+macro_rules! some { ($e:expr) => { match $e { Some(it) => it, None => return } } }
+macro_rules! odd { ($e:expr) => { match $e { Some(it) => 1, None => return } } }
 type Shared<T> = Arc<Mutex<T>>;
 "#;
 
@@ -41,6 +43,9 @@ fn receivers_are_typed() {
             "(x: Pin<Box<Rc<Wrap<Item>>>>) { x.get() }",
             "(x: Shared<Item>) { x.lock().unwrap().get() }",
             "(x: other::Mutex<Item>) { x.lock().await.get() }",
+            "(x: Arc<Item>) { Arc::clone(&x).get() }",
+            "(x: impl Into<Item>) { x.into().get() }",
+            "(x: Option<Item>) { some!(x).get() }",
             "(x: Rc<RefCell<Item>>) { x.borrow_mut().get() }",
             "(x: Vec<Item>) { x[1..][0].get() }",
             "(x: HashMap<u8, Item>) { for (_, it) in &x { it.get() } }",
@@ -67,12 +72,14 @@ fn a_method_of_the_same_name_is_not_taken() {
             "(x: std::cell::Cell<Item>) { x.get() }",
             "(x: other::Holder<Item>) { x.get() }",
             "<T: other::Get>(x: T) { x.get() }",
+            "(x: Item) { (&raw const x).get() }",
         ],
     );
     check_get(
         "untyped-receiver",
         &[
             "() { other::make().get() }",
+            "(x: Option<Item>) { odd!(x).get() }",
             "(x: Item) { let x = other::make(); x.get() }",
             "() { |x| x.get(); }",
         ],
@@ -118,6 +125,7 @@ impl std::ops::Deref for A { type Target = B; }
 impl std::ops::DerefMut for A { fn deref_mut(&mut self) -> &mut Self::Target {} } // => Target: external
 trait Wait { fn wait(&self); }
 impl Wait for std::process::Child { fn wait(&self) { self.wait() } } // => wait: ambiguous
+#[cfg(windows)] fn r() { C.gone(); C.lost } // => gone: dynamic; lost: dynamic
 fn q() { C.far() } // => far: ~a::far::D::far
 "#,
     );

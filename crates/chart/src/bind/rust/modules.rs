@@ -150,6 +150,11 @@ impl<'c> Rust<'c> {
         module.id == DefId::MODULE && self.roots(module.file).contains(&module.file)
     }
 
+    /// False if no target and no `mod` loads it, as when `include!` does.
+    pub(super) fn is_in_a_crate(&mut self, file: FileId) -> bool {
+        self.is_target(file) || !self.parents(file).is_empty()
+    }
+
     pub(super) fn shares_crate(&mut self, one: FileId, other: FileId) -> bool {
         let (ours, theirs) = (self.roots(one), self.roots(other));
         ours.iter().any(|root| theirs.binary_search(root).is_ok())

@@ -122,12 +122,8 @@ impl<'c> Rust<'c> {
                 one(Target::Outside(name, true))
             }
             _ if doubt == Some(Cause::External) => one(Target::Outside(name, false)),
-            // With no manifest, or no `mod` for the file, not all that is around it is known.
-            _ if self.packages.of(file).is_none()
-                || !self.is_root(module_of_file(file)) && self.parents(file).is_empty() =>
-            {
-                Err(Cause::Dynamic)
-            }
+            // With no manifest, it may be any dependency.
+            _ if self.packages.of(file).is_none() => Err(Cause::Dynamic),
             _ => Err(doubt.unwrap_or(Cause::Missing)),
         }
     }

@@ -32,27 +32,48 @@ impl<'c> Rust<'c> {
             Node::Call(callee, given) => (callee, given),
             _ => (reference.node, Vec::new()),
         };
-        let named = self.node(file, node).ok_or(Cause::Dynamic)?;
-        let is_loose = matches!(named, Node::Path(Path { site, .. }) | Node::Method { site, .. } | Node::Field { site, .. } if site.is_loose);
-        let bound = match named {
-            Node::Path(path) => self.path(file, node, &path, reference.role(), &given),
+        match self.target(file, node, reference.role(), &given) {
+            Err(Cause::Missing) if self.is_loose(file, node) || !self.is_in_a_crate(file) => {
+                Err(Cause::Dynamic)
+            }
+            bound => bound,
+        }
+    }
+
+    fn target(
+        &mut self,
+        file: FileId,
+        node: NodeId,
+        role: Role,
+        given: &[NodeId],
+    ) -> Result<Edge, Cause> {
+        match self.node(file, node).ok_or(Cause::Dynamic)? {
+            Node::Path(path) => self.path(file, node, &path, role, given),
             Node::Declared(entry) => {
                 let entry: Entry = self.facts(file).node(entry).ok_or(Cause::Dynamic)?;
                 proven(self.meaning(file, &entry, Space::Type))
             }
             Node::Method { .. } => {
-                Ok(Edge { has_receiver: true, ..self.chosen(file, node, &given, Grade::Modeled)? })
+                Ok(Edge { has_receiver: true, ..self.chosen(file, node, given, Grade::Modeled)? })
             }
             Node::Field { receiver, name, site } => {
                 let receiver = self.type_of(file, receiver);
                 edge(self.field(receiver, Query { file, site, name })?.0, Grade::Modeled)
             }
             Node::Part { path, name, .. } => self.part(file, path, name),
-            _ => self.chosen(file, node, &given, Grade::Proven),
-        };
-        bound.map_err(
-            |cause| if is_loose && cause == Cause::Missing { Cause::Dynamic } else { cause },
-        )
+            _ => self.chosen(file, node, given, Grade::Proven),
+        }
+    }
+
+    fn is_loose(&self, file: FileId, node: NodeId) -> bool {
+        self.node(file, node).is_some_and(|node| match node {
+            Node::Path(Path { site, .. })
+            | Node::Method { site, .. }
+            | Node::Field { site, .. } => site.is_loose,
+            Node::Own(id) => !self.detail(Def { file, id }).is_likely,
+            Node::Part { path, .. } => self.is_loose(file, path),
+            _ => false,
+        })
     }
 
     fn path(
@@ -119,6 +140,7 @@ impl<'c> Rust<'c> {
     /// A field in a struct literal or pattern.
     fn part(&mut self, file: FileId, path: NodeId, name: &str) -> Result<Edge, Cause> {
         let mut owners = vec![self.constructor(file, path)?.def];
+        owners.extend(self.callee(file, path, &[])?.iter().skip(1).map(|it| it.def));
         let twins = proven(self.resolve(file, path, Space::Type));
         owners.extend(twins.iter().flat_map(|it| &it.twins));
         let fields = Vec::from_iter(owners.iter().flat_map(|it| self.members(*it, name)));

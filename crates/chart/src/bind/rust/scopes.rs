@@ -3,12 +3,14 @@
 use std::rc::Rc;
 
 use jackstay_syntax::facts::DefId;
-use jackstay_syntax::outline::rust::nodes::{
-    Entry, GLOBS, Index, Meaning, OPEN, Space, Visibility,
-};
+use jackstay_syntax::outline::rust::nodes::{Entry, GLOBS, Index, Meaning, OPEN, Space};
+use rustc_hash::FxHashSet;
 
 use super::{Rust, module_of_file};
 use crate::{Cause, Def, FileId};
+
+/// Globs that lead further than this are not followed.
+const MOST_GLOBS_IN_A_ROW: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Target<'c> {
@@ -20,23 +22,27 @@ pub enum Target<'c> {
 /// Never empty. There are several under different `cfg`s or targets, the likeliest first.
 pub type Found<'c> = Result<Rc<[Target<'c>]>, Cause>;
 
-/// One meaning of a name in a scope.
-#[derive(Clone, Copy)]
-pub struct Offer<'c> {
-    pub target: Target<'c>,
-    /// The module that declares or imports it, and how.
-    owner: Def,
-    visibility: Visibility,
-    is_likely: bool,
-}
-
+/// What a scope has under a name.
 #[derive(Clone, Default)]
 pub struct Offers<'c> {
-    pub all: Rc<[Offer<'c>]>,
+    pub all: Rc<[Target<'c>]>,
     /// Why the scope may have the name though there is no offer.
     pub doubt: Option<Cause>,
     /// An import of that name leads nowhere that is known.
     pub is_hidden: bool,
+}
+
+/// A walk from one scope along its globs.
+struct Search<'c> {
+    name: &'c str,
+    space: Space,
+    /// The modules whose globs have led here, each of which has to be able to see what is found.
+    importers: Vec<Def>,
+    /// Each module, with whether the way there was likely.
+    visited: FxHashSet<(Def, bool)>,
+    /// Each with whether it is likely.
+    found: Vec<(Target<'c>, bool)>,
+    doubt: Option<Cause>,
 }
 
 pub fn one(target: Target<'_>) -> Found<'_> {
@@ -55,7 +61,11 @@ pub fn any_of<'c>(targets: impl IntoIterator<Item = Target<'c>>, otherwise: Caus
 
 impl<'c> Offers<'c> {
     pub fn found(&self) -> Found<'c> {
-        any_of(self.all.iter().map(|it| it.target), self.doubt.unwrap_or(Cause::Missing))
+        if self.all.is_empty() {
+            Err(self.doubt.unwrap_or(Cause::Missing))
+        } else {
+            Ok(self.all.clone())
+        }
     }
 }
 
@@ -91,112 +101,100 @@ impl<'c> Rust<'c> {
             (file, scope, name, space),
             Offers::default(),
             |this| {
-                let (owner, mut all, mut doubt) = (this.module_of(file, scope), Vec::new(), None);
-                let mut always_outside = Vec::new();
-                for entry in this.entries(file, scope, name) {
-                    let Entry { visibility, is_likely, .. } = entry;
-                    let found = this.meaning(file, &entry, space);
-                    if let Ok(&[outside @ Target::Outside(..)]) = found.as_deref()
-                        && !entry.is_conditional
-                    {
-                        always_outside.push(outside);
-                    }
-                    match found {
-                        Ok(found) => all.extend(found.iter().map(|&target| Offer {
-                            target,
-                            owner,
-                            visibility,
-                            is_likely,
-                        })),
-                        Err(Cause::Missing) => {}
-                        Err(cause) => doubt = Some(cause),
-                    }
-                }
-                if space == Space::Macro && scope == DefId::MODULE.0 && this.is_root(owner) {
-                    let exported = this
-                        .indexed(Index::Exports, name)
-                        .into_iter()
-                        .filter(|it| this.shares_crate(it.file, file));
-                    all.extend(exported.map(|it| Offer {
-                        target: Target::Inside(it),
-                        owner,
-                        visibility: Visibility::Public,
-                        is_likely: true,
-                    }));
-                }
-                // One that is always imported from outside, beside another, must be of another namespace.
-                all.sort_by_key(|it| (!it.is_likely, always_outside.contains(&it.target)));
-                let is_hidden = all.is_empty() && doubt.is_some() && space != Space::Macro;
-                if !is_hidden && !all.iter().any(|it| it.is_likely) {
-                    doubt = this.follow_globs(file, scope, name, space, &mut all);
-                    all.sort_by_key(|it| !it.is_likely);
-                }
-                let is_open = this.chart.problem(file).is_some()
-                    || this.facts(file).lookup(scope, OPEN).next().is_some();
-                Offers {
-                    all: all.into(),
-                    doubt: doubt.or(is_open.then_some(Cause::Dynamic)),
-                    is_hidden,
-                }
+                let (importers, visited, found) = Default::default();
+                let mut search = Search { name, space, importers, visited, found, doubt: None };
+                let is_hidden = this.search(file, scope, true, &mut search);
+                search.found.sort_by_key(|(_, is_likely)| !is_likely);
+                let all = any_of(search.found.into_iter().map(|it| it.0), Cause::Missing);
+                Offers { all: all.unwrap_or_default(), doubt: search.doubt, is_hidden }
             },
         )
     }
 
-    fn follow_globs(
+    /// The entries that every importer can see.
+    fn visible_entries(
         &mut self,
         file: FileId,
         scope: u32,
-        name: &'c str,
-        space: Space,
-        all: &mut Vec<Offer<'c>>,
-    ) -> Option<Cause> {
-        let (viewer, mut doubt) = (self.module_of(file, scope), None);
-        for glob in self.entries(file, scope, GLOBS) {
-            let sources = self.meaning(file, &glob, Space::Type);
-            doubt = doubt.or(sources.as_ref().err().map(|_| Cause::Dynamic));
+        name: &str,
+        importers: &[Def],
+    ) -> Vec<Entry<'c>> {
+        let (owner, mut entries) = (self.module_of(file, scope), self.entries(file, scope, name));
+        entries
+            .retain(|entry| importers.iter().all(|it| self.can_see(*it, owner, entry.visibility)));
+        entries
+    }
+
+    /// True if an import of the name leads nowhere that is known.
+    fn search(
+        &mut self,
+        file: FileId,
+        scope: u32,
+        is_likely: bool,
+        search: &mut Search<'c>,
+    ) -> bool {
+        let Search { name, space, .. } = *search;
+        let (mut here, mut doubt) = (Vec::new(), None);
+        for entry in self.visible_entries(file, scope, name, &search.importers) {
+            match self.meaning(file, &entry, space) {
+                Ok(found) => {
+                    // One that is always imported from outside, beside another, is of another namespace.
+                    let yields = matches!(found[0], Target::Outside(..)) && !entry.is_conditional;
+                    here.extend(found.iter().map(|it| (*it, entry.is_likely, yields)));
+                }
+                Err(Cause::Missing) => {}
+                Err(cause) => doubt = Some(cause),
+            }
+        }
+        if space == Space::Macro && scope == DefId::MODULE.0 && self.is_root(module_of_file(file)) {
+            let exported = self
+                .indexed(Index::Exports, name)
+                .into_iter()
+                .filter(|it| self.shares_crate(it.file, file));
+            here.extend(exported.map(|it| (Target::Inside(it), true, false)));
+        }
+        here.sort_by_key(|(.., yields)| *yields);
+        search.found.extend(here.iter().map(|it| (it.0, is_likely && it.1)));
+        let is_hidden = here.is_empty() && doubt.is_some() && space != Space::Macro;
+        if !is_hidden && !here.iter().any(|it| it.1) {
+            self.follow_globs(file, scope, is_likely, search);
+        }
+        let is_open = self.chart.problem(file).is_some()
+            || self.facts(file).lookup(scope, OPEN).next().is_some();
+        search.doubt = search.doubt.or(doubt).or(is_open.then_some(Cause::Dynamic));
+        is_hidden
+    }
+
+    fn follow_globs(&mut self, file: FileId, scope: u32, is_likely: bool, search: &mut Search<'c>) {
+        let (name, globs) =
+            (search.name, self.visible_entries(file, scope, GLOBS, &search.importers));
+        search.importers.push(self.module_of(file, scope));
+        for glob in globs {
+            let (sources, is_likely) =
+                (self.meaning(file, &glob, Space::Type), is_likely && glob.is_likely);
+            search.doubt = search.doubt.or(sources.as_ref().err().map(|_| Cause::Dynamic));
             for &source in sources.iter().flat_map(|it| it.iter()) {
-                let offer = |target| Offer {
-                    target,
-                    owner: viewer,
-                    visibility: glob.visibility,
-                    is_likely: glob.is_likely,
-                };
                 match source {
                     Target::Outside(ty, _)
                         if ty.starts_with(char::is_uppercase)
                             && !name.starts_with(char::is_uppercase) => {}
-                    Target::Outside(..) => doubt = Some(Cause::External),
+                    Target::Outside(..) => search.doubt = Some(Cause::External),
+                    _ if search.importers.len() > MOST_GLOBS_IN_A_ROW => {
+                        search.doubt = Some(Cause::Limit)
+                    }
                     Target::Inside(module) if self.is_module(module) => {
-                        let theirs = self.offers(module.file, module.id.0, name, space);
-                        doubt = doubt.or(theirs.doubt);
-                        for &it in theirs.all.iter() {
-                            if self.can_see(viewer, it.owner, it.visibility)
-                                && !all.iter().any(|known| {
-                                    known.target == it.target && known.visibility == glob.visibility
-                                })
-                            {
-                                // It is given out no further than both it and the glob allow.
-                                let narrower = if (it.visibility as u8) < glob.visibility as u8 {
-                                    it
-                                } else {
-                                    offer(it.target)
-                                };
-                                all.push(Offer {
-                                    is_likely: it.is_likely && glob.is_likely,
-                                    ..narrower
-                                });
-                            }
+                        if search.visited.insert((module, is_likely)) {
+                            self.search(module.file, module.id.0, is_likely, search);
                         }
                     }
-                    Target::Inside(_) => all.extend(
-                        self.in_each(&[source], name, space)
-                            .iter()
-                            .flat_map(|it| it.iter().copied())
-                            .map(offer),
-                    ),
+                    Target::Inside(_) => {
+                        let variants =
+                            self.in_each(&[source], name, search.space).unwrap_or_default();
+                        search.found.extend(variants.iter().map(|it| (*it, is_likely)));
+                    }
                 }
             }
         }
-        doubt
+        search.importers.pop();
     }
 }

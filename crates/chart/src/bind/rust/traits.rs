@@ -86,7 +86,10 @@ impl<'c> Rust<'c> {
         for at in 0..values.len() {
             let (parameter, value) = values[at];
             for bound in self.stated_bounds(parameter, "", Some(candidate.def.id)) {
-                self.may_implement(value, self.head(bound)).then_some(())?;
+                // A macro on a type may implement anything, though not so often as to choose a blanket impl.
+                let may_be_made = matches!(self.head(candidate.ty), Head::Def(def) if def.file != LIBRARY)
+                    && matches!(self.head(value), Head::Def(def) if self.detail(def).is_open);
+                (may_be_made || self.may_implement(value, self.head(bound))).then_some(())?;
                 self.learn_from_bound(bound, value, &mut values);
             }
             for bound in self.stated_bounds(parameter, "Target", Some(candidate.def.id)) {

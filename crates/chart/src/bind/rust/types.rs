@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use jackstay_syntax::facts::NodeId;
+use jackstay_syntax::facts::{Kind, NodeId};
 use jackstay_syntax::outline::rust::nodes::{NEVER, NUMBER, POINTER, REFERENCE, SLICE, TUPLE};
 use rustc_hash::FxHashMap;
 
@@ -97,7 +97,12 @@ impl<'c> Rust<'c> {
         let is_lock = known.is_some() && (name.starts_with("Mutex") || name.starts_with("RwLock"));
         let arguments =
             if is_lock { &arguments[arguments.len().saturating_sub(1)..] } else { arguments };
-        self.make(known.map_or(Head::Other(name), Head::Def), arguments)
+        let Some(def) = known else { return self.make(Head::Other(name), arguments) };
+        // Those that are left out are gaps, which a call's arguments may fill.
+        let wanted =
+            if self.kind(def) == Some(Kind::Type) { self.detail(def).generics.len() } else { 0 };
+        let gaps = vec![UNKNOWN; wanted.saturating_sub(arguments.len())];
+        self.make(Head::Def(def), &[arguments, &gaps].concat())
     }
 
     /// Its name, if it is not the project's own.

@@ -87,6 +87,14 @@ impl<'c> Rust<'c> {
                 let written = self.declared_type(self.member(pick.def, name)?);
                 self.substituted(written, &pick.values)
             }
+            Node::Macro(path, argument) => {
+                let Target::Inside(def) = self.resolve(file, path, Space::Macro).ok()?[0] else {
+                    return None;
+                };
+                self.detail(def)
+                    .is_like_try
+                    .then(|| self.operation(file, &Node::Tried(argument)))??
+            }
             Node::Same(nodes) => self.combined(file, UNKNOWN, nodes),
             Node::Variable(first, _) if self.is_in_hint => self.type_of(file, first),
             Node::Variable(first, slot) => {
@@ -109,8 +117,7 @@ impl<'c> Rust<'c> {
         nodes: impl IntoIterator<Item = NodeId>,
     ) -> Ty {
         for node in nodes {
-            let is_bare = matches!(self.head(ty), Head::Def(def) if self.arguments(ty).len() < self.detail(def).generics.len());
-            if is_bare || self.mentions(ty, UNKNOWN) || self.head(ty) == Head::Other(NEVER) {
+            if self.mentions(ty, UNKNOWN) || self.head(ty) == Head::Other(NEVER) {
                 let next = self.type_of(file, node);
                 ty = self.merged(ty, next);
             }

@@ -48,7 +48,10 @@ impl<'t> Lowering<'t> {
             PREFIX_EXPR if it.has(STAR) => self.unary(it, Node::Dereferenced),
             PREFIX_EXPR => self
                 .unary(it, |value| Node::Operator(if it.has(BANG) { "Not" } else { "Neg" }, value)),
-            REF_EXPR => self.unary(it, |value| Node::Builtin(nodes::REFERENCE, vec![value])),
+            REF_EXPR => {
+                let kind = if it.has(RAW_KW) { nodes::POINTER } else { nodes::REFERENCE };
+                self.unary(it, |value| Node::Builtin(kind, vec![value]))
+            }
             RETURN_EXPR | BREAK_EXPR | CONTINUE_EXPR | YIELD_EXPR => {
                 self.last(it);
                 NodeId::NONE

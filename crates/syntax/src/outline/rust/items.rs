@@ -7,7 +7,7 @@ use super::imports::header_hash;
 use super::nodes::{Detail, Index, MACRO_USES, Meaning, Node, Space, Visibility};
 use super::syntax::Syntax;
 use super::{Context, Lowering, is_among};
-use crate::facts::{DefId, Flags, Kind};
+use crate::facts::{DefId, Flags, Kind, NodeId};
 
 const STANDARD_DERIVES: &str =
     "Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd Serialize Deserialize serde";
@@ -70,7 +70,7 @@ impl<'t> Lowering<'t> {
             FN => self.function(&mut item, container),
             TRAIT => self.trait_definition(&mut item),
             MODULE => self.module(&mut item),
-            MACRO_RULES | MACRO_DEF => self.macro_definition(&item),
+            MACRO_RULES | MACRO_DEF => self.macro_definition(&mut item),
             STRUCT | ENUM | UNION => self.data_type(&mut item, wrapper),
             _ => self.typed_item(&mut item, container, wrapper),
         }
@@ -86,6 +86,14 @@ impl<'t> Lowering<'t> {
         kind: Kind,
         attributes: Attributes<'t>,
     ) -> Item<'t> {
+        let current = self.out.current();
+        let outer = self.out.definition(current);
+        // A function's hash has only the shapes of the items in it, which are blind to their names.
+        if outer.flags.contains(Flags::LOCAL)
+            || matches!(outer.kind(), Kind::Function | Kind::Method | Kind::Test)
+        {
+            self.out.token(name);
+        }
         let id = self.out.open(name, kind, at, syntax.span());
         let condition = attributes.condition(self.context.condition);
         let detail = Detail {
@@ -148,7 +156,7 @@ impl<'t> Lowering<'t> {
             let entry = self.entry(syntax, Meaning::Item(id, space));
             self.out.bind(self.context.scope, MACRO_USES, entry);
         }
-        if item.detail.is_open && !attributes.is_test() && !attributes.is_entry() {
+        if item.detail.is_open && !attributes.is_test() && name != "main" {
             self.may_add_items();
         }
     }
@@ -161,6 +169,9 @@ impl<'t> Lowering<'t> {
                 self.start_body(item, child);
                 self.context =
                     Context { scope: item.id.0, module: item.id, condition, ..Context::default() };
+                if item.detail.is_open {
+                    self.may_add_items();
+                }
                 self.item_list(child);
             } else {
                 self.walk(child);
@@ -213,8 +224,11 @@ impl<'t> Lowering<'t> {
                 }
             }
         }
-        if wrapper == "thread_local" {
+        if it.kind() == STATIC && wrapper.ends_with("thread_local") {
             item.detail.ty = self.builtin("LocalKey", &[item.detail.ty]);
+        } else if it.kind() == STATIC && !super::macros::is_transparent(wrapper) {
+            // Such a macro is there to give it another type.
+            item.detail.ty = NodeId::NONE;
         }
         self.out.definition(item.id).flags.set(Flags::ABSTRACT, container.is_some() && !it.has(EQ));
     }

@@ -51,7 +51,7 @@ impl<'t> Lowering<'t> {
         let (name, outer) = (path.last_name().map_or("", Syntax::name), self.context);
         self.out.tag(MACRO_CALL as u16);
         it.all(ATTR).for_each(|it| self.attribute(it));
-        self.path(path, Space::Macro, Role::Call);
+        let called = self.path(path, Space::Macro, Role::Call);
         self.count_assertion(name);
         let is_block = matches!(arguments.kind(), MACRO_ITEMS | MACRO_STMTS);
         if !(is_block && is_transparent(name) || !is_item && is_standard(name)) {
@@ -74,7 +74,7 @@ impl<'t> Lowering<'t> {
                 this.last(arguments);
                 NodeId::NONE
             }
-            ARRAY_EXPR => this.macro_arguments(name, arguments),
+            ARRAY_EXPR => this.macro_arguments(name, called, arguments),
             TOKEN_TREE => this.token_tree(arguments, rewrite::quotes(name)),
             _ => {
                 this.walk(arguments);
@@ -95,7 +95,7 @@ impl<'t> Lowering<'t> {
         self.out.bind(self.context.container.map_or(self.context.scope, |it| it.0), OPEN, mark);
     }
 
-    fn macro_arguments(&mut self, name: &str, list: Syntax<'t>) -> NodeId {
+    fn macro_arguments(&mut self, name: &str, called: NodeId, list: Syntax<'t>) -> NodeId {
         let key = |it: Syntax<'t>| {
             it.nodes().next().filter(|_| it.kind() == BIN_EXPR && it.has(EQ))?.lone_name()
         };
@@ -123,15 +123,17 @@ impl<'t> Lowering<'t> {
             "dbg" => first,
             "pin" => self.builtin("Pin", &[first]),
             "ready" | "try" | "assert_ok" | "assert_ready" => self.derived(first, Node::Tried),
-            _ => NodeId::NONE,
+            _ if is_standard(name) || list.nodes().count() != 1 => NodeId::NONE,
+            _ => self.derived(first, |argument| Node::Macro(called, argument)),
         }
     }
 
-    pub(super) fn macro_definition(&mut self, item: &Item<'t>) {
+    pub(super) fn macro_definition(&mut self, item: &mut Item<'t>) {
         for child in item.syntax.children().filter(|it| it.kind() != NAME) {
             if child.kind() == TOKEN_TREE {
                 self.start_body(item, child);
                 self.token_tree(child, true);
+                item.detail.is_like_try = is_like_try(child);
                 let mut words = child.descendants().skip_while(|it| it.text() != "cfg");
                 if words.nth(1).is_some_and(|it| it.kind() == TOKEN_TREE && !is_usual(it)) {
                     self.index(Index::Unusual, item.name, NodeId::NONE);
@@ -201,4 +203,16 @@ impl<'t> Lowering<'t> {
             }
         }
     }
+}
+
+/// Whether the first rule is `match $value { Ok(inner) => inner, .. }`, or the same with `Some`.
+fn is_like_try(rules: Syntax) -> bool {
+    let Some(body) = rules.all(TOKEN_TREE).nth(1) else { return false };
+    let kinds = body.children().map(Syntax::kind);
+    let arms =
+        body.child(TOKEN_TREE).filter(|_| kinds.skip(1).take(3).eq([MATCH_KW, DOLLAR, IDENT]));
+    let tokens = arms.into_iter().flat_map(Syntax::descendants).filter(|it| it.is_token());
+    Vec::from_iter(tokens.map(Syntax::text)).windows(8).any(|arm| {
+        matches!(arm, ["Ok" | "Some", "(", inner, ")", "=", ">", value, ","] if inner == value)
+    })
 }

@@ -170,8 +170,8 @@ impl<'t> Lowering<'t> {
     }
 
     fn site(&self) -> Site {
-        let Context { scope, within, is_loose, .. } = self.context;
-        Site { scope, within, is_loose }
+        let Context { scope, within, is_loose, condition, .. } = self.context;
+        Site { scope, within, is_loose: is_loose || condition.is_unlikely }
     }
 
     fn next_number(&mut self) -> u32 {

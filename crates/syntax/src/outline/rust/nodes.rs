@@ -125,7 +125,7 @@ pub struct Site {
     pub scope: u32,
     /// The impl or trait around it, or else the file's module.
     pub within: DefId,
-    /// A macro may give it another meaning, or it may be a variable.
+    /// A macro or an unusual `cfg` may give it another meaning, or it may be a variable.
     pub is_loose: bool,
 }
 
@@ -192,6 +192,8 @@ pub enum Node<'a> {
     /// With no reference around it.
     Peeled(NodeId),
     Tried(NodeId),
+    /// A call of the macro at this path, with its only argument.
+    Macro(NodeId, NodeId),
     Awaited(NodeId),
     /// What a `for` loop over it gives.
     Item(NodeId),
@@ -244,6 +246,8 @@ pub struct Detail<'a> {
     pub is_likely: bool,
     pub wrapper: NodeId,
     pub is_alias: bool,
+    /// A macro that gives what `?` would.
+    pub is_like_try: bool,
     /// A macro may give it more members.
     pub is_open: bool,
     /// A type with `pin_project`, or a field with `#[pin]`.
