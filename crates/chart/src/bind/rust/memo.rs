@@ -2,12 +2,17 @@
 
 use std::hash::Hash;
 
+use jackstay_syntax::with_stack;
 use rustc_hash::FxHashMap;
 
 use super::{Memos, Rust};
 
 const MOST_DEPTH: usize = 400;
 const MOST_STEPS: u32 = 400_000;
+
+/// After each so many open questions, this much stack is made sure of.
+const LEVELS_PER_STACK: usize = 32;
+const STACK_BYTES: usize = 1 << 20;
 
 /// An answer that rests on an open question holds only as long as that is open.
 #[derive(Clone, Copy)]
@@ -76,7 +81,10 @@ impl<'c> Rust<'c> {
         let (depth, serial) = (self.progress.open.len(), self.progress.asked);
         self.progress.open.push((serial, depth));
         table(&mut self.memos).0.insert(key, (meanwhile, Some(Question { depth, serial })));
-        let value = answer(self);
+        let value = match (depth + 1).is_multiple_of(LEVELS_PER_STACK) {
+            true => with_stack(STACK_BYTES, || answer(self)),
+            false => answer(self),
+        };
         let outermost = self.progress.open.pop().map_or(depth, |it| it.1);
         if !self.progress.is_exhausted {
             let rests_on = self

@@ -11,6 +11,8 @@ use crate::nesting::{MAX_DEPTH, with_stack};
 /// Each level of macros is parsed again, so those further in are left as tokens.
 const MOST_NESTED_MACROS: usize = 24;
 
+const STUCK: &str = "cannot be parsed";
+
 const STACK_PER_TOKEN: usize = if cfg!(debug_assertions) { 4 << 10 } else { 2 << 10 };
 
 pub struct Element {
@@ -36,9 +38,14 @@ impl<'s> Tree<'s> {
         let tokens = tokens::lex(source, edition)?;
         let elements = Vec::with_capacity(2 * tokens.len());
         let mut tree = Self { source, edition, elements, open: Vec::new(), macros: 0, depth: 0 };
-        with_stack(tokens::most_pending(&tokens)? * STACK_PER_TOKEN + (512 << 10), || {
+        let pending = tokens::most_pending(&tokens)?;
+        with_stack(pending * STACK_PER_TOKEN + (512 << 10), || {
             let output =
                 tree.run(&TopEntryPoint::SourceFile, &tokens).map_err(|(index, why)| {
+                    // Returning from very many levels also looks to the parser like no progress.
+                    if why == STUCK && pending > MAX_DEPTH {
+                        return ParseError::TooDeep;
+                    }
                     let place = tokens.get(index).or(tokens.last());
                     tokens::error_at(source, place.map_or(0, |it| it.start), &why)
                 })?;
@@ -66,7 +73,7 @@ impl<'s> Tree<'s> {
         }
         // The parser asserts that it makes progress, and some broken input stops it.
         let output = std::panic::catch_unwind(|| entry.parse(&input));
-        let (output, mut index) = (output.map_err(|_| (0, "cannot be parsed".to_owned()))?, 0);
+        let (output, mut index) = (output.map_err(|_| (0, STUCK.to_owned()))?, 0);
         for step in output.iter() {
             match step {
                 Step::Token { n_input_tokens, .. } => index += usize::from(n_input_tokens),
