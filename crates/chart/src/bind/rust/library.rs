@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use jackstay_syntax::facts::{DefId, Facts};
+pub use jackstay_syntax::outline::rust::is_among;
 use jackstay_syntax::outline::rust::nodes::{Entry, Meaning};
 use jackstay_syntax::outline::{Dialect, outline};
 
@@ -35,15 +36,11 @@ pub fn facts() -> Facts<'static> {
     Facts::new(&FACTS)
 }
 
-pub fn is_among(words: &str, name: &str) -> bool {
-    words.split(' ').any(|word| word == name)
-}
-
 /// The declaration that stands for a name from outside. Some of other crates' are like the library's.
 pub fn find(name: &str, is_standard: bool) -> Option<Def> {
     let name = match name {
         "FnMut" | "FnOnce" => "Fn",
-        "DoubleEndedIterator" | "ExactSizeIterator" if is_standard => "Iterator",
+
         "Mutex" | "RwLock" if is_standard => "Mutex",
         "Mutex" | "RwLock" => "Lock",
         "MutexGuard" | "RwLockReadGuard" | "RwLockWriteGuard" | "Lazy" | "LazyLock"

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use jackstay_syntax::facts::{DefId, Kind};
+use jackstay_syntax::facts::{DefId, Kind, NodeId};
 use jackstay_syntax::outline::rust::nodes::{
-    Entry, FIRST_BLOCK, Index, Meaning, SCOPE, Scope, Visibility,
+    Entry, FIRST_BLOCK, Index, Meaning, SCOPE, Scope, Visibility, Wrapper,
 };
 
 use super::library::LIBRARY;
@@ -150,6 +150,11 @@ impl<'c> Rust<'c> {
         module.id == DefId::MODULE && self.roots(module.file).contains(&module.file)
     }
 
+    /// False if no target and no `mod` loads it, as when `include!` does.
+    pub(super) fn is_in_a_crate(&mut self, file: FileId) -> bool {
+        self.is_target(file) || !self.parents(file).is_empty()
+    }
+
     pub(super) fn shares_crate(&mut self, one: FileId, other: FileId) -> bool {
         let (ours, theirs) = (self.roots(one), self.roots(other));
         ours.iter().any(|root| theirs.binary_search(root).is_ok())
@@ -180,7 +185,17 @@ impl<'c> Rust<'c> {
 
     pub(super) fn entries(&self, file: FileId, scope: u32, name: &str) -> Vec<Entry<'c>> {
         let facts = self.facts(file);
-        facts.lookup(scope, name).filter_map(|it| facts.node(it)).collect()
+        let all = facts.lookup(scope, name).filter_map(|it| facts.node::<Entry>(it));
+        all.map(|it| Entry { is_likely: it.is_likely && self.is_usual(file, it.wrapper), ..it })
+            .collect()
+    }
+
+    /// Whether none of the macros around an item puts it under an unusual `cfg`.
+    pub(super) fn is_usual(&self, file: FileId, wrapper: NodeId) -> bool {
+        let read = |node| self.facts(file).node::<Wrapper>(node);
+        wrapper == NodeId::NONE
+            || std::iter::successors(read(wrapper), |it| read(it.1))
+                .all(|it| !self.is_announced(Index::Unusual, it.0))
     }
 
     /// A library's modules have the names that code gives them. Other files are named by their paths,

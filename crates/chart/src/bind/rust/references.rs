@@ -1,13 +1,13 @@
 //! From a reference to its edge.
 
-use jackstay_syntax::facts::{Kind, NodeId, Reference, Role};
+use jackstay_syntax::facts::{NodeId, Reference, Role};
 use jackstay_syntax::outline::rust::nodes::{Entry, Node, Path, Space};
 
 use super::Rust;
 use super::library::{LIBRARY, PRIMITIVES, is_among};
 use super::methods::Query;
 use super::scopes::{Found, Target};
-use super::types::Head;
+use super::types::{Head, UNKNOWN};
 use crate::{Cause, Def, Edge, FileId, Grade};
 
 fn edge(targets: impl IntoIterator<Item = Def>, grade: Grade) -> Result<Edge, Cause> {
@@ -32,25 +32,48 @@ impl<'c> Rust<'c> {
             Node::Call(callee, given) => (callee, given),
             _ => (reference.node, Vec::new()),
         };
+        match self.target(file, node, reference.role(), &given) {
+            Err(Cause::Missing) if self.is_loose(file, node) || !self.is_in_a_crate(file) => {
+                Err(Cause::Dynamic)
+            }
+            bound => bound,
+        }
+    }
+
+    fn target(
+        &mut self,
+        file: FileId,
+        node: NodeId,
+        role: Role,
+        given: &[NodeId],
+    ) -> Result<Edge, Cause> {
         match self.node(file, node).ok_or(Cause::Dynamic)? {
-            Node::Path(path) => match self.path(file, node, &path, reference.role(), &given) {
-                Err(Cause::Missing) if path.is_loose => Err(Cause::Dynamic),
-                bound => bound,
-            },
+            Node::Path(path) => self.path(file, node, &path, role, given),
             Node::Declared(entry) => {
                 let entry: Entry = self.facts(file).node(entry).ok_or(Cause::Dynamic)?;
                 proven(self.meaning(file, &entry, Space::Type))
             }
             Node::Method { .. } => {
-                Ok(Edge { has_receiver: true, ..self.chosen(file, node, &given, Grade::Modeled)? })
+                Ok(Edge { has_receiver: true, ..self.chosen(file, node, given, Grade::Modeled)? })
             }
             Node::Field { receiver, name, site } => {
                 let receiver = self.type_of(file, receiver);
                 edge(self.field(receiver, Query { file, site, name })?.0, Grade::Modeled)
             }
             Node::Part { path, name, .. } => self.part(file, path, name),
-            _ => self.chosen(file, node, &given, Grade::Proven),
+            _ => self.chosen(file, node, given, Grade::Proven),
         }
+    }
+
+    fn is_loose(&self, file: FileId, node: NodeId) -> bool {
+        self.node(file, node).is_some_and(|node| match node {
+            Node::Path(Path { site, .. })
+            | Node::Method { site, .. }
+            | Node::Field { site, .. } => site.is_loose,
+            Node::Own(id) => !self.detail(Def { file, id }).is_likely,
+            Node::Part { path, .. } => self.is_loose(file, path),
+            _ => false,
+        })
     }
 
     fn path(
@@ -62,16 +85,31 @@ impl<'c> Rust<'c> {
         given: &[NodeId],
     ) -> Result<Edge, Cause> {
         if self.is_associated(file, path) {
-            let chosen = self.chosen(file, node, given, Grade::Proven);
-            return match chosen {
-                Ok(edge) if self.kind(edge.target) != Some(Kind::Type) => Ok(edge),
-                _ if path.space == Space::Type => self.type_member(file, path).or(chosen),
-                _ => chosen,
+            let of =
+                if path.space == Space::Type { self.trait_of_member(file, path) } else { UNKNOWN };
+            return match self.head(of) {
+                // An associated type is the trait's, however it is reached.
+                Head::Def(def) => edge(self.members(def, path.name), Grade::Proven),
+                Head::Unknown => match self.chosen(file, node, given, Grade::Proven)? {
+                    found
+                        if self.detail(found.target).is_alias && found.grade == Grade::Modeled =>
+                    {
+                        edge(self.implemented_members(found.target), Grade::Modeled)
+                    }
+                    found => Ok(found),
+                },
+                _ => Err(Cause::External),
             };
         }
         let found = match self.resolve(file, node, path.space) {
-            Err(_) if path.is_loose && path.space != Space::Macro => {
-                self.resolve(file, node, Space::Any)
+            // What was read as a value may be a type, and the other way round.
+            Err(_)
+                if path.site.is_loose
+                    && path.space != Space::Macro
+                    && path.name.starts_with(char::is_uppercase) =>
+            {
+                self.resolve(file, node, Space::Type)
+                    .or_else(|_| self.resolve(file, node, Space::Value))
             }
             found => found,
         };
@@ -80,15 +118,6 @@ impl<'c> Rust<'c> {
         let is_primitive =
             role == Role::Type && is_among(PRIMITIVES, path.name) && path.parent == NodeId::NONE;
         if is_primitive && self.is_module(edge.target) { Err(Cause::Ambiguous) } else { Ok(edge) }
-    }
-
-    /// An associated type, which is the trait's however it is reached.
-    fn type_member(&mut self, file: FileId, path: &Path<'c>) -> Result<Edge, Cause> {
-        let of = self.trait_of_member(file, path);
-        match self.head(of) {
-            Head::Def(def) => edge(self.members(def, path.name), Grade::Proven),
-            _ => Err(Cause::External),
-        }
     }
 
     fn chosen(
@@ -111,11 +140,14 @@ impl<'c> Rust<'c> {
     /// A field in a struct literal or pattern.
     fn part(&mut self, file: FileId, path: NodeId, name: &str) -> Result<Edge, Cause> {
         let mut owners = vec![self.constructor(file, path)?.def];
+        owners.extend(self.callee(file, path, &[])?.iter().skip(1).map(|it| it.def));
         let twins = proven(self.resolve(file, path, Space::Type));
         owners.extend(twins.iter().flat_map(|it| &it.twins));
         let fields = Vec::from_iter(owners.iter().flat_map(|it| self.members(*it, name)));
         match fields.is_empty() {
-            true if self.detail(owners[0]).is_open => Err(Cause::Dynamic),
+            true if self.detail(owners[0]).is_open || self.has_namesake_with(owners[0], name) => {
+                Err(Cause::Dynamic)
+            }
             true if owners[0].file != LIBRARY => Err(Cause::Missing),
             _ => edge(fields, Grade::Proven),
         }

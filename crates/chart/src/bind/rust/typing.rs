@@ -9,7 +9,7 @@ use super::Rust;
 use super::library::{LIBRARY, PRIMITIVES, is_among};
 use super::methods::{Pick, Query};
 use super::scopes::Target;
-use super::types::{Head, Ty, UNKNOWN};
+use super::types::{COLLECTED, Head, INDEXED, PEELED, Ty, UNKNOWN};
 use crate::{Cause, Def, FileId};
 
 /// Later uses of a variable that are asked about its type.
@@ -22,7 +22,7 @@ impl<'c> Rust<'c> {
         }
         self.remembered(
             |it| &mut it.typed,
-            (file, node),
+            (file, node, self.is_in_hint),
             UNKNOWN,
             |this| this.evaluate(file, node).unwrap_or_default(),
         )
@@ -87,20 +87,37 @@ impl<'c> Rust<'c> {
                 let written = self.declared_type(self.member(pick.def, name)?);
                 self.substituted(written, &pick.values)
             }
-            Node::Same(nodes) => self.combined(file, nodes),
+            Node::Macro(path, argument) => {
+                let Target::Inside(def) = self.resolve(file, path, Space::Macro).ok()?[0] else {
+                    return None;
+                };
+                self.detail(def)
+                    .is_like_try
+                    .then(|| self.operation(file, &Node::Tried(argument)))??
+            }
+            Node::Same(nodes) => self.combined(file, UNKNOWN, nodes),
+            Node::Variable(first, _) if self.is_in_hint => self.type_of(file, first),
             Node::Variable(first, slot) => {
                 let hints = self.facts(file).lookup(FIRST_BOUNDS + slot, "").take(MOST_HINTS);
-                self.combined(file, [first].into_iter().chain(hints))
+                let first = self.type_of(file, first);
+                self.is_in_hint = true;
+                let ty = self.combined(file, first, hints);
+                self.is_in_hint = false;
+                ty
             }
             node => self.operation(file, &node)?,
         })
     }
 
-    fn combined(&mut self, file: FileId, nodes: impl IntoIterator<Item = NodeId>) -> Ty {
-        let mut ty = UNKNOWN;
+    /// `ty`, with its gaps filled from as many of the nodes as it takes.
+    fn combined(
+        &mut self,
+        file: FileId,
+        mut ty: Ty,
+        nodes: impl IntoIterator<Item = NodeId>,
+    ) -> Ty {
         for node in nodes {
-            let is_bare = matches!(self.head(ty), Head::Def(def) if self.arguments(ty).len() < self.detail(def).generics.len());
-            if is_bare || self.mentions(ty, UNKNOWN) || self.head(ty) == Head::Other(NEVER) {
+            if self.mentions(ty, UNKNOWN) || self.head(ty) == Head::Other(NEVER) {
                 let next = self.type_of(file, node);
                 ty = self.merged(ty, next);
             }
@@ -155,7 +172,10 @@ impl<'c> Rust<'c> {
                     Head::Def(def) if def.file == LIBRARY => {
                         self.library_member(step, "Index", "Output").known()
                     }
-                    Head::Def(_) => self.associated_type(step, of, "Output").known(),
+                    Head::Def(_) => {
+                        let exact = self.associated_type(step, of, "Output").known();
+                        exact.or_else(|| self.library_member(step, "Index", "Output").known())
+                    }
                     _ => None,
                 })?
             }
@@ -195,14 +215,10 @@ impl<'c> Rust<'c> {
             (Ok(Target::Outside(name, is_standard)), _) => {
                 return Some(self.outside(name, is_standard, &arguments));
             }
-            (_, "Peeled") if file == LIBRARY => {
-                return Some(self.make(Head::Other("'Peeled"), &arguments));
-            }
-            (_, "Indexed") if file == LIBRARY => {
-                return Some(self.make(Head::Other("'Indexed"), &arguments));
-            }
-            (_, "Collected") if file == LIBRARY => {
-                return Some(self.make(Head::Other("'Collected"), &arguments));
+            (_, name) if file == LIBRARY => {
+                let computed =
+                    [PEELED, INDEXED, COLLECTED].into_iter().find(|it| &it[1..] == name)?;
+                return Some(self.make(Head::Other(computed), &arguments));
             }
             _ => return None,
         };
@@ -223,22 +239,27 @@ impl<'c> Rust<'c> {
 
     /// The trait that `T::Name` takes its type from, where the path or its surroundings say.
     pub(super) fn trait_of_member(&mut self, file: FileId, path: &Path<'c>) -> Ty {
-        match self.node(file, path.parent) {
-            Some(Node::Qualified(_, of)) => self.type_of(file, of),
-            Some(Node::Own(id)) if self.member(Def { file, id }, path.name).is_some() => {
+        let (stated, is_sure) = match self.node(file, path.parent) {
+            Some(Node::Qualified(_, of)) => (self.type_of(file, of), true),
+            Some(Node::Own(id)) => {
                 let implemented = self.detail(Def { file, id }).implemented;
-                self.type_of(file, implemented)
+                (
+                    self.type_of(file, implemented),
+                    self.member(Def { file, id }, path.name).is_some(),
+                )
             }
-            Some(Node::Parameter(_)) => {
-                let base = self.type_of(file, path.parent);
-                let bounds = self.bounds(base);
-                let declaring = bounds.iter().map(|it| self.head(*it)).find(
-                    |it| matches!(it, Head::Def(def) if self.member(*def, path.name).is_some()),
-                );
-                declaring.map_or(UNKNOWN, |it| self.make(it, &[]))
-            }
-            _ => UNKNOWN,
-        }
+            _ => (UNKNOWN, false),
+        };
+        let base = match stated.known() {
+            Some(stated) => self.make(Head::Bounds, &[stated]),
+            None => self.type_of(file, path.parent),
+        };
+        let declares = |this: &Self, it: Ty| matches!(this.head(it), Head::Def(def) if this.kind(def) == Some(Kind::Trait) && this.member(def, path.name).is_some());
+        let declaring = self.bounds(base).iter().copied().find(|it| declares(self, *it));
+        let of = declaring.unwrap_or(if is_sure { stated } else { UNKNOWN });
+        let mut arguments = self.arguments(of).to_vec();
+        arguments.retain(|it| !matches!(self.head(*it), Head::Equals(_)));
+        self.make(self.head(of), &arguments)
     }
 
     /// The struct or variant that a literal or a pattern names.

@@ -3,7 +3,7 @@
 use jackstay_syntax::facts::NodeId;
 use jackstay_syntax::outline::script::{NO_SCOPE, Node, OWN, space};
 
-use super::names::{Meaning, Part};
+use super::meaning::{Meaning, Part};
 use super::prelude::PRELUDE;
 use super::types::{Env, Ty, Type};
 use super::{At, Script};
@@ -69,6 +69,7 @@ impl<'c> Script<'c> {
                     .map_or(Ty::UNKNOWN, |it| self.evaluate(it));
             }
             Node::Nothing => Type::Nothing,
+            Node::External => Type::External,
             Node::Primitive => Type::Primitive,
             Node::Text(text) => Type::Text(text),
             Node::Number(number) => Type::Number(number),
@@ -125,6 +126,8 @@ impl<'c> Script<'c> {
             | Node::Assigned(_)
             | Node::Generic { .. }
             | Node::Guard(_)
+            | Node::Documented(_)
+            | Node::Ambient(_)
             | Node::Augments { .. } => Type::Unknown,
         };
         self.types.make(made)

@@ -4,9 +4,8 @@ use jackstay_syntax::outline::script::{
     AMBIENT_MODULES, AUGMENTATIONS, EXPORTS, INHERITED, Node, Root, WHOLE, augmentation_key,
     module_key, space,
 };
-use rustc_hash::FxHashSet;
 
-use super::names::{Found, Gathered, Meaning, Part};
+use super::meaning::{Found, Gathered, Meaning, Part};
 use super::prelude::PRELUDE;
 use super::{At, Script};
 use crate::FileId;
@@ -21,34 +20,42 @@ impl<'c> Script<'c> {
     }
 
     pub(super) fn module(&mut self, importer: FileId, specifier: &'c str) -> Meaning {
-        let cause = match self.resolver.resolve(importer, specifier) {
-            Ok(found) => {
-                return Ok(Found {
-                    parts: found.files.iter().copied().map(Part::module).collect(),
-                    grade: found.grade,
-                });
-            }
-            Err(cause) if specifier.starts_with('.') => return Err(cause),
-            Err(cause) => cause,
-        };
-        let mut all = Gathered { cause, ..Gathered::new() };
-        for file in self.chart.files_announcing(&module_key(specifier)) {
-            // In a module, such a block only adds to a package that is declared elsewhere.
-            if !self.root(file).has_fixed_exports {
-                all.add(self.in_scope(file, AMBIENT_MODULES, specifier, space::ANY));
-            }
+        let is_relative = specifier.starts_with('.');
+        let mut all = Gathered::new();
+        all.add(self.resolver.resolve(importer, specifier).map(|it| Found {
+            parts: it.files.iter().copied().map(Part::module).collect(),
+            grade: it.grade,
+        }));
+        if !is_relative && let Ok(ambient) = self.ambient_module(specifier, false) {
+            // A file that holds such blocks is no module itself.
+            all.parts.retain(|it| ambient.parts.iter().all(|block| block.file != it.file));
+            all.add(Ok(ambient));
         }
         all.finish().or_else(|cause| self.known_package(specifier).or(Err(cause)))
     }
 
+    /// In a module, a `declare module` block only adds to a package that is declared elsewhere.
+    pub(super) fn ambient_module(&mut self, specifier: &'c str, with_additions: bool) -> Meaning {
+        let mut all = Gathered::new();
+        for file in self.chart.files_announcing(&module_key(specifier)) {
+            if with_additions || !self.root(file).has_fixed_exports {
+                all.add(self.in_scope(file, AMBIENT_MODULES, specifier, space::ANY));
+            }
+        }
+        all.finish()
+    }
+
     /// What `require` gives of a module.
-    pub(super) fn whole(&mut self, module: Found, wanted: u8) -> Found {
+    pub(super) fn whole(&mut self, module: Found, wanted: u8) -> Meaning {
         let mut all = Gathered::new();
         for part in module.parts.iter() {
             all.add(self.in_scope(part.file, part.declaration.statics, WHOLE, wanted));
         }
-        all.add(Ok(module.clone()));
-        all.finish().unwrap_or(module)
+        if all.parts.is_empty() && all.cause == Cause::External {
+            return Err(Cause::External);
+        }
+        all.add(Ok(module));
+        all.finish()
     }
 
     /// The cause is `UntypedReceiver` where the type of `module.exports` may yet tell.
@@ -61,7 +68,9 @@ impl<'c> Script<'c> {
     ) -> Meaning {
         if self.lookup(file, scope, name).next().is_some() {
             let own = self.in_scope(file, scope, name, wanted);
-            if own.is_ok() || self.lookup(file, scope, INHERITED).next().is_none() {
+            if own.is_ok()
+                || [INHERITED, WHOLE].iter().all(|it| self.lookup(file, scope, it).next().is_none())
+            {
                 return own;
             }
         }
@@ -85,68 +94,23 @@ impl<'c> Script<'c> {
                     Ok(Found { parts: [Part::module(file)].into(), grade: Grade::Proven })
                 }
                 Err(_) if file == PRELUDE => self.in_scope(file, EXPORTS, "React", wanted),
-                Err(cause) => Err(super::names::weaker(cause, self.cause_of_absence(file, scope))),
-                whole => whole,
+                Err(cause) => {
+                    Err(super::meaning::weaker(cause, self.cause_of_absence(file, scope)))
+                }
+                Ok(whole) => {
+                    let mut all = Gathered::new();
+                    for part in whole.parts.iter() {
+                        all.add(self.in_scope(part.file, part.declaration.statics, name, wanted));
+                    }
+                    all.add(Ok(whole));
+                    all.finish()
+                }
             };
         }
-        // Barrels may form a cycle, so this is a search rather than a recursion.
-        let (mut waiting, mut seen) =
-            (vec![(file, scope, Grade::Proven)], FxHashSet::from_iter([(file, scope)]));
-        let (mut all, mut sources) = (Gathered::new(), 0);
-        while let Some((file, scope, grade)) = waiting.pop() {
-            if self.lookup(file, scope, name).next().is_some() {
-                let (known, own) = (all.parts.len(), self.in_scope(file, scope, name, wanted));
-                let is_found = own.is_ok();
-                all.add(own.map(|it| it.at_most(grade)));
-                sources += usize::from(
-                    all.parts.len() > known
-                        && scope == EXPORTS
-                        && self.root(file).has_fixed_exports
-                        && !self.is_twin(&all.parts, known),
-                );
-                if is_found {
-                    continue;
-                }
-            }
-            all.add(Err(self.cause_of_absence(file, scope)));
-            let mut others =
-                Vec::from_iter(self.in_scope(file, scope, WHOLE, space::ANY).ok().map(Ok));
-            for at in self.lookup(file, scope, INHERITED) {
-                let is_name = matches!(
-                    self.node(at),
-                    Some(Node::Module(_) | Node::Require(_) | Node::Symbol { .. })
-                );
-                others.extend(is_name.then(|| self.resolve(at, space::ANY)));
-            }
-            for other in others {
-                match other {
-                    Ok(found) => {
-                        let scopes = found.parts.iter().map(|it| (it.file, it.declaration.statics));
-                        waiting.extend(
-                            scopes
-                                .filter(|it| seen.insert(*it))
-                                .map(|it| (it.0, it.1, grade.min(found.grade))),
-                        );
-                    }
-                    Err(Cause::Missing) => all.add(Err(Cause::Dynamic)),
-                    Err(cause) => all.add(Err(cause)),
-                }
-            }
-        }
-        if sources > 1 { Err(Cause::Ambiguous) } else { all.finish() }
+        self.through_barrel((file, scope), name, wanted)
     }
 
-    /// Whether the parts from `known` on are those before it in another space, or their `.d.ts`.
-    fn is_twin(&self, parts: &[Part], known: usize) -> bool {
-        let (earlier, later) = parts.split_at(known);
-        let clash = |one: &Part, other: &Part| {
-            one.declaration.spaces & other.declaration.spaces != 0
-                && self.chart.dialect(one.file) == self.chart.dialect(other.file)
-        };
-        known > 0 && !earlier.iter().any(|one| later.iter().any(|other| clash(one, other)))
-    }
-
-    fn cause_of_absence(&mut self, file: FileId, scope: u32) -> Cause {
+    pub(super) fn cause_of_absence(&mut self, file: FileId, scope: u32) -> Cause {
         if file == PRELUDE {
             Cause::External
         } else if self.chart.problem(file).is_some() {

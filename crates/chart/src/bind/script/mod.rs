@@ -3,10 +3,14 @@
 //! A name is followed through scopes, imports and exports, which proves its edge. A member that no
 //! name leads to is looked up in its receiver's type, which a small checker works out on demand.
 
+mod barrels;
 mod calls;
 mod evaluate;
 mod exports;
+mod fitting;
 mod inference;
+mod keys;
+mod meaning;
 mod members;
 mod memo;
 mod names;
@@ -19,13 +23,16 @@ mod types;
 use jackstay_syntax::facts::{Facts, Flags, Kind, NodeId, Reference, Role};
 use jackstay_syntax::outline::script::{CONSTRUCTOR, Holder, INHERITED, Node, OWN, SHAPE, space};
 
+use self::meaning::Found;
 use self::memo::Memory;
-use self::names::Found;
 use self::prelude::PRELUDE;
 use self::resolver::Resolver;
 use self::types::{Ty, Types};
 use super::{Binding, Cause, Edge, Rules};
 use crate::{Chart, Def, FileId};
+
+/// An old script may declare one `var` any number of times.
+const MOST_TWINS: usize = 256;
 
 pub(super) struct Script<'c> {
     chart: &'c Chart,
@@ -86,7 +93,7 @@ impl<'c> Script<'c> {
         let mut parts = Vec::from_iter(found.parts.iter());
         parts.sort_by_key(|part| part.declaration.is_fallback);
         let mut defs = Vec::new();
-        for def in parts.iter().filter_map(|part| part.def) {
+        for def in parts.iter().filter_map(|part| part.def).take(MOST_TWINS) {
             if def.file != PRELUDE && !defs.contains(&def) {
                 defs.push(def);
             }

@@ -1,147 +1,54 @@
-//! What a name means: its declarations, with imports and exports followed to their ends.
+//! Follows a name to its declarations, through imports and exports.
 
-use std::rc::Rc;
-
-use jackstay_syntax::facts::{DefId, Kind, NodeId};
+use jackstay_syntax::facts::{Kind, NodeId};
 use jackstay_syntax::outline::Dialect;
-use jackstay_syntax::outline::script::{
-    Declaration, EXPORTS, GLOBALS, NO_SCOPE, Node, OWN, global_key, space,
-};
+use jackstay_syntax::outline::script::{EXPORTS, GLOBALS, NO_SCOPE, Node, OWN, global_key, space};
 
+use super::meaning::{Found, Gathered, Meaning, Part};
 use super::prelude::PRELUDE;
 use super::types::{Ty, Type};
 use super::{At, Script};
+use crate::FileId;
 use crate::bind::{Cause, Grade};
-use crate::{Def, FileId};
-
-/// One of the declarations of a name. Its nodes are those of `file`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Part {
-    pub file: FileId,
-    pub def: Option<Def>,
-    pub declaration: Declaration,
-}
-
-#[derive(Debug, Clone)]
-pub struct Found {
-    pub parts: Rc<[Part]>,
-    pub grade: Grade,
-}
-
-pub type Meaning = Result<Found, Cause>;
-
-/// Joins the answers from several places. With none, it has the cause that claims the least.
-pub struct Gathered {
-    pub parts: Vec<Part>,
-    pub grade: Grade,
-    pub cause: Cause,
-}
-
-pub fn weaker(one: Cause, other: Cause) -> Cause {
-    let claim = |cause| match cause {
-        Cause::Missing => 2,
-        Cause::External => 1,
-        _ => 0,
-    };
-    if claim(other) < claim(one) { other } else { one }
-}
-
-impl Gathered {
-    pub fn new() -> Self {
-        Self { parts: Vec::new(), grade: Grade::Proven, cause: Cause::Missing }
-    }
-
-    pub fn add(&mut self, meaning: Meaning) {
-        match meaning {
-            Ok(found) => {
-                self.grade = self.grade.min(found.grade);
-                let known = self.parts.len();
-                for part in found.parts.iter() {
-                    self.parts.extend((!self.parts[..known].contains(part)).then_some(*part));
-                }
-            }
-            Err(cause) => self.cause = weaker(self.cause, cause),
-        }
-    }
-
-    pub fn finish(self) -> Meaning {
-        if self.parts.is_empty() {
-            Err(self.cause)
-        } else {
-            Ok(Found { parts: self.parts.into(), grade: self.grade })
-        }
-    }
-}
-
-impl Found {
-    pub fn local() -> Self {
-        Self { parts: Rc::default(), grade: Grade::Proven }
-    }
-
-    pub fn at_most(self, grade: Grade) -> Self {
-        Self { grade: self.grade.min(grade), ..self }
-    }
-}
-
-impl Part {
-    pub fn module(file: FileId) -> Self {
-        let (def, spaces) = (Some(DefId::MODULE), space::VALUE | space::NAMESPACE);
-        Self::new(
-            file,
-            Declaration {
-                def,
-                spaces,
-                statics: EXPORTS,
-                is_fallback: true,
-                ..Declaration::default()
-            },
-        )
-    }
-
-    pub fn new(file: FileId, declaration: Declaration) -> Self {
-        Self { file, def: declaration.def.map(|id| Def { file, id }), declaration }
-    }
-
-    fn value(at: At, def: Option<Def>) -> Self {
-        Self {
-            file: at.file,
-            def,
-            declaration: Declaration {
-                spaces: space::VALUE,
-                value: at.node,
-                ..Declaration::default()
-            },
-        }
-    }
-}
 
 impl<'c> Script<'c> {
     /// `wanted` narrows down a name that may mean anything, such as an import.
     pub(super) fn resolve(&mut self, at: At, wanted: u8) -> Meaning {
         let only = |own: u8| if own == space::ANY { wanted } else { own };
         match self.node(at) {
-            Some(Node::Symbol { scope, space }) => {
+            Some(Node::Symbol { scope, space, name }) => {
                 match self.in_scope(at.file, scope, OWN, only(space)) {
                     Err(_) if self.lookup(at.file, scope, OWN).next().is_none() => {
                         Ok(Found::local())
                     }
+                    Err(Cause::Dynamic) if !name.is_empty() => {
+                        self.in_scope(PRELUDE, EXPORTS, name, space).or(Err(Cause::Dynamic))
+                    }
                     meaning => meaning,
                 }
             }
-            Some(Node::Free { name, space, within }) => {
+            Some(Node::Free { name, space, within, merged }) => {
                 let inside = within
                     .iter()
                     .find_map(|scope| self.in_scope(at.file, *scope, name, only(space)).ok());
+                let inside = inside.or_else(|| self.in_merged(at.to(merged), name, only(space)));
                 inside.map_or_else(|| self.global(name, only(space)), Ok)
             }
+            Some(Node::Documented(name)) => {
+                self.in_scope(PRELUDE, EXPORTS, name, wanted).or(Err(Cause::Dynamic))
+            }
+            Some(Node::Ambient(specifier)) => {
+                self.ambient_module(specifier, true).or(Err(Cause::External))
+            }
+            Some(Node::Module(_)) if wanted == space::TYPE => Err(Cause::Dynamic),
             Some(Node::Module(specifier)) => self.module(at.file, specifier),
             Some(Node::Require(specifier)) => {
-                self.module(at.file, specifier).map(|it| self.whole(it, wanted))
+                self.module(at.file, specifier).and_then(|it| self.whole(it, wanted))
             }
-            Some(Node::Exports) => Ok(self.whole(
+            Some(Node::Exports) => self.whole(
                 Found { parts: [Part::module(at.file)].into(), grade: Grade::Proven },
                 wanted,
-            )),
+            ),
             Some(Node::Member { object, name, space }) => {
                 let space = only(space);
                 self.remember(
@@ -166,6 +73,17 @@ impl<'c> Script<'c> {
         }
     }
 
+    /// Looks in the parts that other files give to a namespace and to those around it.
+    fn in_merged(&mut self, mut namespace: At, name: &'c str, wanted: u8) -> Option<Found> {
+        loop {
+            if let Some(Ok(found)) = self.member_by_name(namespace, name, wanted) {
+                return Some(found);
+            }
+            let Node::Member { object, .. } = self.node(namespace)? else { return None };
+            namespace.node = object;
+        }
+    }
+
     /// None if it takes the type of `object` to tell.
     pub(super) fn member_by_name(
         &mut self,
@@ -179,11 +97,16 @@ impl<'c> Script<'c> {
             space::NAMESPACE | space::VALUE
         };
         let holder = match self.node(object)? {
+            // It is a type's name, standing for a value of that type.
+            Node::Symbol { space: space::TYPE, .. }
+            | Node::Free { space: space::TYPE, .. }
+            | Node::Member { space: space::TYPE, .. } => return None,
             Node::Member { object: outer, name, .. } => {
                 self.deeper(None, |this| this.member_by_name(object.to(outer), name, holds))?
             }
             Node::Symbol { .. }
             | Node::Free { .. }
+            | Node::Ambient(_)
             | Node::Module(_)
             | Node::Require(_)
             | Node::Exports => self.resolve(object, holds),

@@ -2,11 +2,11 @@
 
 use ra_ap_parser::SyntaxKind::*;
 
-use super::attributes::Attributes;
+use super::attributes::{Attributes, is_usual};
 use super::imports::{header_hash, mix};
 use super::items::Item;
 use super::nodes::{Index, Node, OPEN, Space};
-use super::tree::Syntax;
+use super::syntax::Syntax;
 use super::{Lowering, is_capitalised, rewrite};
 use crate::facts::{NodeId, Role};
 
@@ -35,7 +35,7 @@ pub fn is_standard(name: &str) -> bool {
 }
 
 /// Whether it is known to declare just the items that are read in it.
-fn is_transparent(name: &str) -> bool {
+pub fn is_transparent(name: &str) -> bool {
     name.starts_with("cfg_")
         || matches!(
             name,
@@ -51,15 +51,16 @@ impl<'t> Lowering<'t> {
         let (name, outer) = (path.last_name().map_or("", Syntax::name), self.context);
         self.out.tag(MACRO_CALL as u16);
         it.all(ATTR).for_each(|it| self.attribute(it));
-        self.path(path, Space::Macro, Role::Call);
+        let called = self.path(path, Space::Macro, Role::Call);
         self.count_assertion(name);
         let is_block = matches!(arguments.kind(), MACRO_ITEMS | MACRO_STMTS);
-        if !is_transparent(name) && !is_standard(name) || is_item && !is_block {
+        if !(is_block && is_transparent(name) || !is_item && is_standard(name)) {
             if is_item || it.span().end == self.statement_end {
                 self.may_add_items();
             }
             self.context.is_loose |= arguments.kind() != MACRO_ITEMS;
         }
+        self.context.is_loose |= is_log(name) || arguments.kind() == TOKEN_TREE;
         let starts_with_text = arguments.nodes().next().is_some_and(|it| it.kind() == LITERAL);
         self.context.spells_names |= name == "dbg" || is_log(name) && !starts_with_text;
         let value = self.framed(TOKEN_TREE, |this| match arguments.kind() {
@@ -67,13 +68,13 @@ impl<'t> Lowering<'t> {
                 let condition = &mut this.context.condition;
                 *condition = Attributes::of(it).condition(*condition);
                 condition.is_conditional |= name.starts_with("cfg_");
-                condition.is_unlikely |= name.starts_with("cfg_not_");
+                condition.wrapper = this.out.node(&(name, condition.wrapper));
                 this.context.wrappers = header_hash(it, mix(outer.wrappers, name));
                 this.context.wrapper = name;
                 this.last(arguments);
                 NodeId::NONE
             }
-            ARRAY_EXPR => this.macro_arguments(name, arguments),
+            ARRAY_EXPR => this.macro_arguments(name, called, arguments),
             TOKEN_TREE => this.token_tree(arguments, rewrite::quotes(name)),
             _ => {
                 this.walk(arguments);
@@ -94,7 +95,7 @@ impl<'t> Lowering<'t> {
         self.out.bind(self.context.container.map_or(self.context.scope, |it| it.0), OPEN, mark);
     }
 
-    fn macro_arguments(&mut self, name: &str, list: Syntax<'t>) -> NodeId {
+    fn macro_arguments(&mut self, name: &str, called: NodeId, list: Syntax<'t>) -> NodeId {
         let key = |it: Syntax<'t>| {
             it.nodes().next().filter(|_| it.kind() == BIN_EXPR && it.has(EQ))?.lone_name()
         };
@@ -122,15 +123,21 @@ impl<'t> Lowering<'t> {
             "dbg" => first,
             "pin" => self.builtin("Pin", &[first]),
             "ready" | "try" | "assert_ok" | "assert_ready" => self.derived(first, Node::Tried),
-            _ => NodeId::NONE,
+            _ if is_standard(name) || list.nodes().count() != 1 => NodeId::NONE,
+            _ => self.derived(first, |argument| Node::Macro(called, argument)),
         }
     }
 
-    pub(super) fn macro_definition(&mut self, item: &Item<'t>) {
+    pub(super) fn macro_definition(&mut self, item: &mut Item<'t>) {
         for child in item.syntax.children().filter(|it| it.kind() != NAME) {
             if child.kind() == TOKEN_TREE {
                 self.start_body(item, child);
                 self.token_tree(child, true);
+                item.detail.is_like_try = is_like_try(child);
+                let mut words = child.descendants().skip_while(|it| it.text() != "cfg");
+                if words.nth(1).is_some_and(|it| it.kind() == TOKEN_TREE && !is_usual(it)) {
+                    self.index(Index::Unusual, item.name, NodeId::NONE);
+                }
             } else {
                 self.walk(child);
             }
@@ -139,6 +146,7 @@ impl<'t> Lowering<'t> {
 
     /// In a template, names mean what they do where it is used, apart from those after `$crate`.
     pub(super) fn token_tree(&mut self, it: Syntax<'t>, is_template: bool) -> NodeId {
+        let is_list = it.follows_name();
         let parts = Vec::from_iter(it.children());
         let kind = |at: usize| parts.get(at).map_or(EOF, |it| it.kind());
         let mut path_end = 0;
@@ -147,7 +155,7 @@ impl<'t> Lowering<'t> {
             match part.kind() {
                 TOKEN_TREE => _ = self.token_tree(part, is_template),
                 // A last comma counts in `(one,)` and in a template's `$(one,)*`.
-                COMMA if at + 2 == parts.len() && kind(0) != L_PAREN => {}
+                COMMA if at + 2 == parts.len() && (kind(0) != L_PAREN || is_list) => {}
                 COMMA | SEMICOLON => self.out.tag(part.kind() as u16),
                 STRING => self.format_string(part, &[], false),
                 IDENT if self.spelled_name(part.name()) => {}
@@ -195,4 +203,16 @@ impl<'t> Lowering<'t> {
             }
         }
     }
+}
+
+/// Whether the first rule is `match $value { Ok(inner) => inner, .. }`, or the same with `Some`.
+fn is_like_try(rules: Syntax) -> bool {
+    let Some(body) = rules.all(TOKEN_TREE).nth(1) else { return false };
+    let kinds = body.children().map(Syntax::kind);
+    let arms =
+        body.child(TOKEN_TREE).filter(|_| kinds.skip(1).take(3).eq([MATCH_KW, DOLLAR, IDENT]));
+    let tokens = arms.into_iter().flat_map(Syntax::descendants).filter(|it| it.is_token());
+    Vec::from_iter(tokens.map(Syntax::text)).windows(8).any(|arm| {
+        matches!(arm, ["Ok" | "Some", "(", inner, ")", "=", ">", value, ","] if inner == value)
+    })
 }

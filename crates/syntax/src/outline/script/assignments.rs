@@ -1,12 +1,12 @@
-//! Assignments, and the ways in which JavaScript defines things by them: CommonJS and prototypes.
+//! Assignments, and the members that JavaScript defines by them.
 
 use oxc_ast::AstType;
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::GetSpan;
 
+use super::callable::Callable;
 use super::expressions::Wanted;
-use super::functions::Callable;
 use super::lowering::{Export, Lowering, NONE, Receiver, Scopes, Site};
 use super::nodes::{Declaration, EXPORTS, Holder, INHERITED, Node, OWN, space};
 use crate::facts::{DefId, Flags, Kind, NodeId, Role, hash_of};
@@ -19,112 +19,8 @@ fn assigned_member<'n, 'a>(
 }
 
 impl<'a> Lowering<'a, '_> {
-    fn is_free(&self, it: &Expression, name: &str) -> bool {
-        matches!(it, Expression::Identifier(it) if it.name == name && self.symbol_of(it).is_none())
-    }
-
-    pub fn is_module_exports(&self, it: &MemberExpression) -> bool {
-        it.static_property_name() == Some("exports") && self.is_free(it.object(), "module")
-    }
-
-    fn is_exports(&self, it: &Expression) -> bool {
-        self.is_free(it, "exports")
-            || it.as_member_expression().is_some_and(|it| self.is_module_exports(it))
-    }
-
-    pub fn required<'n>(&self, it: &'n CallExpression<'a>) -> Option<&'n StringLiteral<'a>> {
-        match &it.arguments[..] {
-            [Argument::StringLiteral(source)] if self.is_free(&it.callee, "require") => {
-                Some(source)
-            }
-            _ => None,
-        }
-    }
-
-    /// `require("a")` or `require("a").b`.
-    pub fn is_import(&self, mut it: &Expression<'a>) -> bool {
-        while let Expression::StaticMemberExpression(member) = it {
-            it = &member.object;
-        }
-        matches!(it, Expression::CallExpression(call) if self.required(call).is_some())
-    }
-
-    /// Whether exporting it gives out something that has a definition of its own.
-    pub fn is_name(&self, it: &Expression<'a>) -> bool {
-        match it {
-            Expression::Identifier(it) => self.symbol_of(it).is_some_and(|it| {
-                self.is_outermost(it) || self.named.contains_key(&Scopes::of(it))
-            }),
-            _ => self.is_import(it),
-        }
-    }
-
-    /// The value in `exports = module.exports = value`.
-    pub fn past_module_exports<'n>(
-        &self,
-        mut it: &'n Expression<'a>,
-    ) -> Option<&'n Expression<'a>> {
-        let mut is_exported = false;
-        while let Expression::AssignmentExpression(assignment) = it
-            && assignment.operator.is_assign()
-        {
-            match &assignment.left {
-                AssignmentTarget::AssignmentTargetIdentifier(it) if it.name == "exports" => {}
-                left if left
-                    .as_member_expression()
-                    .is_some_and(|it| self.is_module_exports(it)) =>
-                {
-                    is_exported = true
-                }
-                _ => break,
-            }
-            it = &assignment.right;
-        }
-        is_exported.then_some(it)
-    }
-
-    /// For `exports.name = value`, where the value is a name.
-    pub fn export_name(&mut self, name: &str, value: &Expression<'a>) -> NodeId {
-        let target = self.exported_name(name, value);
-        let alias = self.node(Node::Alias(target));
-        self.out.bind(EXPORTS, name, alias);
-        target
-    }
-
-    fn exported_name(&mut self, alias: &str, value: &Expression<'a>) -> NodeId {
-        let Expression::Identifier(name) = value else {
-            return self.expression(value, Wanted::exported_as(alias));
-        };
-        self.mark_public(name);
-        self.identifier(name, space::ANY, Wanted::exported_as(alias))
-    }
-
-    /// For `export default`, `export =` and `module.exports =`.
-    pub fn export_value(&mut self, value: &Expression<'a>, span: Span, export: Export) {
-        if self.is_name(value) {
-            self.choice(export as u8);
-            let target = self.exported_name("default", value);
-            return self.export_alias("default", export, target);
-        }
-        if let (Expression::ObjectExpression(object), Export::Whole, true) =
-            (value, export, self.is_javascript)
-        {
-            self.choice(export as u8);
-            self.object(object, Wanted::held(), Some(EXPORTS));
-            return;
-        }
-        let own_name = match value {
-            Expression::ClassExpression(it) => it.id.as_ref(),
-            _ => Callable::of(value).and_then(|it| it.own_name),
-        };
-        let unnamed = Site { export, ..Site::new("default", span.start, span) };
-        let site = own_name.map_or(unnamed, |name| Site::of(name, span, export));
-        let scopes = self.scopes_of(own_name);
-        self.define_value(value, scopes, site, None);
-    }
-
     /// A class, a function or any other value as a definition. `method_of` is its `this`.
-    fn define_value(
+    pub fn define_value(
         &mut self,
         value: &Expression<'a>,
         scopes: Scopes,
@@ -170,17 +66,29 @@ impl<'a> Lowering<'a, '_> {
         self.symbol_of(name).map(Scopes::of)
     }
 
+    fn this_of(&mut self, holder: Node) -> NodeId {
+        let holder = self.node(holder);
+        self.node(Node::This(holder))
+    }
+
     /// What an assignment to a member of `object` adds that member to.
     fn holder(&mut self, object: &Expression<'a>, value: &Expression<'a>) -> Option<Receiver> {
         if self.is_exports(object) {
             return Some(Receiver {
-                this: self.node(Node::Exports),
+                this: self.this_of(Node::Exports),
                 fields: EXPORTS,
                 ..Receiver::default()
             });
         }
         if let Some(scopes) = object.as_member_expression().and_then(|it| self.prototype_of(it)) {
             return self.is_javascript.then(|| self.prototype_receiver(scopes));
+        }
+        if let Expression::StaticMemberExpression(it) = object
+            && (it.object.is_identifier_reference() || self.is_exports(&it.object))
+        {
+            let key = (self.holder(&it.object, value)?.fields, hash_of(&it.property.name));
+            let scopes = *self.added.get(&key).filter(|_| self.frames.is_empty())?;
+            return Some(self.static_receiver(scopes));
         }
         let Expression::Identifier(name) = object else { return None };
         let symbol = self.symbol_of(name)?;
@@ -193,12 +101,13 @@ impl<'a> Lowering<'a, '_> {
             && owner.is_some()
             && (kind == Some(Kind::Class) || value.is_function() || self.empty.contains(&scopes));
         let is_beside = self.frames.is_empty() || !self.is_outermost(symbol);
-        (is_beside && (is_code || is_open)).then(|| Receiver {
-            this: self.symbol_node(scopes, space::VALUE),
-            fields: scopes.statics(),
-            owner,
-            ..Receiver::default()
-        })
+        (is_beside && (is_code || is_open)).then(|| self.static_receiver(scopes))
+    }
+
+    fn static_receiver(&mut self, scopes: Scopes) -> Receiver {
+        let this = self.this_of(Node::Symbol { scope: scopes.0, space: space::VALUE, name: "" });
+        let owner = self.named.get(&scopes).copied().flatten();
+        Receiver { this, fields: scopes.statics(), owner, ..Receiver::default() }
     }
 
     /// Lowers a statement that defines something by assignment. False if it is no such statement.
@@ -233,7 +142,8 @@ impl<'a> Lowering<'a, '_> {
             let ((at, name), holder) =
                 (target.static_property_info()?, self.holder(target.object(), value)?);
             let is_new = !self.members.contains(&(holder.fields, hash_of(name)));
-            (is_new && !value.is_void()).then_some((Site::new(name, at.start, it.span), holder))
+            (is_new && name != "constructor" && !value.is_void())
+                .then_some((Site::new(name, at.start, it.span), holder))
         };
         let Some(places) = targets.iter().map(place).collect::<Option<Vec<_>>>() else {
             return false;
@@ -265,6 +175,7 @@ impl<'a> Lowering<'a, '_> {
             if let Some(id) = self.define_value(value, scopes, site, Some(holder)).def {
                 self.adopt(id, holder);
             }
+            self.added.insert((holder.fields, hash_of(site.name)), scopes);
             self.symbol_node(scopes, space::ANY)
         };
         let alias = self.node(Node::Alias(target));
@@ -327,6 +238,7 @@ impl<'a> Lowering<'a, '_> {
             self.is_javascript && matches!(it.object(), Expression::ThisExpression(_))
         });
         let field = field
+            .filter(|_| !it.right.is_void())
             .and_then(MemberExpression::static_property_info)
             .filter(|_| self.receiver.fields != super::NO_SCOPE);
         let receiver = self.receiver;
@@ -353,6 +265,8 @@ impl<'a> Lowering<'a, '_> {
         let wanted = if is_untyped { Wanted::held() } else { wanted.expecting(ty) };
         let value = self.expression(&it.right, wanted);
         self.forget(target);
+        self.note_export(target, value);
+        let value = def.and_then(|_| self.documented_at(it.span.start)).unwrap_or(value);
         match (field, variable) {
             (Some((_, name)), _) if def.is_some() => {
                 self.declare_member(receiver.fields, name, Declaration::of_value(def, value))

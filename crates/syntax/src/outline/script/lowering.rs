@@ -1,13 +1,14 @@
-//! The state of the walk, and how it opens definitions and declares names.
+//! The state of the walk.
 
 use oxc_ast::ast::{BindingIdentifier, Comment, IdentifierReference, Program};
 use oxc_semantic::{Scoping, SymbolId};
 use oxc_span::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::jsdoc::Docs;
 use super::narrowing::Narrowing;
 use super::nodes::*;
-use crate::facts::{Builder, DefId, Flags, Kind, NodeId};
+use crate::facts::{Builder, DefId, NodeId};
 use crate::nesting::Depth;
 use crate::outline::Dialect;
 
@@ -70,6 +71,7 @@ pub struct Frame {
     pub expected: NodeId,
     pub is_annotated: bool,
     pub returns: Vec<NodeId>,
+    pub is_arrow: bool,
     pub uses_arguments: bool,
 }
 
@@ -78,6 +80,8 @@ pub struct Frame {
 pub struct Block {
     pub exports: u32,
     pub exports_all: bool,
+    /// Its name, if other files may add to it.
+    pub merged: NodeId,
 }
 
 /// A definition that is not local, within which local names are numbered.
@@ -91,11 +95,17 @@ pub struct Lowering<'a, 's> {
     pub out: Builder<'a>,
     pub scoping: &'s Scoping,
     pub source: &'a str,
-    comments: &'s [Comment],
+    pub comments: &'s [Comment],
     pub is_javascript: bool,
+    /// Empty in TypeScript.
+    pub docs: Docs<'a>,
     /// Inside a `declare` block or a `.d.ts` file.
     pub is_ambient: bool,
     pub depth: Depth,
+    /// How many calls there have been outside any function.
+    pub calls: u32,
+    /// How many `if` statements are open.
+    pub branches: u32,
     next_scope: u32,
     pub units: Vec<Unit>,
     pub local_numbers: Vec<Option<u32>>,
@@ -103,6 +113,8 @@ pub struct Lowering<'a, 's> {
     pub blocks: Vec<Block>,
     pub receiver: Receiver,
     pub narrowings: Vec<Narrowing>,
+    /// What a constant tells when it is false, and when it is true.
+    pub conditions: FxHashMap<Scopes, [Vec<Narrowing>; 2]>,
     /// The `infer` types of the conditional type that is being read.
     pub inferred: Vec<NodeId>,
     /// The definition that a symbol has, or none for a local one that stands for an import.
@@ -112,6 +124,10 @@ pub struct Lowering<'a, 's> {
     /// Variables whose type is written out, and those that start as `{}` or `Object.create(..)`.
     pub annotated: FxHashSet<Scopes>,
     pub empty: FxHashSet<Scopes>,
+    /// The scopes of each member that an assignment has defined, for those that add to it in turn.
+    pub added: FxHashMap<(u32, u64), Scopes>,
+    /// What `new` makes of a function that is about to be declared.
+    pub instances: FxHashMap<Scopes, NodeId>,
     /// The members that have a declaration, so that an assignment is none.
     pub members: FxHashSet<(u32, u64)>,
     /// Hashed in the order of their text, since formatters sort them.
@@ -136,7 +152,13 @@ impl<'a, 's> Lowering<'a, 's> {
             comments: &program.comments,
             is_javascript: dialect == Dialect::JavaScript,
             is_ambient: false,
+            docs: Docs::new(
+                program.source_text,
+                if dialect == Dialect::JavaScript { &program.comments } else { &[] },
+            ),
             depth: Depth::default(),
+            calls: 0,
+            branches: 0,
             next_scope: FIRST_SYMBOL + 3 * scoping.symbols_len() as u32,
             units: vec![Unit { id: DefId::MODULE, span: Span::new(0, u32::MAX), locals: 0 }],
             local_numbers: vec![None; scoping.symbols_len()],
@@ -144,11 +166,14 @@ impl<'a, 's> Lowering<'a, 's> {
             blocks: Vec::new(),
             receiver: Receiver::default(),
             narrowings: Vec::new(),
+            conditions: FxHashMap::default(),
             inferred: Vec::new(),
             named: FxHashMap::default(),
             untyped: FxHashSet::default(),
             annotated: FxHashSet::default(),
             empty: FxHashSet::default(),
+            added: FxHashMap::default(),
+            instances: FxHashMap::default(),
             members: FxHashSet::default(),
             imports: Vec::new(),
             symbol_nodes: FxHashMap::default(),
@@ -193,7 +218,11 @@ impl<'a, 's> Lowering<'a, 's> {
     }
 
     pub fn symbol_node(&mut self, scopes: Scopes, space: u8) -> NodeId {
-        let make = || self.out.node(&Node::Symbol { scope: scopes.0, space });
+        self.named_symbol_node(scopes, space, "")
+    }
+
+    pub fn named_symbol_node(&mut self, scopes: Scopes, space: u8, name: &str) -> NodeId {
+        let make = || self.out.node(&Node::Symbol { scope: scopes.0, space, name });
         *self.symbol_nodes.entry((scopes.0, space)).or_insert_with(make)
     }
 
@@ -228,90 +257,6 @@ impl<'a, 's> Lowering<'a, 's> {
         let result = lower(self);
         self.out.in_signature(before);
         result
-    }
-
-    pub fn open(&mut self, site: Site, kind: Kind) -> DefId {
-        let before = self.comments.partition_point(|it| it.span.end <= site.span.start);
-        let is_doc = |it: &&Comment| it.is_jsdoc() && it.attached_to == site.span.start;
-        let start = self.comments[..before].last().filter(is_doc).map(|it| it.span.start);
-        let span = start.unwrap_or(site.span.start)..site.span.end;
-        let id = self.out.open(site.name, kind, site.name_at, span);
-        let is_default = matches!(site.export, Export::Default | Export::Whole);
-        let alias = self.out.name(if is_default { "default" } else { "" });
-        let is_exported = site.export != Export::No
-            || self.frames.is_empty() && self.blocks.last().is_some_and(|it| it.exports_all);
-        let definition = self.out.definition(id);
-        definition.alias = alias;
-        definition.flags.set(Flags::LOCAL, kind != Kind::Test && !self.frames.is_empty());
-        definition.flags.set(Flags::PUBLIC, is_exported);
-        if !definition.flags.contains(Flags::LOCAL) {
-            self.units.push(Unit { id, span: site.span, locals: 0 });
-        }
-        let is_given_out = [site.export != Export::No, is_default];
-        self.in_signature(|this| this.flags(&is_given_out));
-        id
-    }
-
-    /// A member is as public as what holds it.
-    pub fn open_member(&mut self, site: Site, kind: Kind, holder: Holder) -> DefId {
-        let outer = self.out.current();
-        let public = self.out.definition(outer).flags & Flags::PUBLIC;
-        let (id, detail) = (self.open(site, kind), self.out.node(&holder));
-        self.out.definition(id).detail = detail;
-        if self.frames.is_empty() {
-            self.flag(id, public);
-        }
-        id
-    }
-
-    pub fn flag(&mut self, id: DefId, flags: Flags) {
-        self.out.definition(id).flags |= flags;
-    }
-
-    pub fn close(&mut self) {
-        let id = self.out.current();
-        self.units.pop_if(|unit| unit.id == id);
-        self.out.close();
-    }
-
-    /// For a part of a literal, whose code also counts as that of the definition around it.
-    pub fn close_as_part(&mut self) {
-        let id = self.out.current();
-        self.close();
-        let hash = self.out.definition(id).shape_hash;
-        self.wide_tag(hash);
-    }
-
-    /// Binds a symbol, and gives it out as `site` says.
-    pub fn declare(&mut self, scopes: Scopes, site: Site, declaration: Declaration) {
-        if declaration.def.is_some() {
-            self.named.entry(scopes).or_insert(declaration.def);
-        }
-        let node = self.node(Node::Declared(declaration));
-        self.out.bind(scopes.0, OWN, node);
-        if declaration.def.is_some() {
-            self.give_out(site.name, site.export, node);
-        }
-    }
-
-    pub fn give_out(&mut self, name: &str, export: Export, entry: NodeId) {
-        let Some(block) = self.blocks.last().copied() else { return };
-        let name = match export {
-            Export::No if !block.exports_all || !self.frames.is_empty() => return,
-            Export::No | Export::Named => name,
-            Export::Default => "default",
-            Export::Whole => WHOLE,
-        };
-        if block.exports == GLOBALS && export == Export::No {
-            self.out.announce(&global_key(name));
-        }
-        let is_commonjs = export == Export::Whole && block.exports == GLOBALS;
-        self.out.bind(if is_commonjs { EXPORTS } else { block.exports }, name, entry);
-    }
-
-    pub fn declare_member(&mut self, scope: u32, name: &str, declaration: Declaration) {
-        let node = self.node(Node::Declared(declaration));
-        self.out.bind(scope, name, node);
     }
 }
 

@@ -38,6 +38,10 @@ pub fn augmentation_key(name: &str) -> String {
     format!("script interface {name}")
 }
 
+pub fn export_key(name: &str) -> String {
+    format!("script export {name}")
+}
+
 pub fn module_key(name: &str) -> String {
     format!("script module {name}")
 }
@@ -54,6 +58,8 @@ pub mod space {
 pub struct Root {
     /// It has an `import` or an `export`, and its exports are all in plain sight.
     pub has_fixed_exports: bool,
+    /// Each of them is announced, by [`export_key`].
+    pub announces_exports: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -69,17 +75,24 @@ pub enum Node<'a> {
         scope: u32,
     },
 
+    /// An import that is used as a type has its `name`, as it may leave a built-in one in sight.
     Symbol {
         scope: u32,
         space: u8,
+        name: &'a str,
     },
     /// A name that no block declares. It may be in another part of a namespace around it.
     Free {
         name: &'a str,
         space: u8,
         within: Vec<u32>,
+        merged: NodeId,
     },
+    /// A type that a comment names and the file does not declare, which may be anything.
+    Documented(&'a str),
     Module(&'a str),
+    /// All the `declare module` blocks of this name.
+    Ambient(&'a str),
     Require(&'a str),
     /// The exports of this file.
     Exports,
@@ -100,6 +113,7 @@ pub enum Node<'a> {
     /// `null`, `undefined`, `void` or `never`.
     Nothing,
     Primitive,
+    External,
     Text(&'a str),
     Number(u32),
     Boolean(bool),

@@ -5,8 +5,8 @@ use oxc_ast::ast::*;
 use oxc_ast_visit::Visit;
 use oxc_span::GetSpan;
 
+use super::callable::Callable;
 use super::expressions::Wanted;
-use super::functions::Callable;
 use super::lowering::{Export, Lowering, NONE, Receiver, Site};
 use super::nodes::{Declaration, Node, OWN};
 use crate::facts::{Kind, NodeId, Role};
@@ -63,8 +63,16 @@ impl<'a> Lowering<'a, '_> {
             let scopes = self.scopes_of(name);
             self.untyped.insert(scopes);
         }
+        if let (Some(name), Some(value), true) = (name, &it.init, keyword.is_const()) {
+            self.name_condition(name, value);
+        }
         let outcome = if is_import { Outcome::Imports } else { Outcome::Definitions(kind, export) };
-        self.pattern(&it.id, declared.or(value).unwrap_or(self.nothing), Some(outcome));
+        let documented = self.documented_at(span.start).filter(|_| !is_import);
+        self.pattern(
+            &it.id,
+            declared.or(documented).or(value).unwrap_or(self.nothing),
+            Some(outcome),
+        );
         self.end();
     }
 
@@ -94,7 +102,7 @@ impl<'a> Lowering<'a, '_> {
             None if keyword.is_const() => Kind::Constant,
             None => Kind::Variable,
         };
-        let id = self.open(site, kind);
+        let (id, calls) = (self.open(site, kind), self.calls);
         self.named.entry(scopes).or_insert(Some(id));
         let declared = self.in_signature(|this| {
             this.keyword(keyword);
@@ -115,7 +123,12 @@ impl<'a> Lowering<'a, '_> {
         if declared.is_none() && value.is_none_or(|it| it == self.nothing) {
             self.untyped.insert(scopes);
         }
-        let value = declared.or(value).unwrap_or(self.nothing);
+        // First values are worked out in order, and a call may have effects.
+        if self.calls > calls && function.is_none() {
+            self.out.token(site.name);
+        }
+        let documented = self.documented_at(site.span.start).filter(|_| function.is_none());
+        let value = declared.or(documented).or(value).unwrap_or(self.nothing);
         self.declare(
             scopes,
             site,
@@ -236,7 +249,7 @@ pub fn key_name<'a>(key: &PropertyKey<'a>, is_computed: bool) -> Option<std::bor
     }
 }
 
-fn is_empty_object(it: &Expression) -> bool {
+pub fn is_empty_object(it: &Expression) -> bool {
     match it {
         Expression::ObjectExpression(it) => it.properties.is_empty(),
         Expression::CallExpression(it) => it.callee.is_specific_member_access("Object", "create"),
