@@ -14,6 +14,7 @@ const PACKAGES: &[&str] = &[
     crate::oracle::script::COMPILER,
     "@types/node@22.20.8",
     "@earendil-works/pi-coding-agent@1.11.0",
+    "@modelcontextprotocol/sdk@1.32.3",
     "@opencode-ai/plugin@1.19.6",
 ];
 
@@ -21,6 +22,7 @@ const GLUE: &[&str] = &[
     "crates/hosts/glue/pi.ts",
     "crates/hosts/glue/opencode.js",
     "crates/chart/src/bind/script/prelude.d.ts",
+    "xtask/glue/mcp_client.ts",
     "xtask/src/oracle/script.mjs",
 ];
 const TSC: &str = "--noEmit --strict --allowJs --checkJs --erasableSyntaxOnly --skipLibCheck \

@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use jackstay_syntax::facts::{DefId, Definition, Facts, hash_of, may_name};
 use jackstay_syntax::outline::{Dialect, Problem, outline};
 use jackstay_syntax::sections::{self, records};
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use crate::layout::{self, Announcement, Bytes, Draft, Place, Row, range};
+use crate::layout::{self, Announcement, Bytes, Draft, Key, Place, Row, range};
 
 /// A file's place in one chart, whose files are in order of their paths.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -57,17 +57,21 @@ impl Chart {
     /// Of these files alone, with nothing stored. Those of no known language are left out.
     pub fn of_sources<'s>(sources: impl IntoIterator<Item = (&'s str, &'s str)>) -> Self {
         let parse = |(path, text): (&'s str, &'s str)| {
-            Some((path, outline(Dialect::of(path.as_bytes())?, text.as_bytes())))
+            let mut key = Key::default();
+            key[..16].copy_from_slice(&xxh3_128(text.as_bytes()).to_le_bytes());
+            Some((path, key, outline(Dialect::of(path.as_bytes())?, text.as_bytes())))
         };
         let parsed: Vec<_> = sources.into_iter().filter_map(parse).collect();
         let unstored = Bytes::owned(&Vec::from_iter(
-            parsed.iter().flat_map(|(_, facts)| facts.iter().flatten().copied()),
+            parsed.iter().flat_map(|(.., facts)| facts.iter().flatten().copied()),
         ));
         let mut start = Place::UNSTORED;
-        let draft = |(path, facts): &(&'s str, Result<Vec<u8>, Problem>)| {
+        let draft = |(path, key, facts): &(&'s str, Key, Result<Vec<u8>, Problem>)| {
             let place = Place { start, length: facts.as_ref().map_or(0, |it| it.len() as u64) };
             start += place.length;
-            let draft = Draft { path, problem: facts.as_ref().err().cloned(), ..Draft::default() };
+            let (row, problem) =
+                (Row { key: *key, ..Row::default() }, facts.as_ref().err().cloned());
+            let draft = Draft { path, row, problem, ..Draft::default() };
             draft.with_facts(place, &Facts::new(&unstored[place.range()]))
         };
         let layout = Bytes::owned(&layout::write(0, parsed.iter().map(draft).collect()));
@@ -207,6 +211,21 @@ impl Chart {
     pub fn has_same_bytes(&self, file: FileId, other: &Self, theirs: FileId) -> bool {
         let key = |chart: &Self, file: FileId| chart.rows().get(file.0 as usize).map(|row| row.key);
         key(self, file) == key(other, theirs)
+    }
+
+    /// The files of each chart that the other does not have with the same bytes, in order.
+    pub fn files_unlike(&self, other: &Self) -> [Vec<FileId>; 2] {
+        let (mut ours, mut theirs) = (self.files().peekable(), other.files().peekable());
+        let mut found = [Vec::new(), Vec::new()];
+        while let Some((&a, &b)) = ours.peek().zip(theirs.peek()) {
+            let order = self.path(a).cmp(other.path(b));
+            let differs = order.is_ne() || !self.has_same_bytes(a, other, b);
+            found[0].extend(ours.next_if(|_| order.is_le()).filter(|_| differs));
+            found[1].extend(theirs.next_if(|_| order.is_ge()).filter(|_| differs));
+        }
+        found[0].extend(ours);
+        found[1].extend(theirs);
+        found
     }
 
     /// The same for the same code, wherever it is and however it is formatted.

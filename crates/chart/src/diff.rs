@@ -48,6 +48,8 @@ pub struct Difference {
 
 pub struct Diff {
     pub differences: Vec<Difference>,
+    /// Those of the older chart that differ, and those of the newer.
+    pub files: [Vec<FileId>; 2],
     /// The older self of each definition in the files that differ.
     pub older: FxHashMap<Def, Def>,
 }
@@ -56,24 +58,26 @@ pub struct Diff {
 struct Side<'c> {
     chart: &'c Chart,
     defs: Vec<Def>,
+    /// With those that lie outside their parent, as `A.prototype.b` does.
+    members: FxHashMap<Def, Vec<Def>>,
     partners: FxHashMap<Def, Def>,
 }
 
 impl<'c> Side<'c> {
-    fn of(chart: &'c Chart, other: &Chart) -> Self {
-        let is_same = |file: &FileId| {
-            other
-                .file_at(chart.path(*file))
-                .is_some_and(|it| chart.has_same_bytes(*file, other, it))
-        };
-        let files = chart
-            .files()
-            .filter(|file| !is_same(file) && chart.dialect(*file) != Dialect::Manifest);
-        let defs = files.flat_map(|file| {
+    fn of(chart: &'c Chart, files: &[FileId]) -> Self {
+        let files = files.iter().filter(|file| chart.dialect(**file) != Dialect::Manifest);
+        let defs = files.flat_map(|&file| {
             let named = chart.facts(file).ids().filter(|(_, it)| !it.flags.contains(Flags::LOCAL));
             named.map(move |(id, _)| Def { file, id })
         });
-        Self { chart, defs: defs.collect(), partners: FxHashMap::default() }
+        let (members, partners) = Default::default();
+        let mut side = Self { chart, defs: defs.collect(), members, partners };
+        for &def in &side.defs {
+            side.parent(def)
+                .into_iter()
+                .for_each(|it| side.members.entry(it).or_default().push(def));
+        }
+        side
     }
 
     fn get(&self, def: Def) -> Definition {
@@ -89,17 +93,20 @@ impl<'c> Side<'c> {
         (def.id != DefId::MODULE).then(|| Def { id: self.get(def).parent, ..def })
     }
 
-    fn members(&self, def: Def) -> Vec<Def> {
-        let members = self
-            .chart
-            .facts(def.file)
-            .members(def.id)
-            .filter(|(_, it)| !it.flags.contains(Flags::LOCAL));
-        members.map(|(id, _)| Def { id, ..def }).collect()
+    fn members(&self, def: Def) -> &[Def] {
+        self.members.get(&def).map_or(&[], Vec::as_slice)
     }
 
     fn member_names(&self, def: Def) -> Vec<&'c str> {
-        self.members(def).into_iter().map(|member| self.name(member).0).collect()
+        self.members(def).iter().map(|member| self.name(*member).0).collect()
+    }
+
+    /// A field has so little code that its place among its neighbours is part of its shape.
+    fn rank(&self, def: Def) -> Option<usize> {
+        let parent = self
+            .parent(def)
+            .filter(|_| matches!(self.get(def).kind(), Kind::Field | Kind::Variant))?;
+        self.members(parent).binary_search(&def).ok()
     }
 
     fn unmatched<K: Hash + Eq>(
@@ -131,7 +138,7 @@ impl<'c> Matching<'c> {
             self.old.partners.insert(old, new);
             self.new.partners.insert(new, old);
             let [olds, mut news] = [(&self.old, old), (&self.new, new)].map(|(side, def)| {
-                side.unmatched(&side.members(def), |it| {
+                side.unmatched(side.members(def), |it| {
                     Some((side.name(it), side.get(it).kind() == Kind::Impl))
                 })
             });
@@ -184,7 +191,7 @@ impl<'c> Matching<'c> {
         });
         for _ in 0..2 {
             self.pair_by(|side, def, is_old| {
-                Some((parent(side, def, is_old)?, side.get(def).shape_hash))
+                Some((parent(side, def, is_old)?, side.get(def).shape_hash, side.rank(def)))
             });
         }
         let is_top = |side: &Side, def| stands_alone(side, def) && !side.chart.is_member(def);
@@ -221,7 +228,8 @@ impl<'c> Matching<'c> {
 }
 
 pub fn diff(old: &Chart, new: &Chart) -> Diff {
-    let mut matching = Matching { old: Side::of(old, new), new: Side::of(new, old) };
+    let files = old.files_unlike(new);
+    let mut matching = Matching { old: Side::of(old, &files[0]), new: Side::of(new, &files[1]) };
     matching.match_all();
     let mut differences = Vec::new();
     for &def in &matching.new.defs {
@@ -243,5 +251,8 @@ pub fn diff(old: &Chart, new: &Chart) -> Diff {
         it.new.map(|def| new.path(def.file)).or(it.old.map(|def| old.path(def.file)))
     };
     differences.sort_by_key(place);
-    Diff { differences, older: matching.new.partners }
+    // A file that cannot be parsed has not thereby lost its definitions.
+    let is_blank = |path| new.file_at(path).is_some_and(|it| new.facts(it).definitions.is_empty());
+    differences.retain(|it| it.new.is_some() || !place(it).is_some_and(is_blank));
+    Diff { differences, files, older: matching.new.partners }
 }

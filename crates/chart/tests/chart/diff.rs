@@ -42,10 +42,16 @@ fn members_follow_their_class() {
 }
 
 #[test]
+fn a_member_outside_its_class_is_still_its_member() {
+    let old = "--- a.js\nfunction A() {}\nA.prototype.size = function () { return 1; };";
+    check(old, &old.replace('1', "2"), &["body a.A.size"]);
+}
+
+#[test]
 fn a_rename_that_could_be_either_is_not_claimed() {
     let [old, new] = ["ab", "cd"].map(|names| {
-        String::from_iter(names.chars().map(|name| format!("fn {name}() -> u8 {{ 1 }}\n")))
+        String::from_iter(names.chars().map(|name| format!("def {name}(): return 1\n")))
     });
-    let [old, new] = [old, new].map(|text| format!("--- m.rs\n{text}"));
-    check(&old, &new, &["added m::c", "added m::d", "removed m::a", "removed m::b"]);
+    let [old, new] = [old, new].map(|text| format!("--- m.py\n{text}"));
+    check(&old, &new, &["added m.c", "added m.d", "removed m.a", "removed m.b"]);
 }

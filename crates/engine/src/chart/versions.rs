@@ -27,20 +27,12 @@ pub struct DefinitionChange {
 
 fn compare(old: &Chart, new: &Chart) -> ChartDiff {
     let (mut before, mut after) = (Binder::new(old), Binder::new(new));
-    // A file that cannot be parsed has not thereby lost or gained its definitions.
-    let is_unparsed = |chart: &Chart, path: &str| {
-        chart.file_at(path).is_some_and(|file| chart.facts(file).definitions.is_empty())
-    };
     let changes = diff(old, new).differences.into_iter().map(|it| DefinitionChange {
         changes: it.changes,
         old: it.old.map(|def| before.locate(def)),
         new: it.new.map(|def| after.locate(def)),
     });
-    let is_real = |it: &DefinitionChange| match (&it.old, &it.new) {
-        (Some(gone), None) => !is_unparsed(new, &gone.path),
-        _ => true,
-    };
-    let changes = changes.filter(is_real).collect();
+    let changes = changes.collect();
     ChartDiff {
         from: old.snapshot(),
         to: new.snapshot(),

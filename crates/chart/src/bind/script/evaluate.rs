@@ -147,7 +147,7 @@ impl<'c> Script<'c> {
         let (mut all, mut assigned) = (Vec::new(), Vec::new());
         for (position, Part { file, def, declaration }) in parts.iter().enumerate() {
             let is_module = declaration.is_fallback && declaration.value == NodeId::NONE;
-            if !is_module && !(declaration.is_fallback && has_others) {
+            if !(is_module || declaration.is_fallback && has_others) {
                 let value = self.evaluate_in(At { file: *file, node: declaration.value }, env);
                 let is_assigned = position > 0 && def.is_none();
                 if is_assigned {

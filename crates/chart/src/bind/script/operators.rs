@@ -216,7 +216,7 @@ impl<'c> Script<'c> {
             let kept = outer
                 .iter()
                 .copied()
-                .filter(|it| !(is_bare && it.0 == written) && !unknowns.contains(&it.0));
+                .filter(|it| !(unknowns.contains(&it.0) || is_bare && it.0 == written));
             let mut pairs = Vec::from_iter(kept.chain(is_bare.then_some((written, subject))));
             let env = this.types.env(pairs.iter().copied());
             let pattern = this.evaluate_in(check.to(pattern), env);

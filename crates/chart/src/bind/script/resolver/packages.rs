@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use gix_glob::wildmatch::Mode;
 use jackstay_syntax::outline::Dialect;
+use saphyr_parser::{Event, Parser};
 use serde_json::Value;
 
 use super::{Module, Resolver, best_match, folder_of, join, upwards};
@@ -163,15 +164,12 @@ impl<'c> Resolver<'c> {
     }
 }
 
-/// The list under `packages:`, whether it is written in lines or in brackets.
+/// The list under `packages:`.
 fn pnpm_packages(text: &str) -> Vec<String> {
-    let mut lines = text.lines().map(|line| line.split('#').next().unwrap_or_default());
-    let first = lines.find_map(|line| line.strip_prefix("packages:"));
-    let rest = lines.take_while(|line| !line.starts_with(char::is_alphabetic));
-    let items = first.into_iter().chain(rest).flat_map(|line| line.split(','));
-    let bare =
-        items.map(|it| it.trim().trim_start_matches("- ").trim_matches([' ', '[', ']', '"', '\'']));
-    bare.filter(|it| !it.is_empty()).map(str::to_owned).collect()
+    let events = Parser::new_from_str(text).map_while(Result::ok).map(|(event, _)| event);
+    let list = events.skip_while(|it| !matches!(it, Event::Scalar(key, ..) if key == "packages"));
+    let item = |it| if let Event::Scalar(text, ..) = it { Some(text.into_owned()) } else { None };
+    list.skip(2).map_while(item).collect()
 }
 
 fn is_member(top: &str, patterns: &[String], folder: &str) -> bool {
