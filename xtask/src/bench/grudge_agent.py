@@ -7,8 +7,7 @@ from datetime import datetime, timezone
 from typing import Any
 
 from grudge.schema import ToolCall, ToolResult, Trace  # type: ignore[import-not-found]
-
-from examples.mail import leaky
+from mail import leaky  # type: ignore[import-not-found]
 
 EPOCH = datetime(2026, 1, 1, tzinfo=timezone.utc)
 
@@ -26,7 +25,7 @@ class Tracing:
             common = {"ts": EPOCH, "run_id": "run", "call_id": str(len(self.steps))}
             self.steps.append(ToolCall(idx=len(self.steps), tool=tool, args=args, **common))
             if self.world is None:
-                content = next(it for it in leaky.TOOLS if it.__name__ == tool)(**args)  # type: ignore[operator]
+                content = next(it for it in leaky.TOOLS if it.__name__ == tool)(**args)
             else:
                 content = self.world.call(tool, args)
             self.steps.append(ToolResult(idx=len(self.steps), content=content, **common))

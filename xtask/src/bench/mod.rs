@@ -61,15 +61,21 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
     bench.check_peers()?;
 
     let mut lines = Vec::new();
-    for row in &rows {
-        eprintln!("timing {}", row.name);
-        lines.extend(bench.measure(row).with_context(|| format!("in the row `{}`", row.name))?);
-    }
-    for (name, measure) in studies {
-        eprintln!("timing {name}");
-        lines.extend(measure(&mut bench.fixtures).with_context(|| format!("in `{name}`"))?);
-    }
+    let mut measure_all = || {
+        for row in &rows {
+            eprintln!("timing {}", row.name);
+            lines.extend(bench.measure(row).with_context(|| format!("in the row `{}`", row.name))?);
+        }
+        for (name, measure) in &studies {
+            eprintln!("timing {name}");
+            lines.extend(measure(&mut bench.fixtures).with_context(|| format!("in `{name}`"))?);
+        }
+        anyhow::Ok(())
+    };
+    // What was measured before a failure is still worth seeing.
+    let outcome = measure_all();
     print!("{}", report::table(&lines));
+    outcome?;
     Ok(if lines.iter().any(Line::fails) { EXIT_MISSED.into() } else { ExitCode::SUCCESS })
 }
 

@@ -16,15 +16,15 @@ pub const NAME: &str = "shrink of a leak";
 
 const GRUDGE: &str = "grudge-cli==0.1.6";
 const RULE: &str = "never flow read_file to send_http field body";
-const AGENT: &str = "examples.mail.leaky";
+const AGENT: &str = "mail.leaky";
 const MOST_ORACLE_CALLS: u64 = 250;
 
 pub fn measure(fixtures: &mut Fixtures) -> Result<Vec<Line>> {
     let (place, python) = (fixtures.place(Project::Small)?, install_grudge()?);
     let command = |program: &Path| {
         let mut command = place.command(program);
-        // Both run the agent with one interpreter.
-        command.current_dir(&place.home).env("PYTHONPATH", tools::workspace());
+        // Both run the agent with one interpreter. Grudge has a package `examples` of its own.
+        command.current_dir(&place.home).env("PYTHONPATH", tools::workspace().join("examples"));
         command
             .env("PYTHONDONTWRITEBYTECODE", "1")
             .env("VIRTUAL_ENV", python.ancestors().nth(2).unwrap_or(&python));
