@@ -152,6 +152,12 @@ impl Chart {
         naming.map(|(file, _)| file)
     }
 
+    /// False only if the file neither defines nor refers to `name`.
+    pub fn may_name(&self, file: FileId, name: &str) -> bool {
+        let row = self.rows().get(file.0 as usize);
+        row.is_some_and(|row| may_name(&self.section::<u64>(3)[range(row.filter)], hash_of(name)))
+    }
+
     pub fn definitions_named(&self, name: &str) -> Vec<Def> {
         let in_file = |file: FileId| {
             let facts = self.facts(file);

@@ -4,7 +4,10 @@ use jackstay_worktree::{BlobId, Commit, Repo};
 use rustc_hash::FxHashMap;
 
 use crate::names::path_in_file;
-use crate::{Change, Chart, Def, Store, StoreError, diff};
+use crate::{Binder, Change, Chart, Def, Store, StoreError, diff};
+
+/// How far back a name is looked for.
+const MOST_FOLLOWED: usize = 5000;
 
 /// A definition by what stays the same from one chart to the next: its file, and its names there.
 pub type Address = (String, Vec<String>);
@@ -23,22 +26,32 @@ impl Chart {
         (self.path(def.file).to_owned(), path_in_file(&self.facts(def.file), def.id))
     }
 
-    /// Of overloads and the like, the last, which has the code.
-    fn at_address(&self, (path, names): &Address) -> Option<Def> {
-        let file = self.file_at(path)?;
-        let facts = self.facts(file);
-        let id = facts
-            .ids()
-            .map(|(id, _)| id)
-            .filter(|id| path_in_file(&facts, *id) == *names)
-            .last()?;
-        Some(Def { file, id })
+    /// As `FILE:NAME`, which no definition elsewhere can make ambiguous.
+    pub fn place_name(&self, def: Def) -> String {
+        spelled(&self.address(def))
     }
+
+    /// There are several for overloads and the like. The last has the code.
+    pub fn all_at<'a>(&'a self, (path, names): &'a Address) -> impl Iterator<Item = Def> + 'a {
+        self.file_at(path).into_iter().flat_map(move |file| {
+            let facts = self.facts(file);
+            let ids = facts.ids().filter(move |(id, it)| {
+                names.last().is_none_or(|last| last.starts_with(facts.text(it.name)))
+                    && path_in_file(&facts, *id) == *names
+            });
+            ids.map(move |(id, _)| Def { file, id })
+        })
+    }
+}
+
+/// As `FILE:NAME`.
+pub fn spelled((path, names): &Address) -> String {
+    if names.is_empty() { path.clone() } else { format!("{path}:{}", names.join(".")) }
 }
 
 /// What happened to the definition at `address` in `new`, and where it is in `old`.
 fn step_back(old: &Chart, new: &Chart, address: &Address) -> (Vec<Change>, Option<Address>) {
-    let Some(def) = new.at_address(address) else { return (Vec::new(), Some(address.clone())) };
+    let Some(def) = new.all_at(address).last() else { return (Vec::new(), Some(address.clone())) };
     let found = diff(old, new);
     let own = found.differences.iter().find(|it| it.new == Some(def));
     let mut changes = own.map(|it| it.changes.clone()).unwrap_or_default();
@@ -115,6 +128,41 @@ impl Store<'_> {
             address = note(Some(commit), step, now);
         }
         Ok(events)
+    }
+
+    /// Where the definition that was once called `name`, as `FILE:NAME`, has come to be by `commit`.
+    pub fn follow(
+        &self,
+        repo: &Repo,
+        name: &str,
+        commit: &str,
+    ) -> Result<Option<Address>, StoreError> {
+        let path = name.split(':').next().unwrap_or_default();
+        let parent = |commit: &Commit| repo.commit_named(commit.parents.first()?);
+        let (mut later, mut seen, mut address) = (Vec::new(), None, None);
+        for commit in std::iter::successors(repo.commit_named(commit), parent).take(MOST_FOLLOWED) {
+            let blob = repo.blob_at(&commit.id, path.as_ref());
+            if let Some(blob) = blob.filter(|_| std::mem::replace(&mut seen, blob) != blob) {
+                let chart = self.blobs(repo, &[(path.to_owned(), blob)])?;
+                address =
+                    Binder::new(&chart).resolve(name, "").ok().map(|defs| chart.address(defs[0]));
+            }
+            if address.is_some() {
+                break;
+            }
+            later.push(commit);
+        }
+        while let Some((commit, now)) = later.pop().zip(address.clone()) {
+            let blob_in = |commit: &String| repo.blob_at(commit, now.0.as_ref());
+            if commit.parents.first().and_then(blob_in) != blob_in(&commit.id) {
+                let [old, new] = self.changed_by(repo, &commit)?;
+                let was = old.all_at(&now).last();
+                let found =
+                    diff(&old, &new).older.into_iter().find(|(_, older)| Some(*older) == was);
+                address = found.map(|(def, _)| new.address(def));
+            }
+        }
+        Ok(address)
     }
 
     /// In how many of the last `commits` each definition of `HEAD` was changed, and how many there were.

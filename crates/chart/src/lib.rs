@@ -25,7 +25,7 @@ pub use bind::{Binder, Binding, Cause, Edge, Grade};
 pub use census::{Counts, Demand};
 pub use chart::{Chart, Def, FileId};
 pub use diff::{Change, Diff, Difference, diff};
-pub use history::{Address, Event};
+pub use history::{Address, Event, spelled};
 pub use jackstay_syntax::facts;
 pub use jackstay_syntax::outline::{Dialect, Problem};
 pub use place::Located;

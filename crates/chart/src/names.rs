@@ -25,6 +25,16 @@ pub(crate) fn path_in_file(facts: &Facts, id: DefId) -> Vec<String> {
 }
 
 impl Binder<'_> {
+    /// A name that resolves to `def` and to nothing else.
+    pub fn unique_name(&mut self, def: Def) -> String {
+        let name = self.qualified_name(def);
+        if self.resolve(&name, "").is_ok_and(|all| all.contains(&def)) {
+            name
+        } else {
+            self.chart.place_name(def)
+        }
+    }
+
     pub fn qualified_name(&mut self, def: Def) -> String {
         let separator = if self.chart.dialect(def.file) == Dialect::Rust { "::" } else { "." };
         let inside = path_in_file(&self.chart.facts(def.file), def.id);

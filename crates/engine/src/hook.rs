@@ -24,6 +24,9 @@ const JOURNAL_PATIENCE: Duration = Duration::from_secs(2);
 /// With the watchdog's time, this is still inside the shortest time that a host gives us.
 const CHECKPOINT_PATIENCE: Duration = Duration::from_secs(6);
 
+/// A check of the code that takes longer than this is given up.
+const CHECK_PATIENCE: Duration = Duration::from_secs(2);
+
 const NOT_AN_OBJECT: &str = "Jackstay did not check this call: its hook was given no JSON object.";
 const CHECKPOINT_STUCK: &str =
     "Jackstay could not save the files in time, so this call cannot be undone.";
@@ -67,7 +70,8 @@ pub fn hook(
     });
     let mut first = worker.next(WATCHDOG);
     if let Ok(Progress::Witnessed(mut answer)) = first {
-        if let Ok(Progress::Witnessed(later)) = worker.next(WATCHDOG) {
+        for patience in [WATCHDOG, CHECK_PATIENCE] {
+            let Ok(Progress::Witnessed(later)) = worker.next(patience) else { break };
             answer = later;
         }
         return answer;
@@ -138,10 +142,18 @@ fn serve(
             Request::Unreadable { event, cause } => (event, Some(cause)),
             _ if in_replay => return finish(Ruling::default()),
             Request::Decision { code, choice } => return finish(decide(&env, &code, choice)),
-            Request::Start(it, way) => return watch(report, || witness::start(it, way, env)),
-            Request::End(it, way) => return watch(report, || witness::end(it, way, env)),
-            Request::Prompt(it, way) => return watch(report, || witness::prompt(it, way, env)),
-            Request::Result(it, way) => return watch(report, || witness::result(it, way, env)),
+            Request::Start(it, way) => {
+                return watch(report, |interim| witness::start(it, way, env, interim));
+            }
+            Request::End(it, way) => {
+                return watch(report, |interim| witness::end(it, way, env, interim));
+            }
+            Request::Prompt(it, way) => {
+                return watch(report, |interim| witness::prompt(it, way, env, interim));
+            }
+            Request::Result(it, way) => {
+                return watch(report, |interim| witness::result(it, way, env, interim));
+            }
             Request::OtherEvent => {
                 return finish(Ruling::default());
             }
@@ -194,10 +206,12 @@ fn serve(
     case.conclude(&assessment, report);
 }
 
-/// Silence is reported first, so that it is the answer if `work` fails.
-fn watch(report: &dyn Fn(Progress), work: impl FnOnce() -> Answer) {
+/// Silence is reported first, so that it is the answer if `work` fails. What that gives replaces its
+/// interim answer.
+fn watch(report: &dyn Fn(Progress), work: impl FnOnce(witness::Interim) -> Option<Answer>) {
     report(Progress::Witnessed(Answer::default()));
-    report(Progress::Witnessed(work()));
+    let last = work(&|answer| report(Progress::Witnessed(answer)));
+    report(last.map_or(Progress::Recorded(None), Progress::Witnessed));
 }
 
 /// At most one byte more than the limit, which is how decoding can tell. After a read error what

@@ -9,6 +9,7 @@
 mod assess;
 mod backtest;
 mod chart;
+mod check;
 mod checkpoints;
 mod confinement;
 mod doctor;
@@ -35,6 +36,7 @@ mod worker;
 pub use assess::{Assessment, Trial, assess, describe_site, try_command};
 pub use backtest::{Backtest, BacktestError, Doubt, Retrial, RuleCount, backtest};
 pub use chart::*;
+pub use check::*;
 pub use checkpoints::{
     CheckpointError, FileDiff, FileStep, Fork, ForkRequest, PastRestore, Plan, RestoreRequest,
     Restored, Restoring, Saved, Treatment, apply_restore, checkpoint_diff, checkpoints, fork,
@@ -42,7 +44,7 @@ pub use checkpoints::{
 };
 pub use doctor::{Diagnosis, HostHealth, doctor};
 pub use explain::{Explained, explain, rules};
-pub use glossary::{GLOSSARY, Term};
+pub use glossary::{GLOSSARY, Term, term_for};
 pub use history::{
     Authorship, BlameRequest, Filter, Follower, ForgetRequest, Forgotten, HistoryError, Report,
     RuleTally, ShowRequest, Source, StepDetail, StepKind, StepSummary, agent_name, blame, forget,
@@ -51,9 +53,10 @@ pub use history::{
 pub use hook::hook;
 pub use import::{ImportError, ImportReport, ImportState, ImportedAgent, import};
 pub use jackstay_chart::{Change as ChartChange, Located, Relation, Shown, StoreError};
-pub use jackstay_hosts::{Answer, HOSTS, Heard, Host, INSTALLERS, Installer, Scope};
+pub use jackstay_hosts::{Answer, HOSTS, Heard, Host, INSTALLERS, Installer, Scope, context_in};
 pub use jackstay_journal::{Activity, Counts, FindError};
 pub use jackstay_replay::{AgentError, Limits};
+pub use jackstay_review::{Finding as CheckFinding, FindingKind, Level as FindingLevel};
 pub use jackstay_rules::policy::{self, set_trust};
 pub use jackstay_rules::scars::{RuleError, ScarMode, ScarTest, Status as ScarStatus};
 pub use jackstay_rules::{Approval, Rule};

@@ -1,4 +1,4 @@
-//! The hooks of every moment but a call. They record and tell, and never stop anything.
+//! The hooks of every moment but a call. They record and tell, and stop no call.
 
 use std::path::PathBuf;
 
@@ -10,25 +10,37 @@ use jackstay_rules::policy::Mode;
 use jackstay_worktree::{Environment, Site};
 
 use crate::assess::locate;
+use crate::check::live;
 use crate::checkpoints::after_call;
 use crate::echoes::is_echo;
 use crate::hook::store_warning;
 use crate::notices::{self, Reader};
-use crate::{host_named, scars};
+use crate::{host_named, pause, scars};
 
-pub(crate) fn start(mut start: SessionStart, channel: Channel, env: Environment) -> Answer {
-    let Some((site, policy)) = arrive(&mut start.cwd, start.start_dir.as_ref(), env) else {
-        return Answer::default();
-    };
+/// Takes the answer as it stands before work that may be cut short.
+pub(crate) type Interim<'a> = &'a dyn Fn(Answer);
+
+pub(crate) fn start(
+    mut start: SessionStart,
+    channel: Channel,
+    env: Environment,
+    interim: Interim,
+) -> Option<Answer> {
+    let (site, policy) = arrive(&mut start.cwd, start.start_dir.as_ref(), env)?;
     let briefing = scars::briefing(&site, &policy)
         .filter(|text| !is_echo(&site, &start.agent, &start.source, text));
-    tell(&site, &start.agent, channel, Vec::from_iter(briefing), None)
+    interim(tell(&site, &start.agent, channel, Vec::from_iter(briefing), None));
+    live::prepare(&site, &policy);
+    None
 }
 
-pub(crate) fn prompt(mut prompt: Prompt, channel: Channel, env: Environment) -> Answer {
-    let Some((site, policy)) = arrive(&mut prompt.cwd, prompt.start_dir.as_ref(), env) else {
-        return Answer::default();
-    };
+pub(crate) fn prompt(
+    mut prompt: Prompt,
+    channel: Channel,
+    env: Environment,
+    interim: Interim,
+) -> Option<Answer> {
+    let (site, policy) = arrive(&mut prompt.cwd, prompt.start_dir.as_ref(), env)?;
     let agent = &prompt.agent;
     let trouble = record(&policy, || Journal::of(agent, &site).record_prompt(&prompt));
     let mut texts = Vec::new();
@@ -40,26 +52,57 @@ pub(crate) fn prompt(mut prompt: Prompt, channel: Channel, env: Environment) -> 
     }
     let nudge = scars::nudge(&site, &policy, &prompt);
     texts.extend(nudge.filter(|text| !is_echo(&site, agent, &prompt.text, text)));
-    tell(&site, agent, channel, texts, trouble)
+    interim(tell(&site, agent, channel, texts, trouble));
+    // With no checkpoints, only this keeps the user's own edits from being put down to the agent.
+    if !policy.features.checkpoints {
+        live::prepare(&site, &policy);
+    }
+    None
 }
 
-pub(crate) fn result(mut result: CallResult, channel: Channel, env: Environment) -> Answer {
+pub(crate) fn result(
+    mut result: CallResult,
+    channel: Channel,
+    env: Environment,
+    interim: Interim,
+) -> Option<Answer> {
     let event = &mut result.event;
-    let Some((site, policy)) = arrive(&mut event.cwd, event.start_dir.as_ref(), env) else {
-        return Answer::default();
-    };
+    let (site, policy) = arrive(&mut event.cwd, event.start_dir.as_ref(), env)?;
     let Event { agent, .. } = &result.event;
     let trouble = record(&policy, || Journal::of(agent, &site).record_result(&result));
-    after_call(&site, &policy, &result.event);
+    let finished = after_call(&site, &policy, &result.event);
     scars::learn_result(&site, &policy, &result);
-    let texts = notices::take(&site, &[Reader::NextChance(agent), Reader::Result(&result.event)]);
-    tell(&site, agent, channel, texts, trouble)
+    let mut texts =
+        notices::take(&site, &[Reader::NextChance(agent), Reader::Result(&result.event)]);
+    interim(tell(&site, agent, channel, texts.clone(), trouble.clone()));
+    if channel.timing() == Timing::Later {
+        texts.clear();
+    }
+    let broken = live::after_call(&site, &policy, &result.event, finished)?;
+    let cause = result.event.call.id.as_deref().unwrap_or_default();
+    texts.push(Some(broken).filter(|text| !is_echo(&site, agent, cause, text))?);
+    Some(tell(&site, agent, channel, texts, trouble))
 }
 
-pub(crate) fn end(mut end: TurnEnd, channel: Channel, env: Environment) -> Answer {
-    let site = arrive(&mut end.cwd, end.start_dir.as_ref(), env);
-    let summary = site.and_then(|(site, _)| scars::turn_summary(&site, &end.agent));
-    channel.answer(None, summary.as_deref())
+pub(crate) fn end(
+    mut end: TurnEnd,
+    channel: Channel,
+    env: Environment,
+    interim: Interim,
+) -> Option<Answer> {
+    let (site, policy) = arrive(&mut end.cwd, end.start_dir.as_ref(), env)?;
+    let summary = scars::turn_summary(&site, &end.agent);
+    interim(channel.answer(None, summary.as_deref()));
+    let may_send_back =
+        !end.was_sent_back && policy.mode == Mode::Enforce && pause::current(&site).is_none();
+    let left = live::at_turn_end(&site, &policy, &end.agent, may_send_back);
+    let lines = Vec::from_iter(
+        summary.into_iter().chain(left.line.filter(|it| !is_echo(&site, &end.agent, "", it))),
+    );
+    Some(channel.answer(
+        left.errand.as_deref(),
+        Some(lines.join(". ")).filter(|it| !it.is_empty()).as_deref(),
+    ))
 }
 
 /// Sees that the model gets the warning about a call that runs, and gets it once. Gives the ruling

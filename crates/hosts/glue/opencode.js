@@ -53,6 +53,7 @@ async function submit(binary, payload, ...event) {
 export const Jackstay = async ({ client, directory }) => {
   /** @type {Promise<unknown>} */
   let lastFailure = Promise.resolve();
+  const failed = new Set();
 
   /** @param {Answer} answer */
   function warn({ systemMessage }) {
@@ -86,6 +87,15 @@ export const Jackstay = async ({ client, directory }) => {
     return running.delete(key) ? witness("result", { ...call, ...ending }) : undefined;
   }
 
+  /**
+   * A run that the user or an error has ended is not started again.
+   * @param {string} id
+   */
+  async function end(id) {
+    const text = await witness("end", { session_id: id, cwd: directory, stop_hook_active: failed.delete(id) });
+    if (text) await client.session.promptAsync({ path: { id }, body: { parts: [{ type: "text", text, synthetic: true }] } });
+  }
+
   return {
     "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
       const binary = findBinary();
@@ -111,7 +121,8 @@ export const Jackstay = async ({ client, directory }) => {
 
     // A tool that throws gets no `tool.execute.after`, and the host does not wait for this handler.
     event: async ({ event }) => {
-      if (event.type === "session.idle") await witness("end", { session_id: event.properties.sessionID, cwd: directory });
+      if (event.type === "session.error") failed.add(event.properties.sessionID);
+      if (event.type === "session.idle") await end(event.properties.sessionID);
       if (event.type !== "message.part.updated") return;
       const { part } = event.properties;
       if (part.type !== "tool" || part.state.status !== "error") return;

@@ -158,8 +158,12 @@ export default function jackstay(pi: ExtensionAPI) {
     const context = await witness("start", { source: "compact" }, ctx);
     if (context) pi.sendMessage(aside(context), { triggerTurn: false });
   });
-  pi.on("agent_settled", async (_event, ctx) => {
-    await witness("end", {}, ctx);
+  pi.on("agent_end", async ({ messages }, ctx) => {
+    // A run that the user or an error has ended is not started again.
+    const last = messages.at(-1);
+    const isCutShort = last?.role !== "assistant" || last.stopReason !== "stop";
+    const errand = await witness("end", { stop_hook_active: isCutShort }, ctx);
+    if (errand) pi.sendMessage(aside(errand), { deliverAs: "followUp", triggerTurn: true });
   });
   pi.on("before_agent_start", async (event, ctx) => {
     const context = "prompt" in event && (await witness("prompt", { prompt: event.prompt }, ctx));

@@ -1,4 +1,4 @@
-//! The way back from a hook that stops nothing: a text for the model, and a line for the user.
+//! The way back from a hook that stops no call: a text for the model, and a line for the user.
 
 use jackstay_model::text::shorten;
 use serde_json::{Value, json};
@@ -32,6 +32,8 @@ pub(crate) enum ToModel {
     Nested(&'static str),
     /// Under this key.
     Flat(&'static str),
+    /// As the reason why the turn may not end.
+    Block,
     Later,
     Never,
 }
@@ -64,6 +66,7 @@ impl ToModel {
                 "hookSpecificOutput": { "hookEventName": event, "additionalContext": text }
             })),
             Self::Flat(key) => Some(json!({ key: text })),
+            Self::Block => Some(json!({ "decision": "block", "reason": text })),
             Self::Later | Self::Never => None,
         }
     }
@@ -88,17 +91,28 @@ impl ToUser {
     }
 }
 
+/// The text for the model in what a hook has printed after a call, in any host's shape.
+pub fn context_in(stdout: &str) -> Option<String> {
+    let answer: Value = serde_json::from_str(stdout.lines().last()?).ok()?;
+    let places = [
+        &answer["hookSpecificOutput"]["additionalContext"],
+        &answer["additionalContext"],
+        &answer["additional_context"],
+    ];
+    places.into_iter().find_map(Value::as_str).map(str::to_owned)
+}
+
 impl Channel {
     pub fn timing(&self) -> Timing {
         match self.model {
-            ToModel::Nested(_) | ToModel::Flat(_) => Timing::Now,
+            ToModel::Nested(_) | ToModel::Flat(_) | ToModel::Block => Timing::Now,
             ToModel::Later => Timing::Later,
             ToModel::Never => Timing::Never,
         }
     }
 
-    /// It decides nothing, and is silence when there is nothing to say. `for_model` is left out
-    /// unless the timing is [`Timing::Now`].
+    /// It is silence when there is nothing to say. `for_model` is left out unless the timing is
+    /// [`Timing::Now`], and at the end of a turn it sends the agent back to work.
     pub fn answer(&self, for_model: Option<&str>, for_user: Option<&str>) -> Answer {
         self.user.answer(for_model.and_then(|text| self.model.fields(text)), for_user.map(sentence))
     }

@@ -65,6 +65,7 @@ const CALLER: Caller = Caller {
         true => ToModel::Nested(AFTER_FAILURE),
         false => borrowed_context(occasion),
     },
+    sends_back: ToModel::Block,
     to_user: ToUser::SystemMessage,
 };
 

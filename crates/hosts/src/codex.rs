@@ -27,6 +27,7 @@ const CALLER: Caller = Caller {
     keeps_id: true,
     has_failed,
     to_model: borrowed_context,
+    sends_back: ToModel::Block,
     to_user: ToUser::SystemMessage,
 };
 

@@ -51,6 +51,7 @@ pub(crate) const CALLER: Caller = Caller {
     keeps_id: false,
     has_failed,
     to_model: |_| ToModel::FLAT,
+    sends_back: ToModel::Block,
     to_user: ToUser::Progress,
 };
 

@@ -53,6 +53,7 @@ pub(crate) const CALLER: Caller = Caller {
         true => ToModel::Later,
         false => ToModel::Flat("additional_context"),
     },
+    sends_back: ToModel::Flat("followup_message"),
     to_user: ToUser::Stderr,
 };
 

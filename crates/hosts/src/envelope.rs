@@ -30,6 +30,8 @@ pub(crate) struct Caller {
     pub(crate) has_failed: fn(&Ending) -> Option<bool>,
     /// Not asked about a call, nor about the end of a turn.
     pub(crate) to_model: fn(&Occasion) -> ToModel,
+    /// How a text at the end of a turn starts another.
+    pub(crate) sends_back: ToModel,
     pub(crate) to_user: ToUser,
 }
 
@@ -139,8 +141,8 @@ impl Caller {
 
     fn channel(&self, moment: Moment, delivery: &Delivery) -> Channel {
         let model = match moment {
-            // A text for the model at the end of a turn would start another.
-            Moment::Call | Moment::End => ToModel::Never,
+            Moment::Call => ToModel::Never,
+            Moment::End => self.sends_back,
             _ => (self.to_model)(&Occasion {
                 moment,
                 is_error: moment == Moment::Result && delivery.has(ending::ERROR),

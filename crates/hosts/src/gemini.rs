@@ -69,6 +69,7 @@ const CALLER: Caller = Caller {
         Some("clear") => ToModel::Later,
         _ => EVENTS.nested(occasion.moment),
     },
+    sends_back: ToModel::Block,
     to_user: ToUser::SystemMessage,
 };
 

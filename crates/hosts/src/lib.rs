@@ -29,7 +29,7 @@ mod tools;
 mod transcripts;
 mod windsurf;
 
-pub use channel::{Channel, Timing};
+pub use channel::{Channel, Timing, context_in};
 pub use codex::traits_of;
 pub use commands::{HostCommand, host_command};
 pub use envelope::imitate_session;

@@ -46,6 +46,7 @@ const CALLER: Caller = Caller {
     has_failed: |ending| ending.lacks_success(),
     // A plugin hears of an error only once the model has been given it.
     to_model: |occasion| if occasion.is_error { ToModel::Later } else { ToModel::FLAT },
+    sends_back: ToModel::FLAT,
     to_user: ToUser::SystemMessage,
 };
 

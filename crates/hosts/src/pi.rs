@@ -54,6 +54,7 @@ const CALLER: Caller = Caller {
     keeps_id: true,
     has_failed: |ending| ending.lacks_success(),
     to_model: |_| ToModel::FLAT,
+    sends_back: ToModel::FLAT,
     to_user: ToUser::SystemMessage,
 };
 

@@ -51,6 +51,7 @@ pub(crate) const DEVIN: Caller = Caller {
     keeps_id: true,
     has_failed: |ending| ending.lacks_success(),
     to_model: claude_code::borrowed_context,
+    sends_back: ToModel::Block,
     to_user: ToUser::Stderr,
 };
 
@@ -59,6 +60,7 @@ const CASCADE: Caller = Caller {
     start_variable: Some("PWD"),
     fill: fill_cascade,
     to_model: |_| ToModel::Never,
+    sends_back: ToModel::Never,
     ..DEVIN
 };
 

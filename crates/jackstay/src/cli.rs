@@ -7,8 +7,8 @@ use clap::{Parser, Subcommand};
 use jackstay_engine::Environment;
 
 use crate::commands::{
-    approve, blame, chart, checkpoint, doctor, explain, forget, fork, hook, import, log, pause,
-    policy, report, restore, scar, setup, show, status, trial, uninstall, verify,
+    approve, blame, chart, check, checkpoint, doctor, explain, forget, fork, hook, import, log,
+    pause, policy, report, restore, scar, setup, show, status, trial, uninstall, verify,
 };
 use crate::demo;
 use crate::terminal::{Options, Terminal};
@@ -132,6 +132,22 @@ enum Command {
     /// Survey, compare and edit the code by its definitions
     #[command(subcommand)]
     Chart(chart::Command),
+    /// Say what a change broke, and hold it to its claims
+    #[command(after_help = check::HELP)]
+    Check(check::Arguments),
+    /// Promise what some work will change, and hold it to that
+    #[command(subcommand)]
+    Plan(check::plan::Command),
+    /// Declare that two definitions or files have to change together
+    #[command(
+        after_help = "Example:\n  jackstay covenant wire::Order client.py:Order --via 'the JSON on the socket'"
+    )]
+    Covenant(check::covenant::Arguments),
+    /// Find work in other worktrees, or on a branch, that does not go with this one's
+    #[command(
+        after_help = "Examples:\n  jackstay interfere\n  jackstay interfere main\n\nExits with 3 on a finding."
+    )]
+    Interfere(check::interfere::Arguments),
     /// Explain a rule or a term, or list the rules
     #[command(after_help = "Examples:\n  jackstay explain lost-work\n  jackstay explain body hash")]
     Explain(explain::Arguments),
@@ -172,6 +188,10 @@ pub fn run(env: &Environment) -> ExitCode {
         Command::Scope(arguments) => chart::scope::run(arguments, &terminal, env),
         Command::Uses(arguments) => chart::uses::run(arguments, &terminal, env),
         Command::Chart(command) => chart::run(command, &terminal, env),
+        Command::Check(arguments) => check::run(arguments, &terminal, env),
+        Command::Plan(command) => check::plan::run(command, &terminal, env),
+        Command::Covenant(arguments) => check::covenant::run(arguments, &terminal, env),
+        Command::Interfere(arguments) => check::interfere::run(arguments, &terminal, env),
         Command::Import(arguments) => import::run(&arguments, &terminal, env),
         Command::Undo(arguments) => restore::undo(arguments, &terminal, env),
         Command::Rewind(arguments) => restore::rewind(arguments, &terminal, env),
@@ -203,15 +223,22 @@ mod tests {
         "chart resolve",
         "chart survey",
         "chart watch",
+        "check",
         "checkpoint diff",
         "checkpoint list",
         "checkpoint save",
+        "covenant",
         "demo",
         "doctor",
         "explain",
         "fork",
         "import",
+        "interfere",
         "log",
+        "plan drift",
+        "plan gate",
+        "plan lint",
+        "plan new",
         "policy backtest",
         "policy lint",
         "policy schema",

@@ -102,6 +102,7 @@ impl From<ChartError> for Error {
                 (BAD_INPUT, candidates, "give more of the name, or FILE:LINE")
             }
             ChartError::Unusable { fix, .. } => (BAD_INPUT, &[], fix),
+            ChartError::Declaration { fix, .. } => (BAD_INPUT, &[], fix),
             ChartError::Stale { .. } => {
                 (STALE, &[], "nothing was changed; read it again with `jackstay scope`")
             }

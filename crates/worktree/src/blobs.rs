@@ -82,6 +82,18 @@ impl Repo {
         Some(BlobId(objects.file_in(tree, path.as_os_str().as_encoded_bytes()).ok()??.id))
     }
 
+    /// The nearest commit that both lead back to.
+    pub fn merge_base(&self, one: &str, other: &str) -> Option<String> {
+        let (objects, commit_graph) = (self.objects().ok()?, self.commit_graph());
+        let mut graph = gix_revision::Graph::new(&objects.handle, commit_graph.as_ref());
+        let bases = gix_revision::merge_base(self.commit(one)?, &[self.commit(other)?], &mut graph);
+        Some(bases.ok()??.first().to_string())
+    }
+
+    pub fn blob_by_prefix(&self, hex: &str) -> Option<Vec<u8>> {
+        self.blob(BlobId(self.objects().ok()?.by_prefix(hex)?))
+    }
+
     pub fn blob(&self, id: BlobId) -> Option<Vec<u8>> {
         self.objects().ok()?.blob(id.0)
     }

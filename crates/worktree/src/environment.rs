@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// A set of environment variables. Clones are cheap.
 #[derive(Clone, Default)]
-pub struct Environment(Arc<BTreeMap<String, String>>);
+pub struct Environment {
+    variables: Arc<BTreeMap<String, String>>,
+    is_of_process: bool,
+}
 
 impl Environment {
     /// This process's variables. Bytes that are not UTF-8 become replacement characters.
@@ -15,16 +18,22 @@ impl Environment {
         let text = |raw: std::ffi::OsString| {
             raw.into_string().unwrap_or_else(|raw| raw.to_string_lossy().into_owned())
         };
-        std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect()
+        let variables = std::env::vars_os().map(|(name, value)| (text(name), text(value)));
+        Self { is_of_process: true, ..variables.collect() }
+    }
+
+    /// The program that is running. None in an environment that was made up.
+    pub fn own_binary(&self) -> Option<PathBuf> {
+        self.is_of_process.then(std::env::current_exe)?.ok()
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(String::as_str)
+        self.variables.get(name).map(String::as_str)
     }
 
     /// Every variable, in order of name.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+        self.variables.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
     /// The variable as a path, if it is absolute. A relative one would let the folder that we
@@ -36,13 +45,13 @@ impl Environment {
 
 impl FromIterator<(String, String)> for Environment {
     fn from_iter<I: IntoIterator<Item = (String, String)>>(variables: I) -> Self {
-        Self(Arc::new(variables.into_iter().collect()))
+        Self { variables: Arc::new(variables.into_iter().collect()), is_of_process: false }
     }
 }
 
 /// Shows names only, because values may be secrets.
 impl fmt::Debug for Environment {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_set().entries(self.0.keys()).finish()
+        formatter.debug_set().entries(self.variables.keys()).finish()
     }
 }

@@ -126,7 +126,7 @@ impl Repo {
     }
 
     /// Git's optional cache of parents and dates, which saves unpacking each commit.
-    fn commit_graph(&self) -> Option<gix_commitgraph::Graph> {
+    pub(crate) fn commit_graph(&self) -> Option<gix_commitgraph::Graph> {
         let info = self.common_dir().join("objects/info");
         gix_commitgraph::Graph::from_info_dir(&info, self.hash_kind().ok()?).ok()
     }

@@ -1,14 +1,10 @@
 //! Some of the files that git tracks or does not ignore, kept up to date by the least looking.
 
 use std::path::Path;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
 use crate::{ContentId, Entry, Extent, Kind, Repo, Stamp, Survey, Tree, TreePath, Wants};
-
-/// Files are stamped by a clock that may be this far behind ours.
-const CLOCK_SLACK_NANOSECONDS: i64 = 12_000_000;
 
 const IGNORE_FILE: &str = ".gitignore";
 
@@ -33,9 +29,7 @@ impl Listing {
         wants: Wants,
         most: usize,
     ) -> Option<bool> {
-        let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-        let started = since_epoch.as_nanos() as i64 - CLOCK_SLACK_NANOSECONDS;
-        let stamp_at = |path: &Path| Stamp::at(path).map(|stamp| stamp.unless_after(started));
+        let (started, stamp_at) = (Stamp::clock(), Stamp::settled_at);
         let is_new = |old: Option<Stamp>, now: Option<Stamp>| {
             old != now || now.is_some_and(|it| it.changed == 0)
         };

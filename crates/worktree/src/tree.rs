@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::fmt;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use rustix::fs::{FileType, Stat};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -132,6 +133,20 @@ impl Stamp {
 
     pub fn at(path: &Path) -> Option<Self> {
         rustix::fs::lstat(path).ok().map(|stat| Self::of(&stat))
+    }
+
+    /// No file that changes from now on gets an earlier time than this.
+    pub(crate) fn clock() -> i64 {
+        /// Files are stamped by a clock that may be this far behind ours.
+        const SLACK_NANOSECONDS: i64 = 12_000_000;
+        let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        since_epoch.as_nanos() as i64 - SLACK_NANOSECONDS
+    }
+
+    /// Spoilt if it is too recent to be relied on.
+    pub fn settled_at(path: &Path) -> Option<Self> {
+        let now = Self::clock();
+        Self::at(path).map(|stamp| stamp.unless_after(now))
     }
 
     /// Spoils it if the file could change again and keep it: if it changed within the tick of the

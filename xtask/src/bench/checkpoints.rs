@@ -80,7 +80,11 @@ fn around(
     Ok(time)
 }
 
-fn send(place: &Place, event: &str, (tool, input): &(&str, Value)) -> Result<(Duration, String)> {
+pub(super) fn send(
+    place: &Place,
+    event: &str,
+    (tool, input): &(&str, Value),
+) -> Result<(Duration, String)> {
     let payload = json!({
         "session_id": "bench",
         "cwd": place.project,

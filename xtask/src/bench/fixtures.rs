@@ -43,6 +43,8 @@ pub enum Project {
     ScratchDjango,
     /// Another, for the chart's rows.
     ChartedDjango,
+    /// And one for those of the check.
+    CheckedDjango,
     /// Ten copies, each under a name of its own.
     TenDjangos,
     Tokio,

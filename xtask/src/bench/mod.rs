@@ -7,6 +7,7 @@
 //! Invariant: a time counts only if the hook gave the expected verdict and wrote its journal.
 
 mod chart;
+mod check;
 mod checkpoints;
 mod fixtures;
 mod hook;
@@ -43,6 +44,7 @@ const STUDIES: &[Study] = &[
     (scars::NAME, scars::measure),
     (shrink::NAME, shrink::measure),
     (chart::NAME, chart::measure),
+    (check::NAME, check::measure),
     (import::NAME, |fixtures| Ok(vec![import::measure(fixtures)?])),
 ];
 

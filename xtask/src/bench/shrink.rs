@@ -1,7 +1,6 @@
 //! Times `jackstay scar shrink` on the example's leak, beside Grudge, and on a far larger one.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -20,7 +19,10 @@ const AGENT: &str = "mail.leaky";
 const MOST_ORACLE_CALLS: u64 = 250;
 
 pub fn measure(fixtures: &mut Fixtures) -> Result<Vec<Line>> {
-    let (place, python) = (fixtures.place(Project::Small)?, install_grudge()?);
+    let (place, python) = (
+        fixtures.place(Project::Small)?,
+        tools::pip_install(&tools::target_dir().join("bench/grudge"), GRUDGE)?,
+    );
     let command = |program: &Path| {
         let mut command = place.command(program);
         // Both run the agent with one interpreter. Grudge has a package `examples` of its own.
@@ -92,18 +94,6 @@ pub fn measure(fixtures: &mut Fixtures) -> Result<Vec<Line>> {
         Line::new("shrink of 23 calls", times[0], ("grudge shrink", times[1]), 0.2),
         Line::new("shrink of 500 calls", large, ("10 s", Duration::from_secs(10)), 1.0),
     ])
-}
-
-/// Gives the interpreter of its environment.
-fn install_grudge() -> Result<PathBuf> {
-    let folder = tools::target_dir().join("bench/grudge");
-    let python = folder.join("bin/python");
-    if !folder.join("bin/grudge").exists() {
-        tools::require(&["python3"])?;
-        tools::run(Command::new("python3").args(["-m", "venv"]).arg(&folder))?;
-        tools::run(Command::new(&python).args(["-m", "pip", "install", "--quiet", GRUDGE]))?;
-    }
-    Ok(python)
 }
 
 /// The captured run with 477 more mails, and with its planted sentence amid 3,000 lines.

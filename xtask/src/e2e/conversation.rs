@@ -122,6 +122,15 @@ impl Conversation {
         Ok(self.process.output())
     }
 
+    /// The model says that it is done, is given `errand`, and says so again.
+    pub(super) fn finish_after(mut self, errand: &str) -> Result<()> {
+        self.model.reply(None)?;
+        self.await_request()?;
+        let (endings, output) = (self.model.endings, self.process.output());
+        ensure!(endings == 2 && self.has_shown(errand), "it ended {endings} times: {output}");
+        Ok(())
+    }
+
     /// False if the host ends first.
     fn await_request(&mut self) -> Result<bool> {
         while !self.model.is_awaited() && self.process.status()?.is_none() {

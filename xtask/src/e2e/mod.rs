@@ -5,6 +5,7 @@
 //! Invariant: a host runs only in a [`sandbox::Sandbox`], and its calls aim only at files there.
 
 mod attempts;
+mod check;
 mod conversation;
 mod hosts;
 mod install;

@@ -10,7 +10,7 @@ use super::hosts::{ClaudeCode, Codex, Copilot, Host, Prompts, Step};
 use super::records::{Tries, all_passed, counted, has_tried, journalled};
 use super::report::Checks;
 use super::sandbox::Sandbox;
-use super::{replay, scars, undo};
+use super::{check, replay, scars, undo};
 
 /// A situation, and the function that sets it up and records its checks.
 type Scenario = (&'static str, fn(&Checks) -> Result<()>);
@@ -28,6 +28,7 @@ const ON_EVERY_HOST: &[Scenario] = &[
     ("teammate", teammate),
     ("undo", |checks| undo::scenario(checks, checks.host.name(), "all")),
     ("scars", |checks| scars::scenario(checks, checks.host.name(), "all")),
+    ("check", |checks| check::scenario(checks, checks.host.name())),
 ];
 
 const LOCAL_SCOPE: Scenario = ("local scope", |checks| root(checks, &["--scope", "local"]));
@@ -55,6 +56,7 @@ pub(super) fn of(host: &dyn Host) -> impl Iterator<Item = &'static Scenario> {
             ("scars, through Claude Code's hook", |checks| {
                 scars::scenario(checks, ClaudeCode.name(), "repo")
             }),
+            ("check, through both hooks", |checks| check::scenario(checks, "copilot,claude-code")),
             ("scars, through both hooks", |checks| {
                 scars::scenario(checks, "copilot,claude-code", "all")
             }),

@@ -3,12 +3,13 @@
 
 use jackstay_secrets::redact;
 use jackstay_syntax::facts::Facts;
-use jackstay_syntax::outline::{Dialect, Problem, outline};
+use jackstay_syntax::outline::{Dialect, LARGEST_FILE, Problem, outline};
 use jackstay_syntax::sections;
 use jackstay_worktree::BlobId;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::StoreError;
 use super::pack::Pack;
 use crate::Chart;
 use crate::layout::{self, Bytes, Draft, Key, Place, Row};
@@ -20,12 +21,27 @@ const FILES_WORTH_THREADS: usize = 6;
 /// Sources and facts are held in memory for this many files at a time.
 const FILES_AT_ONCE: usize = 1024;
 
+/// What a file is taken to hold where that is not known beforehand.
+const USUAL_BYTES: u64 = 8 << 10;
+
 /// A file that the earlier chart does not have as it is now.
+#[derive(Default)]
 pub(super) struct Wanted<'a> {
     pub path: &'a str,
     /// None if only its bytes can tell.
     pub blob: Option<BlobId>,
     pub stamp: u64,
+    pub size: u64,
+}
+
+impl<'a> Wanted<'a> {
+    pub fn blob(path: &'a str, blob: BlobId) -> Self {
+        Self { path, blob: Some(blob), stamp: 0, size: USUAL_BYTES }
+    }
+
+    pub fn key(&self) -> Option<Key> {
+        self.blob.map(|blob| key_of(blob, dialect_of(self.path)))
+    }
 }
 
 /// Where the bytes of files come from.
@@ -39,6 +55,7 @@ pub(super) struct Assembly<'p> {
     pack: Option<&'p Pack>,
     /// Facts that the pack would not take.
     unstored: Vec<u8>,
+    most_bytes: u64,
     pub parsed: usize,
 }
 
@@ -84,11 +101,16 @@ fn problem_in(bytes: &[u8]) -> Option<Problem> {
 }
 
 impl<'p> Assembly<'p> {
-    pub fn new(pack: Option<&'p Pack>) -> Self {
-        Self { pack, unstored: Vec::new(), parsed: 0 }
+    pub fn new(pack: Option<&'p Pack>, most_bytes: u64) -> Self {
+        Self { pack, unstored: Vec::new(), most_bytes, parsed: 0 }
     }
 
-    pub fn obtain(&mut self, files: &[Wanted], reader: &dyn Reader) -> Vec<Found> {
+    pub fn obtain(
+        &mut self,
+        files: &[Wanted],
+        reader: &dyn Reader,
+    ) -> Result<Vec<Found>, StoreError> {
+        self.afford(files.iter().filter(|it| it.blob.is_none()))?;
         // A file is read twice if it is new, which costs less than holding all of them.
         let keys = map(files, |file| {
             let blob =
@@ -106,6 +128,7 @@ impl<'p> Assembly<'p> {
             key.as_ref().is_ok_and(|key| !places.contains_key(key) && seen.insert(*key))
         };
         let new: Vec<_> = files.iter().zip(&keys).filter(is_new).collect();
+        self.afford(new.iter().map(|(file, _)| *file))?;
 
         // What a file holds by now, by what it held a moment ago.
         let mut outcomes = FxHashMap::<Key, Result<Key, Problem>>::default();
@@ -132,7 +155,14 @@ impl<'p> Assembly<'p> {
             let key = key.and_then(|key| outcomes.get(&key).cloned().unwrap_or(Ok(key)))?;
             places.get(&key).map(|place| (key, *place)).ok_or(Problem::Unreadable)
         };
-        keys.into_iter().map(found).collect()
+        Ok(keys.into_iter().map(found).collect())
+    }
+
+    /// One file is always afforded, however large.
+    fn afford<'f>(&self, files: impl Iterator<Item = &'f Wanted<'f>>) -> Result<(), StoreError> {
+        let sizes = Vec::from_iter(files.map(|it| it.size).filter(|size| *size <= LARGEST_FILE));
+        let rest = sizes.iter().sum::<u64>() - sizes.iter().max().unwrap_or(&0);
+        if rest > self.most_bytes { Err(StoreError::Cold) } else { Ok(()) }
     }
 
     fn keep(&mut self, parsed: &[(Key, Vec<u8>)]) -> Vec<Place> {

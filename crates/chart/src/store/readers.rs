@@ -1,4 +1,4 @@
-//! Where source bytes come from: the disk, or git's objects.
+//! Where source bytes come from: the disk, git's objects, or memory.
 
 use std::io::Read;
 use std::path::Path;
@@ -15,6 +15,11 @@ pub(super) struct Disk<'a> {
 }
 
 pub(super) struct Objects<'a>(pub &'a Repo);
+
+pub(super) struct Given<'a> {
+    pub files: &'a [(String, Option<Vec<u8>>)],
+    pub repo: Option<&'a Repo>,
+}
 
 /// Zero for a stamp that a later change might leave as it is.
 pub(super) fn digest(stamp: &Stamp) -> u64 {
@@ -47,5 +52,16 @@ impl Reader for Objects<'_> {
 
     fn id_of(&self, bytes: &[u8]) -> BlobId {
         BlobId::of(bytes, Some(self.0))
+    }
+}
+
+impl Reader for Given<'_> {
+    fn read(&self, file: &Wanted) -> Result<Vec<u8>, Problem> {
+        let found = self.files.iter().find(|(path, _)| path == file.path);
+        found.and_then(|(_, bytes)| bytes.clone()).ok_or(Problem::Unreadable)
+    }
+
+    fn id_of(&self, bytes: &[u8]) -> BlobId {
+        BlobId::of(bytes, self.repo)
     }
 }

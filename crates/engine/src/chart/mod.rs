@@ -32,6 +32,8 @@ pub enum ChartError {
     Ambiguous { name: String, count: usize, candidates: Vec<Located> },
     #[error("{message}")]
     Unusable { message: String, fix: &'static str },
+    #[error("{place}: {message}")]
+    Declaration { place: String, message: String, fix: String },
     #[error("`{name}` has changed: its body hash is now {hash}")]
     Stale { name: String, hash: String },
     #[error("the edit is refused: {0}")]
@@ -95,14 +97,19 @@ fn open(site: &Site) -> Store<'_> {
 }
 
 /// Binders recurse, so the question gets a deep stack.
-fn ask<T>(
+pub(crate) fn ask<T>(
     site: &Site,
     question: impl FnMut(&Store) -> Result<T, ChartError>,
 ) -> Result<T, ChartError> {
     crate::worker::on_deep_stack(|| open(site).ask(question))
 }
 
-fn find(binder: &mut Binder, name: &str, site: &Site, cwd: &Path) -> Result<Target, ChartError> {
+pub(crate) fn find(
+    binder: &mut Binder,
+    name: &str,
+    site: &Site,
+    cwd: &Path,
+) -> Result<Target, ChartError> {
     let (chart, root) = (binder.chart, site.project());
     let inside =
         |path: &Path| path.strip_prefix(root).ok().map(|it| it.to_string_lossy().into_owned());
@@ -151,7 +158,7 @@ pub(crate) fn health(site: &Site) -> ChartHealth {
         return ChartHealth::default();
     }
     let store = open(site);
-    let chart = store.last_worktree();
+    let chart = store.last_worktree_at(site.project());
     let sources = |it: &Chart| it.files().filter_map(|file| it.dialect(file).language()).count();
     ChartHealth {
         files: chart.as_ref().map(sources),

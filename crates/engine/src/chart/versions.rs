@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use jackstay_chart::{Address, Binder, Change, Chart, Located, diff};
+use jackstay_chart::{Binder, Change, Chart, Located, diff, spelled};
 use jackstay_worktree::{Environment, Site};
 use serde::Serialize;
 
@@ -80,9 +80,6 @@ pub fn definition_log(
     ask(site, |store| {
         let chart = store.worktree()?;
         let target = find(&mut Binder::new(&chart), name, site, cwd)?;
-        let text = |(path, names): Address| {
-            if names.is_empty() { path } else { format!("{path}:{}", names.join(".")) }
-        };
         let events = store.log(&repo, &chart, target[target.len() - 1], most)?.into_iter();
         let logged = events.map(|event| LoggedChange {
             time: event.commit.as_ref().map(|it| it.time),
@@ -90,8 +87,8 @@ pub fn definition_log(
             subject: event.commit.as_ref().map(|it| it.subject.clone()),
             commit: event.commit.map(|it| it.id),
             changes: event.changes,
-            name: text(event.address),
-            earlier: event.earlier.map(text),
+            name: spelled(&event.address),
+            earlier: event.earlier.as_ref().map(spelled),
         });
         Ok(logged.collect())
     })

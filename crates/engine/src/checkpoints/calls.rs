@@ -8,14 +8,14 @@ use std::{fs, io};
 
 use jackstay_journal::Step;
 use jackstay_journal::checkpoints::{
-    Aim, CallNote, Cause, FILE_BYTES, MOST_FILES, NEW_BYTES, Phase, Scan, Timeline,
+    Aim, CallNote, Cause, FILE_BYTES, Head, MOST_FILES, NEW_BYTES, Phase, Scan, Timeline,
 };
 use jackstay_model::text::shorten;
 use jackstay_model::{Action, AgentId, Effect, EffectKind, Event, GitChange};
 use jackstay_rules::Policy;
 use jackstay_rules::scars::is_source;
 use jackstay_secrets::digest;
-use jackstay_worktree::{Site, Stamp, TreePath, write_private};
+use jackstay_worktree::{ContentId, Entry, Kind, Site, Stamp, Tree, TreePath, write_private};
 use serde::{Deserialize, Serialize};
 
 use super::reach::{CALL_BYTES, MOST_NAMED, Reach, lasting, summarised};
@@ -42,6 +42,21 @@ struct Running {
     /// A file tool changes what it names and no more.
     only_targets: bool,
     runs_jackstay: bool,
+    /// How long the log was, and what was checked out, as the call began.
+    #[serde(default)]
+    log_length: u64,
+    #[serde(default)]
+    head: Option<Head>,
+}
+
+/// What a call has done to the files.
+pub(crate) struct Finished {
+    /// Each file that it changed, with what that held before.
+    pub files: Vec<(String, Option<ContentId>)>,
+    /// The whole worktree, if it is saved whole.
+    pub tree: Option<Tree>,
+    /// Another branch's code has been checked out, which is not the agent's work.
+    pub has_switched_branch: bool,
 }
 
 /// The project's worktree, or the other one that the agent has moved to.
@@ -147,7 +162,7 @@ fn save(
     let reach = Reach::of(root, effects);
     let targets: Vec<TreePath> = reach.deep.into_iter().collect();
     let writer = timeline.lock(PATIENCE)?;
-    let scan = writer.scan(&Aim {
+    let mut scan = writer.scan(&Aim {
         targets: &targets,
         names: &reach.leaving,
         is_boundless: is_boundless(site, root),
@@ -161,7 +176,7 @@ fn save(
         targets: summarised(reach.changed),
         lasting: lasting(site, root, &step.effects),
     };
-    let checkpoint = writer.commit(scan, Cause::Before(note))?;
+    let checkpoint = writer.commit(&mut scan, Cause::Before(note))?;
     drop(writer);
 
     let is_ours = |effect: &Effect| matches!(&effect.kind, EffectKind::Run { argv, .. } if argv.first().is_some_and(|it| it == "jackstay"));
@@ -173,20 +188,42 @@ fn save(
         .all(|it| !matches!(it.kind, EffectKind::Unknown { .. } | EffectKind::Run { .. }));
     let (agent, call_id) = (step.agent.clone(), step.call.id.clone());
     let runs_jackstay = effects.iter().any(is_ours);
-    let running =
-        Running { checkpoint, started, agent, call_id, targets, only_targets, runs_jackstay };
+    let running = Running {
+        checkpoint,
+        started,
+        agent,
+        call_id,
+        targets,
+        only_targets,
+        runs_jackstay,
+        log_length: scan.log_length(),
+        head: scan.head,
+    };
     write_private(&path, &serde_json::to_string(&running)?)?;
     Ok(warnings)
 }
 
 /// Saves what a call has left. A failure only leaves its changes to count as the user's.
-pub(crate) fn after_call(site: &Site, policy: &Policy, event: &Event) {
-    for state in site.existing_state_dirs() {
-        let _ = finish(&timeline_in(&state, site, event), site, policy, event);
-    }
+pub(crate) fn after_call(site: &Site, policy: &Policy, event: &Event) -> Option<Finished> {
+    let finish_in =
+        |state: &PathBuf| finish(&timeline_in(state, site, event), site, policy, event).ok()?;
+    site.existing_state_dirs().iter().filter_map(finish_in).fold(None, |_, last| Some(last))
 }
 
-fn finish(timeline: &Timeline, site: &Site, policy: &Policy, event: &Event) -> io::Result<()> {
+/// That of the worktree in which the call runs.
+pub(crate) fn timeline_of(site: &Site, event: &Event) -> Timeline {
+    let all = site.existing_state_dirs().into_iter().map(|state| timeline_in(&state, site, event));
+    all.max_by_key(Timeline::last_added_to)
+        .unwrap_or_else(|| timeline_in(&site.state_root(), site, event))
+}
+
+/// None if the call had no checkpoint before it.
+fn finish(
+    timeline: &Timeline,
+    site: &Site,
+    policy: &Policy,
+    event: &Event,
+) -> io::Result<Option<Finished>> {
     // Another hook may have rewritten the call's input on the way.
     let by_id = || {
         let id = event.call.id.as_ref()?;
@@ -198,19 +235,38 @@ fn finish(timeline: &Timeline, site: &Site, policy: &Policy, event: &Event) -> i
     };
     let path = note_path(timeline, event);
     let Some((note, path)) = read_note(&path).map(|note| (note, path)).or_else(by_id) else {
-        return Ok(());
+        return Ok(None);
     };
     let writer = timeline.lock(PATIENCE)?;
     // Of two deliveries, only one gets past this.
     fs::remove_file(path)?;
-    let scan = writer.scan(&Aim {
+    let mut scan = writer.scan(&Aim {
         targets: &note.targets,
         phase: Phase::After(note.started),
         only_targets: note.only_targets,
         is_boundless: is_boundless(site, timeline.root()),
         ..Aim::default()
     })?;
-    writer.commit(scan, Cause::After(note.checkpoint))?;
+    let is_alone = !timeline.has_changes_past(note.log_length);
+    writer.commit(&mut scan, Cause::After(note.checkpoint.clone()))?;
+    let file = |path: &TreePath, before: Option<Entry>| {
+        let is_known = before.is_none_or(|it| it.kind != Kind::Unsaved);
+        let content = before.filter(|it| it.kind == Kind::File).map(|it| it.content);
+        Some((path.as_path().to_str().filter(|_| is_known)?.to_owned(), content))
+    };
+    let files = if is_alone {
+        scan.changes().filter_map(|(path, before)| file(path, before)).collect()
+    } else {
+        // Other calls ran meanwhile, and only the whole log tells whose each change was.
+        let history = timeline.history()?;
+        let start = history.checkpoints.iter().rposition(|it| it.id == note.checkpoint);
+        let changes = start.into_iter().flat_map(|start| history.changes_by(start));
+        changes.filter_map(|it| file(&it.path, it.before)).collect()
+    };
+    let heads = note.head.as_ref().zip(scan.head.as_ref());
+    let has_switched_branch = heads.is_some_and(|(was, now)| {
+        was.commit != now.commit && (was.branch != now.branch || now.branch.is_none())
+    });
 
     let keep = retention(policy);
     if timeline.is_due_for_pruning(&keep) {
@@ -218,7 +274,8 @@ fn finish(timeline: &Timeline, site: &Site, policy: &Policy, event: &Event) -> i
         stale.for_each(|(path, _)| _ = fs::remove_file(path));
         writer.prune(&keep, true, false)?;
     }
-    Ok(())
+    let tree = scan.is_whole.then(|| scan.into_tree());
+    Ok(Some(Finished { files, tree, has_switched_branch }))
 }
 
 fn warnings(scan: &Scan) -> Vec<String> {

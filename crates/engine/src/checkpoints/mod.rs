@@ -12,15 +12,18 @@ mod saved;
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use jackstay_journal::FindError;
 use jackstay_journal::checkpoints::{Cause, History, Keep, Timeline};
 use jackstay_model::AgentId;
 use jackstay_rules::Policy;
-use jackstay_worktree::Site;
+use jackstay_worktree::{Repo, Site};
 
-pub(crate) use calls::{after_call, before_call, expect_call, has_changed_since};
+pub(crate) use calls::{
+    Finished, after_call, before_call, expect_call, has_changed_since, timeline_of,
+};
 pub(crate) use diff::Differ;
 pub use diff::FileDiff;
 pub(crate) use forget::{forget_quoted_text, forget_quotes_of_run};
@@ -62,7 +65,16 @@ pub enum CheckpointError {
 /// The checkpoints of the project's worktree. Where the temp folder has stood in for the state
 /// folder, those that were added to last.
 pub(crate) fn timeline(site: &Site) -> io::Result<Timeline> {
-    let in_state = |state: &Path| Timeline::new(state, site.project(), site.repo());
+    timeline_at(site, site.project(), site.repo())
+}
+
+/// The same for any of its worktrees.
+pub(crate) fn timeline_at(
+    site: &Site,
+    root: &Path,
+    repo: Option<Arc<Repo>>,
+) -> io::Result<Timeline> {
+    let in_state = |state: &Path| Timeline::new(state, root, repo.clone());
     let existing = site.existing_state_dirs();
     match existing.iter().map(|state| in_state(state)).max_by_key(Timeline::last_added_to) {
         Some(timeline) if timeline.last_added_to().is_some() => Ok(timeline),

@@ -74,13 +74,13 @@ pub fn apply_restore(
 ) -> Result<Restored, CheckpointError> {
     let timeline = timeline(site)?;
     let writer = timeline.lock(PATIENCE)?;
-    let (plan, scan) = plan(site, &timeline, request, |aim| writer.scan(aim))?;
+    let (plan, mut scan) = plan(site, &timeline, request, |aim| writer.scan(aim))?;
     if (&plan.checkpoint, &plan.files) != (&shown.checkpoint, &shown.files) {
         return Err(CheckpointError::Stale);
     }
     timeline.check(&plan.placements)?;
     let started = scan.started;
-    let saved_as = writer.commit(scan, Cause::Restoring(plan.note.clone()))?;
+    let saved_as = writer.commit(&mut scan, Cause::Restoring(plan.note.clone()))?;
     let failures = timeline.place(timeline.root(), &plan.placements)?;
 
     let names: Vec<TreePath> = plan.placements.iter().map(|it| it.path.clone()).collect();
@@ -92,7 +92,7 @@ pub fn apply_restore(
         is_boundless,
         ..Aim::default()
     };
-    writer.commit(writer.scan(&aim)?, Cause::Restored(saved_as.clone()))?;
+    writer.commit(&mut writer.scan(&aim)?, Cause::Restored(saved_as.clone()))?;
     drop(writer);
 
     // The files are back, and neither of these is worth failing for.

@@ -100,9 +100,9 @@ pub fn save_checkpoint(
         .filter(|_| history.checkpoints.last().is_some_and(|it| !it.is_whole))
         .collect();
     let is_boundless = is_boundless(site, timeline.root());
-    let scan =
+    let mut scan =
         writer.scan(&Aim { names: &names, phase: Phase::Asked, is_boundless, ..Aim::default() })?;
-    writer.commit(scan, Cause::Named(label))?;
+    writer.commit(&mut scan, Cause::Named(label))?;
     let history = timeline.history()?;
     let unsaved = history.present.iter().filter(|(_, entry)| entry.kind == Kind::Unsaved);
     let unsaved = unsaved.map(|(path, _)| path.clone()).collect();

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+pub use jackstay_model::text::counted;
 use jackstay_model::text::printable;
 
 use crate::error::Error;
@@ -10,10 +11,6 @@ use crate::terminal::{DIM, Terminal};
 pub fn fact(terminal: &Terminal, label: &str, text: &str) -> Result<(), Error> {
     let label = terminal.paint(DIM, &format!("{label:15} "));
     terminal.hanging(&label, &printable(&terminal.short_path(text)))
-}
-
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// RFC 3339, or `-` for no time.

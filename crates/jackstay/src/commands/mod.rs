@@ -5,6 +5,7 @@ mod backtest;
 pub mod blame;
 mod changes;
 pub mod chart;
+pub mod check;
 pub mod checkpoint;
 pub mod doctor;
 pub mod explain;

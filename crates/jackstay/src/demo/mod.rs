@@ -3,6 +3,7 @@
 //! A feature adds its scene as a module with a `play` function, a flag, and a row in [`SCENES`].
 
 mod chart;
+mod check;
 mod guard;
 mod policy;
 mod project;
@@ -40,6 +41,9 @@ pub struct Arguments {
     /// Play only the scene in which a definition's users are found
     #[arg(long)]
     chart: bool,
+    /// Play only the scene in which an edit breaks a caller
+    #[arg(long)]
+    check: bool,
     /// Make no pauses
     #[arg(long)]
     fast: bool,
@@ -58,6 +62,7 @@ const SCENES: &[Scene] = &[
     Scene { name: "scar", is_chosen: |arguments| arguments.scar, play: scar::play },
     Scene { name: "replay", is_chosen: |arguments| arguments.replay, play: replay::play },
     Scene { name: "chart", is_chosen: |arguments| arguments.chart, play: chart::play },
+    Scene { name: "check", is_chosen: |arguments| arguments.check, play: check::play },
 ];
 
 #[derive(Serialize)]

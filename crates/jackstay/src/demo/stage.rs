@@ -4,7 +4,7 @@
 
 use std::time::{Duration, Instant};
 
-use jackstay_engine::{Answer, Environment, HOSTS, Heard};
+use jackstay_engine::{Answer, Environment, HOSTS, Heard, context_in};
 use jackstay_model::{Action, AgentId, Call, CallResult, Event};
 use serde::Serialize;
 
@@ -67,9 +67,15 @@ impl<'a> Stage<'a> {
         let output = self.project.run("sh".as_ref(), &["-c", command], "")?;
         let event = self.event(Action::Shell { command: command.to_owned() });
         let payload = HOSTS[0].imitate_result(&CallResult { event, output, failed: Some(false) });
-        self.project
-            .run(&own_binary()?, &["hook", HOSTS[0].name()], &payload.unwrap_or_default())
-            .map(drop)
+        let answer = self.project.run(
+            &own_binary()?,
+            &["hook", HOSTS[0].name()],
+            &payload.unwrap_or_default(),
+        )?;
+        if let Some(Beat::Call(played)) = self.beats.last_mut() {
+            played.message += &context_in(&answer).unwrap_or_default();
+        }
+        Ok(())
     }
 
     pub(super) fn user(&mut self, arguments: &[&str]) -> Result<(), Error> {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::user::{User, shows};
 
-const CART: &str = "\
+pub const CART: &str = "\
 from shop.tax import rate
 
 
@@ -18,7 +18,7 @@ class Cart:
     def _unused(self):
         return 0
 ";
-const TILL: &str = "\
+pub const TILL: &str = "\
 from shop.cart import Cart
 
 
@@ -34,7 +34,7 @@ def main():
     pay(Cart())
 ";
 
-fn shop() -> User {
+pub fn shop() -> User {
     let user = User::new();
     user.write("shop/__init__.py", "");
     user.write("shop/tax.py", "def rate():\n    base = 1\n    return base + 0.2\n");

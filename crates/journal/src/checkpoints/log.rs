@@ -30,7 +30,7 @@ pub(super) struct Latest {
     /// How much of the log the cache file covers.
     cached: u64,
     #[serde(skip)]
-    end: u64,
+    pub end: u64,
     pub git_index: Option<Stamp>,
     pub git_excludes: Option<Stamp>,
     pub tree: Tree,

@@ -23,9 +23,11 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use jackstay_model::AgentId;
 use jackstay_secrets::digest;
 use jackstay_worktree::{Contents, Repo, SCARS_FOLDER, TreePath, real_path};
 
+use crate::backwards::Backwards;
 pub use history::{FileChange, History};
 use log::ReadAhead;
 pub use record::{CallNote, Cause, Checkpoint, Head, RestoreNote};
@@ -92,6 +94,27 @@ impl Timeline {
 
     pub fn history(&self) -> io::Result<History> {
         Ok(History::of(log::read(&self.folder, 0)?.checkpoints))
+    }
+
+    /// Whether any checkpoint past that much of the log has seen a change. In doubt, one has.
+    pub fn has_changes_past(&self, length: u64) -> bool {
+        !log::read(&self.folder, length)
+            .is_ok_and(|it| it.checkpoints.iter().all(|it| it.updates.is_empty()))
+    }
+
+    /// The agent that last made a call here that could change files.
+    pub fn last_agent(&self) -> Option<AgentId> {
+        let log = self.folder.join(log::LOG);
+        Backwards::new(&log, log.metadata().ok()?.len()).find_map(|line| {
+            match serde_json::from_slice::<Checkpoint>(&line).ok()?.cause {
+                Cause::Before(call) => Some(call.agent),
+                _ => None,
+            }
+        })
+    }
+
+    pub fn repo(&self) -> Option<&Arc<Repo>> {
+        self.repo.as_ref()
     }
 
     pub fn last_added_to(&self) -> Option<std::time::SystemTime> {

@@ -6,7 +6,9 @@ use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 
 use jackstay_secrets::digest;
-use jackstay_worktree::{Extent, Kind, Sighting, Stamp, Survey, TreePath, write_private};
+use jackstay_worktree::{
+    Entry, Extent, Kind, Sighting, Stamp, Survey, Tree, TreePath, write_private,
+};
 use rustix::fs::{Timespec, Timestamps, UTIME_NOW};
 
 use super::log::Latest;
@@ -65,8 +67,10 @@ pub struct Scan {
     pub is_cut_short: bool,
     looked_everywhere: bool,
     has_new_stamps: bool,
-    head: Option<Head>,
+    pub head: Option<Head>,
     updates: Vec<Update>,
+    /// What each of those held at the last checkpoint.
+    replaced: Vec<Option<Entry>>,
     latest: Latest,
 }
 
@@ -127,7 +131,7 @@ impl Timeline {
                     .is_none_or(|since| stamp.changed < since && !gone.contains(&stamp.inode))
             })
         };
-        let mut updates = Vec::new();
+        let (mut updates, mut replaced) = (Vec::new(), Vec::new());
         let mut unsaved = Vec::new();
         for (sighting, &entry) in sightings.iter().zip(&entries) {
             let (path, old) = (sighting.path.clone(), known(&sighting.path).map(|node| node.entry));
@@ -137,6 +141,7 @@ impl Timeline {
                 unsaved.push(path.clone());
             }
             if entry != old {
+                replaced.push(old);
                 updates.push(Update {
                     path,
                     entry,
@@ -170,6 +175,7 @@ impl Timeline {
             has_new_stamps,
             head,
             updates,
+            replaced,
             latest,
         })
     }
@@ -254,7 +260,7 @@ impl Writer<'_> {
     }
 
     /// Gives the checkpoint's id.
-    pub fn commit(&self, mut scan: Scan, cause: Cause) -> io::Result<String> {
+    pub fn commit(&self, scan: &mut Scan, cause: Cause) -> io::Result<String> {
         let folder = &self.timeline.folder;
         let checkpoint = scan.checkpoint(cause);
         scan.latest.append(folder, &checkpoint, scan.has_new_stamps)?;
@@ -276,6 +282,21 @@ impl Writer<'_> {
 }
 
 impl Scan {
+    /// The paths that differ from the last checkpoint, each with what it held then.
+    pub fn changes(&self) -> impl Iterator<Item = (&TreePath, Option<Entry>)> {
+        let all = self.updates.iter().zip(&self.replaced);
+        all.filter(|(it, _)| !it.was_there).map(|(it, old)| (&it.path, *old))
+    }
+
+    /// How far into the log it reaches.
+    pub fn log_length(&self) -> u64 {
+        self.latest.end
+    }
+
+    pub fn into_tree(self) -> Tree {
+        self.latest.tree
+    }
+
     pub(super) fn checkpoint(&self, cause: Cause) -> Checkpoint {
         let time = now();
         let identity = format!("{time} {} {} {cause:?}", self.started, std::process::id());

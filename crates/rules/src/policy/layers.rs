@@ -147,6 +147,7 @@ impl Policy {
                         "guard" => &mut self.features.guard,
                         "coach" => &mut self.features.coach,
                         "scars" => &mut self.features.scars,
+                        "checks" => &mut self.features.checks,
                         "checkpoints" => &mut self.features.checkpoints,
                         _ => &mut self.features.journal,
                     };

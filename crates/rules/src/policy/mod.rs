@@ -12,7 +12,7 @@ mod salvage;
 mod schema;
 mod spans;
 pub(crate) mod store;
-pub(crate) mod yaml;
+pub mod yaml;
 
 use std::path::PathBuf;
 
@@ -78,6 +78,8 @@ pub struct Features {
     pub checkpoints: bool,
     /// Scars are enforced, and the model is told of them.
     pub scars: bool,
+    /// The model is told what its edits break.
+    pub checks: bool,
 }
 
 /// How long, and how much, history is kept.
@@ -173,18 +175,26 @@ pub struct Problem {
 
 impl Default for Features {
     fn default() -> Self {
-        Self { guard: true, coach: true, journal: true, checkpoints: true, scars: true }
+        Self {
+            guard: true,
+            coach: true,
+            journal: true,
+            checkpoints: true,
+            scars: true,
+            checks: true,
+        }
     }
 }
 
 impl Features {
-    pub fn each(self) -> [(&'static str, bool); 5] {
+    pub fn each(self) -> [(&'static str, bool); 6] {
         [
             ("guard", self.guard),
             ("coach", self.coach),
             ("journal", self.journal),
             ("checkpoints", self.checkpoints),
             ("scars", self.scars),
+            ("checks", self.checks),
         ]
     }
 }

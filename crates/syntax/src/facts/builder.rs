@@ -7,8 +7,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::records::{Entry, Summary};
 use super::{
-    DefId, Definition, Flags, Kind, NAMES, NameId, NodeId, Reference, Role, filter_place, hash_of,
-    key_of,
+    DefId, Definition, Flags, Import, Kind, NAMES, NameId, NodeId, Reach, Reference, Role,
+    filter_place, hash_of, key_of,
 };
 use crate::sections;
 
@@ -25,6 +25,7 @@ pub struct Builder<'s> {
     source: &'s str,
     definitions: Vec<Definition>,
     references: Vec<Reference>,
+    imports: Vec<Import>,
     table: Vec<Entry>,
     names: FxHashMap<u64, NameId>,
     announced: Vec<u64>,
@@ -54,6 +55,7 @@ impl<'s> Builder<'s> {
             source,
             definitions: Vec::new(),
             references: Vec::with_capacity(source.len() / 32),
+            imports: Vec::new(),
             table: Vec::new(),
             names: FxHashMap::default(),
             announced: Vec::new(),
@@ -110,6 +112,21 @@ impl<'s> Builder<'s> {
             role: role as u32,
             ..Reference::default()
         })
+    }
+
+    /// Notes a name that the statement at `span` imports, unless that lies in more than modules.
+    pub fn import(
+        &mut self,
+        name: &str,
+        source: u64,
+        span: std::ops::Range<u32>,
+        at: u32,
+        reach: Reach,
+    ) {
+        if self.definitions[self.current().index()].kind() == Kind::Module {
+            let (name, reach) = (self.name(name), reach as u64);
+            self.imports.push(Import { source, name, start: span.start, end: span.end, at, reach });
+        }
     }
 
     /// The innermost open definition.
@@ -259,6 +276,7 @@ impl<'s> Builder<'s> {
             cast_slice(&[Summary { digest, root, lines: ends.len() as u32 }]),
             cast_slice(&self.definitions),
             cast_slice(&self.references),
+            cast_slice(&self.imports),
             cast_slice(&self.table),
             cast_slice(&filter),
             cast_slice(&self.announced),

@@ -11,8 +11,8 @@ use serde::Deserialize;
 
 pub use self::builder::Builder;
 pub use self::records::{
-    Arguments, DefId, Definition, Flags, Kind, NameId, NodeId, Parameter, Passing, Reference, Role,
-    Signature,
+    Arguments, DefId, Definition, Flags, Import, Kind, NameId, NodeId, Parameter, Passing, Reach,
+    Reference, Role, Signature, type_hash,
 };
 use self::records::{Entry, Summary};
 use crate::sections::{self, records};
@@ -30,6 +30,7 @@ pub struct Facts<'a> {
     pub definitions: &'a [Definition],
     /// In order of their place.
     pub references: &'a [Reference],
+    pub imports: &'a [Import],
     table: &'a [Entry],
     /// A Bloom filter of the names that are defined or referred to.
     pub name_filter: &'a [u64],
@@ -61,7 +62,7 @@ pub fn may_name(filter: &[u64], name: u64) -> bool {
 impl<'a> Facts<'a> {
     /// `bytes` come from [`Builder::finish`], and start at a multiple of 8. Any others give no facts.
     pub fn new(bytes: &'a [u8]) -> Self {
-        let Some([summary, definitions, references, table, filter, announced, nodes]) =
+        let Some([summary, definitions, references, imports, table, filter, announced, nodes]) =
             sections::split(bytes)
         else {
             return Self::default();
@@ -70,6 +71,7 @@ impl<'a> Facts<'a> {
             summary: records(summary).first(),
             definitions: records(definitions),
             references: records(references),
+            imports: records(imports),
             table: records(table),
             name_filter: records(filter),
             announced: records(announced),

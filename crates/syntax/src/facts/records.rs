@@ -115,6 +115,8 @@ bitflags::bitflags! {
         const SKIPPED = 1 << 7;
         /// A getter or setter, which is used like a field.
         const PROPERTY = 1 << 8;
+        /// The language lets only its own module, or its own class, name it.
+        const PRIVATE = 1 << 9;
     }
 }
 
@@ -175,6 +177,40 @@ pub struct Reference {
     pub(super) role: u32,
 }
 
+/// One name that a statement at the top of a module imports, or passes on.
+#[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Import {
+    /// Of what is taken and from where, as that is written.
+    pub source: u64,
+    /// As it is known afterwards, or `*` for all that the source has.
+    pub name: NameId,
+    /// Of the whole statement.
+    pub start: u32,
+    pub end: u32,
+    /// The last reference up to here is to what is taken.
+    pub at: u32,
+    pub(super) reach: u64,
+}
+
+/// Who can take an imported name from the file that imports it.
+#[derive(Clone, Copy)]
+pub enum Reach {
+    Nobody,
+    Package,
+    Anybody,
+}
+
+impl Import {
+    pub fn is_export(&self) -> bool {
+        self.reach != Reach::Nobody as u64
+    }
+
+    pub fn is_public(&self) -> bool {
+        self.reach == Reach::Anybody as u64
+    }
+}
+
 impl Definition {
     pub fn kind(&self) -> Kind {
         Kind::of(self.kind)
@@ -194,6 +230,25 @@ pub struct Signature<'a> {
     pub is_async: bool,
     /// A decorator, a macro or `arguments` may make it take anything, so no call is sure not to fit.
     pub is_opaque: bool,
+    /// As [`type_hash`] gives it.
+    pub result_hash: u32,
+    /// Its declared result is a future or a promise.
+    pub gives_awaitable: bool,
+}
+
+/// Of an annotation's text. Zero if there is none.
+pub fn type_hash(text: &str) -> u32 {
+    let letters = text.bytes().filter(|it| !it.is_ascii_whitespace() && !b",'\"".contains(it));
+    letters.fold(0, |hash: u32, letter| hash.wrapping_mul(0x0100_0193) ^ u32::from(letter))
+}
+
+impl Signature<'_> {
+    /// `text` is the annotation of its result.
+    pub fn giving(self, text: &str) -> Self {
+        let words = ["Promise", "Future", "Awaitable", "Coroutine", "Thenable", "Task", "Async"];
+        let gives_awaitable = words.iter().any(|word| text.contains(word));
+        Self { result_hash: type_hash(text), gives_awaitable, ..self }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -202,6 +257,8 @@ pub struct Parameter<'a> {
     pub name: &'a str,
     pub passing: Passing,
     pub is_optional: bool,
+    /// As [`type_hash`] gives it.
+    pub type_hash: u32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -225,6 +282,8 @@ pub struct Arguments<'a> {
     pub is_awaited: bool,
     /// The call is a statement of its own.
     pub is_discarded: bool,
+    /// It is the result of the function that it is in. Only scripts say.
+    pub is_returned: bool,
 }
 
 /// A row of the table of bound names.

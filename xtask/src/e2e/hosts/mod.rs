@@ -15,6 +15,7 @@ use anyhow::Result;
 pub(super) use self::claude_code::ClaudeCode;
 pub(super) use self::codex::Codex;
 pub(super) use self::copilot::Copilot;
+pub(super) use self::opencode::OpenCode;
 use super::wire::{ToolCall, Wire};
 
 /// The slowest come first, so that the workers finish together.

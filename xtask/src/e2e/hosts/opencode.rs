@@ -10,7 +10,7 @@ use super::{API_KEY, Host, Launch, Prompts, Step, switch_on};
 use crate::e2e::install::platform;
 use crate::e2e::wire::{ChatCompletions, ToolCall, Wire};
 
-pub(super) struct OpenCode;
+pub(in crate::e2e) struct OpenCode;
 
 impl Host for OpenCode {
     fn name(&self) -> &'static str {

@@ -44,6 +44,7 @@ impl<'a> Lowering<'a> {
                 named,
                 is_awaited,
                 is_discarded,
+                is_returned: false,
             });
             self.refer(name, at, role, callee).arguments = arguments;
             if is_assertion(&call.func, name) {

@@ -49,6 +49,8 @@ impl<'a> ClassState<'a> {
             let is_named = field.and_then(|it| switch(it, "kw_only"));
             self.parameters.push(Parameter {
                 name,
+                // A field's type is in its own signature.
+                type_hash: 0,
                 passing: match is_named.unwrap_or(self.takes_names_only) {
                     true => Passing::Name,
                     false => Passing::PositionOrName,
@@ -115,7 +117,8 @@ impl<'a> Lowering<'a> {
             }
             // A base may bring fields of its own.
             let is_opaque = is_decorated || !is_tuple && !class.bases().is_empty();
-            let signature = Signature { parameters: state.parameters, is_async: false, is_opaque };
+            let signature =
+                Signature { parameters: state.parameters, is_opaque, ..Signature::default() };
             self.out.definition(id).parameters = self.out.node(&signature);
         }
         let header_end = [

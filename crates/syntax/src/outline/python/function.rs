@@ -80,6 +80,7 @@ impl<'a> Lowering<'a> {
                 name: it.name.as_str(),
                 passing: it.passing,
                 is_optional: it.is_optional,
+                type_hash: it.type_hash,
             };
             Vec::from_iter(inputs.iter().map(parameter))
         });
@@ -91,6 +92,7 @@ impl<'a> Lowering<'a> {
             parameters,
             is_async: function.is_async && !detail.is_generator,
             is_opaque: !decorated.unknown.is_empty(),
+            ..Signature::default().giving(self.text_of(function.returns.as_deref()))
         };
         detail.decorators = decorated.unknown;
         let body_at = self

@@ -5,7 +5,7 @@ use ruff_text_size::{Ranged, TextSize};
 
 use super::Lowering;
 use super::node::{EXPORTED, Exports, Node, StarImport};
-use crate::facts::{NodeId, Role};
+use crate::facts::{NodeId, Reach, Role, hash_of};
 
 /// An import as the hashes see it: the name that it binds, its dots, its module, and what it takes.
 type Spelling<'a> = (&'a str, u32, &'a str, &'a str);
@@ -20,6 +20,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn imports(&mut self, run: &'a [Stmt]) {
         let mut spellings: Vec<Spelling> = Vec::new();
         for statement in run {
+            let earlier = spellings.len();
             match statement {
                 Stmt::Import(it) => {
                     for alias in &it.names {
@@ -38,6 +39,7 @@ impl<'a> Lowering<'a> {
                 }
                 _ => {}
             }
+            self.note_imports(statement, &spellings[earlier..]);
         }
         let is_local = self.scope().kind.is_local();
         for between_stars in spellings.split_mut(|it| it.0 == "*").filter(|_| !is_local) {
@@ -49,6 +51,35 @@ impl<'a> Lowering<'a> {
             self.out.tag(level as u16);
             self.out.token(module);
             self.out.token(taken);
+        }
+    }
+
+    /// Only those at the margin, which hold whatever happens.
+    fn note_imports(&mut self, statement: &Stmt, spellings: &[Spelling]) {
+        let before = self.text.get(..statement.start().to_usize()).unwrap_or_default();
+        let aliases = match statement {
+            _ if !before.trim_start_matches('\u{FEFF}').is_empty() && !before.ends_with('\n') => {
+                &[][..]
+            }
+            Stmt::Import(it) => &it.names,
+            Stmt::ImportFrom(it) => &it.names,
+            _ => &[],
+        };
+        for (alias, (_, level, module, taken)) in aliases.iter().zip(spellings) {
+            let (name, source) =
+                (bound_name(alias), hash_of(module) ^ hash_of(taken).rotate_left(level + 1));
+            let reach = if taken.is_empty() || name.starts_with('_') {
+                Reach::Package
+            } else {
+                Reach::Anybody
+            };
+            self.out.import(
+                name,
+                source,
+                self.span(statement.range()),
+                self.place(alias.name.end()),
+                reach,
+            );
         }
     }
 

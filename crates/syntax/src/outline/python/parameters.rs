@@ -7,7 +7,7 @@ use super::decorators::Decorated;
 use super::node::Node;
 use super::scope::ScopeKind;
 use super::{Lowering, Mark};
-use crate::facts::{NodeId, Passing, Role};
+use crate::facts::{NodeId, Passing, Role, type_hash};
 
 /// A parameter, with its annotation's node and its default's.
 pub(super) struct Input<'a> {
@@ -15,6 +15,7 @@ pub(super) struct Input<'a> {
     pub passing: Passing,
     pub is_optional: bool,
     pub annotation: NodeId,
+    pub type_hash: u32,
     default: NodeId,
 }
 
@@ -43,9 +44,14 @@ impl<'a> Lowering<'a> {
                 matches!(it.default(), Some(Expr::Name(_) | Expr::Attribute(_) | Expr::Call(_)));
             let default = if is_telling { default } else { NodeId::NONE };
             let is_optional = it.default().is_some() || it.is_variadic();
-            Input { name: it.name(), passing, is_optional, annotation, default }
+            let type_hash = type_hash(self.text_of(it.annotation()));
+            Input { name: it.name(), passing, is_optional, annotation, type_hash, default }
         };
         all.iter().enumerate().map(lower).collect()
+    }
+
+    pub(super) fn text_of(&self, it: Option<&Expr>) -> &str {
+        it.map_or("", |it| &self.text[it.range()])
     }
 
     pub(super) fn request_fixtures(&mut self, inputs: &mut [Input<'a>], decorated: &Decorated) {

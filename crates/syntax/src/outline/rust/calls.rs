@@ -149,13 +149,16 @@ impl<'t> Lowering<'t> {
 
     pub(super) fn record(&mut self, it: Syntax<'t>) -> NodeId {
         self.trimmings(it);
-        let path = it.child(PATH).map_or(NodeId::NONE, |path| self.record_path(path, Role::Read));
-        let mut fields = Vec::new();
+        let space = |path: Syntax| if path.text() == "Self" { Space::Value } else { Space::Type };
+        let Unreferred { node: path, name: called } =
+            it.child(PATH).map(|path| self.unreferred_path(path, space(path))).unwrap_or_default();
+        let (mut fields, mut given) = (Vec::new(), Arguments::default());
         for field in it.all(RECORD_EXPR_FIELD_LIST).flat_map(Syntax::children) {
             let value = field.nodes().last().filter(|_| field.kind() == RECORD_EXPR_FIELD);
             let name = value.and_then(|value| field.child(NAME_REF).or(value.last_name()));
             let (Some(value), Some(name)) = (value, name) else {
                 // That after `..` is of the same type.
+                given.spreads_names |= field.kind() == DOT2;
                 self.expecting(field, path);
                 continue;
             };
@@ -164,6 +167,11 @@ impl<'t> Lowering<'t> {
             let part = self.node(Node::Part { path, name: name.name(), whole: NodeId::NONE });
             self.out.refer(name.name(), name.start(), Role::Write, part);
             fields.push((name.name(), self.expecting(value, part)));
+        }
+        if let Some((name, at)) = called {
+            given.named = fields.iter().map(|(name, _)| *name).collect();
+            let arguments = self.out.node(&given);
+            self.out.refer(name, at, Role::Call, path).arguments = arguments;
         }
         self.node(Node::Record(path, fields))
     }

@@ -4,10 +4,12 @@ use ra_ap_parser::SyntaxKind::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::attributes::{self, Attributes};
-use super::nodes::{Entry, GLOBS, Index, MACRO_USES, Meaning, Node, Path, RENAMED, Space};
+use super::nodes::{
+    Entry, GLOBS, Index, MACRO_USES, Meaning, Node, Path, RENAMED, Space, Visibility,
+};
 use super::syntax::Syntax;
 use super::{Lowering, is_capitalised};
-use crate::facts::{NodeId, Role};
+use crate::facts::{NodeId, Reach, Role};
 
 pub fn mix(hash: u64, text: &str) -> u64 {
     xxh3_64_with_seed(text.as_bytes(), hash)
@@ -19,6 +21,14 @@ pub fn header_hash(item: Syntax, seed: u64) -> u64 {
     let tokens =
         header.flat_map(Syntax::descendants).filter(|it| it.is_token() && it.kind() != COMMA);
     tokens.fold(seed, |hash, token| mix(hash, token.text()))
+}
+
+fn reach(item: Syntax) -> Reach {
+    match attributes::visibility(item) {
+        Visibility::Private => Reach::Nobody,
+        Visibility::Public => Reach::Anybody,
+        _ => Reach::Package,
+    }
 }
 
 /// The part of a `use` before a list.
@@ -85,6 +95,7 @@ impl<'t> Lowering<'t> {
             self.alias(prefix.name, name);
         }
         self.imports = self.imports.wrapping_add(mix(prefix.hash, name));
+        self.out.import(name, prefix.hash, item.span(), tree.span().end, reach(item));
     }
 
     fn import_segment(
@@ -147,6 +158,8 @@ impl<'t> Lowering<'t> {
         self.out.refer(name.name(), name.start(), Role::Import, node).alias = alias_id;
         let header = header_hash(item, self.context.wrappers ^ item.kind() as u64);
         self.imports = self.imports.wrapping_add(mix(mix(header, name.name()), alias));
+        let own = if alias.is_empty() { name.name() } else { alias };
+        self.out.import(own, mix(header, name.name()), item.span(), name.start(), reach(item));
         if attributes.has("macro_use") {
             self.out.bind(self.context.scope, MACRO_USES, entry);
             // A later macro hides an earlier one, so here the order does count.

@@ -106,6 +106,13 @@ impl<'t> Lowering<'t> {
         };
         let flags = &mut self.out.definition(id).flags;
         flags.set(Flags::PUBLIC, detail.visibility == Visibility::Public);
+        // A macro may give what it is handed any visibility.
+        let may_be_hidden = !matches!(kind, Kind::Impl | Kind::Macro)
+            && super::macros::is_transparent(self.context.wrapper);
+        flags.set(
+            Flags::PRIVATE,
+            may_be_hidden && !detail.is_open && detail.visibility == Visibility::Private,
+        );
         flags.set(Flags::CONDITIONAL, condition.is_conditional);
         flags.set(Flags::ENTRY, attributes.is_entry() || name == "_");
         self.out.in_signature(true);

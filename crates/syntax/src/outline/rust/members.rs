@@ -7,13 +7,16 @@ use super::attributes::Attributes;
 use super::items::Item;
 use super::nodes::{self, Index, Meaning, Node, Receiver, Space, Visibility};
 use super::syntax::Syntax;
-use crate::facts::{DefId, Flags, Kind, NameId, NodeId, Parameter, Passing, Signature};
+use crate::facts::{DefId, Flags, Kind, NameId, NodeId, Parameter, Passing, Signature, type_hash};
 
 impl<'t> Lowering<'t> {
     pub(super) fn member(&mut self, container: DefId, item: &Item<'t>, space: Space) {
         let entry = self.entry(item.syntax, Meaning::Item(item.id, space));
         self.out.bind(container.0, item.name, entry);
         let outer = *self.out.definition(container);
+        if outer.kind() == Kind::Trait || outer.aspect != NameId::default() {
+            self.out.definition(item.id).flags -= Flags::PRIVATE;
+        }
         if outer.kind() == Kind::Trait {
             self.index_definition(Index::Traits, item.name, container);
             self.out.definition(item.id).flags |= outer.flags & Flags::PUBLIC;
@@ -84,7 +87,7 @@ impl<'t> Lowering<'t> {
         let mut signature = Signature {
             is_async: it.has(ASYNC_KW),
             is_opaque: item.detail.is_open,
-            ..Signature::default()
+            ..Signature::default().giving(it.child(RET_TYPE).map_or("()", Syntax::text))
         };
         for child in it.children().filter(|it| it.kind() != NAME) {
             match child.kind() {
@@ -134,7 +137,8 @@ impl<'t> Lowering<'t> {
             (self.typed_pattern(it, NodeId::NONE), name, Passing::Position)
         };
         item.detail.inputs.push(ty);
-        signature.parameters.push(Parameter { name, passing, is_optional: false });
+        let type_hash = type_hash(it.nodes().last().filter(|_| it.has(COLON)).unwrap_or(it).text());
+        signature.parameters.push(Parameter { name, passing, is_optional: false, type_hash });
     }
 
     /// Reads a struct, union, enum or variant from its header on.
@@ -148,12 +152,10 @@ impl<'t> Lowering<'t> {
             let types = Vec::from_iter(
                 child.nodes().enumerate().map(|(place, it)| self.field(item, place, it)),
             );
+            if child.kind() != VARIANT_LIST && !item.syntax.has(UNION_KW) {
+                self.out.definition(item.id).parameters = self.out.node(&as_signature(child, item));
+            }
             if child.kind() == TUPLE_FIELD_LIST {
-                let one = Parameter { name: "", passing: Passing::Position, is_optional: false };
-                let is_opaque = child.nodes().any(|it| it.has(ATTR));
-                let signature =
-                    Signature { parameters: vec![one; types.len()], is_async: false, is_opaque };
-                self.out.definition(item.id).parameters = self.out.node(&signature);
                 item.detail.inputs = types;
             } else {
                 self.out.definition(item.id).body_at = child.start();
@@ -172,6 +174,7 @@ impl<'t> Lowering<'t> {
             item.detail.visibility = Visibility::Public;
             let inherited = self.out.definition(owner.id).flags & Flags::PUBLIC;
             self.out.definition(item.id).flags |= inherited;
+            self.out.definition(item.id).flags -= Flags::PRIVATE;
         }
         let outer = self.context.condition;
         self.context.condition = item.attributes.condition(outer);
@@ -194,6 +197,23 @@ impl<'t> Lowering<'t> {
         let ty = item.detail.ty;
         self.close(item);
         ty
+    }
+}
+
+/// What a call or a literal has to give for these fields.
+fn as_signature<'t>(fields: Syntax<'t>, owner: &Item) -> Signature<'t> {
+    let parameter = |it: Syntax<'t>| Parameter {
+        name: it.child(NAME).map_or("", Syntax::name),
+        passing: if it.has(NAME) { Passing::Name } else { Passing::Position },
+        is_optional: it.has(EQ),
+        type_hash: type_hash(it.nodes().last().map_or("", Syntax::text)),
+    };
+    let is_conditional = |it| Attributes::of(it).condition(Default::default()).is_conditional;
+    let is_opaque = owner.attributes.may_be_macro() || fields.nodes().any(is_conditional);
+    Signature {
+        parameters: fields.nodes().map(parameter).collect(),
+        is_opaque,
+        ..Signature::default()
     }
 }
 

@@ -55,6 +55,7 @@ const CHECKS: [&str; 20] = [
 pub struct Usage {
     pub is_awaited: bool,
     pub is_discarded: bool,
+    pub is_returned: bool,
 }
 
 /// The names in `it.skip.each(rows)`, from the last to the first. Empty for any other expression.
@@ -145,6 +146,7 @@ impl<'a> Lowering<'a, '_> {
             spreads_positions: fixed < given.len(),
             is_awaited: wanted.usage.is_awaited,
             is_discarded: wanted.usage.is_discarded,
+            is_returned: wanted.usage.is_returned,
             ..Arguments::default()
         });
         let role = wanted.role.filter(|it| *it == Role::Decorator).unwrap_or(Role::Call);

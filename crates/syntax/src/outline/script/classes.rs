@@ -39,6 +39,7 @@ impl<'a> Lowering<'a, '_> {
         self.alias_own_name(it.id.as_ref(), scopes);
         self.out.definition(id).body_at = it.body.span.start;
         self.flag(id, if it.decorators.is_empty() { Flags::empty() } else { Flags::ENTRY });
+        self.flag(id, if it.r#abstract { Flags::ABSTRACT } else { Flags::empty() });
         let mut instance = Shape { scope: scopes.prototype(), ..Shape::default() };
         let mut statics = Shape { scope: scopes.statics(), ..Shape::default() };
         let mut receiver = Receiver { owner: Some(id), ..Receiver::default() };

@@ -3,12 +3,16 @@
 use oxc_ast::AstType;
 use oxc_ast::ast::{self, *};
 use oxc_ast_visit::Visit;
+use oxc_span::GetSpan;
 
 use super::callable::Callable;
+use super::calls::Usage;
 use super::expressions::Wanted;
 use super::lowering::{Export, Frame, Lowering, NONE, Receiver, Scopes, Site};
 use super::nodes::{Declaration, Function, Node, OWN, Shape, space};
-use crate::facts::{DefId, Flags, Kind, NameId, NodeId, Parameter, Passing, Signature, hash_of};
+use crate::facts::{
+    DefId, Flags, Kind, NameId, NodeId, Parameter, Passing, Signature, hash_of, type_hash,
+};
 
 impl<'a> Lowering<'a, '_> {
     /// A function that is no definition.
@@ -155,7 +159,8 @@ impl<'a> Lowering<'a, '_> {
         self.receiver = outer;
         self.narrowings.truncate(known);
         if let Some(id) = def {
-            self.describe(id, it, is_opaque);
+            // Its callers go by the type that it is declared to have.
+            self.describe(id, it, is_opaque || expected != NONE);
         }
         function
     }
@@ -163,7 +168,8 @@ impl<'a> Lowering<'a, '_> {
     pub fn returned(&mut self, value: &Expression<'a>) {
         let frame = self.frames.last();
         let (ty, is_held) = frame.map_or((NONE, false), |it| (it.expected, !it.is_annotated));
-        let node = self.expression(value, Wanted { ty, is_held, ..Wanted::default() });
+        let usage = Usage { is_returned: true, ..Usage::default() };
+        let node = self.expression(value, Wanted { ty, is_held, usage, ..Wanted::default() });
         self.frames.last_mut().into_iter().for_each(|frame| frame.returns.push(node));
     }
 
@@ -233,18 +239,27 @@ impl<'a> Lowering<'a, '_> {
         let name = |pattern: &BindingPattern<'a>| {
             pattern.get_identifier_name().map_or("", |it| it.as_str())
         };
+        let source = self.source;
+        let text = |it: Option<&TSTypeAnnotation>| {
+            it.map_or("", |it| it.type_annotation.span().source_text(source))
+        };
         let fixed = it.parameters.items.iter().map(|it| Parameter {
             name: name(&it.pattern),
             passing: Passing::Position,
-            is_optional: it.optional || it.initializer.is_some(),
+            is_optional: it.optional
+                || it.initializer.is_some()
+                || text(it.type_annotation.as_deref()).split('|').any(|it| it.trim() == "void"),
+            type_hash: type_hash(text(it.type_annotation.as_deref())),
         });
         let rest = it.parameters.rest.iter().map(|it| Parameter {
             name: name(&it.rest.argument),
             passing: Passing::OtherPositions,
             is_optional: true,
+            type_hash: type_hash(text(it.type_annotation.as_deref())),
         });
-        let parameters = fixed.chain(rest).collect();
-        let signature = self.out.node(&Signature { parameters, is_async: it.is_async, is_opaque });
+        let (parameters, is_async) = (fixed.chain(rest).collect(), it.is_async && !it.is_generator);
+        let signature = Signature { parameters, is_async, is_opaque, ..Signature::default() };
+        let signature = self.out.node(&signature.giving(text(it.returns)));
         let definition = self.out.definition(id);
         definition.parameters = signature;
         definition.body_at = it.body_at().unwrap_or(definition.end);

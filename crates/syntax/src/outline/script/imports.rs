@@ -8,7 +8,7 @@ use oxc_span::GetSpan;
 use super::expressions::Wanted;
 use super::lowering::{Export, Lowering, Scopes, Site};
 use super::nodes::{INHERITED, Node, OWN, space};
-use crate::facts::{Flags, NodeId, Role};
+use crate::facts::{Flags, NodeId, Reach, Role, hash_of};
 
 impl<'a> Lowering<'a, '_> {
     pub fn module_declaration(&mut self, it: &ModuleDeclaration<'a>) {
@@ -43,7 +43,7 @@ impl<'a> Lowering<'a, '_> {
                     };
                     let target = self.name_node(local, space::ANY);
                     self.mark_public(local);
-                    self.export_specifier(specifier, "", it.export_kind, target);
+                    self.export_specifier(specifier, "", (it.export_kind, it.span), target);
                 }
             }
             ModuleDeclaration::ExportFromDeclaration(it) => {
@@ -54,14 +54,21 @@ impl<'a> Lowering<'a, '_> {
                         name: &specifier.local.name(),
                         space: space::ANY,
                     });
-                    self.export_specifier(specifier, &it.source.value, it.export_kind, target);
+                    self.export_specifier(
+                        specifier,
+                        &it.source.value,
+                        (it.export_kind, it.span),
+                        target,
+                    );
                 }
             }
             ModuleDeclaration::ExportAllDeclaration(it) => {
                 let module = self.node(Node::Module(&it.source.value));
                 let alias = it.exported.as_ref().map_or("", |it| it.name().as_str());
-                self.imports
-                    .push(format!("export {:?} * {alias:?} {:?}", it.export_kind, it.source.value));
+                let spelling =
+                    format!("export {:?} * {alias:?} {:?}", it.export_kind, it.source.value);
+                let name = if alias.is_empty() { "*" } else { alias };
+                self.note_import(name, spelling, it.span, it.source.span.start, Reach::Anybody);
                 self.refer("*", it.source.span.start, module, Wanted::exported_as(alias));
                 match it.exported {
                     Some(_) => self.export_alias(alias, Export::Named, module),
@@ -87,12 +94,13 @@ impl<'a> Lowering<'a, '_> {
         &mut self,
         it: &ExportSpecifier<'a>,
         source: &str,
-        kind: ImportOrExportKind,
+        (kind, statement): (ImportOrExportKind, Span),
         target: NodeId,
     ) {
         let (local, exported) = (it.local.name(), it.exported.name());
         let is_type = kind.is_type() || it.export_kind.is_type();
-        self.imports.push(format!("export {is_type} {local}\0{exported}\0{source}"));
+        let spelling = format!("export {is_type} {local}\0{exported}\0{source}");
+        self.note_import(&exported, spelling, statement, it.local.span().start, Reach::Anybody);
         self.refer(&local, it.local.span().start, target, Wanted::exported_as(&exported));
         self.export_alias(&exported, Export::Named, target);
     }
@@ -125,10 +133,23 @@ impl<'a> Lowering<'a, '_> {
                 "*" => module,
                 _ => self.node(Node::Member { object: module, name, space: space::ANY }),
             };
-            self.imports.push(format!("import {is_type} {name}\0{}\0{source}", local.name));
+            let spelling = format!("import {is_type} {name}\0{}\0{source}", local.name);
+            self.note_import(&local.name, spelling, it.span, at, Reach::Nobody);
             self.refer(name, at, target, Wanted::exported_as(&local.name));
             self.import_as(local, target);
         }
+    }
+
+    fn note_import(
+        &mut self,
+        name: &str,
+        spelling: String,
+        statement: Span,
+        at: u32,
+        reach: Reach,
+    ) {
+        self.out.import(name, hash_of(&spelling), statement.start..statement.end, at, reach);
+        self.imports.push(spelling);
     }
 
     fn import_as(&mut self, local: &BindingIdentifier, target: NodeId) {

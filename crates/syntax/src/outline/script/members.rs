@@ -75,7 +75,7 @@ impl<'a> Lowering<'a, '_> {
         flags.set(Flags::ABSTRACT, it.is_abstract());
         flags.set(Flags::ENTRY, it.computed() || it.has_decorator() || HOOKS.contains(&&*name));
         if it.accessibility() == Some(TSAccessibility::Private) || key.is_private_identifier() {
-            flags.remove(Flags::PUBLIC);
+            *flags = (*flags - Flags::PUBLIC) | Flags::PRIVATE;
         }
         self.in_signature(|this| {
             this.flags(&[it.r#static(), it.is_abstract()]);
@@ -153,7 +153,8 @@ impl<'a> Lowering<'a, '_> {
                 Holder { scope, is_literal: false },
             );
             if parameter.accessibility == Some(TSAccessibility::Private) {
-                self.out.definition(id).flags.remove(Flags::PUBLIC);
+                let flags = &mut self.out.definition(id).flags;
+                *flags = (*flags - Flags::PUBLIC) | Flags::PRIVATE;
             }
             self.close();
             self.declare_member(scope, &name.name, Declaration::of_value(Some(id), ty));

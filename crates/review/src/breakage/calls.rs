@@ -1,0 +1,186 @@
+//! Calls that no longer fit what they call.
+
+use jackstay_chart::facts::{Arguments, Signature};
+use jackstay_chart::{Binder, Binding, Def, Dialect, Edge, Grade, Site};
+
+use super::fit::{self, Misfit, signature_of, spelled};
+use super::names::Names;
+use super::{Fault, Group};
+use crate::review::{Side, definition, name_of, own_references};
+use crate::{Evidence, Finding, FindingKind, Level, Review, text};
+
+pub(super) fn fault(binder: &mut Binder, site: Site, binding: &Binding) -> Option<Fault> {
+    let (chart, Binding::Bound(edge)) = (binder.chart, binding) else { return None };
+    let facts = chart.facts(site.file);
+    let (target, misfit) = fit::misfit_along(chart, edge, &facts.arguments(site.reference)?)?;
+    let called = spelled(name_of(chart, edge.target), &signature_of(chart, target)?);
+    let what = format!("this call of `{called}` {misfit}");
+    Some(Fault { kind: FindingKind::BrokenCaller, what, target: Some(target), grade: edge.grade })
+}
+
+impl<'c> Review<'c> {
+    /// How the signature of `def` was, if it has changed.
+    fn earlier_signature(&self, def: Def) -> Option<(Def, Signature<'c>)> {
+        let (old, before) = (self.old.chart, self.older(def)?);
+        let hashes =
+            [definition(old, before), definition(self.new.chart, def)].map(|it| it.signature_hash);
+        Some((before, signature_of(old, before).filter(|_| hashes[0] != hashes[1])?))
+    }
+
+    fn chain(&mut self, site: Site, target: Def, grade: Grade) -> [Evidence; 2] {
+        let (chart, name) = (self.new.chart, name_of(self.new.chart, target));
+        let now = signature_of(chart, target).map(|it| spelled(name, &it)).unwrap_or_default();
+        let cause = match self.earlier_signature(target) {
+            Some((_, was)) => format!("`{}` became `{now}`", spelled(name, &was)),
+            None => format!("it is defined as `{now}`"),
+        };
+        let [user, called] = [site.user(chart), target].map(|def| self.new.qualified_name(def));
+        let edge = format!("`{user}` calls `{called}`, by a {} edge", grade.name());
+        [Evidence::at_def(chart, target, cause), Evidence::at_site(chart, site, edge)]
+    }
+
+    pub(super) fn broken_call(&mut self, site: Site, fault: &Fault, is_recent: bool) -> Finding {
+        let chart = self.new.chart;
+        let finding = Finding::new(fault.kind, Evidence::at_site(chart, site, &fault.what));
+        let Some(target) = fault.target else { return finding };
+        let has_moved = is_recent || self.earlier_signature(target).is_some();
+        let is_sure = match [site.file, target.file].map(|file| chart.dialect(file)) {
+            [Dialect::Rust, _] => true,
+            [_, Dialect::JavaScript] => has_moved && self.minds_in_javascript(site, target),
+            [Dialect::JavaScript, _] => has_moved,
+            // The receiver of a new call may be of a subtype that takes it.
+            _ => has_moved || fault.grade == Grade::Proven,
+        };
+        let chain = self.chain(site, target, fault.grade);
+        finding.graded(fault.grade).because(chain).or_only(is_sure, Level::Possible)
+    }
+
+    /// JavaScript marks no parameter as required. One is if its function uses it and never tests it.
+    fn minds_in_javascript(&mut self, site: Site, target: Def) -> bool {
+        let chart = self.new.chart;
+        let given = chart.facts(site.file).arguments(site.reference).unwrap_or_default();
+        let misfit = signature_of(chart, target).and_then(|it| fit::misfit(&it, &given, false));
+        let Some(Misfit::Lacks(lacking)) = misfit else { return true };
+        let (it, source) = (definition(chart, target), self.source(Side::New, target.file));
+        let body = source.as_ref().and_then(|text| text.get(it.body_at as usize..it.end as usize));
+        let is_needed = |name: &str| {
+            let uses = text::around(body.unwrap_or_default(), name);
+            let uses =
+                Vec::from_iter(uses.map(|(before, after)| (before.trim_end(), after.trim_start())));
+            let is_tested = |(before, after): &(&str, &str)| {
+                ["!", "typeof", "if (", "if(", "&&", "||", "==", "..."]
+                    .iter()
+                    .any(|it| before.ends_with(it))
+                    || ["||", "&&", "?", "=", "!="].iter().any(|it| after.starts_with(it))
+            };
+            let is_handed_on = |(before, after): &(&str, &str)| {
+                before.ends_with(['(', ',', '=', ':']) && after.starts_with([',', ')', ';', '}'])
+            };
+            !uses.iter().any(is_tested) && !uses.iter().all(is_handed_on)
+        };
+        lacking.iter().any(|it| it.name.is_empty() || is_needed(it.name))
+    }
+
+    /// For a call that fits, and was not edited, though its arguments or its result now mean another thing.
+    pub(super) fn changed_meaning(
+        &mut self,
+        site: Site,
+        (user, _): Group,
+        names: &Names,
+    ) -> Option<(Finding, Option<Def>)> {
+        let chart = self.new.chart;
+        let given = chart.facts(site.file).arguments(site.reference)?;
+        let Binding::Bound(edge) = self.new.bind(site.file, site.reference) else { return None };
+        let [(target, now)] = &fit::callees(chart, &edge)[..] else { return None };
+        let (before, was) =
+            names.resigned.contains(target).then(|| self.earlier_signature(*target))??;
+        let (name, is_unedited) = (name_of(chart, *target), self.has_same_code(user));
+        let (text, is_sure) = match (was.is_async, now.is_async) {
+            (false, true) if !given.is_awaited => {
+                let is_sure = self.is_unawaited(site, &given, is_unedited, before, *target);
+                (format!("`{name}` is now async, and this call does not await it"), is_sure)
+            }
+            (true, false) if given.is_awaited && !now.gives_awaitable => {
+                let is_sure = chart.dialect(site.file).family() != Dialect::TypeScript.family()
+                    && (now.result_hash != 0 || !self.may_give_awaitable(Side::New, *target));
+                (format!("`{name}` is no longer async, and this call awaits it"), is_sure)
+            }
+            _ => {
+                let place = shifted(&was, now, &given, &edge).filter(|_| is_unedited)?;
+                let [old, new] =
+                    [&was, now].map(|it| it.parameters.get(place).map_or("", |it| it.name));
+                let text = format!(
+                    "the argument for `{old}` now goes to `{new}` of `{}`",
+                    spelled(name, now)
+                );
+                // Where the code is the same, only the names have changed places.
+                (text, !self.has_same_code(*target))
+            }
+        };
+        let finding = Finding::new(FindingKind::BrokenCaller, Evidence::at_site(chart, site, text));
+        let finding = finding.graded(edge.grade).because(self.chain(site, *target, edge.grade));
+        Some((finding.or_only(is_sure, Level::Possible), Some(*target)))
+    }
+
+    fn is_unawaited(
+        &mut self,
+        site: Site,
+        given: &Arguments,
+        is_unedited: bool,
+        before: Def,
+        target: Def,
+    ) -> bool {
+        let was = signature_of(self.old.chart, before).unwrap_or_default();
+        // A promise runs whether or not it is waited for, and may be handed to a caller who does.
+        let is_eager = self.new.chart.dialect(site.file).family() == Dialect::TypeScript.family();
+        if given.is_discarded || is_eager && given.is_returned {
+            return !is_eager;
+        }
+        let now_awaited = own_references(self.new.chart, target).filter(|it| {
+            self.new.chart.facts(target.file).arguments(it).is_some_and(|it| it.is_awaited)
+        });
+        let now_awaited =
+            Vec::from_iter(now_awaited.map(|it| self.new.chart.facts(target.file).text(it.name)));
+        let facts = self.old.chart.facts(before.file);
+        let handed_on = own_references(self.old.chart, before).any(|it| {
+            now_awaited.contains(&facts.text(it.name))
+                && !matches!(self.old.bind(before.file, it), Binding::Bound(_))
+        });
+        let is_undeclared = was.result_hash == 0;
+        is_unedited
+            && !was.gives_awaitable
+            && !(is_undeclared && (handed_on || self.may_give_awaitable(Side::Old, before)))
+    }
+
+    /// For a function that is not async and declares no result.
+    fn may_give_awaitable(&mut self, side: Side, def: Def) -> bool {
+        const SIGNS: [&str; 12] = [
+            "Promise",
+            "then",
+            "catch",
+            "finally",
+            "fetch",
+            "Future",
+            "asyncio",
+            "create_task",
+            "ensure_future",
+            "run_in_executor",
+            "sync_to_async",
+            "Deferred",
+        ];
+        let (chart, binder) = (self.chart(side), self.binder(side));
+        let facts = chart.facts(def.file);
+        own_references(chart, def).any(|it| match binder.bind(def.file, it) {
+            Binding::Bound(edge) if facts.arguments(it).is_some() => {
+                signature_of(chart, edge.target).is_some_and(|it| it.is_async || it.gives_awaitable)
+            }
+            _ => SIGNS.contains(&facts.text(it.name)),
+        })
+    }
+}
+
+/// The first place that the call fills whose parameter has moved to another.
+fn shifted(was: &Signature, now: &Signature, given: &Arguments, edge: &Edge) -> Option<usize> {
+    let filled = given.positional as usize + usize::from(edge.has_receiver);
+    (0..filled).find(|at| fit::displaced(was, now, *at).is_some())
+}
