@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::uses::Site;
-use crate::{Binder, Binding, Cause, Def, FileId, Grade};
+use crate::{Binder, Binding, Cause, Def, Dialect, FileId, Grade};
 
 #[derive(Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Counts {
@@ -119,6 +119,15 @@ impl Binder<'_> {
     /// A member of an orphan is not listed besides.
     pub fn orphans(&mut self, demand: &Demand) -> Vec<Def> {
         let (chart, files) = (self.chart, Vec::from_iter(self.chart.files()));
+        let overridden = self.map_files(&files, |binder, file| {
+            let members = chart
+                .facts(file)
+                .ids()
+                .map(|(id, _)| Def { file, id })
+                .filter(|def| chart.is_member(*def));
+            Vec::from_iter(members.flat_map(|def| binder.overridden(def)))
+        });
+        let overridden = FxHashSet::from_iter(overridden.into_iter().flatten());
         let found = self.map_files(&files, |binder, file| {
             let (facts, mut orphans, mut next) = (chart.facts(file), Vec::new(), DefId::MODULE);
             let is_needed = |binder: &mut Binder, id: DefId| {
@@ -130,6 +139,7 @@ impl Binder<'_> {
                 definition.kind() == Kind::Test
                     || definition.flags.intersects(Flags::ENTRY | Flags::OVERLOAD)
                     || demand.users.contains_key(&def)
+                    || overridden.contains(&def)
                     || demand.unbound.contains(&(name, false))
                     || is_member
                         && (demand.unbound.contains(&(name, true))
@@ -137,7 +147,17 @@ impl Binder<'_> {
                     || demand.foreign_heirs.contains(&Def { file, id: definition.parent })
             };
             for (id, definition) in facts.ids().skip(1) {
-                let is_listed = !matches!(definition.kind(), Kind::Module | Kind::Impl)
+                // A tuple's fields and an object's keys are used by using the whole.
+                let holder = facts.definition(definition.parent).map(|it| it.kind());
+                let is_part = match chart.dialect(file) {
+                    Dialect::Rust => facts.text(definition.name).starts_with(char::is_numeric),
+                    _ => {
+                        matches!(definition.kind(), Kind::Field | Kind::Method)
+                            && holder != Some(Kind::Class)
+                    }
+                };
+                let is_listed = !is_part
+                    && !matches!(definition.kind(), Kind::Module | Kind::Impl)
                     && !definition.flags.intersects(Flags::LOCAL | Flags::CONSTRUCTOR);
                 let holds_a_test =
                     || facts.members(id).any(|(_, member)| member.kind() == Kind::Test);

@@ -6,10 +6,13 @@
 use std::hash::Hash;
 
 use jackstay_syntax::facts::{DefId, Definition, Flags, Kind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::{Chart, Def, Dialect, FileId};
+
+/// How long a chain of renamed definitions, each using the last, is followed.
+const MOST_RENAME_ROUNDS: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -171,11 +174,6 @@ impl<'c> Matching<'c> {
     }
 
     fn match_all(&mut self) {
-        // The parent, as the older side knows it.
-        let parent = |side: &Side, def, is_old| {
-            let parent = side.parent(def)?;
-            if is_old { Some(parent) } else { side.partners.get(&parent).copied() }
-        };
         let holds_many =
             |side: &Side<'c>, def| Some(side.member_names(def)).filter(|names| names.len() > 1);
         let stands_alone = |side: &Side, def| {
@@ -189,11 +187,8 @@ impl<'c> Matching<'c> {
         self.pair_by(|side, def, _| {
             stands_alone(side, def).then(|| (side.name(def), side.get(def).shape_hash))
         });
-        for _ in 0..2 {
-            self.pair_by(|side, def, is_old| {
-                Some((parent(side, def, is_old)?, side.get(def).shape_hash, side.rank(def)))
-            });
-        }
+        self.pair_in_place();
+        self.pair_in_place();
         let is_top = |side: &Side, def| stands_alone(side, def) && !side.chart.is_member(def);
         self.pair_by(|side, def, _| {
             is_top(side, def).then(|| (side.name(def), side.get(def).kind()))
@@ -201,6 +196,60 @@ impl<'c> Matching<'c> {
         let has_code = |side: &Side, def| side.get(def).end_line > side.get(def).line + 1;
         self.pair_by(|side, def, _| {
             (stands_alone(side, def) && has_code(side, def)).then(|| side.get(def).shape_hash)
+        });
+        self.pair_by(|side, def, _| {
+            let shapes = Vec::from_iter(side.members(def).iter().map(|it| side.get(*it)));
+            let has_method = shapes.iter().any(|it| it.kind() == Kind::Method);
+            has_method.then(|| Vec::from_iter(shapes.iter().map(|it| it.shape_hash)))
+        });
+        for _ in 0..MOST_RENAME_ROUNDS {
+            let matched = self.new.partners.len();
+            self.pair_through_renames();
+            if matched == self.new.partners.len() {
+                break;
+            }
+        }
+    }
+
+    /// Code that uses something renamed has another shape. It is known by using the same things in the
+    /// same order, and what holds it is known by that.
+    fn pair_through_renames(&mut self) {
+        let pairs = self
+            .old
+            .partners
+            .iter()
+            .map(|(old, new)| (self.old.name(*old).0, self.new.name(*new).0));
+        let renames: FxHashMap<&str, &str> = pairs.filter(|(old, new)| old != new).collect();
+        let new_names: FxHashSet<&str> = renames.values().copied().collect();
+        self.pair_by(|side, def, is_old| {
+            let (it, facts) = (side.get(def), side.chart.facts(def.file));
+            let inside = facts.references
+                [facts.references.partition_point(|one| one.at < it.start)..]
+                .iter();
+            let names = inside
+                .take_while(|one| one.at < it.end && !renames.is_empty())
+                .map(|one| facts.text(one.name));
+            let names = Vec::from_iter(
+                names.map(|name| renames.get(name).filter(|_| is_old).copied().unwrap_or(name)),
+            );
+            let is_telling =
+                def.id != DefId::MODULE && names.iter().any(|name| new_names.contains(name));
+            is_telling.then_some((it.kind(), side.members(def).len(), names))
+        });
+        self.pair_by(|side, def, is_old| {
+            let first = side.members(def).first().filter(|_| def.id != DefId::MODULE)?;
+            let partner = side.partners.get(first)?;
+            Some((side.get(def).kind(), *if is_old { partner } else { first }))
+        });
+        self.pair_in_place();
+    }
+
+    /// Those with one shape and one parent.
+    fn pair_in_place(&mut self) {
+        self.pair_by(|side, def, is_old| {
+            let parent = side.parent(def)?;
+            let parent = if is_old { parent } else { *side.partners.get(&parent)? };
+            Some((parent, side.get(def).shape_hash, side.rank(def)))
         });
     }
 

@@ -1,9 +1,9 @@
 //! Finds the definition that a person means.
 
-use jackstay_syntax::facts::{DefId, Flags, Kind, Role};
+use jackstay_syntax::facts::{DefId, Flags, Kind};
 
 use crate::names::path_in_file;
-use crate::{Binder, Binding, Def, Dialect, FileId};
+use crate::{Binder, Def, Dialect, FileId};
 
 const MOST_NEAREST: usize = 5;
 
@@ -37,6 +37,10 @@ fn ends_with(whole: &str, wanted: &[&str]) -> bool {
     };
     let own = segments(whole);
     own.len() >= wanted.len() && own.iter().rev().zip(wanted.iter().rev()).all(fits)
+}
+
+fn may_be_module(path: &str, name: &str) -> bool {
+    path.contains(name) || path.ends_with("lib.rs") || path.ends_with("main.rs")
 }
 
 fn prefer<T>(all: &mut Vec<T>, is_preferred: impl Fn(&T) -> bool) {
@@ -123,13 +127,9 @@ impl Binder<'_> {
         let tails = query.match_indices(SEPARATORS).map(|(at, _)| &query[at + 1..]);
         let names = tails.chain([query, last.split('(').next().unwrap_or(last)]);
         let mut found: Vec<Def> = names.flat_map(|name| chart.definitions_named(name)).collect();
-        let may_be_module = |file: &FileId| {
-            let path = chart.path(*file);
-            path.contains(last) || path.ends_with("lib.rs") || path.ends_with("main.rs")
-        };
         let modules = chart
             .files()
-            .filter(may_be_module)
+            .filter(|file| may_be_module(chart.path(*file), last))
             .filter(|file| chart.dialect(*file) != Dialect::Manifest);
         found.extend(modules.map(|file| Def { file, id: DefId::MODULE }));
         found.sort_unstable();
@@ -152,20 +152,28 @@ impl Binder<'_> {
 
     /// What a module gives out under `name`, as in `django.db.models.Model`.
     fn re_exported(&mut self, module: &[&str], name: &str) -> Vec<Def> {
-        let (chart, mut found) = (self.chart, Vec::new());
-        for file in chart.files_naming(name) {
+        let chart = self.chart;
+        let may_be_it = |file: &FileId| {
+            module.last().is_some_and(|last| may_be_module(chart.path(*file), last))
+        };
+        let mut pending = Vec::from_iter(
+            chart.files().filter(may_be_it).filter(|it| ends_with(&self.module_name(*it), module)),
+        );
+        let (mut found, mut seen) = (Vec::new(), std::collections::BTreeSet::new());
+        while let Some(file) = pending.pop() {
             let facts = chart.facts(file);
-            let given = |it: &&jackstay_syntax::facts::Reference| {
-                let own = Some(facts.text(it.alias))
-                    .filter(|alias| !alias.is_empty())
-                    .unwrap_or(facts.text(it.name));
-                it.role() == Role::Import && it.owner == DefId::MODULE && own == name
-            };
-            for reference in facts.references.iter().filter(given) {
-                if ends_with(&self.module_name(file), module)
-                    && let Binding::Bound(edge) = self.bind(file, reference)
-                {
-                    found.push(edge.target);
+            for import in
+                facts.imports.iter().filter(|it| it.is_export() && seen.insert((file, it.at)))
+            {
+                match (facts.text(import.name), self.imported_by(file, import)) {
+                    ("*", Some(source)) => {
+                        let members = chart.facts(source.file).members(source.id);
+                        let named = members
+                            .filter(|(_, it)| chart.facts(source.file).text(it.name) == name);
+                        found.extend(named.map(|(id, _)| Def { id, ..source }));
+                        pending.push(source.file);
+                    }
+                    (own, def) => found.extend(def.filter(|_| own == name)),
                 }
             }
         }

@@ -112,7 +112,10 @@ impl Packer<'_, '_> {
         };
         let header = |id: DefId| {
             let it = facts.definition(id).filter(|_| id != DefId::MODULE)?;
-            let text = between(it.start, it.body_at);
+            let is_data =
+                matches!(it.kind(), Kind::Constant | Kind::Variable | Kind::Type | Kind::Field);
+            let is_short = is_data && it.end_line == it.line;
+            let text = between(it.start, if is_short { it.end } else { it.body_at });
             // A Rust or JavaScript definition starts with its doc comment.
             let is_comment = |line: &&str| line.trim_start().starts_with(['/', '*']);
             let code = Vec::from_iter(text.lines().skip_while(is_comment));
@@ -209,6 +212,18 @@ impl Packer<'_, '_> {
             .map(|it| (it.def, it.grade))
             .collect();
         let uses = self.binder.uses(&Vec::from_iter(used.keys().copied()));
+        // What has to change in step with a target comes first.
+        let targets = Vec::from_iter(
+            ring.iter().filter(|it| it.relation == Relation::Target).map(|it| it.def),
+        );
+        let bases = Vec::from_iter(targets.iter().flat_map(|def| self.binder.overridden(*def)));
+        let overriders =
+            self.binder.overriders(&targets).into_iter().map(|def| (def, Relation::User));
+        let kin = bases.into_iter().map(|def| (def, Relation::Dependency)).chain(overriders);
+        next.splice(
+            ..0,
+            kin.map(|(def, relation)| Reached { def, relation, grade: Grade::Modeled }),
+        );
         *possible += uses.possible.len()
             * usize::from(ring.iter().any(|it| it.relation == Relation::Target));
         next.extend(uses.bound.iter().map(|it| Reached {

@@ -1,6 +1,6 @@
 //! Who uses a definition, and who uses those.
 
-use jackstay_syntax::facts::{DefId, Flags, Kind, Reference, Role};
+use jackstay_syntax::facts::{DefId, Flags, Import, Kind, Reference, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Binder, Binding, Cause, Chart, Def, Edge, FileId};
@@ -25,7 +25,7 @@ pub struct Use<'c> {
 /// A reference that may be a use, though nothing shows it.
 pub struct Possible<'c> {
     pub site: Site<'c>,
-    /// Why it is not bound. None if it is bound to a member that the target overrides.
+    /// Why it is not bound. None if it is bound to a member that the target overrides, or the reverse.
     pub cause: Option<Cause>,
 }
 
@@ -84,6 +84,31 @@ impl<'c> Binder<'c> {
         found.split_off(1)
     }
 
+    /// The members that override any of `targets`, near or far.
+    pub fn overriders(&mut self, targets: &[Def]) -> Vec<Def> {
+        let chart = self.chart;
+        let named = |def: &Def| {
+            let it = chart
+                .definition(*def)
+                .filter(|it| chart.is_member(*def) && !it.flags.contains(Flags::CONSTRUCTOR))?;
+            Some(chart.facts(def.file).text(it.name))
+        };
+        let names = std::collections::BTreeSet::from_iter(targets.iter().filter_map(named));
+        let mut found =
+            Vec::from_iter(names.into_iter().flat_map(|name| chart.definitions_named(name)));
+        found.retain(|def| self.all_overridden(*def).iter().any(|base| targets.contains(base)));
+        found
+    }
+
+    /// For an import of everything, what that is taken from. None if it is not in the chart.
+    pub fn imported_by(&mut self, file: FileId, import: &Import) -> Option<Def> {
+        let mut all = self.chart.facts(file).references.iter();
+        match self.bind(file, all.rfind(|it| (import.start..=import.at).contains(&it.at))?) {
+            Binding::Bound(edge) => Some(edge.target),
+            _ => None,
+        }
+    }
+
     fn names_of(&mut self, targets: &[Def]) -> FxHashMap<String, Sought> {
         let (chart, mut names) = (self.chart, FxHashMap::<String, Sought>::default());
         for &def in targets {
@@ -127,6 +152,7 @@ impl<'c> Binder<'c> {
         // A module is imported by its path, which is no one name.
         let mut scans_imports = targets.iter().any(|def| def.id == DefId::MODULE);
 
+        let mut is_override = FxHashMap::default();
         let (mut uses, mut done) = (Uses::default(), FxHashSet::default());
         while !names.is_empty() || scans_imports {
             let mut files: Vec<FileId> = match names.len() > MOST_NAMES_FILTERED || scans_imports {
@@ -185,6 +211,15 @@ impl<'c> Binder<'c> {
                             Some(target) => uses.bound.push(Use { site, target, edge }),
                             None if edge.grade != crate::Grade::Proven
                                 && bases.contains(&edge.target) =>
+                            {
+                                uses.possible.push(Possible { site, cause: None })
+                            }
+                            None if sought.is_some_and(|it| it.is_member)
+                                && *is_override.entry(edge.target).or_insert_with(|| {
+                                    self.all_overridden(edge.target)
+                                        .iter()
+                                        .any(|it| wanted.contains(it))
+                                }) =>
                             {
                                 uses.possible.push(Possible { site, cause: None })
                             }

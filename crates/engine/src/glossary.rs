@@ -55,6 +55,7 @@ pub static GLOSSARY: &[(&str, &[Term])] = &[
         term("write", &[], "It assigns to its target."),
         term("import", &[], "It imports or re-exports its target."),
         term("base", &[], "It inherits from its target, or implements it."),
+        term("override", &[], "It is a member that takes the place of its target, or implements it."),
         term("decorator", &[], "It applies its target as a decorator or an attribute."),
     ]),
     ("Evidence", &[
@@ -64,7 +65,7 @@ pub static GLOSSARY: &[(&str, &[Term])] = &[
         term("observed", &[], "It was seen to happen when a test ran."),
         term("modeled", &[], "It rests on a receiver's declared or inferred type. At run time a subtype may stand in."),
         term("heuristic", &["possible"], "Only the name is the same. Such a possible use is listed, and never counted as one."),
-        term("dispatch", &[], "The reference is bound to a member that this one overrides, so it may run this one."),
+        term("dispatch", &[], "The reference is bound to a member that this one overrides, or that overrides it."),
         term("declined", &["cause"], "The reference is not bound, for one of the causes below. Nothing is guessed."),
         term("external", &[], "It leads out of the repository: to a built-in, a dependency or one of their members."),
         term("untyped-receiver", &[], "It names a member of a value whose type the code does not show."),
@@ -107,6 +108,9 @@ pub static GLOSSARY: &[(&str, &[Term])] = &[
     ("Changes", &[
         term("added", &[], "The definition is new."),
         term("removed", &[], "The definition is gone."),
+        term("replaced", &[], "`chart edit` has put new text in its place."),
+        term("uncommitted", &[], "The change is in the files, and in no commit yet."),
+        term("unrecorded", &[], "The code is older than the record of what agents did."),
         term("renamed", &[], "It has another name, and was followed by its shape hash or by its members."),
         term("moved", &[], "It is in another file, or inside another definition."),
         term("signature", &[], "Its signature hash differs. In a context pack: only its header is shown."),

@@ -145,15 +145,6 @@ pub(crate) fn is_offered(chart: &Chart, file: FileId, import: &Import) -> bool {
         && (chart.dialect(file) != Dialect::Python || chart.path(file).ends_with("__init__.py"))
 }
 
-/// For an import of everything, what that is taken from. None if it is not in the chart.
-pub(crate) fn imported_by(binder: &mut Binder, file: FileId, import: &Import) -> Option<Def> {
-    let mut all = binder.chart.facts(file).references.iter();
-    match binder.bind(file, all.rfind(|it| (import.start..=import.at).contains(&it.at))?) {
-        Binding::Bound(edge) => Some(edge.target),
-        _ => None,
-    }
-}
-
 pub(crate) fn module_of(file: FileId) -> Def {
     Def { file, id: DefId::MODULE }
 }

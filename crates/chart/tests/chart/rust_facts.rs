@@ -22,7 +22,11 @@ fn definitions() {
     let chart = Chart::of_sources([("lib.rs", SAMPLE)]);
     let (file, mut binder) = (chart.file_at("lib.rs").unwrap(), Binder::new(&chart));
     let found = Vec::from_iter(chart.facts(file).ids().skip(1).map(|(id, it)| {
-        let flags = String::from_iter(it.flags.iter_names().map(|(name, _)| format!(" {name}")));
+        let flags = String::from_iter(
+            (it.flags - jackstay_chart::facts::Flags::PRIVATE)
+                .iter_names()
+                .map(|(name, _)| format!(" {name}")),
+        );
         format!("{} {}{flags}", it.kind().name(), binder.qualified_name(Def { file, id }))
     }));
     let expected = [

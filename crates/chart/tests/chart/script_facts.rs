@@ -32,14 +32,17 @@ fn definitions() {
     let (file, mut binder) = (chart.file_at("a.tsx").unwrap(), Binder::new(&chart));
     let listed = Vec::from_iter(chart.facts(file).ids().skip(1).map(|(id, it)| {
         let flags = String::from_iter(
-            it.flags.difference(Flags::ENTRY).iter_names().map(|it| format!(" {}", it.0)),
+            it.flags
+                .difference(Flags::ENTRY | Flags::PRIVATE)
+                .iter_names()
+                .map(|it| format!(" {}", it.0)),
         );
         let checks = if it.assertions > 0 { format!(" {}", it.assertions) } else { String::new() };
         format!("{} {}{flags}{checks}", it.kind().name(), binder.qualified_name(Def { file, id }))
     }));
     let expected = "function a.add PUBLIC OVERLOAD; function a.add PUBLIC OVERLOAD; function a.add.twice LOCAL; \
         constant a.left PUBLIC; constant a.table PUBLIC; method a.table.get PUBLIC; field a.table.size PUBLIC; \
-        class a.default PUBLIC; field a.default.#count; method a.default.constructor PUBLIC CONSTRUCTOR; \
+        class a.default PUBLIC ABSTRACT; field a.default.#count; method a.default.constructor PUBLIC CONSTRUCTOR; \
         field a.default.name PUBLIC; method a.default.count PUBLIC PROPERTY; method a.default.run PUBLIC ABSTRACT; \
         type a.Colour; variant a.Colour.Red; type a.Point; field a.Point.x; method a.Point.move ABSTRACT; \
         test a.sums; test a.sums.of none SKIPPED; test a.sums.of %d 2; test a.sums.of ${}";

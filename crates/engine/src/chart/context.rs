@@ -19,6 +19,10 @@ pub struct UsesReport {
     pub uses: Vec<UseReport>,
     /// Of the target itself. They rank as heuristic.
     pub possible: Vec<PossibleUse>,
+    /// The members that override or implement it.
+    pub overrides: Vec<Located>,
+    /// How many files give no facts, so that their uses are not seen.
+    pub skipped_files: usize,
     /// The depth to which every bound use is listed.
     pub complete_to: usize,
     /// It stopped short of the depth that was asked for.
@@ -65,6 +69,8 @@ pub fn uses(
         let mut binder = Binder::new(&chart);
         let target = find(&mut binder, name, site, cwd)?;
         let walk = binder.walk_users(&target, depth, most);
+        let overrides =
+            binder.overriders(&target).into_iter().map(|def| binder.locate(def)).collect();
         let (located, mut names) =
             (binder.locate(target[target.len() - 1]), FxHashMap::<Def, String>::default());
         let mut name_of =
@@ -102,6 +108,11 @@ pub fn uses(
             target: located,
             uses: found,
             possible,
+            overrides,
+            skipped_files: chart
+                .problems()
+                .filter(|(file, _)| chart.facts(*file).definitions.is_empty())
+                .count(),
             complete_to: if is_over_budget { walk.levels.len() } else { depth },
             is_over_budget,
             frontier: walk.frontier.iter().map(|def| name_of(*def)).collect(),
@@ -126,6 +137,8 @@ pub struct ScopeReport {
     pub snapshot: String,
     #[serde(flatten)]
     pub scope: Scope,
+    /// With no target, the definitions that have gone `since`.
+    pub removed: Vec<String>,
     pub syntax_errors: Vec<FileProblem>,
 }
 
@@ -173,7 +186,16 @@ pub fn scope(query: &ScopeQuery, site: &Site, cwd: &Path) -> Result<ScopeReport,
             &targets,
             &ScopeRequest { bodies, signatures, budget, is_known: &is_known, source: &source },
         );
+        let gone = differences
+            .iter()
+            .filter(|it| it.new.is_none() && query.target.is_none())
+            .filter_map(|it| it.old);
+        let removed = earlier
+            .as_ref()
+            .map(Binder::new)
+            .map(|mut old| gone.map(|def| old.qualified_name(def)).collect());
         Ok(ScopeReport {
+            removed: removed.unwrap_or_default(),
             snapshot: store.keep(&chart),
             scope,
             syntax_errors: syntax_errors(&chart),

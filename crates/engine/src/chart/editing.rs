@@ -12,6 +12,7 @@ use jackstay_model::{Action, Replacement};
 use jackstay_worktree::Site;
 use serde::{Deserialize, Serialize};
 
+use super::fitting::fitted;
 use super::{ChartError, ask, find};
 
 const SHORTEST_HASH: usize = 6;
@@ -87,10 +88,16 @@ pub fn edit_definitions(
             let (span, text) = if def.id == DefId::MODULE {
                 (span, edit.text.clone())
             } else {
-                fitted(&source, span, &edit.text)
+                fitted(&old.path, &source, span, &edit.text)
             };
             let file = files.entry(old.path.clone()).or_default();
             file.parts.push((span, text, number));
+            // A setter or an overload cannot stay behind.
+            let twins = target.iter().filter(|twin| **twin != def && edit.text.trim().is_empty());
+            for twin in twins.filter_map(|twin| chart.definition(*twin)) {
+                let span = fitted(&old.path, &source, twin.start as usize..twin.end as usize, "").0;
+                file.parts.push((span, String::new(), number));
+            }
             file.before = source;
             olds.push(old);
         }
@@ -133,34 +140,6 @@ pub fn edit_definitions(
         .collect())
 }
 
-/// The span to replace, and `text` with the indentation and the line ends of its place.
-fn fitted(source: &str, span: Range<usize>, text: &str) -> (Range<usize>, String) {
-    let (before, after) = (&source[..span.start], &source[span.end..]);
-    let line = before.rsplit(['\n', '\u{FEFF}']).next().unwrap_or_default();
-    let indent_of =
-        |line: &str| line[..line.len() - line.trim_start_matches([' ', '\t']).len()].to_owned();
-    let mut lines = text
-        .trim_start_matches('\u{FEFF}')
-        .trim_end()
-        .lines()
-        .skip_while(|it| it.trim().is_empty());
-    let Some(first) = lines.next() else {
-        let rest = after.split_inclusive('\n').next().unwrap_or_default();
-        let has_own_lines = line.trim().is_empty() && rest.trim().is_empty();
-        return (
-            if has_own_lines { span.start - line.len()..span.end + rest.len() } else { span },
-            String::new(),
-        );
-    };
-    let (given, wanted, ending) =
-        (indent_of(first), indent_of(line), if source.contains("\r\n") { "\r\n" } else { "\n" });
-    let moved = |line: &str| match line.strip_prefix(&given).filter(|_| !line.is_empty()) {
-        Some(rest) => format!("{ending}{wanted}{rest}"),
-        None => format!("{ending}{line}"),
-    };
-    (span, first.trim_start().to_owned() + &lines.map(moved).collect::<String>())
-}
-
 impl FileEdit {
     /// `places` gets the span of each edit's text in the result.
     fn apply(
@@ -189,7 +168,7 @@ impl FileEdit {
                     format!("the result would have a syntax error at {path}:{line}: {message}");
                 Err(unusable(
                     message,
-                    "nothing was changed; give the whole definition, with its header",
+                    "nothing was changed; give the whole definition, or edit the one around it",
                 ))
             }
             _ => Ok(after),

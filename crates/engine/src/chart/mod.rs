@@ -2,6 +2,7 @@
 
 mod context;
 mod editing;
+mod fitting;
 mod overview;
 mod versions;
 
@@ -90,6 +91,14 @@ fn problems(chart: &Chart) -> impl Iterator<Item = FileProblem> {
 
 fn syntax_errors(chart: &Chart) -> Vec<FileProblem> {
     problems(chart).filter(|problem| problem.line.is_some()).collect()
+}
+
+pub(crate) fn no_repository() -> ChartError {
+    ChartError::Unusable {
+        message: "this folder is no git repository, so there is no `HEAD` to compare with"
+            .to_owned(),
+        fix: "give in its place a snapshot id that `jackstay chart survey` printed here",
+    }
 }
 
 fn open(site: &Site) -> Store<'_> {

@@ -6,7 +6,7 @@ use jackstay_chart::{Binder, Change, Chart, Located, diff, spelled};
 use jackstay_worktree::{Environment, Site};
 use serde::Serialize;
 
-use super::{ChartError, FileProblem, ask, find, syntax_errors};
+use super::{ChartError, FileProblem, ask, find, problems};
 
 #[derive(Debug, Serialize)]
 pub struct ChartDiff {
@@ -14,7 +14,7 @@ pub struct ChartDiff {
     pub from: String,
     pub to: String,
     pub changes: Vec<DefinitionChange>,
-    /// Those of the newer side.
+    /// Those of the newer side, with the files that changed and are skipped.
     pub syntax_errors: Vec<FileProblem>,
 }
 
@@ -27,18 +27,17 @@ pub struct DefinitionChange {
 
 fn compare(old: &Chart, new: &Chart) -> ChartDiff {
     let (mut before, mut after) = (Binder::new(old), Binder::new(new));
-    let changes = diff(old, new).differences.into_iter().map(|it| DefinitionChange {
+    let found = diff(old, new);
+    let is_changed =
+        |path: &str| new.file_at(path).is_some_and(|file| found.files[1].contains(&file));
+    let unread = problems(new).filter(|it| it.line.is_some() || is_changed(&it.path)).collect();
+    let changes = found.differences.into_iter().map(|it| DefinitionChange {
         changes: it.changes,
         old: it.old.map(|def| before.locate(def)),
         new: it.new.map(|def| after.locate(def)),
     });
     let changes = changes.collect();
-    ChartDiff {
-        from: old.snapshot(),
-        to: new.snapshot(),
-        changes,
-        syntax_errors: syntax_errors(new),
-    }
+    ChartDiff { from: old.snapshot(), to: new.snapshot(), changes, syntax_errors: unread }
 }
 
 /// With no `new`, against the worktree.
@@ -46,6 +45,9 @@ pub fn chart_diff(old: &str, new: Option<&str>, site: &Site) -> Result<ChartDiff
     ask(site, |store| {
         let is_unborn =
             old == "HEAD" && site.repo().is_some_and(|repo| repo.commit_id(old).is_none());
+        if old == "HEAD" && site.repo().is_none() {
+            return Err(super::no_repository());
+        }
         let old = if is_unborn { Chart::of_sources([]) } else { store.version(old)? };
         Ok(compare(&old, &new.map_or_else(|| store.worktree(), |name| store.version(name))?))
     })

@@ -60,13 +60,7 @@ impl<'s> Span<'s> {
         };
         let old = match &repo {
             Some(_) if base == "HEAD" && commit(&base).is_none() => Chart::of_sources([]),
-            None if base == "HEAD" => {
-                let message =
-                    "this folder is no git repository, so there is no `HEAD` to compare with"
-                        .to_owned();
-                let fix = "give as BASE a snapshot id that `jackstay chart survey` printed here";
-                return Err(ChartError::Unusable { message, fix });
-            }
+            None if base == "HEAD" => return Err(crate::chart::no_repository()),
             _ => store.version(&base)?,
         };
         Ok(Self {

@@ -18,7 +18,7 @@ const LINES: &[&str] = &[
     "- If there is none, tell the user what you need and why. Only they can approve a call.",
     "- Leave Jackstay's hooks, policy and state alone. `jackstay try 'COMMAND'` shows a verdict and runs nothing.",
     "- `jackstay undo --yes` takes back your own last change to files, even one made in the shell.",
-    "- `jackstay scope NAME` prints a definition with what it uses and what uses it. `jackstay check` before a commit lists what your change broke.",
+    "- `jackstay scope NAME` shows a definition with its users; `jackstay check`, what you broke.",
     "- When the user corrects a mistake that could recur, propose one rule, once: `jackstay scar propose --rule 'RULE' --why 'REASON'`. The user accepts it.",
     "- Rules look like `never run git push --force`, `never write \"migrations/**\"` or `must run cargo test before git push`. Never propose one that blocks reading or testing.",
 ];

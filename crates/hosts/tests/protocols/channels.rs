@@ -24,6 +24,9 @@ fn shape(request: Request) -> String {
         return format!("{:?}", channel.timing());
     }
     let answer: Value = serde_json::from_str(&answer.stdout).unwrap();
+    if answer == json!({ "decision": "block", "reason": "Note" }) {
+        return "block".to_owned();
+    }
     let event = answer["hookSpecificOutput"]["hookEventName"].as_str();
     let name = event.unwrap_or(answer.as_object().unwrap().keys().next().unwrap());
     let nested = json!({ "hookEventName": name, "additionalContext": "Note" });
@@ -50,14 +53,14 @@ fn context_takes_each_hosts_shape_at_each_moment() {
         format!("{}: {}", host.name(), shapes.join(" ").replace("additionalContext", "flat"))
     });
     let expected = [
-        "claude-code: SessionStart UserPromptSubmit PostToolUse PostToolUseFailure Never",
-        "codex: SessionStart UserPromptSubmit PostToolUse PostToolUse Never",
-        "gemini-cli: SessionStart BeforeAgent AfterTool AfterTool Never",
-        "copilot: flat flat flat flat Never",
-        "opencode: flat flat flat Later Never",
-        "pi: flat flat flat flat Never",
-        "cursor: additional_context Later additional_context Later Never",
-        "windsurf: SessionStart UserPromptSubmit PostToolUse PostToolUse Never",
+        "claude-code: SessionStart UserPromptSubmit PostToolUse PostToolUseFailure block",
+        "codex: SessionStart UserPromptSubmit PostToolUse PostToolUse block",
+        "gemini-cli: SessionStart BeforeAgent AfterTool AfterTool block",
+        "copilot: flat flat flat flat block",
+        "opencode: flat flat flat Later flat",
+        "pi: flat flat flat flat flat",
+        "cursor: additional_context Later additional_context Later followup_message",
+        "windsurf: SessionStart UserPromptSubmit PostToolUse PostToolUse block",
     ];
     assert_eq!(found.collect::<Vec<_>>(), expected);
     let clear = json!({ "hook_event_name": "SessionStart", "source": "clear" });
@@ -78,7 +81,7 @@ fn the_real_hosts_starts_and_ends_are_told_by_the_payload_alone() {
             }
             Request::End(it, way) => {
                 assert!(!it.was_sent_back);
-                (&it.agent, &it.cwd, way.answer(Some("Note"), Some("Line")).stdout)
+                (&it.agent, &it.cwd, way.answer(None, Some("Line")).stdout)
             }
             other => panic!("{other:?}"),
         };

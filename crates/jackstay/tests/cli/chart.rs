@@ -178,6 +178,57 @@ fn edits_are_made_all_or_none() {
 }
 
 #[test]
+fn an_edit_leaves_strings_alone_and_a_deletion_leaves_nothing_behind() {
+    let user = User::new();
+    let class = "class Q:\n    def sql(self): pass\n";
+    let property =
+        "    @property\n    def size(self): pass\n    @size.setter\n    def size(self, it): pass\n";
+    user.write("a.py", format!("{class}{property}"));
+    user.write("a.rs", "enum K {\n    A,\n    B,\n}\n");
+    for name in ["size", "K::A"] {
+        shows(
+            &user.run(&["chart", "edit", name, "--hash", &hash_of(&user, name), "--delete"]),
+            &["exit 0"],
+        );
+    }
+    let text = "def sql(self):\n    it = '''a\nb'''\n    return it\n";
+    user.piped(
+        &mut user.jackstay(&["chart", "edit", "sql", "--hash", &hash_of(&user, "sql")]),
+        text,
+    );
+    assert_eq!(
+        user.read("a.py"),
+        "class Q:\n    def sql(self):\n        it = '''a\nb'''\n        return it\n"
+    );
+    assert_eq!(user.read("a.rs"), "enum K {\n    B,\n}\n");
+}
+
+#[test]
+fn a_base_member_has_its_overrides_and_their_callers() {
+    let user = shop();
+    let gift = "from shop.cart import Cart\nclass Gift(Cart):\n    def _unused(self): pass\nGift()._unused()\n";
+    user.write("gift.py", gift);
+    shows(
+        &user.run(&["uses", "Cart._unused"]),
+        &["gift.py:3\toverride", "gift.py:4\tcall\tgift\tdispatch"],
+    );
+    shows(&user.run(&["scope", "Cart._unused"]), &["gift.Gift._unused"]);
+    shows(&user.run(&["chart", "orphans", "--private"]), &["0 orphans"]);
+}
+
+#[test]
+fn what_has_gone_or_cannot_be_read_is_said() {
+    let user = shop();
+    user.write("shop/__init__.py", "from .cart import *\n");
+    shows(&user.run(&["chart", "resolve", "shop.Cart"]), &["shop.cart.Cart"]);
+    user.write("shop/tax.py", "");
+    user.write("shop/till.py", b"# \xe9");
+    shows(&user.run(&["scope", "--since", "HEAD"]), &["Removed, 1: shop.tax.rate"]);
+    shows(&user.run(&["chart", "diff"]), &["shop/till.py is skipped as not-utf8"]);
+    shows(&user.run(&["uses", "total"]), &["uses in 1 file that the chart skips"]);
+}
+
+#[test]
 fn an_edit_is_held_to_the_policy_and_the_scars() {
     let user = shop();
     let edit = |text: &str| {

@@ -6,7 +6,7 @@ use jackstay_chart::facts::{DefId, Flags, Role};
 use jackstay_chart::{Change, Chart, Def, Dialect, FileId, Site};
 use rustc_hash::FxHashSet;
 
-use crate::review::{Side, ancestors_of, definition, imported_by, members_of, module_of, name_of};
+use crate::review::{Side, ancestors_of, definition, members_of, module_of, name_of};
 use crate::{Evidence, Review};
 
 #[derive(Default)]
@@ -107,7 +107,7 @@ impl Names {
             let (facts, family) = (old.facts(holder.file), old.dialect(holder.file).family());
             for import in facts.imports.iter().filter(|_| holder.id == DefId::MODULE) {
                 match facts.text(import.name) {
-                    "*" => pending.extend(imported_by(&mut review.old, holder.file, import)),
+                    "*" => pending.extend(review.old.imported_by(holder.file, import)),
                     name if import.is_export() => self.add(
                         name,
                         Gone { cause: cause.clone(), def: None, family, reach: Reach::All },
@@ -158,8 +158,7 @@ impl Names {
             let name = was.text(import.name);
             let line =
                 was.references.iter().find(|it| it.at >= import.start).map_or(1, |it| it.line);
-            if let Some(holder) = imported_by(&mut review.old, file, import).filter(|_| name == "*")
-            {
+            if let Some(holder) = review.old.imported_by(file, import).filter(|_| name == "*") {
                 self.note_contents(review, holder, &cause(line, name));
             }
             self.add(

@@ -7,7 +7,7 @@ use jackstay_chart::{Def, Dialect, Difference, FileId};
 
 use super::Proof;
 use super::code::calls_before;
-use crate::review::{Side, definition, imported_by, module_of};
+use crate::review::{Side, definition, module_of};
 use crate::{Evidence, Review};
 
 /// What an import brings in, in terms of the newer chart.
@@ -37,7 +37,7 @@ impl Review<'_> {
     }
 
     fn brought(&mut self, side: Side, file: FileId, import: &Import) -> Brought {
-        match imported_by(self.binder(side), file, import) {
+        match self.binder(side).imported_by(file, import) {
             Some(def) if side == Side::Old => Brought::Inside(self.newer(def)),
             Some(def) => Brought::Inside(Some(def)),
             None => Brought::Outside(import.source),

@@ -114,7 +114,7 @@ pub fn run(till: Till) { drop(till.pay(1)); }
             &[("spread", "width")],
             &[("pay", "charge")],
             &[("Till", "Desk")],
-            &[("count", "amount")],
+            &[("Till { count", "Till { amount"), ("self.count", "self.amount")],
             &[("gap", "between")],
             &[("sums", "maths")],
             &[("return ", "/* So. */ return\n")],

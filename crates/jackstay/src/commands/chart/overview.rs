@@ -73,7 +73,7 @@ pub fn orphans(only_private: bool, site: &Site, terminal: &Terminal) -> Result<(
         ]
     }))?;
     terminal.hint(&format!(
-        "{}; a name in a string, a template or a setting is not seen",
+        "{}; a name in a string, a template, a setting or a skipped file is not seen",
         counted(orphans.len() as u64, "orphan")
     ));
     Ok(())

@@ -3,13 +3,14 @@
 use std::process::ExitCode;
 
 use jackstay_engine::{Environment, Relation, ScopeQuery, ScopeReport, Shown, scope};
-use jackstay_model::text::printable;
+use jackstay_model::text::{printable, shorten};
 
 use crate::commands::{current_dir, site};
 use crate::error::Error;
 use crate::terminal::{Format, Terminal};
 
 const HASH_DIGITS: usize = 8;
+const REMOVED_BYTES: usize = 300;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -46,7 +47,7 @@ pub fn run(
     Ok(ExitCode::SUCCESS)
 }
 
-fn text(ScopeReport { snapshot, scope, .. }: &ScopeReport) -> String {
+fn text(ScopeReport { snapshot, scope, removed, .. }: &ScopeReport) -> String {
     let mut lines = Vec::new();
     for item in &scope.items {
         let it = &item.definition;
@@ -83,6 +84,14 @@ fn text(ScopeReport { snapshot, scope, .. }: &ScopeReport) -> String {
             "Left at the edge, {}: {}{more}",
             scope.left_out,
             printable(&scope.edge.join(", "))
+        ));
+    }
+    if !removed.is_empty() {
+        let names = shorten(&removed.join(", "), REMOVED_BYTES).into_owned();
+        lines.push(format!(
+            "Removed, {}: {}. See `jackstay check`.",
+            removed.len(),
+            printable(&names)
         ));
     }
     if scope.possible_uses > 0 {

@@ -50,8 +50,17 @@ pub fn run(
         terminal.warn(&format!(
             "complete to depth {depth} only: the frontier has {left} definitions; raise --budget"
         ));
-    } else if report.uses.is_empty() && terminal.format() == Format::Records {
+    } else if report.uses.is_empty()
+        && report.overrides.is_empty()
+        && terminal.format() == Format::Records
+    {
         terminal.hint(&format!("nothing is bound to {}", report.target.name));
+    }
+    if report.skipped_files > 0 && terminal.format() != Format::Json {
+        let files = counted(report.skipped_files, "file");
+        terminal.hint(&format!(
+            "uses in {files} that the chart skips are not seen; `jackstay chart survey` lists them"
+        ));
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -59,13 +68,17 @@ pub fn run(
 fn records(report: &UsesReport, terminal: &Terminal) -> Result<(), Error> {
     let bound = report.uses.iter().map(|it| {
         let (place, depth) = (format!("{}:{}", it.path, it.line), it.depth.to_string());
-        [it.grade.name(), &depth, &place, it.role.name(), &it.user, &it.of].map(str::to_owned)
+        let grade = format!("{}{}", it.grade.name(), if it.is_stale { ",stale" } else { "" });
+        [&*grade, &depth, &place, it.role.name(), &it.user, &it.of].map(str::to_owned)
     });
     let possible = report.possible.iter().map(|it| {
         ["possible", "1", &format!("{}:{}", it.path, it.line), it.role.name(), &it.user, it.cause]
             .map(str::to_owned)
     });
-    terminal.records(bound.chain(possible))?;
+    let overrides = report.overrides.iter().map(|it| {
+        ["modeled", "1", &it.place(), "override", &it.name, &report.target.name].map(str::to_owned)
+    });
+    terminal.records(bound.chain(overrides).chain(possible))?;
     let frontier = report.frontier.iter().filter(|_| report.is_over_budget);
     terminal.records(
         frontier.map(|name| ["frontier".to_owned(), report.complete_to.to_string(), name.clone()]),
@@ -95,6 +108,9 @@ fn show(report: &UsesReport, shows_all: bool, terminal: &Terminal) -> Result<(),
             ]
         }))?;
     }
+    terminal.table(
+        report.overrides.iter().map(|it| [it.place(), "override".to_owned(), it.name.clone()]),
+    )?;
     if !possible.is_empty() {
         terminal
             .line(terminal.paint(BOLD, &format!("Possible, by name alone: {}", possible.len())))?;

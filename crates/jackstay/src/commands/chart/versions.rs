@@ -34,7 +34,7 @@ fn show(found: &ChartDiff, terminal: &Terminal) -> Result<(), Error> {
             _ => earlier.map(|name| format!("was {name}")).unwrap_or_default(),
         };
         Some([
-            words(&it.changes),
+            words(&it.changes) + if now.is_stale { ",stale" } else { "" },
             now.kind.name().to_owned(),
             now.name.clone(),
             now.place(),
