@@ -11,6 +11,9 @@ use serde::Serialize;
 
 use crate::{Chart, Def, Dialect, FileId};
 
+/// In bytes. Shorter bodies are alike by chance.
+const SHORTEST_TELLING_BODY: u32 = 24;
+
 /// How long a chain of renamed definitions, each using the last, is followed.
 const MOST_RENAME_ROUNDS: usize = 8;
 
@@ -193,7 +196,8 @@ impl<'c> Matching<'c> {
         self.pair_by(|side, def, _| {
             is_top(side, def).then(|| (side.name(def), side.get(def).kind()))
         });
-        let has_code = |side: &Side, def| side.get(def).end_line > side.get(def).line + 1;
+        let has_code =
+            |side: &Side, def| side.get(def).end > side.get(def).body_at + SHORTEST_TELLING_BODY;
         self.pair_by(|side, def, _| {
             (stands_alone(side, def) && has_code(side, def)).then(|| side.get(def).shape_hash)
         });
@@ -221,6 +225,11 @@ impl<'c> Matching<'c> {
             .map(|(old, new)| (self.old.name(*old).0, self.new.name(*new).0));
         let renames: FxHashMap<&str, &str> = pairs.filter(|(old, new)| old != new).collect();
         let new_names: FxHashSet<&str> = renames.values().copied().collect();
+        self.pair_by(|side, def, is_old| {
+            let (name, aspect) =
+                Some(side.name(def)).filter(|_| side.get(def).kind() == Kind::Impl)?;
+            Some((if is_old { *renames.get(name)? } else { name }, aspect))
+        });
         self.pair_by(|side, def, is_old| {
             let (it, facts) = (side.get(def), side.chart.facts(def.file));
             let inside = facts.references

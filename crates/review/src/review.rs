@@ -173,7 +173,10 @@ pub(crate) fn outwards(chart: &Chart, def: Def) -> impl Iterator<Item = Def> {
 
 pub(crate) fn members_of(chart: &Chart, def: Def) -> impl Iterator<Item = Def> {
     let members = chart.facts(def.file).members(def.id);
-    members.filter(|(_, it)| !it.flags.contains(Flags::LOCAL)).map(move |(id, _)| Def { id, ..def })
+    let is_local = has_flag(chart, def, Flags::LOCAL) && !is_callable(chart, def);
+    members
+        .filter(move |(_, it)| is_local || !it.flags.contains(Flags::LOCAL))
+        .map(move |(id, _)| Def { id, ..def })
 }
 
 pub(crate) fn is_callable(chart: &Chart, def: Def) -> bool {

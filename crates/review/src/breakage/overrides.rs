@@ -124,7 +124,15 @@ fn unimplemented(binder: &mut Binder, heir: Def) -> Option<(String, Def)> {
         _ => ancestors_of(binder, heir),
     };
     let is_abstract = |def: &Def| has_flag(chart, *def, Flags::ABSTRACT);
-    if !is_whole || is_abstract(&heir) || members_of(chart, heir).any(|it| is_abstract(&it)) {
+    // A base that is a value, such as a mixin's result, may give any member.
+    let is_declared = |def: &Def| {
+        matches!(definition(chart, *def).kind(), Kind::Class | Kind::Trait | Kind::Type)
+    };
+    if !is_whole
+        || !bases.iter().all(is_declared)
+        || is_abstract(&heir)
+        || members_of(chart, heir).any(|it| is_abstract(&it))
+    {
         return None;
     }
     let is_interface = |def: &Def| {
@@ -135,7 +143,8 @@ fn unimplemented(binder: &mut Binder, heir: Def) -> Option<(String, Def)> {
     let given = BTreeSet::from_iter(given.map(|it| name_of(chart, it)));
     let wanted = bases.iter().flat_map(|it| members_of(chart, *it)).filter(is_abstract);
     let is_lacking = |it: &Def| {
-        !given.contains(name_of(chart, *it)) && !has_flag(chart, *it, Flags::CONDITIONAL)
+        let name = name_of(chart, *it);
+        !given.contains(name) && !name.starts_with('[') && !has_flag(chart, *it, Flags::CONDITIONAL)
     };
     let lacking = Vec::from_iter(wanted.filter(is_lacking));
     let (first, names) =

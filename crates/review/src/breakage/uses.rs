@@ -6,6 +6,7 @@ use jackstay_chart::{Binder, Binding, Cause, Def, Dialect, Grade, Site};
 use super::names::Names;
 use super::{Fault, Group};
 use crate::review::{Side, definition, has_flag, outwards, parent_of};
+use crate::text::has_word;
 use crate::{Evidence, Finding, FindingKind, Level, Review};
 
 /// What a script may use with no import, so that removing a definition of the name is harmless.
@@ -47,7 +48,13 @@ fn is_hidden(binder: &mut Binder, site: Site, target: Def) -> bool {
     user = module(user).unwrap_or(user);
     let [inner, outer] =
         [user, module(holder).unwrap_or(holder)].map(|it| binder.qualified_name(it) + "::");
-    !is_in_macro && !inner.starts_with(&outer)
+    // The modules of a test or an example are named by their paths, and not after their root.
+    let (folder, _) = chart.path(target.file).rsplit_once('/').unwrap_or_default();
+    let may_be_root = ["tests", "benches", "examples", "bin"].iter().any(|it| has_word(folder, it))
+        || chart.path(target.file).ends_with("main.rs");
+    let may_be_below =
+        may_be_root && site.file != target.file && chart.path(site.file).starts_with(folder);
+    !is_in_macro && !may_be_below && !inner.starts_with(&outer)
 }
 
 impl<'c> Review<'c> {

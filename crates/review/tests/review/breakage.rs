@@ -60,6 +60,14 @@ fn python_arguments() {
 }
 
 #[test]
+fn a_dataclass_is_called_with_its_fields() {
+    let project = "--- a.py\n@dataclass\nclass P:\n    x: int\ndef make(): return P(1)";
+    check(project, &[("x: int", "x: int\n    y: int")], "a.py:5");
+    check(project, &[("x: int", "x: int\n    y: int = 0")], "");
+    check(project, &[("P(1)", "P(2), P(x=3)")], "");
+}
+
+#[test]
 fn what_still_fits_is_silent() {
     check(PYTHON, &[("year=0", "year=0, exact=False")], "");
     check(PYTHON, &[("year=0", "*years, **options")], "");
@@ -149,6 +157,7 @@ fn rust() {
 
     check(RUST, &[("-> u32; }", "-> u32; fn name(&self) {} }")], "");
     check(RUST, &[("pub fn rate", "pub(crate) fn rate")], "");
+    check(RUST, &[("{ 1 }", "{ impl Priced for u8 { fn price(&self) -> u32 { 2 } } 1 }")], "");
     check(RUST, &[("pub count: u32", "pub count: u32, #[cfg(windows)] pub owner: u8")], "");
     check(
         RUST,

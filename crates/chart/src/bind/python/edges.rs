@@ -42,7 +42,7 @@ impl<'c> Python<'c> {
                     && self.value(file, reference.node).class_def().is_none()
                 {
                     edge.constructor = self.constructor(edge.target);
-                    edge.has_receiver = true;
+                    edge.has_receiver = edge.constructor.is_some();
                 }
                 edge.twins
                     .extend(self.stub_twin(edge.target).filter(|it| !edge.twins.contains(it)));
