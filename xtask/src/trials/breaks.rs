@@ -75,9 +75,12 @@ pub(super) fn run(language: &Language, options: &Options) -> Result<bool> {
         if !record.exists() {
             tools::write(&record, serde_json::to_string(&checker.errors()?)?)?;
         }
-        // An error in the definition itself shows nothing about its users.
+        // An error in the definition itself, or in its other overloads, shows nothing about its users.
         let grown = edited.lines().count() as i64 - text.lines().count() as i64;
-        let own = i64::from(it.start_line)..=i64::from(it.end_line) + grown;
+        let twins =
+            Vec::from_iter(old.all_at(&old.address(def)).filter_map(|twin| old.definition(twin)));
+        let (first, last) = (twins.first().unwrap_or(&it), twins.last().unwrap_or(&it));
+        let own = i64::from(first.start_line)..=i64::from(last.end_line) + grown;
         let after: Errors = serde_json::from_slice(&fs::read(record)?)?;
         let broken = newly_wrong(&before, after, |file, line| file == path && own.contains(&line));
 

@@ -100,7 +100,7 @@ fn calls_know_their_receiver_and_constructor() {
         other => panic!("{other:?}"),
     }));
     let constructor = Some(named(&chart, "Base.__init__"));
-    assert_eq!(found, [(constructor, true), (None, true), (None, false), (None, true)]);
+    assert_eq!(found, [(constructor, true), (None, true), (None, false), (None, false)]);
     assert_eq!(binder.overridden(run), [named(&chart, "Base.run")]);
 }
 

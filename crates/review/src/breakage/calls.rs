@@ -133,7 +133,8 @@ impl<'c> Review<'c> {
         let was = signature_of(self.old.chart, before).unwrap_or_default();
         // A promise runs whether or not it is waited for, and may be handed to a caller who does.
         let is_eager = self.new.chart.dialect(site.file).family() == Dialect::TypeScript.family();
-        if given.is_discarded || is_eager && given.is_returned {
+        if given.is_discarded || is_eager && given.is_returned && !self.is_returned_as_a_value(site)
+        {
             return !is_eager;
         }
         let now_awaited = own_references(self.new.chart, target).filter(|it| {
@@ -150,6 +151,19 @@ impl<'c> Review<'c> {
         is_unedited
             && !was.gives_awaitable
             && !(is_undeclared && (handed_on || self.may_give_awaitable(Side::Old, before)))
+    }
+
+    /// Whether a `return` hands it to callers who were promised something else.
+    fn is_returned_as_a_value(&mut self, site: Site) -> bool {
+        let (chart, source) =
+            (self.new.chart, self.source(Side::New, site.file).unwrap_or_default());
+        let own = signature_of(chart, Def { file: site.file, id: site.reference.owner });
+        let line = source
+            .get(..site.reference.at as usize)
+            .and_then(|it| it.lines().last())
+            .unwrap_or_default();
+        own.is_some_and(|it| it.result_hash != 0 && !it.is_async && !it.gives_awaitable)
+            && !line.contains("=>")
     }
 
     /// For a function that is not async and declares no result.

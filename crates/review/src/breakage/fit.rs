@@ -25,7 +25,7 @@ pub(crate) fn is_positional(it: &Parameter) -> bool {
 }
 
 fn is_nameable(it: &Parameter) -> bool {
-    matches!(it.passing, Passing::PositionOrName | Passing::Name)
+    matches!(it.passing, Passing::Receiver | Passing::PositionOrName | Passing::Name)
 }
 
 pub(crate) fn misfit<'c>(
@@ -70,6 +70,14 @@ pub(crate) fn callees<'c>(chart: &'c Chart, edge: &Edge) -> Vec<(Def, Signature<
             None if matches!(it.kind(), Kind::Class | Kind::Type | Kind::Trait | Kind::Module) => {}
             None => return Vec::new(),
         }
+    }
+    // In TypeScript the body behind a function's overloads is hidden from its callers.
+    let is_overload = |def: Def| {
+        let it = definition(chart, def);
+        it.flags.contains(Flags::OVERLOAD) && it.body_at == it.end
+    };
+    if found.iter().any(|(def, _)| is_overload(*def)) {
+        found.retain(|(def, _)| definition(chart, *def).body_at == definition(chart, *def).end);
     }
     found
 }

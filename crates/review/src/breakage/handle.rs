@@ -1,10 +1,11 @@
 //! Finding a breakage again, to tell whether it has been mended.
 
+use jackstay_chart::facts::Role;
 use jackstay_chart::{Binder, Binding, Chart, Def, FileId, Problem, Site};
 use serde::{Deserialize, Serialize};
 
 use super::{faults_named, overrides};
-use crate::review::{definition, module_of};
+use crate::review::{definition, module_of, parent_of};
 use crate::{FindingKind, Review};
 
 /// What it takes to find a breakage again in a later chart, with no earlier one at hand.
@@ -81,7 +82,11 @@ impl Proof {
     pub fn of(chart: &Chart, site: Site, target: Option<Def>) -> Self {
         Self::Standing {
             user_hash: definition(chart, site.user(chart)).body_hash,
-            signature_hash: target.map_or(0, |def| definition(chart, def).signature_hash),
+            signature_hash: target.map_or(0, |def| match site.reference.role() {
+                // A literal's key answers to all of its type.
+                Role::Write => definition(chart, parent_of(chart, def)).shape_hash,
+                _ => definition(chart, def).signature_hash,
+            }),
         }
     }
 }

@@ -3,19 +3,22 @@
 mod calls;
 pub(crate) mod fit;
 mod handle;
+mod literals;
+mod members;
 mod names;
 mod overrides;
+mod unproven;
 mod uses;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use jackstay_chart::facts::{Flags, Kind, NameId, NodeId, Reference, Role};
-use jackstay_chart::{Binder, Change, Def, Dialect, FileId, Grade, Problem, Site, Uses};
+use jackstay_chart::facts::{NameId, NodeId, Reference};
+use jackstay_chart::{Binder, Change, Def, Dialect, FileId, Grade, Problem, Site};
 
 pub use self::handle::Handle;
 use self::handle::Proof;
 use self::names::Names;
-use crate::review::{Side, definition, module_of, name_of, own_references};
+use crate::review::{Side, module_of, own_references};
 use crate::{Evidence, Finding, FindingKind, Level, Review, text};
 
 /// On the line of a reference or the one before, these say that its fault is meant.
@@ -93,6 +96,7 @@ impl<'c> Review<'c> {
         for (group, sites) in groups {
             self.weigh(group, sites, (&names, recent), &mut all);
         }
+        self.incomplete_literals(&mut all);
         self.broken_overrides(&mut all);
 
         let found = BTreeSet::from_iter(all.found.iter().map(|it| it.finding.place()));
@@ -133,9 +137,10 @@ impl<'c> Review<'c> {
         all: &mut Breakages,
     ) -> Vec<Site<'c>> {
         let (chart, mut sites) = (self.new.chart, names.sites(self.new.chart));
-        let uses = self.new.uses(&names.resigned);
+        let wholes = self.reshaped_by_their_parts();
+        let uses = self.new.uses(&[&names.resigned[..], &wholes].concat());
         sites.extend(uses.bound.iter().map(|it| it.site));
-        self.note_unproven(&uses, names, all);
+        self.note_unproven(&uses, &names.resigned, &wholes, all);
         for it in self.differences().iter().filter(|it| it.changes != [Change::Renamed]) {
             let Some(def) = it.new else { continue };
             let (file, facts) = (def.file, chart.facts(def.file));
@@ -237,44 +242,5 @@ impl<'c> Review<'c> {
             let lines = if is_python { lines.lines().last().unwrap_or_default() } else { lines };
             EXCUSES.iter().any(|excuse| lines.contains(excuse)) || source.contains("@ts-nocheck")
         })
-    }
-
-    fn note_unproven(&self, uses: &Uses, names: &Names, all: &mut Breakages) {
-        let chart = self.new.chart;
-        for &def in names.resigned.iter().filter(|def| self.may_break_users(**def)) {
-            let name = name_of(chart, def);
-            let cause = Evidence::at_def(chart, def, format!("the signature of `{name}` changed"));
-            let finding = |site: Site, grade, text: String| {
-                let at = Evidence::at_site(chart, site, text);
-                let finding = Finding::new(FindingKind::Uncompiled, at).graded(grade);
-                finding.because([cause.clone()]).or_only(false, Level::Possible)
-            };
-            let is_use = |site: Site| site.reference.role() != Role::Import;
-            let bound = uses.bound.iter().filter(|it| it.target == def && is_use(it.site));
-            let text = || format!("uses `{name}`, whose signature changed");
-            all.unproven
-                .push((def, bound.map(|it| finding(it.site, it.edge.grade, text())).collect()));
-            let named = uses.possible.iter().map(|it| it.site);
-            let named = named.filter(|it| chart.facts(it.file).text(it.reference.name) == name);
-            all.possible.extend(named.map(|site| {
-                let text = format!("may use `{name}`, whose signature changed");
-                let finding = finding(site, Grade::Heuristic, text);
-                Finding { kind: FindingKind::BrokenCaller, ..finding }
-            }));
-        }
-    }
-
-    /// For a definition whose signature changed: whether that is more than a widening.
-    pub(crate) fn may_break_users(&self, def: Def) -> bool {
-        let (old, new) = (self.old.chart, self.new.chart);
-        let Some(before) = self.older(def) else { return false };
-        let [was, now] = [definition(old, before), definition(new, def)];
-        let passes_names = new.dialect(def.file) == Dialect::Python;
-        match fit::signature_of(old, before).zip(fit::signature_of(new, def)) {
-            _ if was.signature_hash == now.signature_hash || now.kind() == Kind::Test => false,
-            _ if (was.flags ^ now.flags).contains(Flags::PROPERTY) => true,
-            Some((was, now)) => !fit::is_widening(&was, &now, passes_names),
-            None => !matches!(now.kind(), Kind::Module | Kind::Impl),
-        }
     }
 }

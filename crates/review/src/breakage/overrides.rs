@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use jackstay_chart::facts::{Arguments, Flags, Kind, Passing, Role, Signature};
-use jackstay_chart::{Binder, Change, Def, Dialect, FileId};
+use jackstay_chart::{Binder, Change, Def, Dialect, FileId, Grade};
 
 use super::fit::{self, is_positional, signature_of, spelled};
 use super::{Breakage, Breakages, Handle, Proof};
 use crate::review::{
-    ancestors_of, bases_of, definition, has_flag, members_of, name_of, own_references, parent_of,
+    ancestors_of, bases_of, definition, has_flag, is_callable, members_of, name_of, own_references, parent_of,
 };
 use crate::text::listed;
 use crate::{Evidence, Finding, FindingKind, Level, Review};
@@ -17,10 +17,28 @@ use crate::{Evidence, Finding, FindingKind, Level, Review};
 const FREE_TO_DIFFER: [&str; 5] =
     ["__init__", "__new__", "__call__", "__init_subclass__", "__post_init__"];
 
+/// Each with the members that an impl of it has to have.
+const STANDARD_TRAITS: [(&str, &str); 14] = [
+    ("AsRef", "as_ref"),
+    ("Clone", "clone"),
+    ("Debug", "fmt"),
+    ("Default", "default"),
+    ("Deref", "Target deref"),
+    ("DerefMut", "deref_mut"),
+    ("Display", "fmt"),
+    ("Drop", "drop"),
+    ("From", "from"),
+    ("FromStr", "Err from_str"),
+    ("IntoIterator", "Item IntoIter into_iter"),
+    ("Iterator", "Item next"),
+    ("PartialEq", "eq"),
+    ("TryFrom", "Error try_from"),
+];
+
 /// What is wrong with a member or with a whole impl or class, and the definition that it falls short of.
 fn fault(binder: &mut Binder, def: Def) -> Option<(String, Def)> {
     match definition(binder.chart, def).kind() {
-        Kind::Impl | Kind::Class => unimplemented(binder, def),
+        Kind::Impl | Kind::Class => unimplemented(binder, def).or_else(|| lacks_standard_member(binder, def)),
         _ if binder.chart.is_member(def) => out_of_step(binder, def),
         _ => None,
     }
@@ -62,7 +80,7 @@ fn out_of_step(binder: &mut Binder, member: Def) -> Option<(String, Def)> {
     let is_plain =
         |def| !has_flag(chart, def, Flags::OVERLOAD | Flags::PROPERTY | Flags::CONSTRUCTOR);
     let plain = |def| signature_of(chart, def).filter(|it| !it.is_opaque && is_plain(def));
-    let own = plain(member).filter(|_| !FREE_TO_DIFFER.contains(&name))?;
+    let own = plain(member).filter(|_| !FREE_TO_DIFFER.contains(&name) && !is_computed(name))?;
     let differs =
         |base: &Def| Some((*base, plain(*base).filter(|it| !can_stand_in(&own, it, dialect))?));
     let (base, theirs) = bases.iter().map(differs).collect::<Option<Vec<_>>>()?.pop()?;
@@ -71,6 +89,11 @@ fn out_of_step(binder: &mut Binder, member: Def) -> Option<(String, Def)> {
         format!("`{own}` does not fit `{theirs}` of `{}`", name_of(chart, parent_of(chart, base))),
         base,
     ))
+}
+
+/// Two such names may be spelt alike and differ, or the reverse.
+fn is_computed(name: &str) -> bool {
+    name.starts_with('[')
 }
 
 fn can_stand_in(own: &Signature, base: &Signature, dialect: Dialect) -> bool {
@@ -113,6 +136,16 @@ fn has_macros(chart: &jackstay_chart::Chart, def: Def) -> bool {
         && own_references(chart, def).any(|it| matches!(it.role(), Role::Call | Role::Decorator))
 }
 
+/// For an impl of one of the standard library's traits.
+fn lacks_standard_member(binder: &mut Binder, heir: Def) -> Option<(String, Def)> {
+    let chart = binder.chart;
+    let base = chart.facts(heir.file).text(definition(chart, heir).aspect).split(['<', ' ']).next()?;
+    let (_, wanted) = STANDARD_TRAITS.iter().find(|(name, _)| *name == base && !has_macros(chart, heir))?;
+    let lacking = wanted.split(' ').find(|name| members_of(chart, heir).all(|it| name_of(chart, it) != *name))?;
+    let text = format!("`{}` does not implement `{lacking}` of `{base}`", name_of(chart, heir));
+    (bases_of(binder, heir) == [None]).then_some((text, heir))
+}
+
 fn unimplemented(binder: &mut Binder, heir: Def) -> Option<(String, Def)> {
     let chart = binder.chart;
     let (bases, is_whole) = match chart.dialect(heir.file) {
@@ -144,7 +177,7 @@ fn unimplemented(binder: &mut Binder, heir: Def) -> Option<(String, Def)> {
     let wanted = bases.iter().flat_map(|it| members_of(chart, *it)).filter(is_abstract);
     let is_lacking = |it: &Def| {
         let name = name_of(chart, *it);
-        !given.contains(name) && !name.starts_with('[') && !has_flag(chart, *it, Flags::CONDITIONAL)
+        !given.contains(name) && !is_computed(name) && !has_flag(chart, *it, Flags::CONDITIONAL)
     };
     let lacking = Vec::from_iter(wanted.filter(is_lacking));
     let (first, names) =
@@ -192,8 +225,27 @@ impl Review<'_> {
         suspects
     }
 
+    /// The members that have changed or gone though code from outside may call them.
+    fn note_foreign_overrides(&mut self, all: &mut Breakages) {
+        let old = self.old.chart;
+        for it in self.moves().into_iter().filter(|it| it.is_breaking).map(|it| it.difference) {
+            let Some(was) = it.old.filter(|def| old.is_member(*def) && !has_flag(old, *def, Flags::CONSTRUCTOR)) else {
+                continue;
+            };
+            let holder = parent_of(old, was);
+            let is_hook = has_flag(old, was, Flags::ENTRY) && self.old.overridden(was).is_empty();
+            if self.newer(holder).is_some() && (is_hook || is_callable(old, was) && !ancestors_of(&mut self.old, holder).1) {
+                let at = self.describe(&it);
+                let at = Evidence { text: format!("{}, and code from outside may call it", at.text), ..at };
+                let finding = Finding::new(FindingKind::BrokenOverride, at).graded(Grade::Heuristic);
+                all.possible.push(finding.or_only(false, Level::Possible));
+            }
+        }
+    }
+
     pub(super) fn broken_overrides(&mut self, all: &mut Breakages) {
         let (chart, kind) = (self.new.chart, FindingKind::BrokenOverride);
+        self.note_foreign_overrides(all);
         for def in self.override_suspects() {
             let (before, name) = (self.older(def), name_of(chart, def));
             let (text, cause, proof) = match fault(&mut self.new, def) {

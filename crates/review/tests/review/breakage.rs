@@ -64,6 +64,8 @@ fn a_dataclass_is_called_with_its_fields() {
     let project = "--- a.py\n@dataclass\nclass P:\n    x: int\ndef make(): return P(1)";
     check(project, &[("x: int", "x: int\n    y: int")], "a.py:5");
     check(project, &[("x: int", "x: int\n    y: int = 0")], "");
+    let factory = "--- a.py\nclass P:\n def __init__(self, x): pass\n @classmethod\n def one(cls): return cls(1)";
+    check(factory, &[("self, x", "self, x, y")], "a.py:4");
     check(project, &[("P(1)", "P(2), P(x=3)")], "");
 }
 
@@ -166,6 +168,21 @@ fn rust() {
     );
 }
 
+#[test]
+fn a_member_of_an_open_type_is_missed_unless_something_may_stand_in() {
+    let rust = "--- a.rs\nuse outside::Ext;\nstruct A;\nimpl A { fn size(&self) {} fn count(&self) {} }\n\
+        fn f(a: A) { a.size(); a.count(); }\nimpl Drop for A { fn drop(&mut self) {} }";
+    check(rust, &[("fn size", "fn width")], "a.rs:4");
+    check(rust, &[("fn drop(&mut self) {}", "")], "a.rs:5");
+    check(rust, &[("fn count(&self) {}", "")], "");
+    check(rust, &[("fn size(&self) {}", "delegate!(size);")], "");
+    check(rust, &[("fn size(&self) {}", "} impl Ext for A {} impl A {")], "");
+    let python = "--- a.py\nfrom typing import NamedTuple\nclass A(NamedTuple):\n def size(self): pass\n\
+        def f(a: A): a.size()";
+    check(python, &[("def size", "def width")], "a.py:4");
+    check(&edited(python, &[("NamedTuple", "Model")]), &[("def size", "def width")], "");
+}
+
 const SCRIPT: &str = r#"
 --- src/cart.ts
 export function rate(country: string, year?: number) { return 1; }
@@ -211,6 +228,28 @@ fn typescript() {
         "",
     );
     check(SCRIPT, &[("function helper() { return 1; }", "import { helper } from 'aid';")], "");
+}
+
+#[test]
+fn a_literal_or_an_element_needs_a_new_required_member() {
+    let project = "--- a.tsx
+export interface Options { size: number; }
+function Box(options: Options) { return options.size; }
+Box({ size: 1 });
+const element = <Box size={2} />;
+Box({ size: 3, ...rest });";
+    check(project, &[("number;", "number; unit: string;")], "a.tsx:3 a.tsx:4");
+    check(project, &[("number;", "number; unit?: string;")], "");
+    check(
+        project,
+        &[("number;", "number; unit: string;"), ("1 }", "1, unit }"), ("{2}", "{2} unit='m'")],
+        "",
+    );
+    check(
+        project,
+        &[("number;", "number; unit: string;"), (": Options", ": Partial<Options>")],
+        "",
+    );
 }
 
 #[test]

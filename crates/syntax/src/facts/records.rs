@@ -246,7 +246,8 @@ impl Signature<'_> {
     /// `text` is the annotation of its result.
     pub fn giving(self, text: &str) -> Self {
         let words = ["Promise", "Future", "Awaitable", "Coroutine", "Thenable", "Task", "Async"];
-        let gives_awaitable = words.iter().any(|word| text.contains(word));
+        let gives_awaitable =
+            words.iter().any(|word| text.contains(word)) && !text.contains(" is ");
         Self { result_hash: type_hash(text), gives_awaitable, ..self }
     }
 }

@@ -28,6 +28,10 @@ impl<'c> Python<'c> {
                 Some(fixture) => Binding::Bound(Edge::new(fixture, Grade::Modeled)),
                 None => Binding::Local,
             },
+            Some(Node::Class(id)) if reference.role() == Role::Call => {
+                Binding::Bound(Edge::new(Def { file, id }, Grade::Modeled))
+            }
+            Some(Node::Class(_)) => Binding::Local,
             Some(_) => {
                 let origins = self.origins(file, reference.node);
                 self.bind_origins(&origins, Grade::Proven)

@@ -66,7 +66,9 @@ impl<'a> Lowering<'a> {
         match expression {
             Expr::Name(it) => {
                 let (node, is_reference) = self.read(&it.id);
-                (node, is_reference.then_some((&it.id, it.start())))
+                // It is a variable, but calling it runs its class's constructor.
+                let is_class = &it.id == "cls" && self.class_of_receiver(node).is_some();
+                (node, (is_reference || is_class).then_some((&it.id, it.start())))
             }
             Expr::Attribute(it) => (self.attribute(it).1, Some((&it.attr, it.attr.start()))),
             _ => (self.expression(expression), None),
