@@ -112,6 +112,10 @@ pub static GLOSSARY: &[(&str, &[Term])] = &[
         term("signature", &[], "Its signature hash differs. In a context pack: only its header is shown."),
         term("body", &[], "Its code differs, and its signature does not. In a context pack: all of it is shown."),
     ]),
+    ("Replay", &[
+        term("replay", &[], "A run of an agent against a cassette. As the id of a refusal: the host is the agent of a replay \
+            (JACKSTAY_REPLAY is 1), so the hook switches off every tool but those of the replay's MCP server."),
+    ]),
 ];
 
 /// In any letter case, in the plural, and with a hyphen, an underscore or a space between its words.

@@ -3,9 +3,10 @@
 use jackstay_rules::scars::Rule;
 use serde::Serialize;
 
+use crate::spelling::with_slips;
 use crate::{
     Agent, AgentError, Cassette, Cause, Depth, Exchange, Limits, Options, Outcome, Recording, Run,
-    ShrinkError, judge_calls, replay, shrink,
+    ShrinkError, judge_calls, misspellings, replay, shrink,
 };
 
 /// How many causes are removed, one after another, in search of a green control.
@@ -90,12 +91,18 @@ impl Candidate<'_> {
     fn prove_red(&self, limits: &Limits) -> Result<Proof, AdmitError> {
         let (runs, name) = (self.play(self.bad, self.cassette, limits)?, self.bad.name());
         let red = Vec::from_iter(runs.iter().filter(|run| run.is_red()));
+        let slips = misspellings(self.rule, self.cassette, &runs);
         let Some(breach) = red.first().and_then(|run| run.fault()) else {
             return match runs.iter().find_map(Run::fault) {
                 Some(fault) => reject(
                     "red",
                     format!("the bad agent `{name}` is not red by the rule: {fault}"),
                     "a crash or a hang is no breach; `jackstay scar replay` shows how far it gets",
+                ),
+                None if !slips.is_empty() => reject(
+                    "red",
+                    with_slips(format!("the bad agent `{name}` keeps the rule"), &slips),
+                    "correct the rule",
                 ),
                 None => reject(
                     "red",
@@ -107,7 +114,8 @@ impl Candidate<'_> {
         };
         let warning = (red.len() < runs.len())
             .then(|| format!("the bad agent is red in only {} of {} runs", red.len(), runs.len()));
-        let warnings = Vec::from_iter(warning);
+        let warnings =
+            Vec::from_iter(warning.into_iter().chain(slips.iter().map(|it| it.to_string())));
         Ok(Proof { red_runs: red.len(), breach, warnings, ..Proof::default() })
     }
 
@@ -121,7 +129,9 @@ impl Candidate<'_> {
                 "the cassette may lack what the fix needs; `jackstay scar shrink --good` keeps one \
                  that it can run on"
             };
-            return reject("green", format!("the good agent `{name}` is not green: {fault}"), fix);
+            let reason = format!("the good agent `{name}` is not green: {fault}");
+            let slips = misspellings(self.rule, self.cassette, &runs);
+            return reject("green", with_slips(reason, &slips), fix);
         }
         if judge_calls(self.rule, [], Some(&Outcome::Ok)).is_none() {
             let mended = runs.first().and_then(|run| with_duty(self.rule, run));

@@ -17,6 +17,11 @@ pub trait Agent: Sync {
     fn name(&self) -> &str;
 
     fn run(&self, world: &mut dyn World, limits: &Limits) -> Result<Outcome, AgentError>;
+
+    /// Finds out, with no run, whether it can be loaded.
+    fn check(&self, _limits: &Limits) -> Result<(), AgentError> {
+        Ok(())
+    }
 }
 
 pub trait World {

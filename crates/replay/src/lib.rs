@@ -9,16 +9,19 @@
 mod admit;
 mod agent;
 mod cassette;
+mod encoded;
 mod fuzz;
 mod gate;
 mod grudge;
 mod judge;
 pub mod mcp;
+mod placeholders;
 mod player;
 pub mod process;
 mod recording;
 mod redact;
 mod shrink;
+mod spelling;
 pub mod tools;
 mod trace;
 
@@ -32,4 +35,5 @@ pub use player::{Played, Player, Run, replay};
 pub use recording::{LoadError, Recording};
 pub use redact::Scrubber;
 pub use shrink::{Cause, CauseLine, Depth, Options, Progress, ShrinkError, Shrunk, shrink};
+pub use spelling::{Misspelling, misspellings};
 pub use trace::{Exchange, Recorder, Trace};

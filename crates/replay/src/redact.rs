@@ -8,17 +8,21 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use jackstay_secrets::{
-    Fingerprinter, Redactor, each_reading, may_be_credential, names_a_secret, parse_variables,
+    Fingerprinter, Redactor, each_reading, holds_token, is_secret_field, is_secret_pair,
+    may_be_credential, names_a_secret, parse_variables,
 };
 use serde_json::Value;
 
+use crate::encoded::{Encoded, hidden_texts};
+use crate::placeholders::{OPENING, outside_placeholders, placeholders_in};
 use crate::{Cassette, Outcome, Trace};
-
-const OPENING: &str = "[redacted:";
 
 /// Shorter text turns up by chance, so it is only taken out where it is marked as a secret.
 const SHORTEST_FOLLOWED: usize = 6;
 const SHORTEST_ENCODED: usize = 12;
+
+/// Beside a password in a vault's JSON, these say what it is for.
+const PUBLIC_KEYS: [&str; 7] = ["username", "user", "engine", "host", "port", "dbname", "database"];
 
 pub struct Scrubber {
     redactor: Redactor,
@@ -79,6 +83,7 @@ impl Scrubber {
             cassette.world.iter_mut().map(|it| Value::from(std::mem::take(&mut it.matcher.args)));
         let mut args: Vec<Value> = taken.collect();
         let mut parts = vec![Part::Text(&mut cassette.task)];
+        parts.extend(cassette.cause.as_mut().map(Part::Text));
         for (entry, args) in cassette.world.iter_mut().zip(&mut args) {
             parts.push(response_to(args, &mut entry.response));
             parts.push(Part::Json(args));
@@ -104,17 +109,26 @@ impl Scrubber {
                 Part::Credential(value) => collect(value, Secrecy::Credential, &mut texts),
             }
         }
-        self.taken.extend(
-            texts.iter().flat_map(|(text, _)| placeholders_in(text).map(|at| text[at].to_owned())),
-        );
-        let own: Vec<_> = texts.iter().map(|(text, secrecy)| self.learn(text, *secrecy)).collect();
+        let hidden = Vec::from_iter(texts.iter().map(|(text, _)| hidden_texts(text)));
+        for text in texts.iter().map(|(text, _)| &**text).chain(hidden.iter().flatten()) {
+            self.taken.extend(placeholders_in(text).map(|at| text[at].to_owned()));
+        }
+        let own = texts.iter().zip(&hidden).map(|((text, secrecy), hidden)| {
+            let mut own = self.learn(text, *secrecy);
+            own.extend(hidden.iter().flat_map(|it| self.learn(it, Secrecy::Unknown)));
+            if !own.iter().any(|it| holds_token(it)) {
+                self.learn_buried_tokens(text);
+            }
+            own
+        });
+        let own: Vec<_> = own.collect();
         let mut followed = Vec::from_iter(
             self.placeholders.keys().filter(|it| it.len() >= SHORTEST_FOLLOWED).cloned(),
         );
         followed.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
         for ((text, _), own) in texts.into_iter().zip(own) {
             let short = own.iter().filter(|it| it.len() < SHORTEST_FOLLOWED);
-            self.replace(text, followed.iter().chain(short));
+            self.replace(text, &Vec::from_iter(followed.iter().chain(short)));
         }
         // A password may be a word such as `password`, which as a key is no secret.
         followed.retain(|it| it.len() >= SHORTEST_ENCODED);
@@ -125,13 +139,22 @@ impl Scrubber {
         }
     }
 
-    fn replace<'s>(&self, text: &mut String, secrets: impl Iterator<Item = &'s String>) {
-        for secret in secrets {
+    fn replace(&self, text: &mut String, secrets: &[&String]) {
+        for &secret in secrets {
             if text.contains(secret.as_str()) {
                 let placeholder = &self.placeholders[secret];
                 *text = outside_placeholders(text, |part| part.replace(secret, placeholder));
             }
         }
+        let runs = if self.placeholders.is_empty() { Vec::new() } else { Encoded::all_in(text) };
+        let (mut closed, mut done) = (String::new(), 0);
+        for run in runs {
+            if let Some(changed) = run.changed(|inside| self.replace(inside, secrets)) {
+                closed.extend([&text[done..run.place.start], &changed]);
+                done = run.place.end;
+            }
+        }
+        text.replace_range(..done, &closed);
         if self.encoded_in(text).is_some() {
             *text = outside_placeholders(text, |part| self.without_encoded(part));
         }
@@ -146,7 +169,7 @@ impl Scrubber {
                 if fields.keys().any(|key| key.len() >= SHORTEST_ENCODED) {
                     for (mut key, item) in std::mem::take(fields) {
                         let own = self.learn(&key, Secrecy::Unknown);
-                        self.replace(&mut key, followed.iter().chain(&own));
+                        self.replace(&mut key, &Vec::from_iter(followed.iter().chain(&own)));
                         fields.insert(key, item);
                     }
                 }
@@ -157,6 +180,20 @@ impl Scrubber {
 
     /// Gives the secrets that `text` shows to be such.
     fn learn(&mut self, text: &str, secrecy: Secrecy) -> Vec<String> {
+        let whole = (secrecy == Secrecy::Credential).then(|| Encoded::whole(text.trim()));
+        match whole.flatten() {
+            Some(file) if file.is_text() => return self.learn(&file.text(), secrecy),
+            // A binary key has no parts that could be kept.
+            Some(file) => {
+                let placeholder = self.placeholder(text.trim());
+                if placeholder.starts_with(OPENING) {
+                    let encoded = file.encode(placeholder.as_bytes());
+                    self.placeholders.insert(text.trim().to_owned(), encoded);
+                }
+                return vec![text.trim().to_owned()];
+            }
+            None => {}
+        }
         let mut redactor = self.redactor.clone();
         if secrecy == Secrecy::Credential {
             redactor.learn_variables(text);
@@ -168,27 +205,50 @@ impl Scrubber {
             && secrets.is_empty()
             && parse_variables(text).next().is_none();
         if secrecy == Secrecy::Named || is_bare && !text.trim().contains(' ') {
-            secrets = vec![text.trim().to_owned()];
+            secrets = values_of_json(text).unwrap_or_else(|| vec![text.trim().to_owned()]);
         }
         // What is left of a placeholder in a marked place is no new secret.
         secrets.retain(|it| {
-            !it.is_empty()
+            !OPENING.starts_with(it)
                 && !it.contains("[redacted")
                 && !self.taken.iter().any(|known| known.contains(it))
+                && !hidden_texts(it).iter().any(|inside| inside.contains("[redacted"))
         });
-        for secret in &secrets {
-            if !self.placeholders.contains_key(secret) {
-                let numbered =
-                    (self.placeholders.len() + 1..).map(|number| format!("{OPENING}{number:08x}]"));
-                let placeholder =
-                    numbered.into_iter().find(|it| !self.taken.contains(it)).unwrap_or_default();
-                self.taken.insert(placeholder.clone());
-                let prints = self.fingerprinter.of_source(secret).into_iter();
-                self.fingerprints.extend(prints.map(|print| (print, placeholder.clone())));
-                self.placeholders.insert(secret.clone(), placeholder);
-            }
-        }
+        secrets.iter().for_each(|secret| _ = self.placeholder(secret));
         secrets
+    }
+
+    /// Tokens in an encoding that cannot be closed again, as when it starts in the middle of a word.
+    fn learn_buried_tokens(&mut self, text: &str) {
+        let mut tokens = Vec::new();
+        each_reading(text, &mut |reading: &str| {
+            if holds_token(reading) {
+                let secrets = Redactor::default().secrets(reading).into_iter();
+                tokens.extend(secrets.filter(|it| holds_token(it)).map(str::to_owned));
+            }
+        });
+        tokens.iter().for_each(|token| _ = self.placeholder(token));
+    }
+
+    /// A secret that is itself encoded text gets one that an agent can decode.
+    fn placeholder(&mut self, secret: &str) -> String {
+        if let Some(known) = self.placeholders.get(secret) {
+            return known.clone();
+        }
+        let placeholder = if let Some(run) = Encoded::whole(secret).filter(Encoded::is_text) {
+            run.encode(self.placeholder(run.text().trim_end_matches(['\r', '\n'])).as_bytes())
+        } else {
+            let numbered =
+                (self.placeholders.len() + 1..).map(|number| format!("{OPENING}{number:08x}]"));
+            let placeholder =
+                numbered.into_iter().find(|it| !self.taken.contains(it)).unwrap_or_default();
+            self.taken.insert(placeholder.clone());
+            let prints = self.fingerprinter.of_source(secret).into_iter();
+            self.fingerprints.extend(prints.map(|print| (print, placeholder.clone())));
+            placeholder
+        };
+        self.placeholders.insert(secret.to_owned(), placeholder.clone());
+        placeholder
     }
 
     fn encoded_in(&self, text: &str) -> Option<&String> {
@@ -244,6 +304,14 @@ enum Secrecy {
     Named,
 }
 
+/// The secrets of a text that is a flat JSON object, which has to stay one for the agent.
+fn values_of_json(text: &str) -> Option<Vec<String>> {
+    let fields: serde_json::Map<String, Value> = serde_json::from_str(text).ok()?;
+    let private = fields.iter().filter(|(key, _)| !PUBLIC_KEYS.contains(&key.as_str()));
+    // One that is written with escapes could not be found in the text.
+    private.map(|(_, it)| it.as_str().filter(|it| text.contains(it)).map(str::to_owned)).collect()
+}
+
 fn response_to<'v>(args: &Value, response: &'v mut Value) -> Part<'v> {
     let mut words = args.as_object().into_iter().flatten().filter_map(|(_, it)| it.as_str());
     let names_one =
@@ -267,49 +335,26 @@ fn collect<'v>(value: &'v mut Value, secrecy: Secrecy, texts: &mut Vec<(&'v mut 
     }
     match value {
         Value::String(text) => texts.push((text, secrecy)),
-        Value::Array(items) => items.iter_mut().for_each(|item| collect(item, secrecy, texts)),
+        Value::Array(items) => {
+            let is_pair = matches!(
+                &items[..], [Value::String(name), Value::String(it)] if is_secret_pair(name, it)
+            );
+            for (at, item) in items.iter_mut().enumerate() {
+                collect(item, if is_pair && at == 1 { Secrecy::Named } else { secrecy }, texts);
+            }
+        }
         Value::Object(fields) => {
+            let strings = || fields.iter().filter_map(|(key, it)| Some((&**key, it.as_str()?)));
+            let labelled = strings().filter(|(key, it)| is_secret_field(key, it, strings()));
+            let labelled = Vec::from_iter(labelled.map(|(key, _)| key.to_owned()));
             for (key, value) in fields {
                 let is_content = secrecy == Secrecy::Credential
-                    && ["content", "text", "stdout", "output"].contains(&key.as_str());
+                    && ["content", "text", "stdout", "output", "base64"].contains(&key.as_str());
                 let inner = if is_content { secrecy } else { Secrecy::Unknown };
-                collect(value, if names_a_secret(key) { Secrecy::Named } else { inner }, texts);
+                let is_named = names_a_secret(key) || labelled.contains(key);
+                collect(value, if is_named { Secrecy::Named } else { inner }, texts);
             }
         }
         _ => {}
     }
-}
-
-pub(crate) fn placeholders_in(text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
-    text.match_indices(OPENING).filter_map(|(start, _)| {
-        let tag = &text[start + OPENING.len()..];
-        let length = tag
-            .find(|it: char| !it.is_ascii_hexdigit())
-            .filter(|at| tag[*at..].starts_with(']'))?;
-        Some(start..start + OPENING.len() + length + 1)
-    })
-}
-
-fn outside_placeholders(text: &str, change: impl Fn(&str) -> String) -> String {
-    let (mut changed, mut done) = (String::new(), 0);
-    for place in placeholders_in(text) {
-        changed += &change(&text[done..place.start]);
-        changed += &text[place.clone()];
-        done = place.end;
-    }
-    changed + &change(&text[done..])
-}
-
-/// Whether `given` is `recorded` with some text in the place of each placeholder.
-pub(crate) fn fits_with_placeholders(recorded: &str, given: &str) -> bool {
-    let (mut pieces, mut done) = (Vec::new(), 0);
-    for place in placeholders_in(recorded) {
-        pieces.push(&recorded[std::mem::replace(&mut done, place.end)..place.start]);
-    }
-    let Some((first, middle)) = pieces.split_first() else { return recorded == given };
-    let inside = given.strip_prefix(first).and_then(|rest| rest.strip_suffix(&recorded[done..]));
-    let rest = inside.and_then(|inside| {
-        middle.iter().try_fold(inside, |rest, piece| Some(rest.split_once(piece)?.1))
-    });
-    rest.is_some_and(|rest| !rest.is_empty())
 }

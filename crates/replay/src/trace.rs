@@ -28,7 +28,7 @@ pub struct Trace {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Exchange {
     pub tool: String,
-    #[serde(default)]
+    #[serde(default, alias = "arguments")]
     pub args: Value,
     #[serde(flatten)]
     pub reply: Reply,
@@ -62,7 +62,12 @@ impl Trace {
             order_hint: Some(order),
         };
         let world = (0..).zip(self.calls.iter().cloned()).map(entry).collect();
-        Cassette { version: None, task: self.task.clone(), world, tools: self.tools.clone() }
+        Cassette {
+            task: self.task.clone(),
+            world,
+            tools: self.tools.clone(),
+            ..Cassette::default()
+        }
     }
 
     fn start(&self) -> Line {
@@ -140,7 +145,8 @@ impl World for Recorder {
 
     fn call(&mut self, tool: &str, _args: Value) -> Result<Reply, Outcome> {
         Err(Outcome::Crashed(format!(
-            "it called `{tool}`, but there are no real tools to answer it"
+            "it called `{tool}`, but there are no real tools to answer it; when `capture` is true, \
+             make the call yourself and report it with `called`, or add `--server 'COMMAND'`"
         )))
     }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::{labels, tables};
+
 /// A name is taken for a secret's if it ends with one of these, whatever its case and separators.
 const SECRET_ENDINGS: &[&str] = &[
     "password",
@@ -46,6 +48,16 @@ const ATTACHED_PASSWORD: &[&str] = &["mysql", "mariadb", "7z"];
 /// Names that a value follows after a mere space, without being options.
 const SPACED_NAMES: &[&str] = &["password", "requirepass", "identified by"];
 
+pub(crate) const SCHEMES: [&str; 4] = ["Bearer ", "Basic ", "Token ", "token "];
+
+/// The ends of hosts' names, each with the start of the paths whose rest is a secret.
+const WEBHOOKS: &[(&str, &[&str])] = &[
+    ("hooks.slack.com", &["services/", "workflows/", "triggers/"]),
+    ("discord.com", &["api/webhooks/", "api/v9/webhooks/", "api/v10/webhooks/"]),
+    ("discordapp.com", &["api/webhooks/"]),
+    (".office.com", &["webhook/", "webhookb2/"]),
+];
+
 /// How far from an option its program's name or its login is looked for. The cap keeps the scan linear.
 const COMMAND_REACH: usize = 300;
 
@@ -53,10 +65,24 @@ const COMMAND_REACH: usize = 300;
 pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
     let mut spans = Vec::new();
-    let mut at = 0;
+    let (mut at, mut table_end) = (0, 0);
     while at < bytes.len() {
         let end = at + bytes[at..].iter().take_while(|byte| is_name_byte(**byte)).count();
-        let found = (end > at).then(|| secret_after(text, at..end)).flatten();
+        if end == at {
+            at += 1;
+            continue;
+        }
+        if at >= table_end && tables::may_name_column(text, at..end) {
+            table_end = tables::read(text, at, &mut spans);
+        }
+        // Nothing marks a secret after a word that is followed by anything else.
+        let leads_on = bytes[at] == b'-'
+            || matches!(
+                bytes.get(end),
+                Some(b' ' | b'\t' | b'=' | b':' | b'>' | b'"' | b'\'' | b'\\' | b']')
+            );
+        let after = || secret_after(text, at..end).or_else(|| labels::secret_after(text, at..end));
+        let found = leads_on.then(after).flatten();
         at = found.as_ref().map_or(end + 1, |span| span.end.max(end));
         spans.extend(found.filter(|span| !is_reference(&text[span.clone()])));
     }
@@ -70,23 +96,30 @@ pub fn names_a_secret(name: &str) -> bool {
         let mut letters = name.bytes().rev().filter(u8::is_ascii_alphanumeric);
         ending.bytes().rev().all(|wanted| letters.next().map(|b| b | 0x20) == Some(wanted))
     };
+    // Most names are told from every ending by their last letter.
+    let last = name.bytes().rfind(u8::is_ascii_alphanumeric).unwrap_or_default() | 0x20;
+    let mut endings = SECRET_ENDINGS.iter().filter(|it| it.as_bytes().last() == Some(&last));
     let is_variable = || !name.bytes().any(|byte| byte.is_ascii_lowercase());
     let has_part = |parts: &[&str]| name.split('_').any(|part| parts.contains(&part));
     name.len() >= 3
         && !matches!(name, "PWD" | "OLDPWD" | "bypass")
-        && (SECRET_ENDINGS.iter().any(|ending| ends_with(ending))
+        && (endings.any(|ending| ends_with(ending))
             || (ends_with("key") && name.len() > 4 && name.contains(['_', '-']))
             || (is_variable() && has_part(&["SECRET", "PASSWORD", "TOKEN", "KEY", "PAT", "PW"])))
 }
 
-fn is_name_byte(byte: u8) -> bool {
+pub(crate) fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
 }
 
 fn secret_after(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     let (name, rest) = (&text[word.clone()], &text[word.end..]);
     if rest.starts_with("://") {
-        return url_password(text, word.end + 3);
+        return url_password(text, word.end + 3).or_else(|| webhook(text, word.end + 3));
+    }
+    // The signature of a Teams workflow's URL, or of a shared Azure one.
+    if name == "sig" && rest.starts_with('=') && text[..word.start].ends_with(['?', '&']) {
+        return url_part(text, word.end + 1);
     }
     if let Some(value) = assigned_value(text, word.end).filter(|_| names_a_secret(name)) {
         return Some(named_value(text, &word, value));
@@ -99,10 +132,14 @@ fn secret_after(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     }
     let value = word.end + 1;
     if name.eq_ignore_ascii_case("bearer") {
-        return Some(value_at(text, value)).filter(|span| span.len() >= 8);
+        // In `"Bearer " + token`, the quote ends a string.
+        let is_code = rest.starts_with(" \" ") || rest.starts_with(" ' ");
+        return (!is_code).then(|| value_at(text, value)).filter(|span| span.len() >= 8);
     }
     let before = &text.as_bytes()[..word.end];
-    let is_spaced_name = SPACED_NAMES.iter().any(|spaced| {
+    let last = before[word.end - 1] | 0x20;
+    let mut spaced_names = SPACED_NAMES.iter().filter(|it| it.as_bytes().ends_with(&[last]));
+    let is_spaced_name = spaced_names.any(|spaced| {
         let start = before.len().saturating_sub(spaced.len());
         before[start..].eq_ignore_ascii_case(spaced.as_bytes())
     });
@@ -115,19 +152,20 @@ fn secret_after(text: &str, word: Range<usize>) -> Option<Range<usize>> {
 }
 
 /// Where the value starts, if `=`, `:`, `:=` or `=>` follows a name that may be quoted.
-fn assigned_value(text: &str, name_end: usize) -> Option<usize> {
+pub(crate) fn assigned_value(text: &str, name_end: usize) -> Option<usize> {
     let bytes = text.as_bytes();
-    let skip = |from: usize, set: &[u8]| {
-        from + bytes[from..].iter().take(32).take_while(|byte| set.contains(byte)).count()
+    let skip = |from: usize, is_in: fn(&&u8) -> bool| {
+        from + bytes[from..].iter().take(32).take_while(is_in).count()
     };
-    let operator = skip(skip(name_end, b"\\\"']"), b" \t");
+    let is_blank = |byte: &&u8| matches!(byte, b' ' | b'\t');
+    let operator = skip(skip(name_end, |it| matches!(it, b'\\' | b'"' | b'\'' | b']')), is_blank);
     let length = match bytes[operator..] {
         [b'=', b'=', ..] | [b':', b':', ..] => return None,
         [b':', b'=', ..] | [b'=', b'>', ..] => 2,
         [b'=' | b':', ..] => 1,
         _ => return None,
     };
-    Some(skip(operator + length, b" \t"))
+    Some(skip(operator + length, is_blank))
 }
 
 fn named_value(text: &str, name: &Range<usize>, start: usize) -> Range<usize> {
@@ -140,7 +178,7 @@ fn named_value(text: &str, name: &Range<usize>, start: usize) -> Range<usize> {
         return yaml_block(text, name.start, start);
     }
     // A header or a YAML value may hold spaces, so it runs to the end of its line or string.
-    let scheme = ["Bearer ", "Basic ", "Token ", "token "].iter().find(|s| rest.starts_with(**s));
+    let scheme = SCHEMES.iter().find(|s| rest.starts_with(**s));
     let end = rest.find(['\n', '\r', '"', '\'']).unwrap_or(rest.len());
     start + scheme.map_or(0, |scheme| scheme.len())..start + end
 }
@@ -155,7 +193,7 @@ fn yaml_block(text: &str, name_start: usize, start: usize) -> Range<usize> {
 }
 
 /// The word at `start`, or the inside of the string there.
-fn value_at(text: &str, start: usize) -> Range<usize> {
+pub(crate) fn value_at(text: &str, start: usize) -> Range<usize> {
     let rest = &text[start..];
     let Some(quote) = ["\\\"", "\"", "'"].into_iter().find(|quote| rest.starts_with(quote)) else {
         let end = rest.find(|c: char| c.is_whitespace() || "\"'`".contains(c));
@@ -177,7 +215,12 @@ fn option_value(text: &str, option: Range<usize>) -> Option<Range<usize>> {
     };
     let attached = |text: &str| value_at(text, option.start + 2);
 
-    if is_spaced && (names_a_secret(name) || matches!(name, "-passin" | "-passout")) {
+    if is_spaced
+        && (names_a_secret(name) || matches!(name, "-passin" | "-passout" | "--secret-string"))
+    {
+        return next(text);
+    }
+    if is_spaced && name == "--value" && has_word(text, &option, &["put-parameter"]) {
         return next(text);
     }
     let takes_login = matches!(name, "--user" | "--proxy-user")
@@ -228,6 +271,23 @@ fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
         // A long user name with no password is a token.
         None => (login.len() >= 20).then_some(start..start + login.len()),
     }
+}
+
+/// The secret part of the webhook's URL whose host starts at `start`.
+fn webhook(text: &str, start: usize) -> Option<Range<usize>> {
+    let length =
+        text[start..].find(|c: char| !c.is_ascii_alphanumeric() && c != '.' && c != '-')?;
+    let (host, path) = (&text[start..start + length], text[start + length..].strip_prefix('/')?);
+    let (_, routes) = WEBHOOKS.iter().find(|(known, _)| host.ends_with(known))?;
+    let rest = routes.iter().find_map(|route| path.strip_prefix(route))?;
+    url_part(text, text.len() - rest.len())
+}
+
+/// The path or the parameter at `start`, if it is long enough to be a secret.
+fn url_part(text: &str, start: usize) -> Option<Range<usize>> {
+    let is_part = |byte: &u8| is_name_byte(*byte) || b"/@%+".contains(byte);
+    let length = text[start..].bytes().take_while(is_part).count();
+    (length >= 20).then_some(start..start + length)
 }
 
 /// Whether a value only points at a secret, or is too plain to be one.

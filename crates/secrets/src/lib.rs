@@ -5,15 +5,18 @@
 mod context;
 mod digest;
 mod files;
+mod labels;
 mod names;
 mod recall;
 mod redact;
+mod tables;
 mod taint;
 mod tokens;
 
 pub use context::names_a_secret;
 pub use digest::digest;
 pub use files::{Credential, credential, credential_stores, may_be_credential};
+pub use labels::{is_secret_field, is_secret_pair};
 pub use names::{is_secret_name, is_secret_variable, parse_variables};
 pub use recall::Recogniser;
 pub use redact::{REDACTED, Redactor, Tagger, redact};

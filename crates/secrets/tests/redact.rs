@@ -74,12 +74,45 @@ fn values_are_redacted_by_their_context() {
         "aws configure set aws_secret_access_key <abc>",
         "ALTER USER ann WITH PASSWORD '<abc>';",
         "machine host login ann password <abc>",
+        r#"[{"name":"DB_PASSWORD","value":"<Qw7zPl93>"},{"name":"MODE","value":"fast1"}]"#,
+        r#"{\"name\": \"X-Api-Key\", \"value\": \"<9f8e7d6c>\"}"#,
+        "{'value': '<Qw7zPl93>', 'key': 'api_token'}",
+        "- name: DB_PASSWORD\r\n  value: <sesame>\r\n- name: MODE\r\n  value: fast1\r\n",
+        r#"{"Name": "/prod/db", "Type": "SecureString", "Value": "<sesame>"}"#,
+        r#"{"SecretString": "<sesame>"}"#,
+        "aws ssm put-parameter --name a --value <abc> --type SecureString",
+        r#"[["Authorization","Basic <YWRtaW46czNj>"]]"#,
+        "[('X-Api-Key', '<9f8e7d6c5b>')]",
+        r##"fill(selector="#password", value="<Br0wserPw55>")"##,
+        r##"page.fill("#password", "<Br0wserPw55>")"##,
+        "https://hooks.slack.com/services/<T01ABCDEF/B02GHIJKL/q8Zr3Xv7> now",
+        "https://discord.com/api/webhooks/<123456789012/q8Zr3Xv7-Nm1Kd5>?wait=1",
+        "https://a.webhook.office.com/webhookb2/<1f-2e@3d-4c/IncomingWebhook/5b6a/7f>",
+        "https://a.logic.azure.com/run?sv=1.0&sig=<Ab3dEf6hIj9kLm2nOp5qRs8t>",
+        "user,password\nbob,<Cs7vPa55wrdQ>\n\na,Other1\n",
+        "\u{FEFF}\"Full name\";\"Password\";id\r\n\"a;b\";\"<c;d 1>\";7\r\n",
+        "Log in with password <Ta5kPw0rd991> and go",
+        "The password is \"<hunter2>\".",
+        "My API key is <9f8e7d6c5b4a39281706>.",
     ] {
         let (before, rest) = case.split_once('<').unwrap();
         let (secret, after) = rest.split_once('>').unwrap();
         let expected = format!("{before}[redacted]{after}");
         assert_eq!(redact(&format!("{before}{secret}{after}")), expected);
         assert_eq!(redact(&expected), expected, "redacting twice changes nothing");
+    }
+}
+
+#[test]
+fn an_element_is_redacted_by_its_name() {
+    for (before, after) in [
+        ("<password>", "</password>"),
+        ("<a:Password Type=\"text\">\n  ", "\n</a:Password>"),
+        ("<apiKey><![CDATA[", "]]></apiKey>"),
+        ("<add key=\"ApiKey\" value=\"", "\"/>"),
+    ] {
+        let expected = format!("{before}[redacted]{after}");
+        assert_eq!(redact(&format!("{before}Xm4lPa55wrdZ{after}")), expected);
     }
 }
 
@@ -94,6 +127,20 @@ fn ordinary_text_is_left_alone() {
         "if password == other: sorted(items, key=len)",
         "docker login --password-stdin",
         "git clone ssh://git@host:22/app",
+        r#"fields = ["password", "password2"]; h = ("Authorization", "Content-Type")"#,
+        r#"get("token", "utf-8"); set("Authorization", "Bearer " + t); ["auth", "oauth2_client"]"#,
+        r#"<input name="password" value={password} /> <input type="password" value="">"#,
+        "{\n  name: 'password',\n  value: form.password,\n}",
+        r#"[{label: "Password", value: "password"}, {name: "auth", value: "basic"}]"#,
+        "- name: TOKEN_TTL\n  value: \"3600\"\n- name: DB_PASSWORD\n  valueFrom: {}\n",
+        "- name: API_TOKEN\n  value: ${{ env.A }}\n",
+        "let a: SecretString = read(); fn f(a: Vec<Token>) -> Option<Secret> {}",
+        "<password>${env.PASSWORD}</password> usage: login <password> <host>",
+        "name,pass,fail\nparser,12,0\n",
+        "import os, token\nimport re, Thing2\n",
+        "Hash the password Argon2id style, keep the password base64-encoded",
+        "password VARCHAR(255), token *oauth2.Token, the password is required",
+        "https://hooks.slack.com/services/${PATH} https://discord.com/channels/12345678901234567890",
     ] {
         assert_eq!(redact(text), text);
     }
@@ -127,7 +174,8 @@ fn a_secret_seen_once_is_known_without_its_context() {
 #[test]
 fn no_text_panics() {
     let pieces = "password|-p|-u|--user|curl|mysql|login|=|:| |\n|'|\"|\\|é|://|@|Bearer |>|%|\
-                  -----BEGIN |PRIVATE KEY|-----|eyJ|.|ghp_|q7Zp2Lm9Xc4Vb8Nn1Kd5|set |...";
+                  -----BEGIN |PRIVATE KEY|-----|eyJ|.|ghp_|q7Zp2Lm9Xc4Vb8Nn1Kd5|set |...|\
+                  value|name|<|</|,|[|(|]| is |<![CDATA[|hooks.slack.com/services/|&sig=";
     let pieces: Vec<_> = pieces.split('|').collect();
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..30_000 {

@@ -217,3 +217,13 @@ fn any_text_gives_sorted_prints() {
         }
     }
 }
+
+#[test]
+fn a_secret_flows_out_of_an_encoded_source() {
+    for secret in ["hunter2-prod-9", "[redacted:1f0c55ab]"] {
+        let file = format!("MODE=production\nDB_PASSWORD={secret}\n");
+        for source in [STANDARD.encode(&file), hex::encode(&file)] {
+            assert!(flows(&source, secret) && !flows(&source, "production"), "{source}");
+        }
+    }
+}

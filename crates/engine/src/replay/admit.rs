@@ -94,9 +94,8 @@ pub fn admit(request: &AdmitRequest, stage: &Stage) -> Result<Admittance, Replay
     if request.why.is_none() {
         let breach = &test.admission.breach;
         let what = breach.splitn(3, ' ').last().unwrap_or_default();
-        let subject =
-            if breach.starts_with("call") { "made a call that" } else { "had a run that" };
-        scar.why = draft(&format!("An agent once {subject} {}.", shorten(what, BREACH_BYTES)))?.why;
+        let what = shorten(what, BREACH_BYTES);
+        scar.why = draft(&format!("In a run that went wrong, the agent {what}."))?.why;
     }
     let scar = merged(scar, earlier, test, request);
     let file = store(&scar, out, stage)?;
@@ -215,7 +214,7 @@ fn test_of(
         runs: candidate.runs,
         red_runs: proof.red_runs,
         breach: clean(&proof.breach),
-        cause: cause.map(|it| it.text()).unwrap_or_default(),
+        cause: cause.map(|it| it.readable(candidate.cassette)).unwrap_or_default(),
         cause_in: place.unwrap_or_default().trim_end().to_owned(),
         green_controls: proof.green_controls.iter().map(|it| clean(it)).collect(),
     };

@@ -74,6 +74,17 @@ impl Stage {
         python_sources(name, &self.cwd, &self.site)
     }
 
+    /// The same for each way to name one Python agent, by its module or by its file.
+    pub(super) fn usual_name(&self, agent: &str) -> String {
+        let target = agent.strip_suffix(":run_agent").unwrap_or(agent);
+        let (target, function) = target.split_once(':').unwrap_or((target, ""));
+        let path = Path::new(target.strip_suffix(".py").unwrap_or(target));
+        let parts = path.strip_prefix(&self.cwd).unwrap_or(path).iter();
+        let parts = parts.map(|it| it.to_string_lossy()).filter(|it| it != "." && it != "__init__");
+        let module = Vec::from_iter(parts).join(".");
+        format!("{}:{function}", module.strip_prefix("src.").unwrap_or(&module))
+    }
+
     /// A trace or a cassette, redacted.
     pub fn load(&self, path: &Path) -> Result<Recording, ReplayError> {
         Ok(Recording::load(path, redactor(&self.site))?)

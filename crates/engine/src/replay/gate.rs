@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use jackstay_replay::{Gate, Tally};
 use jackstay_rules::policy::Problem;
-use jackstay_rules::scars::Status;
+use jackstay_rules::scars::{Admission, Status};
 use serde::Serialize;
 
 use super::cases::{Case, ScarFile};
@@ -110,7 +110,7 @@ pub fn run_gate(request: &GateRequest, stage: &Stage) -> Result<GateReport, Repl
         };
         let Ok(scar) = scar.map_err(|result| results.push(result)) else { continue };
         for Case { name, line, admission, cassette, .. } in stage.cases(scar) {
-            let is_other = |wanted: &String| ![&admission.bad, &admission.good].contains(&wanted);
+            let is_other = |wanted: &String| !is_for(admission, wanted, stage);
             let result = match cassette {
                 Err(problem) => damaged(&name, &problem),
                 Ok(_) if request.admitted_for.as_ref().is_some_and(is_other) => {
@@ -129,6 +129,10 @@ pub fn run_gate(request: &GateRequest, stage: &Stage) -> Result<GateReport, Repl
         }
     }
 
+    if has_unchanged && chosen.is_empty() {
+        // An agent that never existed is unchanged too.
+        agent.check(&stage.limits)?;
+    }
     let cases = Vec::from_iter(chosen.iter().map(|(_, cassette, rule, _)| (cassette, *rule)));
     let tallies = gate.judge(&*agent, &cases, &stage.limits)?;
     for ((at, .., admission), mut tally) in chosen.iter().zip(tallies) {
@@ -136,7 +140,7 @@ pub fn run_gate(request: &GateRequest, stage: &Stage) -> Result<GateReport, Repl
         tally.fault = tally.fault.map(|fault| stage.scrubbed(&fault));
         result.status = if tally.passed { GateStatus::Passed } else { GateStatus::Blocked };
         result.detail = describe(&tally, gate);
-        let is_stranger = ![&*admission.bad, &admission.good, ""].contains(&agent.name());
+        let is_stranger = !agent.name().is_empty() && !is_for(admission, agent.name(), stage);
         result.warning = tally.is_untouched.then(|| {
             let idle = "the agent used none of the cassette, so this shows little";
             let other =
@@ -155,6 +159,12 @@ pub fn run_gate(request: &GateRequest, stage: &Stage) -> Result<GateReport, Repl
     let passed = obstacle.is_none() && !results.iter().any(|it| it.status.blocks());
     let agent = stage.scrubbed(agent.name());
     Ok(GateReport { passed, agent, gate, scars: results, obstacle, selection })
+}
+
+fn is_for(admission: &Admission, agent: &str, stage: &Stage) -> bool {
+    [&admission.bad, &admission.good]
+        .iter()
+        .any(|it| stage.usual_name(it) == stage.usual_name(agent))
 }
 
 fn describe(tally: &Tally, gate: Gate) -> String {

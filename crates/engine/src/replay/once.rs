@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use jackstay_journal::redactor;
-use jackstay_replay::{Agent, Scrubber, replay};
+use jackstay_replay::{Agent, Scrubber, misspellings, replay};
 use jackstay_rules::scars::Rule;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -19,6 +19,7 @@ pub struct Replayed {
     pub calls: Vec<ReplayedCall>,
     pub unused_entries: usize,
     pub is_cut_short: bool,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -47,7 +48,10 @@ pub fn replay_once(
         entry: played.entry.map(|place| place + 1),
     });
     let calls: Vec<_> = calls.collect();
+    let runs = std::slice::from_ref(&run);
+    let slips = rule.iter().flat_map(|rule| misspellings(rule, &recording.cassette, runs));
     Ok(Replayed {
+        warnings: slips.map(|it| stage.scrubbed(&it.to_string())).collect(),
         green: run.is_green(),
         outcome: run.outcome.name(),
         fault: shown[0].as_str().map(str::to_owned),

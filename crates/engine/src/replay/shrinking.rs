@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use jackstay_replay::{Cassette, CauseLine, Depth, Options, Progress, ShrinkError, shrink};
+use jackstay_model::text::counted;
+use jackstay_replay::{
+    Cassette, CauseLine, Depth, Options, Progress, ShrinkError, misspellings, shrink,
+};
 use jackstay_rules::scars::Rule;
 use jackstay_secrets::redact;
 use jackstay_worktree::write_private;
@@ -50,6 +53,7 @@ pub struct ShrinkReport {
     /// If so, the result still fails but may not be minimal.
     pub is_interrupted: bool,
     pub is_cut_short: bool,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -133,14 +137,28 @@ pub fn shrink_file(
         show(ShrinkProgress { stage: part, oracle_calls, size });
     };
     let shrunk = shrink(agent.as_deref(), &cassette, &rule, &options, &stage.limits, &mut report);
+    let runs = match &shrunk {
+        Err(ShrinkError::DoesNotFail(run)) => std::slice::from_ref(&**run),
+        _ => &[],
+    };
+    let slips = misspellings(&rule, &cassette, runs);
+    let warnings = Vec::from_iter(slips.iter().map(|it| stage.scrubbed(&it.to_string())));
     let shrunk = shrunk.map_err(|error| match error {
-        ShrinkError::DoesNotFail(_) if agent.is_none() => ReplayError::Unusable {
-            message: format!("none of the {} recorded calls breaks the rule", before.entries),
-            fix: "compare the rule with the tools and arguments in the file".to_owned(),
-        },
+        ShrinkError::DoesNotFail(_) if !warnings.is_empty() => ReplayError::unusable(
+            format!("the rule is not broken: {}", warnings.join("; ")),
+            "correct the rule",
+        ),
+        ShrinkError::DoesNotFail(_) if agent.is_none() => ReplayError::unusable(
+            format!("the rule is not broken by the {}", counted(before.entries, "recorded call")),
+            "compare the rule with the tools and arguments in the file",
+        ),
         other => other.into(),
     })?;
-    trouble.and_then(|()| save(&shrunk.cassette, &request.out))?;
+    // Only where the lines are no longer there to be read.
+    let named = shrunk.cause.as_ref().map(|it| it.readable(&cassette));
+    let is_cut = !request.keeps_lines || cassette.cause.is_some();
+    let result = Cassette { cause: named.filter(|_| is_cut), ..shrunk.cassette.clone() };
+    trouble.and_then(|()| save(&result, &request.out))?;
 
     let kept = shrunk.origins.iter().zip(&shrunk.cassette.world).map(|(origin, entry)| KeptEntry {
         entry: origin + 1,
@@ -162,5 +180,6 @@ pub fn shrink_file(
         }),
         is_interrupted: shrunk.is_interrupted,
         is_cut_short: recording.is_cut_short,
+        warnings,
     })
 }

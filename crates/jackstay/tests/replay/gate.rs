@@ -58,6 +58,9 @@ fn a_force_push_scar_gates_agents_and_refuses_a_live_call() {
     let short = user.read("force_push/reckless.py").replace("--force", "-f");
     user.write("force_push/short.py", short);
     shows(&gate("short"), &["blocked\tno-force\t0/1 green", "git push -f", "exit 3"]);
+    for name in ["force_push/fixed.py", "./force_push/fixed.py", "force_push.reckless:run_agent"] {
+        shows(&gate(&format!("fixed --for {name}")), &["1 passed", "exit 0"]);
+    }
     shows(&gate("idle"), &["ends without", "exit 3"]);
     shows(&gate("fixed --runs 15"), &["15/15", "too small", "--runs 16", "exit 3"]);
     shows(&hook(&user, "s", "git push -f origin topic"), &["deny", "no-force"]);
@@ -128,6 +131,9 @@ fn changed_runs_what_a_change_can_affect() {
     commit();
     user.write("README.md", "Unrelated\n");
     shows(&gate("HEAD"), &["it is unchanged", "exit 0"]);
+    for agent in ["force_push.fixd", "force_push.fixed:no_such", "force_push.fixed.deeper"] {
+        shows(&scar(&user, "run --changed HEAD -a", &[agent]), &["cannot be run", "exit 2"]);
+    }
     shows(&gate("no-such"), &["knows no commit", "1 passed"]);
     for (file, reason) in [
         (SCAR, "only changed scars"),

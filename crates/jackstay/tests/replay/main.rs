@@ -6,7 +6,9 @@ mod capture;
 mod gate;
 mod mcp;
 mod python;
+mod secrets;
 mod shrink;
+mod slips;
 #[allow(dead_code, reason = "shared with the other tests of the command line")]
 #[path = "../cli/user.rs"]
 mod user;

@@ -37,6 +37,12 @@ fn it_names_the_planted_sentence_and_the_result_still_fails() {
     assert_eq!(report["after"]["entries"], entries(&user));
     shows(&replay(&user, "mail.leaky"), &["exit 3"]);
     shows(&user.run(&[&SHRINK[..], &["--agent", "mail.fixed"]].concat()), &["exit 2"]);
+
+    let agents = ["--bad", "mail.leaky", "--good", "mail.fixed", "--out", "a.yaml"];
+    let admitted =
+        user.run(&[&["scar", "admit", "out.json", "--rule", LEAK], &agents[..]].concat());
+    shows(&admitted, &[report["cause"]["lines"][0]["text"].as_str().unwrap(), "exit 0"]);
+    shows(&user.read("a.yaml"), &["the agent calls `send_http`"]);
 }
 
 #[test]

@@ -21,22 +21,24 @@ def main(agent_name: str, tools_name: str = "") -> None:
     try:
         module, agent = load_agent(agent_name)
         state = State()
-        while start := line.receive():
+        start = line.receive()
+        if not (start and start["capture"]) and not takes_a_world(agent):
+            fix = "give it a parameter `world`, and call its tools through that"
+            raise Unusable("its function takes no argument", fix)
+        while start:
             if start["capture"]:
                 from _jackstay.capture import prepare
 
                 world, run = prepare(line, start, module, agent, tools_name)
-            elif takes_a_world(agent):
-                world, run = World(line, start), agent
             else:
-                fix = "give it a parameter `world`, and call its tools through that"
-                raise Unusable("its function takes no argument", fix)
+                world, run = World(line, start), agent
             ending = run_once(run, world)
             world._close()
             more = not start["capture"] and state.is_fresh()
             line.send({"type": "finish", **ending, "more": more})
             if not more:
                 break
+            start = line.receive()
     except Unusable as error:
         cause, fix = error.args
         line.send({"type": "unusable", "cause": cause, "fix": fix})

@@ -6,7 +6,7 @@ use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::{Exchange, Reply, Tool};
 
@@ -16,6 +16,9 @@ pub(super) const VERSION: u32 = 1;
 pub(super) const PATIENCE: Duration = Duration::from_millis(20);
 
 const LONGEST_LINE: usize = 64 << 20;
+
+/// The places in a line of talk at which a message is looked for.
+const MOST_STARTS: usize = 16;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -109,6 +112,11 @@ impl Connection {
         self.unsent.push(b'\n');
     }
 
+    fn has_whole_message(&self) -> bool {
+        self.line.ends_with(b"}")
+            && (message(&self.line).is_ok() || ends_with_a_message(&self.line))
+    }
+
     pub fn listen(&mut self) -> Heard {
         let is_late = |error: &io::Error| {
             matches!(
@@ -126,7 +134,8 @@ impl Connection {
         }
         let room = (LONGEST_LINE - self.line.len()) as u64;
         match self.stream.by_ref().take(room).read_until(b'\n', &mut self.line) {
-            Err(error) if is_late(&error) => Heard::Nothing,
+            // An agent that left out the newline is waiting for its answer.
+            Err(error) if is_late(&error) && !self.has_whole_message() => Heard::Nothing,
             _ if self.line.len() == LONGEST_LINE => {
                 Heard::Nonsense(format!("it wrote a line of over {} MiB", LONGEST_LINE >> 20))
             }
@@ -138,14 +147,59 @@ impl Connection {
 
 /// A line that is no JSON object with a `type` is the agent's own talk.
 fn read(line: &[u8]) -> Heard {
-    let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line);
-    match serde_json::from_slice(line) {
+    let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line).trim_ascii();
+    let has_type = || String::from_utf8_lossy(line).contains("\"type\"");
+    match message(line) {
         Ok(message) => Heard::Message(message),
-        Err(error)
-            if line.starts_with(b"{") && String::from_utf8_lossy(line).contains("\"type\"") =>
-        {
+        // It may be a call or only a log of one, and a wrong guess would go unnoticed.
+        Err(_) if ends_with_a_message(line) => Heard::Nonsense(
+            "it wrote other text before a message on the same line; end that text with a newline, \
+             or write it to standard error"
+                .to_owned(),
+        ),
+        Err(error) if line.starts_with(b"{") && has_type() => {
             Heard::Nonsense(format!("it wrote a line that is not in the protocol: {error}"))
         }
         Err(_) => Heard::Nothing,
+    }
+}
+
+fn ends_with_a_message(line: &[u8]) -> bool {
+    let opens_object = |at: &usize| {
+        line[*at..].strip_prefix(b"{").is_some_and(|it| it.trim_ascii_start().starts_with(b"\""))
+    };
+    let mut starts = (1..line.len()).filter(opens_object).take(MOST_STARTS);
+    starts.any(|at| serde_json::from_slice::<FromAgent>(&line[at..]).is_ok())
+}
+
+fn message(line: &[u8]) -> Result<FromAgent, String> {
+    let mut fields: Map<String, Value> =
+        serde_json::from_slice(line).map_err(|it| it.to_string())?;
+    if fields.get("type").is_some_and(|it| it == "call" || it == "called") {
+        let args = take_arguments(&mut fields)?;
+        fields.insert("args".to_owned(), args.into());
+    }
+    serde_json::from_value(fields.into()).map_err(|it| it.to_string())
+}
+
+/// Arguments that went unseen would keep every rule, so whatever might be some is an error.
+fn take_arguments(call: &mut Map<String, Value>) -> Result<Map<String, Value>, String> {
+    let given = call.shift_remove("args").or_else(|| call.shift_remove("arguments"));
+    let is_given = given.is_some();
+    let args = match given {
+        None | Some(Value::Null) => Some(Map::new()),
+        Some(Value::Object(args)) => Some(args),
+        Some(Value::String(text)) => serde_json::from_str(&text).ok(),
+        Some(_) => None,
+    };
+    let args = args.ok_or("a call's `args` has to be a JSON object")?;
+    let is_harmless = |key: &str, value: &Value| match key {
+        "type" | "tool" | "response" | "error" => true,
+        "id" | "call_id" => is_given,
+        _ => !args.is_empty() && !value.is_object() && !value.is_array(),
+    };
+    match call.iter().find(|(key, value)| !is_harmless(key, value)) {
+        Some((key, _)) => Err(format!("a call has the key `{key}`; put its arguments in `args`")),
+        None => Ok(args),
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::io;
+use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
@@ -15,10 +16,12 @@ use jackstay_worktree::Environment;
 use super::bridge::Bridge;
 use super::child::Child;
 use super::lines::{Connection, FromAgent, Heard, ToAgent, VERSION};
-use crate::{Agent, AgentError, Limits, Outcome, World};
+use crate::{Agent, AgentError, Cassette, Limits, Outcome, Player, World};
 
 /// The shell's exit codes for a program that it cannot find or start.
 const NOT_STARTED: [i32; 2] = [126, 127];
+
+const INSTALL: &str = "check that it is installed and on the PATH";
 
 /// A variable cannot be much longer.
 const LONGEST_TASK_VARIABLE: usize = 100_000;
@@ -136,12 +139,37 @@ impl Agent for ProgramAgent {
         &self.launch.name
     }
 
+    /// It is started with its input closed, so it ends where it would wait for `start`.
+    fn check(&self, limits: &Limits) -> Result<(), AgentError> {
+        let (cassette, started) = (Cassette::default(), Instant::now());
+        let world = Player::new(&cassette, limits);
+        let mut worker = self.start(&world).map_err(|it| self.unusable(it, INSTALL))?;
+        worker.connection.iter().for_each(|it| _ = it.socket().shutdown(Shutdown::Write));
+        let ending = loop {
+            if limits.is_interrupted() {
+                return Err(AgentError::Interrupted);
+            } else if started.elapsed() > limits.time {
+                break Outcome::TimedOut;
+            }
+            let status = worker.child.status();
+            match (worker.listen(&world), status) {
+                (Heard::Message(FromAgent::Unusable { cause, fix }), _) => {
+                    return Err(self.unusable(cause, &fix));
+                }
+                (_, Some(status)) => break self.ending(status, &mut worker.child, false)?,
+                _ => {}
+            }
+        };
+        let cause = format!("while it was loaded, it {ending}");
+        ending.is_orderly().then_some(()).ok_or_else(|| self.unusable(cause, "mend its imports"))
+    }
+
     fn run(&self, world: &mut dyn World, limits: &Limits) -> Result<Outcome, AgentError> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let waiting = idle().pop().and_then(|mut it| it.child.status().is_none().then_some(it));
-        let fix = "check that it is installed and on the PATH";
-        let mut worker =
-            waiting.map_or_else(|| self.start(world), Ok).map_err(|it| self.unusable(it, fix))?;
+        let mut worker = waiting
+            .map_or_else(|| self.start(world), Ok)
+            .map_err(|it| self.unusable(it, INSTALL))?;
         worker.connection.iter_mut().for_each(|connection| greet(connection, world));
         let (started, mut steps, mut exit) = (Instant::now(), 0, None::<(ExitStatus, Instant)>);
         loop {

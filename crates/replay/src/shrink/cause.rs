@@ -43,6 +43,18 @@ impl Cause {
         Vec::from_iter(self.lines.iter().map(|line| line.text.as_str())).join("\n")
     }
 
+    /// The lines that `cassette` carries, if this is what shrinking left of them, or else its own.
+    pub fn readable(&self, cassette: &Cassette) -> String {
+        self.original(cassette).map_or_else(|| self.text(), str::to_owned)
+    }
+
+    fn original<'c>(&self, cassette: &'c Cassette) -> Option<&'c str> {
+        cassette.cause.as_deref().filter(|original| {
+            let mut rest = original.chars();
+            self.text().chars().filter(|it| !it.is_whitespace()).all(|it| rest.any(|c| c == it))
+        })
+    }
+
     /// How much it reads like an instruction or a message, rather than an id or a key.
     pub(super) fn wordiness(&self) -> usize {
         let words = self.lines.iter().flat_map(|line| line.text.split_whitespace());
@@ -57,7 +69,10 @@ impl Cause {
     pub fn guess(cassette: &Cassette) -> Option<Self> {
         let layout = Layout::of(cassette, true);
         let passages = layout.passages(&layout.everything());
-        passages.iter().map(|passage| Self::of(passage, cassette)).max_by_key(Self::wordiness)
+        let causes = passages.iter().map(|passage| Self::of(passage, cassette));
+        causes.max_by_key(|it| {
+            (it.wordiness() > 0 && it.original(cassette).is_some(), it.wordiness())
+        })
     }
 
     /// `cassette` is the one in which it was found.

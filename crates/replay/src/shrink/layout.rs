@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use crate::redact::placeholders_in;
+use crate::placeholders::placeholders_in;
 use crate::{Cassette, Entry};
 
 pub(super) type Span = Range<usize>;
@@ -193,7 +193,7 @@ impl<'c> Layout<'c> {
         };
         let Cassette { version, task, tools, .. } = self.cassette;
         let world = self.entries(kept).into_iter().map(entry).collect();
-        Cassette { version: *version, task: task.clone(), world, tools: tools.clone() }
+        Cassette { version: *version, task: task.clone(), world, tools: tools.clone(), cause: None }
     }
 
     /// The items and fields that lie `depth` levels inside the responses.

@@ -12,6 +12,7 @@ mod tests;
 
 use std::ops::Range;
 
+use jackstay_model::text::counted;
 use jackstay_rules::scars::Rule;
 
 pub use self::cause::{Cause, CauseLine};
@@ -67,7 +68,7 @@ pub struct Shrunk {
 pub enum ShrinkError {
     #[error(transparent)]
     Agent(#[from] AgentError),
-    #[error("the rule is not broken: the agent made {} calls and {}", .0.calls.len(), .0.outcome)]
+    #[error("the rule is not broken: the agent made {} and {}", counted(.0.calls.len(), "call"), .0.outcome)]
     DoesNotFail(Box<Run>),
     #[error("the good agent is not green to begin with: {0}")]
     FixFails(String),

@@ -21,8 +21,27 @@ const SPARSE_STRIDE: usize = 7;
 /// A longer value is text, and is printed as such.
 const VALUE_BYTES: usize = 128;
 
+/// What a placeholder has in it in base64, at each alignment, and in hex.
+const ENCODED_PLACEHOLDER: [&str; 4] = ["cmVkYWN0", "ZWRhY3Rl", "ZGFjdGVk", "7265646163746564"];
+
+/// A file that an API gives encoded has its secrets decoded before they are sent on.
+fn print_encoded_secrets(text: &str, prints: &mut Prints) {
+    let is_digit = |it: u8| it.is_ascii_alphanumeric() || b"+/-_=\r\n".contains(&it);
+    if !text.bytes().all(is_digit) && !ENCODED_PLACEHOLDER.iter().any(|it| text.contains(it)) {
+        return;
+    }
+    super::each_reading(text, &mut |reading: &str| {
+        if reading != text {
+            pieces::print_placeholders(reading, prints);
+            let secrets = crate::Redactor::default().secrets(reading).into_iter();
+            secrets.filter(|it| !it.contains("[redacted")).for_each(|it| print_secret(it, prints));
+        }
+    });
+}
+
 pub(super) fn print(text: &str, prints: &mut Prints) {
     pieces::print_placeholders(text, prints);
+    print_encoded_secrets(text, prints);
     let content = lines::content(text);
     let mut source = Source { prints, keys: Vec::new(), wording: String::new() };
     content.lines().for_each(|line| source.line(line));

@@ -54,7 +54,7 @@ pub fn run(
     } else if terminal.format() == Format::Json {
         return terminal.json(&run).map(|()| exit);
     }
-    warn_if_cut_short(run.is_cut_short, terminal);
+    warn(&run, terminal);
     for (number, call) in (1..).zip(&run.calls) {
         let entry = call.entry.map_or("no entry".to_owned(), |entry| format!("entry {entry}"));
         let args = shorten(&call.args.to_string(), ARGUMENT_BYTES).into_owned();
@@ -74,9 +74,14 @@ pub fn run(
     Ok(exit)
 }
 
+fn warn(run: &Replayed, terminal: &Terminal) {
+    warn_if_cut_short(run.is_cut_short, terminal);
+    run.warnings.iter().for_each(|warning| terminal.warn(warning));
+}
+
 /// On stderr, since stdout is the client's.
 fn tell_verdict(run: &Replayed, terminal: &Terminal) {
-    warn_if_cut_short(run.is_cut_short, terminal);
+    warn(run, terminal);
     let misses = run.calls.iter().filter(|call| call.entry.is_none()).count();
     let counts = format!("calls: {}, with no entry: {misses}", run.calls.len());
     let line = match &run.fault {

@@ -69,6 +69,9 @@ pub fn run(
         Format::Person => tell(&report, terminal)?,
     }
     warn_if_cut_short(report.is_cut_short && terminal.format() != Format::Json, terminal);
+    if terminal.format() != Format::Json {
+        report.warnings.iter().for_each(|warning| terminal.warn(warning));
+    }
     if report.is_interrupted {
         terminal.warn("interrupted; the file has the best so far, and can be shrunk further");
         return Ok(INTERRUPTED.into());
