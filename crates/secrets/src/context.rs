@@ -31,6 +31,18 @@ const SECRET_ENDINGS: &[&str] = &[
     "salt",
 ];
 
+/// For each letter, as bits, those that come before it at the end of an ending. This rules out most names.
+const LAST_LETTERS: [u32; 32] = {
+    let (mut table, mut at) = ([0; 32], 0);
+    while at < SECRET_ENDINGS.len() {
+        if let [.., before, last] = SECRET_ENDINGS[at].as_bytes() {
+            table[(*last & 31) as usize] |= 1 << (*before & 31);
+        }
+        at += 1;
+    }
+    table
+};
+
 /// Short options that take a password, with the programs for which they do.
 const PASSWORD_OPTIONS: &[(&str, &[&str])] = &[
     ("-p", &["sshpass", "login", "mongo", "mongosh", "mongodump", "mongorestore"]),
@@ -96,14 +108,14 @@ pub fn names_a_secret(name: &str) -> bool {
         let mut letters = name.bytes().rev().filter(u8::is_ascii_alphanumeric);
         ending.bytes().rev().all(|wanted| letters.next().map(|b| b | 0x20) == Some(wanted))
     };
-    // Most names are told from every ending by their last letter.
-    let last = name.bytes().rfind(u8::is_ascii_alphanumeric).unwrap_or_default() | 0x20;
-    let mut endings = SECRET_ENDINGS.iter().filter(|it| it.as_bytes().last() == Some(&last));
+    let mut tail = name.bytes().rev().filter(u8::is_ascii_alphanumeric).map(|byte| byte & 31);
+    let (last, before) = (tail.next().unwrap_or_default(), tail.next().unwrap_or_default());
+    let may_end_so = LAST_LETTERS[usize::from(last)] >> before & 1 == 1;
     let is_variable = || !name.bytes().any(|byte| byte.is_ascii_lowercase());
     let has_part = |parts: &[&str]| name.split('_').any(|part| parts.contains(&part));
     name.len() >= 3
         && !matches!(name, "PWD" | "OLDPWD" | "bypass")
-        && (endings.any(|ending| ends_with(ending))
+        && (may_end_so && SECRET_ENDINGS.iter().any(|ending| ends_with(ending))
             || (ends_with("key") && name.len() > 4 && name.contains(['_', '-']))
             || (is_variable() && has_part(&["SECRET", "PASSWORD", "TOKEN", "KEY", "PAT", "PW"])))
 }

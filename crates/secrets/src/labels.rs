@@ -141,7 +141,8 @@ fn field(text: &str, key: Range<usize>) -> Option<Range<usize>> {
     let before = up_to(text, key.start);
     let is_quoted = text[start..].starts_with(['"', '\'', '\\']);
     let starts_line = before.trim_end_matches([' ', '-']).ends_with('\n');
-    if !is_quoted && !(starts_line && text[key.end..].starts_with(": ")) {
+    let is_yaml = starts_line && text[key.end..].starts_with(": ");
+    if !is_quoted && !is_yaml {
         return None;
     }
     let before = before.rsplit(['{', '}', '(', '<', ';']).next()?;
