@@ -171,12 +171,14 @@ pub(crate) fn outwards(chart: &Chart, def: Def) -> impl Iterator<Item = Def> {
     std::iter::successors(Some(def), outer)
 }
 
+/// With those that a constructor or an assignment gives it.
 pub(crate) fn members_of(chart: &Chart, def: Def) -> impl Iterator<Item = Def> {
-    let members = chart.facts(def.file).members(def.id);
     let is_local = has_flag(chart, def, Flags::LOCAL) && !is_callable(chart, def);
-    members
-        .filter(move |(_, it)| is_local || !it.flags.contains(Flags::LOCAL))
-        .map(move |(id, _)| Def { id, ..def })
+    let later = chart.facts(def.file).ids().skip(def.id.index() + 1);
+    let members = later.filter(move |(_, it)| {
+        it.parent == def.id && (is_local || !it.flags.contains(Flags::LOCAL))
+    });
+    members.map(move |(id, _)| Def { id, ..def })
 }
 
 pub(crate) fn is_callable(chart: &Chart, def: Def) -> bool {

@@ -56,7 +56,8 @@ fn parameters(chart: &Chart, def: Def, text: &str) -> Option<(Vec<Range<usize>>,
 }
 
 fn is_optional(parameter: &str) -> bool {
-    parameter.replace("=>", "").contains(['=', '*', '?']) || parameter.contains("...")
+    let name = parameter.split(':').next().unwrap_or_default();
+    name.contains(['=', '*', '?']) || name.contains("...") || parameter.contains(" = ")
 }
 
 fn add_parameter(chart: &Chart, def: Def, text: &str) -> Option<String> {
@@ -94,7 +95,7 @@ fn require_parameter(chart: &Chart, def: Def, text: &str) -> Option<String> {
         parameters(chart, def, text).filter(|_| chart.dialect(def.file) != Dialect::Rust)?;
     let first = spans.into_iter().find(|it| is_optional(&text[it.clone()]))?;
     let own = &text[first.clone()];
-    let new = if own.contains("?:") {
+    let new = if own.split(':').next()?.ends_with('?') {
         own.replacen("?:", ":", 1)
     } else {
         own.split_once(" = ").or(own.split_once('='))?.0.to_owned()

@@ -1,19 +1,20 @@
 //! Calls that no longer fit what they call.
 
-use jackstay_chart::facts::{Arguments, Signature};
+use jackstay_chart::facts::{Arguments, Flags, Role, Signature};
 use jackstay_chart::{Binder, Binding, Def, Dialect, Edge, Grade, Site};
 
 use super::fit::{self, Misfit, signature_of, spelled};
 use super::names::Names;
 use super::{Fault, Group};
-use crate::review::{Side, definition, name_of, own_references};
+use crate::review::{Side, definition, has_flag, name_of, own_references};
 use crate::{Evidence, Finding, FindingKind, Level, Review, text};
 
 pub(super) fn fault(binder: &mut Binder, site: Site, binding: &Binding) -> Option<Fault> {
     let (chart, Binding::Bound(edge)) = (binder.chart, binding) else { return None };
     let facts = chart.facts(site.file);
     let (target, misfit) = fit::misfit_along(chart, edge, &facts.arguments(site.reference)?)?;
-    let called = spelled(name_of(chart, edge.target), &signature_of(chart, target)?);
+    let called =
+        spelled(name_of(chart, edge.target), &signature_of(chart, target).unwrap_or_default());
     let what = format!("this call of `{called}` {misfit}");
     Some(Fault { kind: FindingKind::BrokenCaller, what, target: Some(target), grade: edge.grade })
 }
@@ -89,21 +90,30 @@ impl<'c> Review<'c> {
         names: &Names,
     ) -> Option<(Finding, Option<Def>)> {
         let chart = self.new.chart;
-        let given = chart.facts(site.file).arguments(site.reference)?;
         let Binding::Bound(edge) = self.new.bind(site.file, site.reference) else { return None };
-        let [(target, now)] = &fit::callees(chart, &edge)[..] else { return None };
+        let given = chart.facts(site.file).arguments(site.reference);
+        // Reading a property calls it. It is not known whether that is awaited, only that it was not.
+        let is_read =
+            site.reference.role() == Role::Read && has_flag(chart, edge.target, Flags::PROPERTY);
+        let (given, callees) = match given {
+            None if is_read => {
+                (Arguments::default(), vec![(edge.target, signature_of(chart, edge.target)?)])
+            }
+            given => (given?, fit::callees(chart, &edge)),
+        };
+        let [(target, now)] = &callees[..] else { return None };
         let (before, was) =
             names.resigned.contains(target).then(|| self.earlier_signature(*target))??;
         let (name, is_unedited) = (name_of(chart, *target), self.has_same_code(user));
         let (text, is_sure) = match (was.is_async, now.is_async) {
             (false, true) if !given.is_awaited => {
                 let is_sure = self.is_unawaited(site, &given, is_unedited, before, *target);
-                (format!("`{name}` is now async, and this call does not await it"), is_sure)
+                (format!("`{name}` is now async, and is not awaited here"), is_sure)
             }
             (true, false) if given.is_awaited && !now.gives_awaitable => {
                 let is_sure = chart.dialect(site.file).family() != Dialect::TypeScript.family()
                     && (now.result_hash != 0 || !self.may_give_awaitable(Side::New, *target));
-                (format!("`{name}` is no longer async, and this call awaits it"), is_sure)
+                (format!("`{name}` is no longer async, and is awaited here"), is_sure)
             }
             _ => {
                 let place = shifted(&was, now, &given, &edge).filter(|_| is_unedited)?;

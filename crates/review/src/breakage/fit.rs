@@ -4,7 +4,7 @@ use jackstay_chart::facts::{Arguments, Flags, Kind, Parameter, Passing, Signatur
 use jackstay_chart::{Chart, Def, Edge};
 use jackstay_model::text::counted;
 
-use crate::review::definition;
+use crate::review::{definition, members_of, name_of, own_references};
 use crate::text::listed;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -57,6 +57,14 @@ pub(crate) fn misfit<'c>(
     (!lacking.is_empty()).then_some(Misfit::Lacks(lacking))
 }
 
+/// One that takes no arguments, since it has no constructor and nothing that could give it one.
+fn is_bare_class(chart: &Chart, def: Def) -> bool {
+    let it = definition(chart, def);
+    it.kind() == Kind::Class
+        && own_references(chart, def).all(|one| one.at >= it.body_at)
+        && members_of(chart, def).all(|it| !matches!(name_of(chart, it), "__init__" | "__new__"))
+}
+
 /// All that a call along `edge` may run, with their signatures. Empty if any could take anything.
 pub(crate) fn callees<'c>(chart: &'c Chart, edge: &Edge) -> Vec<(Def, Signature<'c>)> {
     let mut found = Vec::new();
@@ -66,6 +74,9 @@ pub(crate) fn callees<'c>(chart: &'c Chart, edge: &Edge) -> Vec<(Def, Signature<
             _ if it.flags.contains(Flags::PROPERTY) => return Vec::new(),
             Some(signature) if signature.is_opaque => return Vec::new(),
             Some(signature) => found.push((def, signature)),
+            None if edge.constructor.is_none() && is_bare_class(chart, def) => {
+                found.push((def, Signature::default()))
+            }
             // A class stands for its constructor, and a type may share a function's name.
             None if matches!(it.kind(), Kind::Class | Kind::Type | Kind::Trait | Kind::Module) => {}
             None => return Vec::new(),

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use jackstay_chart::facts::{Arguments, Flags, Kind, Passing, Role, Signature};
+use jackstay_chart::facts::{Arguments, Flags, Kind, Passing, Role, Signature, type_hash};
 use jackstay_chart::{Binder, Change, Def, Dialect, FileId, Grade};
 
 use super::fit::{self, is_positional, signature_of, spelled};
 use super::{Breakage, Breakages, Handle, Proof};
 use crate::review::{
-    ancestors_of, bases_of, definition, has_flag, is_callable, members_of, name_of, own_references, parent_of,
+    ancestors_of, bases_of, definition, has_flag, is_callable, members_of, name_of, own_references,
+    parent_of,
 };
 use crate::text::listed;
 use crate::{Evidence, Finding, FindingKind, Level, Review};
@@ -38,7 +39,9 @@ const STANDARD_TRAITS: [(&str, &str); 14] = [
 /// What is wrong with a member or with a whole impl or class, and the definition that it falls short of.
 fn fault(binder: &mut Binder, def: Def) -> Option<(String, Def)> {
     match definition(binder.chart, def).kind() {
-        Kind::Impl | Kind::Class => unimplemented(binder, def).or_else(|| lacks_standard_member(binder, def)),
+        Kind::Impl | Kind::Class => {
+            unimplemented(binder, def).or_else(|| lacks_standard_member(binder, def))
+        }
         _ if binder.chart.is_member(def) => out_of_step(binder, def),
         _ => None,
     }
@@ -126,7 +129,12 @@ fn can_stand_in(own: &Signature, base: &Signature, dialect: Dialect) -> bool {
         }
         Dialect::JavaScript => true,
         // It may ignore arguments, but not need one that a caller of the base cannot give.
-        _ => count(own, false) <= count(base, true) || takes(base, Passing::OtherPositions),
+        _ => {
+            (count(own, false) <= count(base, true) || takes(base, Passing::OtherPositions))
+                && (!base.is_async
+                    || awaits(own)
+                    || [0, type_hash("any"), type_hash("never")].contains(&own.result_hash))
+        }
     }
 }
 
@@ -139,9 +147,13 @@ fn has_macros(chart: &jackstay_chart::Chart, def: Def) -> bool {
 /// For an impl of one of the standard library's traits.
 fn lacks_standard_member(binder: &mut Binder, heir: Def) -> Option<(String, Def)> {
     let chart = binder.chart;
-    let base = chart.facts(heir.file).text(definition(chart, heir).aspect).split(['<', ' ']).next()?;
-    let (_, wanted) = STANDARD_TRAITS.iter().find(|(name, _)| *name == base && !has_macros(chart, heir))?;
-    let lacking = wanted.split(' ').find(|name| members_of(chart, heir).all(|it| name_of(chart, it) != *name))?;
+    let base =
+        chart.facts(heir.file).text(definition(chart, heir).aspect).split(['<', ' ']).next()?;
+    let (_, wanted) =
+        STANDARD_TRAITS.iter().find(|(name, _)| *name == base && !has_macros(chart, heir))?;
+    let lacking = wanted
+        .split(' ')
+        .find(|name| members_of(chart, heir).all(|it| name_of(chart, it) != *name))?;
     let text = format!("`{}` does not implement `{lacking}` of `{base}`", name_of(chart, heir));
     (bases_of(binder, heir) == [None]).then_some((text, heir))
 }
@@ -229,15 +241,24 @@ impl Review<'_> {
     fn note_foreign_overrides(&mut self, all: &mut Breakages) {
         let old = self.old.chart;
         for it in self.moves().into_iter().filter(|it| it.is_breaking).map(|it| it.difference) {
-            let Some(was) = it.old.filter(|def| old.is_member(*def) && !has_flag(old, *def, Flags::CONSTRUCTOR)) else {
+            let Some(was) = it
+                .old
+                .filter(|def| old.is_member(*def) && !has_flag(old, *def, Flags::CONSTRUCTOR))
+            else {
                 continue;
             };
             let holder = parent_of(old, was);
             let is_hook = has_flag(old, was, Flags::ENTRY) && self.old.overridden(was).is_empty();
-            if self.newer(holder).is_some() && (is_hook || is_callable(old, was) && !ancestors_of(&mut self.old, holder).1) {
+            if self.newer(holder).is_some()
+                && (is_hook || is_callable(old, was) && !ancestors_of(&mut self.old, holder).1)
+            {
                 let at = self.describe(&it);
-                let at = Evidence { text: format!("{}, and code from outside may call it", at.text), ..at };
-                let finding = Finding::new(FindingKind::BrokenOverride, at).graded(Grade::Heuristic);
+                let at = Evidence {
+                    text: format!("{}, and code from outside may call it", at.text),
+                    ..at
+                };
+                let finding =
+                    Finding::new(FindingKind::BrokenOverride, at).graded(Grade::Heuristic);
                 all.possible.push(finding.or_only(false, Level::Possible));
             }
         }

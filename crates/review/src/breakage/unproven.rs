@@ -37,7 +37,8 @@ impl Review<'_> {
                         .filter(|it| (is_asked || is_remade) && self.older(*it).is_some()),
                 );
             }
-            let constructor = it.old.filter(|def| it.new.is_none() && has_flag(old, *def, Flags::CONSTRUCTOR));
+            let constructor =
+                it.old.filter(|def| it.new.is_none() && has_flag(old, *def, Flags::CONSTRUCTOR));
             found.extend(constructor.and_then(|def| self.newer(parent_of(old, def))));
             if let Some(gone) = it
                 .old
@@ -82,7 +83,8 @@ impl Review<'_> {
                 Role::Type => !is_made,
                 _ => !is_made || !it.edge.constructor.is_some_and(|it| resigned.contains(&it)),
             };
-            let bound = uses.bound.iter().filter(|it| it.edge.targets().any(|it| it == def)).filter(is_use);
+            let bound =
+                uses.bound.iter().filter(|it| it.edge.targets().any(|it| it == def)).filter(is_use);
             let mut unproven =
                 Vec::from_iter(bound.map(|it| {
                     finding(FindingKind::Uncompiled, at(it.site, "uses"), it.edge.grade)

@@ -132,9 +132,13 @@ impl<'c> Review<'c> {
             .iter()
             .find(|it| it.def == Some(edge.target))
             .or(gone.iter().find(|it| it.def.is_none()))?;
-        let is_open = matches!(cause, Cause::External | Cause::Dynamic) && gone.def == Some(edge.target);
-        let is_sure = is_open && site.reference.role() != Role::Write && self.is_missed(group.0, edge.target)
-            || cause == Cause::External && edge.grade == Grade::Proven && self.is_unprovided(site, name, edge.target);
+        let is_open =
+            matches!(cause, Cause::External | Cause::Dynamic) && gone.def == Some(edge.target);
+        let is_sure =
+            is_open && site.reference.role() != Role::Write && self.is_missed(group.0, edge.target)
+                || cause == Cause::External
+                    && edge.grade == Grade::Proven
+                    && self.is_unprovided(site, name, edge.target);
         let text = format!("`{name}` {} be found here", if is_sure { "cannot" } else { "may not" });
         Some((finding(text, gone).graded(edge.grade).or_only(is_sure, Level::Possible), None))
     }

@@ -54,6 +54,7 @@ fn python_arguments() {
     check(PYTHON, &[("year=0", "*, year=0")], "till.py:4");
     check(PYTHON, &[("rate(country,", "rate(land,")], "till.py:5");
     check(PYTHON, &[("(self, owner)", "(self, owner, till)")], "till.py:9");
+    check(PYTHON, &[("def __init__", "def start")], "till.py:9");
     check(PYTHON, &[("(self, items)", "(self, items, tax)")], "till.py:7");
     check(PYTHON, &[("year=0", "month=0, year=0")], "till.py:4");
     check(PYTHON, &[("Cart(\"me\")", "Cart()")], "till.py:9");
@@ -174,7 +175,7 @@ fn a_member_of_an_open_type_is_missed_unless_something_may_stand_in() {
         fn f(a: A) { a.size(); a.count(); }\nimpl Drop for A { fn drop(&mut self) {} }";
     check(rust, &[("fn size", "fn width")], "a.rs:4");
     check(rust, &[("fn drop(&mut self) {}", "")], "a.rs:5");
-    check(rust, &[("fn count(&self) {}", "")], "");
+    check(&format!("{rust}\nimpl Iterator for A {{}}"), &[("fn count(&self) {}", "")], "");
     check(rust, &[("fn size(&self) {}", "delegate!(size);")], "");
     check(rust, &[("fn size(&self) {}", "} impl Ext for A {} impl A {")], "");
     let python = "--- a.py\nfrom typing import NamedTuple\nclass A(NamedTuple):\n def size(self): pass\n\

@@ -138,6 +138,7 @@ impl<'a> Lowering<'a, '_> {
                         this.flags(&[it.optional, it.readonly]);
                         this.annotation(it.type_annotation.as_deref()).unwrap_or(NONE)
                     });
+                    self.flag(id, if it.optional { Flags::empty() } else { Flags::ABSTRACT });
                     shape.members.push((id, !it.optional && !it.computed));
                 }
                 TSSignature::TSMethodSignature(it) => {
