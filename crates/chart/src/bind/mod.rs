@@ -1,5 +1,6 @@
 //! Binds references by each language's own rules.
 
+mod memo;
 mod python;
 mod rust;
 mod script;

@@ -44,7 +44,7 @@ fn definitions() {
         constant a.left PUBLIC; constant a.table PUBLIC; method a.table.get PUBLIC; field a.table.size PUBLIC; \
         class a.default PUBLIC ABSTRACT; field a.default.#count; method a.default.constructor PUBLIC CONSTRUCTOR; \
         field a.default.name PUBLIC; method a.default.count PUBLIC PROPERTY; method a.default.run PUBLIC ABSTRACT; \
-        type a.Colour; variant a.Colour.Red; type a.Point; field a.Point.x; method a.Point.move ABSTRACT; \
+        type a.Colour; variant a.Colour.Red; type a.Point; field a.Point.x ABSTRACT; method a.Point.move ABSTRACT; \
         test a.sums; test a.sums.of none SKIPPED; test a.sums.of %d 2; test a.sums.of ${}";
     assert_eq!(listed, Vec::from_iter(expected.split("; ")));
     let facts = chart.facts(file);

@@ -37,8 +37,9 @@ impl Review<'_> {
                         .filter(|it| (is_asked || is_remade) && self.older(*it).is_some()),
                 );
             }
+            let is_kept = it.new.is_some_and(|def| has_flag(new, def, Flags::CONSTRUCTOR));
             let constructor =
-                it.old.filter(|def| it.new.is_none() && has_flag(old, *def, Flags::CONSTRUCTOR));
+                it.old.filter(|def| !is_kept && has_flag(old, *def, Flags::CONSTRUCTOR));
             found.extend(constructor.and_then(|def| self.newer(parent_of(old, def))));
             if let Some(gone) = it
                 .old

@@ -8,6 +8,7 @@ use super::calls::Passed;
 use super::classes::{Ancestor, Member};
 use super::origins::Origin;
 use super::types::{Library, Type};
+use crate::bind::memo::Remembering;
 use crate::{Cause, Def};
 
 /// A member, and how it was reached.
@@ -125,7 +126,7 @@ impl<'c> Python<'c> {
 
     fn member_type(&mut self, owner: Def, name: &'c str, origins: &[Origin<'c>]) -> Type<'c> {
         self.remember(
-            |it| &mut it.known.member_types,
+            |it| &mut it.member_types,
             (owner, name),
             |this| this.type_of(origins).bounded(),
         )

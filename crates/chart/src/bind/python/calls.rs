@@ -5,6 +5,7 @@ use jackstay_syntax::outline::python::node::{FunctionDetail, Receiver};
 
 use super::Python;
 use super::types::{Shape, Type};
+use crate::bind::memo::Remembering;
 use crate::{Def, FileId};
 
 /// A call's first positional arguments. Nodes are evaluated only if the result depends on them.
@@ -196,7 +197,7 @@ impl<'c> Python<'c> {
     /// What the function is declared to give, or else is seen to.
     pub(super) fn result(&mut self, function: Def) -> Type<'c> {
         self.remember(
-            |it| &mut it.known.results,
+            |it| &mut it.results,
             function,
             |this| {
                 let detail = this.function_detail(function);

@@ -9,6 +9,7 @@ use jackstay_syntax::outline::python::node::{self, ClassDetail};
 use super::Python;
 use super::origins::{Origin, Origins};
 use super::types::{Library, Type};
+use crate::bind::memo::Remembering;
 use crate::{Cause, Def};
 
 /// These bases add no member that could hide one of the project's.
@@ -57,7 +58,7 @@ impl<'c> Python<'c> {
     /// The class itself comes first.
     pub(super) fn order(&mut self, class: Def) -> Rc<[Ancestor<'c>]> {
         self.remember(
-            |it| &mut it.known.orders,
+            |it| &mut it.orders,
             class,
             |this| {
                 let mut lists: Vec<Rc<[Ancestor]>> = Vec::new();
@@ -104,7 +105,7 @@ impl<'c> Python<'c> {
     /// Looks in the order of `class`, from just past `after` if that is given.
     pub(super) fn member(&mut self, class: Def, after: Option<Def>, name: &'c str) -> Member<'c> {
         self.remember(
-            |it| &mut it.known.members,
+            |it| &mut it.members,
             (class, after, name),
             |this| {
                 let order = this.order(class);
@@ -214,7 +215,7 @@ impl<'c> Python<'c> {
 
     fn subclasses(&mut self, class: Def) -> Rc<[Def]> {
         self.remember(
-            |it| &mut it.known.subclasses,
+            |it| &mut it.subclasses,
             class,
             |this| {
                 let (chart, mut found, mut next) = (this.chart, vec![class], 0);

@@ -7,6 +7,7 @@ use super::Python;
 use super::calls::Passed;
 use super::library;
 use super::types::{Shape, Type, Types};
+use crate::bind::memo::Remembering;
 use crate::{Def, FileId};
 
 /// Each type parameter, with what it stands for.
@@ -87,7 +88,7 @@ impl<'c> Python<'c> {
     }
 
     pub(super) fn type_parameters(&mut self, class: Def) -> Types<'c> {
-        self.remember(|it| &mut it.known.type_parameters, class, |this| {
+        self.remember(|it| &mut it.type_parameters, class, |this| {
             let (detail, file) = (this.class_detail(class), class.file);
             let mut found = Vec::from_iter(detail.type_parameters.iter().map(|it| Type::Parameter(file, *it)));
             // `Generic[...]` gives the order, and comes last.
@@ -106,7 +107,7 @@ impl<'c> Python<'c> {
     /// Each base, direct or not, with its arguments in terms of the class's own parameters.
     fn generic_bases(&mut self, class: Def) -> Types<'c> {
         self.remember(
-            |it| &mut it.known.generic_bases,
+            |it| &mut it.generic_bases,
             class,
             |this| {
                 let mut found: Vec<Type> = Vec::new();

@@ -10,7 +10,6 @@ mod edges;
 mod fixtures;
 mod generics;
 mod library;
-mod memo;
 mod modules;
 mod origins;
 mod protocols;
@@ -25,12 +24,14 @@ use jackstay_syntax::facts::{DefId, Facts, Flags, Kind, NodeId, Reference};
 use serde::de::DeserializeOwned;
 
 use self::classes::{Ancestor, Member};
-use self::memo::{Progress, Table};
 use self::modules::Modules;
 use self::origins::Origins;
 use self::types::{Type, Types};
+use super::memo::{Limits, Progress, Remembering, Table};
 use super::{Binding, Cause, Rules};
 use crate::{Chart, Def, FileId};
+
+const LIMITS: Limits = Limits { depth: 300, steps: u32::MAX, in_cycles: 3_000 };
 
 pub(super) struct Python<'c> {
     chart: &'c Chart,
@@ -42,7 +43,7 @@ pub(super) struct Python<'c> {
 }
 
 #[derive(Default)]
-struct Known<'c> {
+pub(super) struct Known<'c> {
     origins: Table<(FileId, NodeId), Origins<'c>>,
     defined: Table<(FileId, &'c str), Option<Origins<'c>>>,
     exported: Table<(FileId, &'c str), Origins<'c>>,
@@ -61,7 +62,7 @@ impl<'c> Python<'c> {
         Self {
             chart,
             modules: Modules::new(chart),
-            progress: Progress::default(),
+            progress: Progress::new(LIMITS),
             recent: None.into(),
             known: Known::default(),
         }
@@ -99,6 +100,14 @@ impl<'c> Python<'c> {
     fn detail<T: DeserializeOwned + Default>(&self, def: Def) -> T {
         let facts = self.facts(def.file);
         facts.definition(def.id).and_then(|it| facts.node(it.detail)).unwrap_or_default()
+    }
+}
+
+impl<'c> Remembering for Python<'c> {
+    type Known = Known<'c>;
+
+    fn memory(&mut self) -> (&mut Progress, &mut Known<'c>) {
+        (&mut self.progress, &mut self.known)
     }
 }
 

@@ -9,6 +9,7 @@ use jackstay_syntax::outline::python::node::{ModuleDetail, Node, STANDINGS, Stan
 use super::modules::{Module, Search, is_init};
 use super::types::Library;
 use super::{Python, standard};
+use crate::bind::memo::Remembering;
 use crate::{Cause, Def, FileId};
 
 pub type Origins<'c> = Rc<[Origin<'c>]>;
@@ -40,7 +41,7 @@ pub(super) fn add<'c>(all: &mut Vec<Origin<'c>>, more: &[Origin<'c>]) {
 
 impl<'c> Python<'c> {
     pub(super) fn origins(&mut self, file: FileId, id: NodeId) -> Origins<'c> {
-        self.remember(|it| &mut it.known.origins, (file, id), |this| this.trace(file, id))
+        self.remember(|it| &mut it.origins, (file, id), |this| this.trace(file, id))
     }
 
     pub(super) fn origins_of_all(
@@ -191,7 +192,7 @@ impl<'c> Python<'c> {
             let declared = this.modules.stub_of(file).map(|stub| this.bound_in(stub, name));
             Some(declared.filter(|it| !it.is_empty()).unwrap_or(found))
         };
-        self.remember(|it| &mut it.known.defined, (file, name), work)
+        self.remember(|it| &mut it.defined, (file, name), work)
     }
 
     pub(super) fn with_stubs(

@@ -6,6 +6,7 @@ use super::Python;
 use super::modules::Module;
 use super::origins::{Origin, Origins, add};
 use super::types::Library;
+use crate::bind::memo::Remembering;
 use crate::{Cause, FileId};
 
 impl<'c> Python<'c> {
@@ -47,7 +48,7 @@ impl<'c> Python<'c> {
             return Origins::default();
         }
         self.remember(
-            |it| &mut it.known.exported,
+            |it| &mut it.exported,
             (file, name),
             |this| match this.bound_in(file, name) {
                 found

@@ -6,6 +6,7 @@ use jackstay_syntax::outline::python::node::Node;
 use super::Python;
 use super::origins::Origin;
 use super::types::{Shape, Type};
+use crate::bind::memo::Remembering;
 use crate::{Def, FileId};
 
 impl<'c> Python<'c> {
@@ -13,11 +14,7 @@ impl<'c> Python<'c> {
         if id == NodeId::NONE {
             return Type::Unknown;
         }
-        self.remember(
-            |it| &mut it.known.values,
-            (file, id),
-            |this| this.evaluate(file, id).bounded(),
-        )
+        self.remember(|it| &mut it.values, (file, id), |this| this.evaluate(file, id).bounded())
     }
 
     fn values(&mut self, file: FileId, ids: impl IntoIterator<Item = NodeId>) -> Vec<Type<'c>> {

@@ -7,6 +7,7 @@ use jackstay_syntax::outline::rust::nodes::{Bound, FIRST_BOUNDS, REFERENCE};
 
 use super::Rust;
 use super::types::{Head, Ty, UNKNOWN, Values};
+use crate::bind::memo::Remembering;
 
 impl<'c> Rust<'c> {
     /// On a parameter or on its associated type, by any item or by `owner` alone.
@@ -35,7 +36,7 @@ impl<'c> Rust<'c> {
         if !matches!(self.head(ty), Head::Parameter(..) | Head::Bounds | Head::Member(_)) {
             return Rc::default();
         }
-        self.remembered(
+        self.remember_or(
             |it| &mut it.bounds,
             ty,
             Rc::default(),
@@ -91,7 +92,7 @@ impl<'c> Rust<'c> {
         if ty == UNKNOWN {
             return UNKNOWN;
         }
-        self.remembered(
+        self.remember_or(
             |it| &mut it.associated,
             (ty, of, name),
             UNKNOWN,

@@ -5,6 +5,7 @@ use jackstay_syntax::outline::rust::nodes::{MACRO_USES, Meaning, Space};
 
 use super::Rust;
 use super::scopes::{Found, Target, any_of, one};
+use crate::bind::memo::Remembering;
 use crate::facts::Flags;
 use crate::{Cause, Def, FileId};
 
@@ -28,7 +29,7 @@ impl<'c> Rust<'c> {
     }
 
     fn inherited_macro(&mut self, module: Def, name: &'c str) -> Found<'c> {
-        self.remembered(
+        self.remember_or(
             |it| &mut it.macros,
             (module, name, false),
             Err(Cause::Missing),
@@ -80,7 +81,7 @@ impl<'c> Rust<'c> {
     /// Those that are in scope at the end of a module.
     fn left_by(&mut self, module: Target<'c>, name: &'c str) -> Vec<Target<'c>> {
         let Target::Inside(module) = module else { return Vec::new() };
-        let found = self.remembered(
+        let found = self.remember_or(
             |it| &mut it.macros,
             (module, name, true),
             Err(Cause::Missing),

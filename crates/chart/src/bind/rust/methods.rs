@@ -6,6 +6,7 @@ use jackstay_syntax::outline::rust::nodes::{Index, REFERENCE, Receiver, Site, TU
 use super::Rust;
 use super::library::LIBRARY;
 use super::types::{Head, Ty, UNKNOWN, Values};
+use crate::bind::memo::Remembering;
 use crate::{Cause, Def, FileId};
 
 const MOST_DEREFERENCES: usize = 12;
@@ -182,7 +183,7 @@ impl<'c> Rust<'c> {
         if !found.is_empty() {
             return Some(Ok(found));
         }
-        let declaring = self.remembered(
+        let declaring = self.remember_or(
             |it| &mut it.declaring,
             query.name,
             [].into(),

@@ -9,7 +9,6 @@ mod callees;
 mod calls;
 mod library;
 mod macros;
-mod memo;
 mod methods;
 mod modules;
 mod packages;
@@ -28,14 +27,16 @@ use jackstay_syntax::outline::rust::nodes::{Detail, Index, Meaning, Node, Space}
 use rustc_hash::FxHashMap;
 
 use self::library::LIBRARY;
-use self::memo::{Memo, Progress};
 use self::modules::Parent;
 use self::packages::Packages;
 use self::scopes::{Found, Offers, Target};
 use self::traits::Impl;
 use self::types::{Head, Ty, Types};
+use super::memo::{Limits, Progress, Remembering, Table};
 use super::{Binding, Cause, Rules};
 use crate::{Chart, Def, FileId};
+
+const LIMITS: Limits = Limits { depth: 400, steps: 400_000, in_cycles: u32::MAX };
 
 pub(super) struct Rust<'c> {
     chart: &'c Chart,
@@ -51,23 +52,23 @@ pub(super) struct Rust<'c> {
 
 /// Each holds the answers of the method that fills it.
 #[derive(Default)]
-struct Memos<'c> {
-    parents: Memo<FileId, Rc<[Parent<'c>]>>,
-    roots: Memo<FileId, Rc<[FileId]>>,
-    insides: Memo<(Def, Def), bool>,
-    file_names: Memo<FileId, Rc<str>>,
-    paths: Memo<(FileId, NodeId, Space), Found<'c>>,
-    crates: Memo<(FileId, &'c str), Option<Found<'c>>>,
-    offers: Memo<(FileId, u32, &'c str, Space), Offers<'c>>,
-    renamed: Memo<(FileId, u32), Rc<[Target<'c>]>>,
-    macros: Memo<(Def, &'c str, bool), Found<'c>>,
-    typed: Memo<(FileId, NodeId, bool), Ty>,
-    impls: Memo<(Index, &'c str), Rc<[Impl]>>,
-    impls_by_head: Memo<Head<'c>, Rc<[Impl]>>,
-    implements: Memo<(Ty, Head<'c>), bool>,
-    declaring: Memo<&'c str, Rc<[Def]>>,
-    bounds: Memo<Ty, Rc<[Ty]>>,
-    associated: Memo<(Ty, Ty, &'c str), Ty>,
+pub(super) struct Memos<'c> {
+    parents: Table<FileId, Rc<[Parent<'c>]>>,
+    roots: Table<FileId, Rc<[FileId]>>,
+    insides: Table<(Def, Def), bool>,
+    file_names: Table<FileId, Rc<str>>,
+    paths: Table<(FileId, NodeId, Space), Found<'c>>,
+    crates: Table<(FileId, &'c str), Option<Found<'c>>>,
+    offers: Table<(FileId, u32, &'c str, Space), Offers<'c>>,
+    renamed: Table<(FileId, u32), Rc<[Target<'c>]>>,
+    macros: Table<(Def, &'c str, bool), Found<'c>>,
+    typed: Table<(FileId, NodeId, bool), Ty>,
+    impls: Table<(Index, &'c str), Rc<[Impl]>>,
+    impls_by_head: Table<Head<'c>, Rc<[Impl]>>,
+    implements: Table<(Ty, Head<'c>), bool>,
+    declaring: Table<&'c str, Rc<[Def]>>,
+    bounds: Table<Ty, Rc<[Ty]>>,
+    associated: Table<(Ty, Ty, &'c str), Ty>,
 }
 
 fn module_of_file(file: FileId) -> Def {
@@ -80,7 +81,7 @@ impl<'c> Rust<'c> {
             chart,
             packages: Packages::new(chart),
             types: Types::default(),
-            progress: Progress::default(),
+            progress: Progress::new(LIMITS),
             is_in_hint: false,
             files: RefCell::default(),
             details: RefCell::default(),
@@ -160,23 +161,29 @@ impl<'c> Rust<'c> {
     }
 }
 
+impl<'c> Remembering for Rust<'c> {
+    type Known = Memos<'c>;
+
+    fn memory(&mut self) -> (&mut Progress, &mut Memos<'c>) {
+        (&mut self.progress, &mut self.memos)
+    }
+}
+
 impl Rules for Rust<'_> {
     fn module_name(&mut self, file: FileId) -> String {
-        self.progress.restart();
-        self.name_of_file(file).to_string()
+        let name = self.name_of_file(file).to_string();
+        self.progress.finish();
+        name
     }
 
     fn bind(&mut self, file: FileId, reference: &Reference) -> Binding {
-        self.progress.restart();
-        match self.reference(file, reference) {
-            _ if self.progress.is_exhausted => Binding::Declined(Cause::Limit),
-            Ok(edge) => Binding::Bound(edge),
-            Err(cause) => Binding::Declined(cause),
-        }
+        let binding =
+            self.reference(file, reference).map_or_else(Binding::Declined, Binding::Bound);
+        if self.progress.finish() { Binding::Declined(Cause::Limit) } else { binding }
     }
 
     fn overridden(&mut self, member: Def) -> Vec<Def> {
-        self.progress.restart();
-        self.implemented_members(member)
+        let found = self.implemented_members(member);
+        if self.progress.finish() { Vec::new() } else { found }
     }
 }

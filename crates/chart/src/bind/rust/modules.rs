@@ -10,6 +10,7 @@ use jackstay_syntax::outline::rust::nodes::{
 use super::library::LIBRARY;
 use super::packages::{folder_of, joined};
 use super::{Rust, module_of_file};
+use crate::bind::memo::Remembering;
 use crate::{Def, FileId};
 
 /// A `mod name;` that loads a file.
@@ -24,7 +25,7 @@ pub struct Parent<'c> {
 impl<'c> Rust<'c> {
     /// A file that several targets share has several.
     pub(super) fn parents(&mut self, file: FileId) -> Rc<[Parent<'c>]> {
-        self.remembered(
+        self.remember_or(
             |it| &mut it.parents,
             file,
             Rc::default(),
@@ -125,7 +126,7 @@ impl<'c> Rust<'c> {
 
     /// The root of each crate that it is in. A file that a macro loads is taken to be the library's.
     pub(super) fn roots(&mut self, file: FileId) -> Rc<[FileId]> {
-        self.remembered(
+        self.remember_or(
             |it| &mut it.roots,
             file,
             Rc::default(),
@@ -175,7 +176,7 @@ impl<'c> Rust<'c> {
 
     fn is_inside(&mut self, inner: Def, outer: Def) -> bool {
         inner == outer
-            || self.remembered(
+            || self.remember_or(
                 |it| &mut it.insides,
                 (inner, outer),
                 false,
@@ -201,7 +202,7 @@ impl<'c> Rust<'c> {
     /// A library's modules have the names that code gives them. Other files are named by their paths,
     /// since several targets may share one.
     pub(super) fn name_of_file(&mut self, file: FileId) -> Rc<str> {
-        self.remembered(
+        self.remember_or(
             |it| &mut it.file_names,
             file,
             Rc::default(),

@@ -7,6 +7,7 @@ use super::library::{PRELUDE, PRIMITIVES, STANDARD_CRATES, is_among};
 use super::packages::Dependency;
 use super::scopes::{Found, Target, any_of, one};
 use super::{Rust, module_of_file};
+use crate::bind::memo::Remembering;
 use crate::{Cause, FileId};
 
 impl<'c> Rust<'c> {
@@ -23,7 +24,7 @@ impl<'c> Rust<'c> {
             targets.retain(|it| !has_own || matches!(it, Target::Inside(_)));
             return any_of(targets, cause.unwrap_or(Cause::Missing));
         }
-        self.remembered(
+        self.remember_or(
             |it| &mut it.paths,
             (file, node, space),
             Err(Cause::Missing),
@@ -129,7 +130,7 @@ impl<'c> Rust<'c> {
     }
 
     fn extern_crate(&mut self, file: FileId, name: &'c str) -> Option<Found<'c>> {
-        self.remembered(
+        self.remember_or(
             |it| &mut it.crates,
             (file, name),
             None,

@@ -7,6 +7,7 @@ use jackstay_syntax::outline::rust::nodes::{Entry, GLOBS, Index, Meaning, OPEN, 
 use rustc_hash::FxHashSet;
 
 use super::{Rust, module_of_file};
+use crate::bind::memo::Remembering;
 use crate::{Cause, Def, FileId};
 
 /// Globs that lead further than this are not followed.
@@ -96,7 +97,7 @@ impl<'c> Rust<'c> {
         name: &'c str,
         space: Space,
     ) -> Offers<'c> {
-        self.remembered(
+        self.remember_or(
             |it| &mut it.offers,
             (file, scope, name, space),
             Offers::default(),

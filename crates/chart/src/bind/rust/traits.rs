@@ -10,6 +10,7 @@ use super::library::{LIBRARY, PRELUDE, is_among};
 use super::methods::Query;
 use super::scopes::{Target, any_of};
 use super::types::{Head, Ty, UNKNOWN, Values};
+use crate::bind::memo::Remembering;
 use crate::{Cause, Def, FileId};
 
 #[derive(Clone, Copy)]
@@ -23,7 +24,7 @@ pub struct Impl {
 impl<'c> Rust<'c> {
     /// Those that are filed under a name, or under any other name for it.
     fn impls_named(&mut self, index: Index, name: &'c str) -> Rc<[Impl]> {
-        self.remembered(
+        self.remember_or(
             |it| &mut it.impls,
             (index, name),
             Rc::default(),
@@ -68,7 +69,7 @@ impl<'c> Rust<'c> {
         };
         let head = named(self, ty);
         let Some(name) = self.name_of_head(head) else { return Rc::default() };
-        self.remembered(
+        self.remember_or(
             |it| &mut it.impls_by_head,
             head,
             Rc::default(),
@@ -149,7 +150,7 @@ impl<'c> Rust<'c> {
         if ty == UNKNOWN || !is_known {
             return true;
         }
-        self.remembered(
+        self.remember_or(
             |it| &mut it.implements,
             (ty, wanted),
             false,
@@ -200,7 +201,7 @@ impl<'c> Rust<'c> {
 
     /// What a scope imports under another name or under none, by globs too.
     fn renamed(&mut self, file: FileId, scope: u32) -> Rc<[Target<'c>]> {
-        self.remembered(
+        self.remember_or(
             |it| &mut it.renamed,
             (file, scope),
             [].into(),

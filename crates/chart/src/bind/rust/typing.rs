@@ -10,6 +10,7 @@ use super::library::{LIBRARY, PRIMITIVES, is_among};
 use super::methods::{Pick, Query};
 use super::scopes::Target;
 use super::types::{COLLECTED, Head, INDEXED, PEELED, Ty, UNKNOWN};
+use crate::bind::memo::Remembering;
 use crate::{Cause, Def, FileId};
 
 /// Later uses of a variable that are asked about its type.
@@ -20,7 +21,7 @@ impl<'c> Rust<'c> {
         if node == NodeId::NONE {
             return UNKNOWN;
         }
-        self.remembered(
+        self.remember_or(
             |it| &mut it.typed,
             (file, node, self.is_in_hint),
             UNKNOWN,

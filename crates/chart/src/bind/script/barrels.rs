@@ -9,6 +9,7 @@ use super::Script;
 use super::meaning::{Found, Gathered, Meaning, Part, weaker};
 use super::prelude::PRELUDE;
 use crate::FileId;
+use crate::bind::memo::Remembering;
 use crate::bind::{Cause, Grade};
 
 /// A file, and a scope in it.
@@ -25,7 +26,7 @@ pub struct Reach {
 
 impl<'c> Script<'c> {
     pub(super) fn through_barrel(&mut self, barrel: Place, name: &'c str, wanted: u8) -> Meaning {
-        let reach = self.remember(
+        let reach = self.remember_or(
             |it| &mut it.barrels,
             barrel,
             None,

@@ -7,6 +7,7 @@ use jackstay_syntax::outline::script::{Call, Form, Function, Node, OWN, WHOLE, s
 use super::types::{Env, Ty, Type};
 use super::{At, Script};
 use crate::FileId;
+use crate::bind::memo::Remembering;
 
 #[derive(Clone)]
 pub struct Signature {

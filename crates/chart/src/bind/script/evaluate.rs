@@ -8,13 +8,14 @@ use super::prelude::PRELUDE;
 use super::types::{Env, Ty, Type};
 use super::{At, Script};
 use crate::bind::Cause;
+use crate::bind::memo::Remembering;
 
 impl<'c> Script<'c> {
     pub(super) fn evaluate(&mut self, at: At) -> Ty {
         if at.node == NodeId::NONE {
             return Ty::UNKNOWN;
         }
-        self.remember(
+        self.remember_or(
             |it| &mut it.types,
             at,
             Ty::UNKNOWN,

@@ -9,6 +9,7 @@ use super::meaning::{Found, Gathered, Meaning, Part};
 use super::prelude::PRELUDE;
 use super::{At, Script};
 use crate::FileId;
+use crate::bind::memo::Remembering;
 use crate::bind::{Cause, Grade};
 
 /// Beside the spaces, in the key under which an export is remembered.
@@ -75,7 +76,7 @@ impl<'c> Script<'c> {
             }
         }
         let key = (file, scope, name, wanted | THROUGH_STARS);
-        self.remember(
+        self.remember_or(
             |it| &mut it.scopes,
             key,
             Err(Cause::Dynamic),

@@ -7,6 +7,7 @@ use super::inference::LEVELS;
 use super::prelude::PRELUDE;
 use super::types::{Ty, Type};
 use super::{At, Script};
+use crate::bind::memo::Remembering;
 
 /// `decisive` if any verdict is, and its opposite if all are.
 fn either(verdicts: impl Iterator<Item = Option<bool>>, decisive: bool) -> Option<bool> {

@@ -5,6 +5,7 @@ use jackstay_syntax::outline::script::Node;
 use super::prelude::PRELUDE;
 use super::types::{Env, Ty, Type};
 use super::{At, Script};
+use crate::bind::memo::Remembering;
 
 /// How far into two types a comparison goes.
 pub const LEVELS: u32 = 7;

@@ -11,6 +11,7 @@ use super::prelude::PRELUDE;
 use super::types::{Env, Ty, Type};
 use super::{At, Script};
 use crate::bind::Cause;
+use crate::bind::memo::Remembering;
 use crate::{Def, FileId};
 
 /// What every object and every function has.
@@ -76,7 +77,7 @@ impl<'c> Script<'c> {
         }
         let receiver = if query.wants_type { query.receiver } else { Ty::UNKNOWN };
         let key = (ty, receiver, query.name, query.wants_type);
-        self.remember(
+        self.remember_or(
             |it| &mut it.members,
             key,
             Err(Cause::Dynamic),

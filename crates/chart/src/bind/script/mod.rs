@@ -12,7 +12,6 @@ mod inference;
 mod keys;
 mod meaning;
 mod members;
-mod memo;
 mod names;
 mod narrowing;
 mod operators;
@@ -24,20 +23,34 @@ use jackstay_syntax::facts::{Facts, Flags, Kind, NodeId, Reference, Role};
 use jackstay_syntax::outline::script::{CONSTRUCTOR, Holder, INHERITED, Node, OWN, SHAPE, space};
 
 use self::meaning::Found;
-use self::memo::Memory;
 use self::prelude::PRELUDE;
 use self::resolver::Resolver;
 use self::types::{Ty, Types};
+use super::memo::{Limits, Progress, Remembering, Table};
 use super::{Binding, Cause, Edge, Rules};
 use crate::{Chart, Def, FileId};
 
 /// An old script may declare one `var` any number of times.
 const MOST_TWINS: usize = 256;
 
+const LIMITS: Limits = Limits { depth: 600, steps: 60_000, in_cycles: u32::MAX };
+
+#[derive(Default)]
+pub(super) struct Memory<'c> {
+    types: Table<At, Ty>,
+    meanings: Table<(At, u8), meaning::Meaning>,
+    scopes: Table<(FileId, u32, &'c str, u8), meaning::Meaning>,
+    members: Table<(Ty, Ty, &'c str, bool), members::Lookup>,
+    substitutions: Table<(Ty, types::Env), Ty>,
+    barrels: Table<barrels::Place, Option<std::rc::Rc<barrels::Reach>>>,
+    reductions: Table<Ty, Ty>,
+}
+
 pub(super) struct Script<'c> {
     chart: &'c Chart,
     resolver: Resolver<'c>,
     types: Types<'c>,
+    progress: Progress,
     memory: Memory<'c>,
     /// The facts that were read last.
     latest: (FileId, Facts<'c>),
@@ -63,6 +76,7 @@ impl<'c> Script<'c> {
             chart,
             resolver: Resolver::new(chart),
             types,
+            progress: Progress::new(LIMITS),
             memory,
             latest: (FileId(0), chart.facts(FileId(0))),
         }
@@ -143,6 +157,14 @@ impl<'c> Script<'c> {
     }
 }
 
+impl<'c> Remembering for Script<'c> {
+    type Known = Memory<'c>;
+
+    fn memory(&mut self) -> (&mut Progress, &mut Memory<'c>) {
+        (&mut self.progress, &mut self.memory)
+    }
+}
+
 impl Rules for Script<'_> {
     fn module_name(&mut self, file: FileId) -> String {
         let path = self.chart.path(file);
@@ -150,17 +172,15 @@ impl Rules for Script<'_> {
     }
 
     fn bind(&mut self, file: FileId, reference: &Reference) -> Binding {
-        self.memory.start();
         let at = At { file, node: reference.node };
         let binding = match self.resolve(at, space::ANY) {
             Ok(found) => self.edge(&found, reference.role()),
             Err(cause) => Binding::Declined(cause),
         };
-        if self.memory.is_exhausted() { Binding::Declined(Cause::Limit) } else { binding }
+        if self.progress.finish() { Binding::Declined(Cause::Limit) } else { binding }
     }
 
     fn overridden(&mut self, member: Def) -> Vec<Def> {
-        self.memory.start();
         let facts = self.chart.facts(member.file);
         let definition =
             facts.definition(member.id).filter(|it| !it.flags.contains(Flags::CONSTRUCTOR));
@@ -175,7 +195,8 @@ impl Rules for Script<'_> {
         {
             found.extend(self.member(base, name, false).iter().flat_map(|it| it.defs.iter()));
         }
-        found.retain(|it: &Def| it.file != PRELUDE && *it != member && !self.memory.is_exhausted());
+        let is_whole = !self.progress.finish();
+        found.retain(|it: &Def| it.file != PRELUDE && *it != member && is_whole);
         found.sort_unstable();
         found.dedup();
         found

@@ -9,6 +9,7 @@ use super::prelude::PRELUDE;
 use super::types::{Ty, Type};
 use super::{At, Script};
 use crate::FileId;
+use crate::bind::memo::Remembering;
 use crate::bind::{Cause, Grade};
 
 impl<'c> Script<'c> {
@@ -51,7 +52,7 @@ impl<'c> Script<'c> {
             ),
             Some(Node::Member { object, name, space }) => {
                 let space = only(space);
-                self.remember(
+                self.remember_or(
                     |it| &mut it.meanings,
                     (at, space),
                     Err(Cause::Dynamic),
@@ -187,7 +188,7 @@ impl<'c> Script<'c> {
         if self.lookup(file, scope, name).next().is_none() {
             return Err(Cause::Missing);
         }
-        self.remember(
+        self.remember_or(
             |it| &mut it.scopes,
             (file, scope, name, wanted),
             Err(Cause::Dynamic),
@@ -219,7 +220,7 @@ impl<'c> Script<'c> {
     }
 
     pub(super) fn global(&mut self, name: &'c str, wanted: u8) -> Meaning {
-        self.remember(
+        self.remember_or(
             |it| &mut it.scopes,
             (PRELUDE, GLOBALS, name, wanted),
             Err(Cause::Dynamic),

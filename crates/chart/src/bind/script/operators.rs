@@ -8,6 +8,7 @@ use jackstay_syntax::outline::script::Node;
 use super::prelude::PRELUDE;
 use super::types::{Env, Ty, Type};
 use super::{At, Script};
+use crate::bind::memo::Remembering;
 
 /// An alias that recurs with ever new arguments is followed so far.
 const MOST_REDUCTIONS: usize = 24;
@@ -22,7 +23,7 @@ impl<'c> Script<'c> {
         ) {
             return ty;
         }
-        self.remember(
+        self.remember_or(
             |it| &mut it.reductions,
             ty,
             Ty::UNKNOWN,

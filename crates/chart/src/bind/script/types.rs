@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{At, Script};
 use crate::FileId;
+use crate::bind::memo::Remembering;
 
 /// A union of more than this is not known.
 const WIDEST: usize = 512;
@@ -168,7 +169,7 @@ impl Script<'_> {
             Type::This(_) => value_of(Ty::RECEIVER),
             Type::Text(_) | Type::Number(_) | Type::Boolean(_) | Type::Scope(..) => ty,
             Type::Named(_, arguments) if arguments.is_empty() => ty,
-            _ => self.remember(
+            _ => self.remember_or(
                 |it| &mut it.substitutions,
                 (ty, env),
                 Ty::UNKNOWN,
