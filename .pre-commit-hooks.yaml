@@ -2,7 +2,7 @@
 - id: jackstay-check
   name: jackstay check
   description: Broken callers, interface moves, weak tests, clones, stored types and covenants
-  entry: jackstay check
+  entry: jackstay check --tracked
   language: system
   pass_filenames: false
   always_run: true
@@ -11,7 +11,7 @@
 - id: jackstay-check-quick
   name: jackstay check --quick
   description: Only what the commit is shown to break
-  entry: jackstay check --quick --allow uncompiled
+  entry: jackstay check --tracked --quick --allow uncompiled
   language: system
   pass_filenames: false
   always_run: true

@@ -12,6 +12,7 @@ mod clones;
 mod finding;
 mod interface;
 mod interference;
+mod loading;
 mod persisted;
 mod plan;
 mod review;

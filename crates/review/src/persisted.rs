@@ -68,6 +68,21 @@ fn squeezed(text: &str) -> String {
         .to_owned()
 }
 
+/// One spelling for the types that are written as the same bytes.
+fn as_stored(form: &str) -> String {
+    const ALIKE: [(&str, &str); 6] = [
+        (r"\b(?:std|core|alloc)::(?:\w+::)*|\btyping\.", ""),
+        (r"\b(?:Box|Rc|Arc)<str>", "String"),
+        (r"\b(?:Box|Rc|Arc)<\[([^;\]]+)\]>", "Vec<$1>"),
+        (r"\b(?:Box|Rc|Arc)<(\w+)>", "$1"),
+        (r"\bVecDeque<", "Vec<"),
+        (r"\bBTree(Map|Set)<", "Hash$1<"),
+    ];
+    ALIKE.iter().fold(form.to_owned(), |form, (from, to)| {
+        Regex::new(from).map_or(form.clone(), |from| from.replace_all(&form, *to).into_owned())
+    })
+}
+
 /// Whether every value of the type `old` is one of `new`, as far as their text shows.
 fn takes_in(new: &str, old: &str) -> bool {
     let members = |text: &str| {
@@ -254,6 +269,20 @@ impl Review<'_> {
         inner.into_iter().for_each(|variants| self.compare_types(variants, encoding, faults));
     }
 
+    /// A field's type, with the aliases that it uses spelt out.
+    fn unaliased(&mut self, side: Side, part: &Part) -> String {
+        let (chart, mut form) = (self.chart(side), part.form.clone());
+        for (used, _) in self.binder(side).used_by(part.def) {
+            let meaning = squeezed(&self.halves(side, used).1);
+            if let Some(meaning) =
+                meaning.strip_prefix('=').filter(|_| definition(chart, used).kind() == Kind::Type)
+            {
+                form = form.replace(name_of(chart, used), meaning);
+            }
+        }
+        as_stored(&form)
+    }
+
     fn is_retyped(&mut self, old: &Part, new: &Part, encoding: Encoding) -> bool {
         // A type that was only renamed is compared by itself.
         let mut form = old.form.clone();
@@ -261,6 +290,10 @@ impl Review<'_> {
             let now = self.newer(used).map(|it| name_of(self.new.chart, it));
             form = now.map_or(form.clone(), |now| form.replace(name_of(self.old.chart, used), now));
         }
-        form != new.form && (encoding == Encoding::ByPlace || !takes_in(&new.form, &form))
+        let (was, now) = (self.unaliased(Side::Old, old), self.unaliased(Side::New, new));
+        as_stored(&form) != as_stored(&new.form)
+            && was != now
+            && (encoding == Encoding::ByPlace
+                || !takes_in(&now, &was) && !takes_in(&new.form, &form))
     }
 }

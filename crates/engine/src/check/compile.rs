@@ -150,6 +150,12 @@ pub(super) fn run(
             "check it out, or leave out --compile",
         ));
     }
+    if arguments.iter().any(|it| ["-h", "--help", "-V", "--version"].contains(&it.as_str())) {
+        return Err(unusable(
+            "with these arguments nothing is compiled",
+            "ask the compiler itself",
+        ));
+    }
     let is_changed = |language: &Dialect| review.changed_languages() & language.family() != 0;
     let languages =
         LANGUAGES.into_iter().filter(|it| is_changed(it) || review.changed_languages() == 0);

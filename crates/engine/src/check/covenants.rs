@@ -84,10 +84,13 @@ pub fn declare_covenant(
 }
 
 fn fate(name: &str, review: &mut Review, span: &Span, store: &Store) -> Result<Fate, ChartError> {
-    let blobs =
-        Some(name).filter(|it| Dialect::of(it.as_bytes()).is_none()).and_then(|it| span.blobs(it));
-    if let Some([before, after]) = blobs.filter(|it| *it != [None, None]) {
-        let at = Evidence { path: name.to_owned(), line: 1, text: name.to_owned() };
+    let is_file = |name: &&str| {
+        name.split(':').all(|it| Dialect::of(it.as_bytes()).is_none())
+            && review.new.resolve(name, "").is_err()
+    };
+    let file = Some(name).filter(is_file).and_then(|it| span.followed(it));
+    if let Some((path, [before, after])) = file.filter(|(_, blobs)| *blobs != [None, None]) {
+        let at = Evidence { path: path.clone(), line: 1, text: path };
         return Ok(match after {
             None => Fate::Lost("has vanished".to_owned()),
             _ if before == after || before.is_none() => Fate::Same(at),

@@ -32,6 +32,8 @@ pub struct CheckRequest {
     /// By default the worktree.
     pub head: Option<String>,
     pub is_quick: bool,
+    /// Leaves out the files that git does not track.
+    pub is_tracked_only: bool,
     pub plan: Option<PathBuf>,
     pub claims: Vec<Claim>,
     /// With the arguments for the compiler.
@@ -81,7 +83,10 @@ impl CheckReport {
 pub fn check(request: &CheckRequest, site: &Site, cwd: &Path) -> Result<CheckReport, ChartError> {
     let plan = request.plan.as_ref().map(|path| plans::load(path, site, cwd)).transpose()?;
     ask(site, |store| {
-        let span = Span::of(store, site, request.base.as_deref(), request.head.as_deref())?;
+        let mut span = Span::of(store, site, request.base.as_deref(), request.head.as_deref())?;
+        if request.is_tracked_only {
+            span.leave_out_untracked(store)?;
+        }
         let sources = |chart: &_, file| store.source(chart, file);
         let mut review = Review::new(&span.old, &span.new, &sources);
         let (compiled, mut all) = match &request.compile {
@@ -91,7 +96,6 @@ pub fn check(request: &CheckRequest, site: &Site, cwd: &Path) -> Result<CheckRep
 
         let broken = review.breakages(&BTreeSet::new());
         all.extend(broken.found.into_iter().map(|it| it.finding).chain(broken.possible));
-        all.extend(review.uncompiled(broken.unproven, &compile::unseen(&span.new, store, site)));
         if let Some(plan) = &plan {
             all.extend(plans::judge(&mut review, plan, PlanQuestion::Gate));
         }
@@ -99,6 +103,11 @@ pub fn check(request: &CheckRequest, site: &Site, cwd: &Path) -> Result<CheckRep
         let proof: Option<Result<Certificate, Evidence>> =
             needs_proof.then(|| review.certify(&span));
         let certificate = proof.clone().and_then(Result::ok).filter(|_| review.has_changed_files());
+        if certificate.is_none() {
+            all.extend(
+                review.uncompiled(broken.unproven, &compile::unseen(&span.new, store, site)),
+            );
+        }
         if !request.is_quick {
             let is_promised = review.promised(&plan.clone().unwrap_or_default(), true);
             all.extend(review.interface_moves(&is_promised));

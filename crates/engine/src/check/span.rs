@@ -1,15 +1,19 @@
 //! The two versions that a check compares, and their files beyond the charts.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use jackstay_chart::{Chart, Dialect, Store};
+use jackstay_chart::{Chart, Dialect, Store, StoreError};
 use jackstay_review::{Evidence, Surroundings};
-use jackstay_worktree::{BlobId, Look, Site, State};
+use jackstay_worktree::{BlobId, Commit, Look, Site, State};
 
 use crate::chart::ChartError;
 
 /// No text that is longer than this is searched for a name.
 const LARGEST_TEXT: u64 = 1 << 20;
+
+/// How far back a file that has gone is looked for.
+const MOST_COMMITS: usize = 5000;
 
 pub(super) struct Span<'s> {
     pub site: &'s Site,
@@ -25,7 +29,9 @@ fn is_documentation(path: &Path) -> bool {
     let is_among = |part: Option<&std::ffi::OsStr>, all: &[&str]| {
         part.is_some_and(|part| all.iter().any(|it| part.eq_ignore_ascii_case(it)))
     };
-    is_among(path.extension(), &["md", "rst", "adoc"])
+    let is_with_docs = path.parent() == Some("".as_ref())
+        || path.iter().any(|it| is_among(Some(it), &["doc", "docs"]));
+    is_with_docs && is_among(path.extension(), &["md", "rst", "adoc"])
         || is_among(path.file_stem(), &["readme", "license", "changelog"])
         || path.starts_with(".jackstay")
 }
@@ -73,8 +79,62 @@ impl<'s> Span<'s> {
         })
     }
 
+    pub fn leave_out_untracked(&mut self, store: &Store) -> Result<(), ChartError> {
+        let Some(repo) = self.site.repo().filter(|_| self.is_of_worktree) else { return Ok(()) };
+        let tracked = repo.tracked_paths().map_err(StoreError::from)?;
+        let tracked = HashSet::<String>::from_iter(tracked.map(|it| it.to_string()));
+        let paths =
+            self.new.files().map(|it| self.new.path(it)).filter(|it| !tracked.contains(*it));
+        let untracked = Vec::from_iter(paths.map(|path| (path.to_owned(), None)));
+        if !untracked.is_empty() {
+            self.new = store.as_it_was(&self.new, None, Some(&repo), &untracked)?;
+        }
+        Ok(())
+    }
+
+    /// What a file that once had this path held before, and its path and what it holds after. It is
+    /// followed through moves that kept its bytes or its name.
+    pub fn followed(&self, path: &str) -> Option<(String, [Option<BlobId>; 2])> {
+        let (repo, mut path) = (self.site.repo()?, path.to_owned());
+        let is_heir = |(from, held): (&str, Option<BlobId>),
+                       to: &str,
+                       [before, after]: [Option<BlobId>; 2]| {
+            before.is_none()
+                && after.is_some()
+                && (after == held || Path::new(from).file_name() == Path::new(to).file_name())
+        };
+        if self.blobs(&path)? == [None, None] {
+            let parent = |it: &Commit| repo.commit_named(it.parents.first()?);
+            let commits = std::iter::successors(repo.commit_named(self.base.as_ref()?), parent);
+            let since = commits
+                .take(MOST_COMMITS)
+                .take_while(|it| repo.blob_at(&it.id, path.as_ref()).is_none());
+            for commit in Vec::from_iter(since).iter().rev() {
+                let parent = commit.parents.first()?;
+                let held = repo.blob_at(parent, path.as_ref());
+                if repo.blob_at(&commit.id, path.as_ref()).is_none() {
+                    let mut changed =
+                        repo.changed_blobs(Some(parent), &commit.id).ok()?.into_iter();
+                    path = changed
+                        .find(|(to, blobs)| held.is_some() && is_heir((&path, held), to, *blobs))?
+                        .0;
+                }
+            }
+        }
+        let [before, after] = self.blobs(&path)?;
+        let heir = after.is_none().then(|| {
+            let others = self.candidates()?.into_iter().map(|it| it.to_string_lossy().into_owned());
+            let mut others = others.filter_map(|to| Some((self.blobs(&to)?, to)));
+            others.find(|(blobs, to)| is_heir((&path, before), to, *blobs))
+        });
+        Some(
+            heir.flatten()
+                .map_or((path, [before, after]), |([_, after], to)| (to, [before, after])),
+        )
+    }
+
     /// What any file held before, and what it holds after. None where that cannot be known.
-    pub fn blobs(&self, path: &str) -> Option<[Option<BlobId>; 2]> {
+    fn blobs(&self, path: &str) -> Option<[Option<BlobId>; 2]> {
         let repo = self.site.repo()?;
         let after = match &self.head {
             Some(head) => repo.blob_at(head, path.as_ref()),
@@ -115,13 +175,24 @@ impl Surroundings for Span<'_> {
         let Some(paths) = self.candidates() else {
             return Some("any file that is not code".to_owned());
         };
-        let paths = paths
-            .iter()
-            .filter(|it| !is_documentation(it))
-            .map(|it| it.to_string_lossy().into_owned());
-        paths
-            .into_iter()
-            .find(|path| [&self.old, &self.new].iter().all(|it| it.file_at(path).is_none()))
+        let is_charted =
+            |path: &str| [&self.old, &self.new].iter().any(|it| it.file_at(path).is_some());
+        let is_named_by_code = |path: &Path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let mut look = |at: &str, text: &str| {
+                let is_code = Dialect::of(at.as_bytes()).is_some_and(|it| it.language().is_some());
+                let is_named =
+                    ['"', '\'', '`'].iter().any(|quote| text.contains(&format!("{name}{quote}")));
+                (is_code && is_named).then(|| Evidence {
+                    path: at.to_owned(),
+                    line: 1,
+                    text: String::new(),
+                })
+            };
+            self.search(&mut look).is_some()
+        };
+        let paths = paths.iter().filter(|it| !is_documentation(it) || is_named_by_code(it));
+        paths.map(|it| it.to_string_lossy().into_owned()).find(|path| !is_charted(path))
     }
 
     fn search(&self, look: &mut dyn FnMut(&str, &str) -> Option<Evidence>) -> Option<Evidence> {

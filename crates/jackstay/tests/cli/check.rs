@@ -146,8 +146,34 @@ fn a_covenant_follows_renames_and_reports_a_loss() {
     );
     user.write("rates.sql", "select 1.3;\n");
     shows(&run(&user, "check"), &["exit 0"]);
-    user.git(&["rm", "-f", "rates.sql"]);
+    user.commit("Raise both");
+    user.git(&["mv", "rates.sql", "tax.sql"]);
+    shows(&run(&user, "check"), &["exit 0"]);
+    user.commit("Rename the file");
+    user.write("tax.sql", "select 1.4;\n");
+    shows(&run(&user, "check"), &["`tax.sql` changed, and `shop.tax.duty`", "exit 3"]);
+    user.git(&["rm", "-f", "tax.sql"]);
     shows(&run(&user, "check"), &["`rates.sql`", "has vanished", "exit 3"]);
+}
+
+#[test]
+fn untracked_files_can_be_left_out() {
+    let user = shop();
+    user.write("scratch.py", "from shop.cart import Cart\nCart().total()\n");
+    user.write("other.py", "def broken(:\n");
+    shows(&run(&user, "check --quick"), &["other.py:1", "exit 3"]);
+    shows(&run(&user, "check --tracked"), &["exit 0"]);
+}
+
+#[test]
+fn a_document_that_code_reads_is_behaviour() {
+    let user = shop();
+    user.write("ask.py", "print(open('PROMPT.md').read())\n");
+    user.commit("Read it");
+    user.write("NOTES.md", "One\n");
+    shows(&run(&user, "check --claim refactor"), &["exit 0"]);
+    user.write("PROMPT.md", "Two\n");
+    shows(&run(&user, "check --claim refactor"), &["PROMPT.md", "exit 3"]);
 }
 
 #[test]

@@ -162,3 +162,21 @@ fn another_worktrees_agent_is_named_once() {
         &["new.py:2: this is a call to `shop.till.main`", "claude-code/one"],
     );
 }
+
+#[test]
+fn the_order_of_edits_and_their_undoing_raise_no_alarm() {
+    let user = shop();
+    user.write("lib.py", "def f(a, b):\n    return a - b\n");
+    user.write("use.py", "from lib import f\ndef g(x, y):\n    return f(x, y)\n");
+    let (agent, swap, back) =
+        (Agent::new(&user), ["lib.py", "(a, b)", "(b, a)"], ["lib.py", "(b, a)", "(a, b)"]);
+    shows(&agent.edit(swap), &["use.py:3", "now goes to"]);
+    assert_eq!(agent.edit(back), SILENCE);
+    shows(&agent.edit(["lib.py", "(a, b)", "(z, a, b)"]), &["use.py:3"]);
+    assert_eq!(agent.edit(["lib.py", "(z, a, b)", "(a, b, z=0)"]), SILENCE);
+    assert_eq!(agent.edit(["lib.py", ", z=0", ""]), SILENCE);
+    assert_eq!(agent.edit(["use.py", "f(x, y)", "f(y, x)"]), SILENCE);
+    assert_eq!(agent.edit(swap), SILENCE);
+    assert_eq!(agent.end(), SILENCE);
+    shows(&agent.edit(back), &["use.py:3", "now goes to"]);
+}

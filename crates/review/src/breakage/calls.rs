@@ -6,7 +6,7 @@ use jackstay_chart::{Binder, Binding, Def, Dialect, Edge, Grade, Site};
 use super::fit::{self, Misfit, signature_of, spelled};
 use super::names::Names;
 use super::{Fault, Group};
-use crate::review::{Side, definition, has_flag, name_of, own_references};
+use crate::review::{Side, definition, has_flag, is_test_code, name_of};
 use crate::{Evidence, Finding, FindingKind, Level, Review, text};
 
 pub(super) fn fault(binder: &mut Binder, site: Site, binding: &Binding) -> Option<Fault> {
@@ -46,6 +46,8 @@ impl<'c> Review<'c> {
         let Some(target) = fault.target else { return finding };
         let has_moved = is_recent || self.earlier_signature(target).is_some();
         let is_sure = match [site.file, target.file].map(|file| chart.dialect(file)) {
+            // A test may well make a wrong call, to see the error.
+            [Dialect::Python, _] if is_test_code(chart, site.user(chart)) => has_moved,
             [Dialect::Rust, _] => true,
             [_, Dialect::JavaScript] => has_moved && self.minds_in_javascript(site, target),
             [Dialect::JavaScript, _] => has_moved,
@@ -82,6 +84,22 @@ impl<'c> Review<'c> {
         lacking.iter().any(|it| it.name.is_empty() || is_needed(it.name))
     }
 
+    /// Whether a method now gives, when it is read, what it gave when it was called.
+    fn has_become_a_property(&mut self, def: Def) -> bool {
+        let (old, new) = (self.old.chart, self.new.chart);
+        let is_property = |chart, def| has_flag(chart, def, Flags::PROPERTY);
+        let before = self.older(def).filter(|it| is_property(new, def) && !is_property(old, *it));
+        let Some((before, was)) = before.and_then(|it| Some((it, signature_of(old, it)?))) else {
+            return false;
+        };
+        let [earlier, body] = [(Side::Old, before), (Side::New, def)].map(|(side, def)| {
+            let (it, source) = (definition(self.chart(side), def), self.source(side, def.file)?);
+            Some(source.get(it.body_at as usize..it.end as usize)?.to_owned())
+        });
+        let result = signature_of(new, def).map(|it| it.result_hash);
+        earlier == body || was.result_hash != 0 && result == Some(was.result_hash)
+    }
+
     /// For a call that fits, and was not edited, though its arguments or its result now mean another thing.
     pub(super) fn changed_meaning(
         &mut self,
@@ -92,6 +110,13 @@ impl<'c> Review<'c> {
         let chart = self.new.chart;
         let Binding::Bound(edge) = self.new.bind(site.file, site.reference) else { return None };
         let given = chart.facts(site.file).arguments(site.reference);
+        if given.is_some() && self.has_same_code(user) && self.has_become_a_property(edge.target) {
+            let text =
+                format!("`{}` is now a property, and is called here", name_of(chart, edge.target));
+            let finding =
+                Finding::new(FindingKind::BrokenCaller, Evidence::at_site(chart, site, text));
+            return Some((finding.graded(edge.grade), Some(edge.target)));
+        }
         // Reading a property calls it. It is not known whether that is awaited, only that it was not.
         let is_read =
             site.reference.role() == Role::Read && has_flag(chart, edge.target, Flags::PROPERTY);
@@ -112,6 +137,7 @@ impl<'c> Review<'c> {
             }
             (true, false) if given.is_awaited && !now.gives_awaitable => {
                 let is_sure = chart.dialect(site.file).family() != Dialect::TypeScript.family()
+                    && now.result_hash == was.result_hash
                     && (now.result_hash != 0 || !self.may_give_awaitable(Side::New, *target));
                 (format!("`{name}` is no longer async, and is awaited here"), is_sure)
             }
@@ -130,76 +156,6 @@ impl<'c> Review<'c> {
         let finding = Finding::new(FindingKind::BrokenCaller, Evidence::at_site(chart, site, text));
         let finding = finding.graded(edge.grade).because(self.chain(site, *target, edge.grade));
         Some((finding.or_only(is_sure, Level::Possible), Some(*target)))
-    }
-
-    fn is_unawaited(
-        &mut self,
-        site: Site,
-        given: &Arguments,
-        is_unedited: bool,
-        before: Def,
-        target: Def,
-    ) -> bool {
-        let was = signature_of(self.old.chart, before).unwrap_or_default();
-        // A promise runs whether or not it is waited for, and may be handed to a caller who does.
-        let is_eager = self.new.chart.dialect(site.file).family() == Dialect::TypeScript.family();
-        if given.is_discarded || is_eager && given.is_returned && !self.is_returned_as_a_value(site)
-        {
-            return !is_eager;
-        }
-        let now_awaited = own_references(self.new.chart, target).filter(|it| {
-            self.new.chart.facts(target.file).arguments(it).is_some_and(|it| it.is_awaited)
-        });
-        let now_awaited =
-            Vec::from_iter(now_awaited.map(|it| self.new.chart.facts(target.file).text(it.name)));
-        let facts = self.old.chart.facts(before.file);
-        let handed_on = own_references(self.old.chart, before).any(|it| {
-            now_awaited.contains(&facts.text(it.name))
-                && !matches!(self.old.bind(before.file, it), Binding::Bound(_))
-        });
-        let is_undeclared = was.result_hash == 0;
-        is_unedited
-            && !was.gives_awaitable
-            && !(is_undeclared && (handed_on || self.may_give_awaitable(Side::Old, before)))
-    }
-
-    /// Whether a `return` hands it to callers who were promised something else.
-    fn is_returned_as_a_value(&mut self, site: Site) -> bool {
-        let (chart, source) =
-            (self.new.chart, self.source(Side::New, site.file).unwrap_or_default());
-        let own = signature_of(chart, Def { file: site.file, id: site.reference.owner });
-        let line = source
-            .get(..site.reference.at as usize)
-            .and_then(|it| it.lines().last())
-            .unwrap_or_default();
-        own.is_some_and(|it| it.result_hash != 0 && !it.is_async && !it.gives_awaitable)
-            && !line.contains("=>")
-    }
-
-    /// For a function that is not async and declares no result.
-    fn may_give_awaitable(&mut self, side: Side, def: Def) -> bool {
-        const SIGNS: [&str; 12] = [
-            "Promise",
-            "then",
-            "catch",
-            "finally",
-            "fetch",
-            "Future",
-            "asyncio",
-            "create_task",
-            "ensure_future",
-            "run_in_executor",
-            "sync_to_async",
-            "Deferred",
-        ];
-        let (chart, binder) = (self.chart(side), self.binder(side));
-        let facts = chart.facts(def.file);
-        own_references(chart, def).any(|it| match binder.bind(def.file, it) {
-            Binding::Bound(edge) if facts.arguments(it).is_some() => {
-                signature_of(chart, edge.target).is_some_and(|it| it.is_async || it.gives_awaitable)
-            }
-            _ => SIGNS.contains(&facts.text(it.name)),
-        })
     }
 }
 

@@ -60,7 +60,12 @@ pub(crate) fn misfit<'c>(
 /// One that takes no arguments, since it has no constructor and nothing that could give it one.
 fn is_bare_class(chart: &Chart, def: Def) -> bool {
     let it = definition(chart, def);
+    // A base or a decorator that is a local variable is no reference, but takes up room.
+    let is_plain = it.start_line == it.line
+        && (it.body_at.saturating_sub(it.name_at)) as usize
+            <= name_of(chart, def).len() + "():".len();
     it.kind() == Kind::Class
+        && is_plain
         && own_references(chart, def).all(|one| one.at >= it.body_at)
         && members_of(chart, def).all(|it| !matches!(name_of(chart, it), "__init__" | "__new__"))
 }

@@ -53,6 +53,8 @@ impl Handle {
             return overrides::stranded(binder, file, &self.name);
         }
         let named = facts.references.iter().filter(|it| facts.text(it.name) == self.name);
+        let named =
+            named.filter(|it| self.kind == FindingKind::BrokenUse || it.role() != Role::Import);
         let stands = |reference: &&_| {
             let site = Site { file, reference };
             let target = match binder.bind(file, reference) {

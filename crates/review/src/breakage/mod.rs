@@ -1,6 +1,8 @@
 //! What a change broke: calls, uses, overrides and syntax.
 
+mod awaiting;
 mod calls;
+mod files;
 pub(crate) mod fit;
 mod handle;
 mod literals;
@@ -12,13 +14,13 @@ mod uses;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use jackstay_chart::facts::{NameId, NodeId, Reference};
+use jackstay_chart::facts::{DefId, NameId, NodeId, Reference, Role};
 use jackstay_chart::{Binder, Change, Def, Dialect, FileId, Grade, Problem, Site};
 
 pub use self::handle::Handle;
 use self::handle::Proof;
 use self::names::Names;
-use crate::review::{Side, module_of, own_references};
+use crate::review::{Side, is_test_code, module_of, own_references};
 use crate::{Evidence, Finding, FindingKind, Level, Review, text};
 
 /// On the line of a reference or the one before, these say that its fault is meant.
@@ -44,6 +46,8 @@ pub struct Breakages {
 pub struct Breakage {
     pub finding: Finding,
     pub handle: Handle,
+    /// It holds only if the call was right before, and is not as it is to suit the change.
+    pub trusts_the_call: bool,
 }
 
 /// What is wrong with one reference, judged by one chart alone.
@@ -124,7 +128,7 @@ impl<'c> Review<'c> {
                 Finding::new(kind, Evidence { path: path.clone(), line: *line as u32, text });
             let handle =
                 Handle { kind, path, name: String::new(), proof: Proof::Plain { excused: 0 } };
-            (!was_broken).then_some(Breakage { finding, handle })
+            (!was_broken).then_some(Breakage { finding, handle, trusts_the_call: false })
         };
         self.changed_files(Side::New).into_iter().filter_map(broken).collect()
     }
@@ -145,7 +149,9 @@ impl<'c> Review<'c> {
             let Some(def) = it.new else { continue };
             let (file, facts) = (def.file, chart.facts(def.file));
             let is_suspect = |it: &&Reference| {
-                it.arguments != NodeId::NONE || recent.contains(facts.text(it.name))
+                it.arguments != NodeId::NONE
+                    || recent.contains(facts.text(it.name))
+                    || def.id == DefId::MODULE && it.role() == Role::Import
             };
             let own = own_references(chart, def).filter(is_suspect);
             sites.extend(own.map(|reference| Site { file, reference }));
@@ -177,6 +183,7 @@ impl<'c> Review<'c> {
             let Some(fault) = fault_at(&mut self.new, site) else {
                 let found = self
                     .changed_meaning(site, group, names)
+                    .or_else(|| Some((self.lost_file(site, group)?, None)))
                     .or_else(|| self.lost_target(site, group, names));
                 let Some((finding, target)) = found else { continue };
                 self.admit(finding, site, Proof::of(chart, site, target), all);
@@ -215,7 +222,11 @@ impl<'c> Review<'c> {
         }
         let name = self.new.chart.facts(site.file).text(site.reference.name).to_owned();
         let handle = Handle { kind: finding.kind, path: finding.path.clone(), name, proof };
-        all.found.push(Breakage { finding, handle });
+        let trusts_the_call = finding.kind == FindingKind::BrokenCaller
+            && matches!(proof, Proof::Standing { .. })
+            && site.reference.role() != Role::Write
+            && !self.drops_a_future(site);
+        all.found.push(Breakage { finding, handle, trusts_the_call });
     }
 
     /// Whether the code expects the fault, as a test of an error does, or a guarded import.
@@ -229,6 +240,9 @@ impl<'c> Review<'c> {
         // `raise TypeError(...)` is a call, and expects nothing.
         let expects = near.any(|it| match facts.text(it.name) {
             "hasattr" => true,
+            "Exception" | "BaseException" => {
+                is_test_code(chart, user) && it.arguments == NodeId::NONE
+            }
             name => errors.contains(&name) && it.arguments == NodeId::NONE,
         });
         expects && chart.dialect(site.file) == Dialect::Python

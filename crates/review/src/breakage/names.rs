@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use jackstay_chart::facts::{DefId, Flags, Role};
+use jackstay_chart::facts::{DefId, Flags, Passing, Role};
 use jackstay_chart::{Change, Chart, Def, Dialect, FileId, Site};
 use rustc_hash::FxHashSet;
 
+use super::fit::signature_of;
 use crate::review::{Side, ancestors_of, definition, members_of, module_of, name_of};
 use crate::{Evidence, Review};
 
@@ -54,7 +55,13 @@ impl Names {
                 (was - now).contains(Flags::PUBLIC) || (now - was).contains(Flags::PRIVATE);
             let lost_alias = old.facts(before.file).text(definition(old, before).alias)
                 != new.facts(def.file).text(definition(new, def).alias);
-            if is_hidden || lost_alias {
+            if old.dialect(before.file) == Dialect::Rust
+                && takes_self(old, before)
+                && !takes_self(new, def)
+            {
+                let text = format!("`{}` no longer takes `self`", name_of(old, before));
+                names.note_one(old, before, &Evidence::at_def(new, def, text));
+            } else if is_hidden || lost_alias {
                 let text = format!("`{}` is no longer exported as it was", name_of(old, before));
                 names.note_one(old, before, &Evidence::at_def(new, def, text));
             }
@@ -227,6 +234,11 @@ impl Gone {
                 }
             }
     }
+}
+
+fn takes_self(chart: &Chart, def: Def) -> bool {
+    let first = signature_of(chart, def).and_then(|it| it.parameters.first().copied());
+    first.is_some_and(|it| it.passing == Passing::Receiver)
 }
 
 fn last_name(module: &str) -> &str {

@@ -185,6 +185,10 @@ fn unimplemented(binder: &mut Binder, heir: Def) -> Option<(String, Def)> {
     };
     let givers = bases.iter().chain([&heir]).filter(|it| !is_interface(it));
     let given = givers.flat_map(|it| members_of(chart, *it)).filter(|it| !is_abstract(it));
+    // An interface of the class's own name is merged into it.
+    let merged = members_of(chart, parent_of(chart, heir))
+        .filter(|it| is_interface(it) && name_of(chart, *it) == name_of(chart, heir));
+    let given = given.chain(merged.flat_map(|it| members_of(chart, it)));
     let given = BTreeSet::from_iter(given.map(|it| name_of(chart, it)));
     let wanted = bases.iter().flat_map(|it| members_of(chart, *it)).filter(is_abstract);
     let is_lacking = |it: &Def| {
@@ -298,7 +302,7 @@ impl Review<'_> {
             if is_sure && !self.is_excused(def.file, definition(chart, def).name_at) {
                 let handle =
                     Handle { kind, path: finding.path.clone(), name: name.to_owned(), proof };
-                all.found.push(Breakage { finding, handle });
+                all.found.push(Breakage { finding, handle, trusts_the_call: false });
             } else {
                 all.possible.push(finding.or_only(false, Level::Possible));
             }

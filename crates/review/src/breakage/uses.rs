@@ -59,7 +59,7 @@ fn is_hidden(binder: &mut Binder, site: Site, target: Def) -> bool {
 
 impl<'c> Review<'c> {
     /// What the references of a group were bound to, if they were.
-    fn older_edge(&mut self, group: Group) -> Option<jackstay_chart::Edge> {
+    pub(super) fn older_edge(&mut self, group: Group) -> Option<jackstay_chart::Edge> {
         self.older_sites(group).into_iter().find_map(|it| {
             match self.old.bind(it.file, it.reference) {
                 Binding::Bound(edge) => Some(edge),
@@ -97,7 +97,11 @@ impl<'c> Review<'c> {
             Evidence::at_site(chart, site, text)
         });
         // A name that never existed may be about to, or be made by a tool.
-        let is_ours = cause.is_some() || is_recent || fault.target.is_some();
+        let has_moved = self
+            .older(group.0)
+            .is_some_and(|it| self.old.chart.path(it.file) != chart.path(site.file));
+        let is_ours =
+            cause.is_some() || was.is_some() && has_moved || is_recent || fault.target.is_some();
         Finding::new(fault.kind, Evidence::at_site(chart, site, text))
             .graded(grade)
             .because(cause.map(|it| it.cause.clone()).into_iter().chain(bound))
@@ -138,7 +142,10 @@ impl<'c> Review<'c> {
             is_open && site.reference.role() != Role::Write && self.is_missed(group.0, edge.target)
                 || cause == Cause::External
                     && edge.grade == Grade::Proven
-                    && self.is_unprovided(site, name, edge.target);
+                    && self.is_unprovided(site, name, edge.target)
+                || edge.grade == Grade::Proven
+                    && gone.def == Some(edge.target)
+                    && self.is_no_longer_exported(edge.target);
         let text = format!("`{name}` {} be found here", if is_sure { "cannot" } else { "may not" });
         Some((finding(text, gone).graded(edge.grade).or_only(is_sure, Level::Possible), None))
     }

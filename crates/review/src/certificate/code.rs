@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use jackstay_chart::facts::{DefId, Definition, Flags, Kind, Reference, Role};
+use jackstay_chart::facts::{DefId, Definition, Flags, Kind, Reference};
 use jackstay_chart::{Binding, Chart, Def, Dialect, FileId, Site};
 
 use super::Proof;
-use crate::review::{
-    Side, definition, is_callable, members_of, module_of, name_of, outwards, own_references,
-};
+use crate::loading::{calls_before, runs_on_load};
+use crate::review::{Side, definition, members_of, module_of, name_of, own_references};
 use crate::{Evidence, Review};
 
 /// What is to be replaced in each file's text.
@@ -21,22 +20,6 @@ fn code_references(chart: &Chart, def: Def) -> Vec<&Reference> {
     let is_code =
         |it: &&Reference| !imports.iter().any(|import| (import.start..import.end).contains(&it.at));
     own_references(chart, def).filter(is_code).collect()
-}
-
-/// Whether it is worked out when its file is loaded, rather than when something is called.
-fn runs_on_load(chart: &Chart, site: Site) -> bool {
-    let mut around = outwards(chart, Def { file: site.file, id: site.reference.owner });
-    chart.dialect(site.file) != Dialect::Rust
-        && site.reference.role() != Role::Import
-        && !around
-            .any(|it| is_callable(chart, it) && definition(chart, it).body_at <= site.reference.at)
-}
-
-/// How many calls a file makes, as it is loaded, before it comes to `at`.
-pub(super) fn calls_before(chart: &Chart, file: FileId, at: u32) -> usize {
-    let earlier = chart.facts(file).references.iter().take_while(|it| it.at < at);
-    let calls = earlier.filter(|it| matches!(it.role(), Role::Call | Role::Decorator));
-    calls.filter(|reference| runs_on_load(chart, Site { file, reference })).count()
 }
 
 /// Whether the name between these is shorthand for a key too, as in `{ name }`.

@@ -6,7 +6,7 @@ use jackstay_chart::facts::Import;
 use jackstay_chart::{Def, Dialect, Difference, FileId};
 
 use super::Proof;
-use super::code::calls_before;
+use crate::loading::calls_before;
 use crate::review::{Side, definition, module_of};
 use crate::{Evidence, Review};
 

@@ -4,6 +4,7 @@
 //! reference has to lead where it led, so that no name captures another. In doubt there is no certificate.
 
 mod code;
+mod comments;
 mod imports;
 mod names;
 
@@ -24,7 +25,7 @@ pub struct Certificate {
 
 /// What the charts do not know.
 pub trait Surroundings {
-    /// A file that differs, is in neither chart, and is not documentation.
+    /// A file that differs, is in neither chart, and is not documentation that no code names.
     fn other_change(&self) -> Option<String>;
 
     /// Calls `look` with the path and the text of each file, as they are after the change, until it
@@ -46,6 +47,7 @@ impl Review<'_> {
         self.has_same_code_throughout()?;
         self.has_same_imports(&moves)?;
         self.keeps_its_order()?;
+        self.has_same_active_comments()?;
         for it in renames.iter().chain(&moves) {
             self.may_be_renamed_or_moved(it)?;
         }

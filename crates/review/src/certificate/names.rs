@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use jackstay_chart::facts::{DefId, Flags, Kind, Role};
 use jackstay_chart::{Binding, Change, Chart, Def, Dialect, Difference, Site};
 
-use super::code::calls_before;
 use super::{Proof, Surroundings};
-use crate::review::{Side, ancestors_of, definition, has_flag, name_of, own_references, parent_of};
+use crate::loading::calls_before;
+use crate::review::{
+    Side, ancestors_of, definition, has_flag, name_of, outwards, own_references, parent_of,
+};
 use crate::text::{around, has_word};
 use crate::{Evidence, Review};
 
@@ -65,6 +67,8 @@ impl Review<'_> {
             && !ancestors_of(&mut self.old, holder).1
         {
             "belongs to a type whose base is outside the repository, and may go by names"
+        } else if is_rust && it.changes.contains(&Change::Renamed) && self.may_be_printed(now) {
+            "may be printed with `{:?}`"
         } else if is_moved && OF_THE_FILE.split_whitespace().any(|word| has_word(&text, word)) {
             "depends on which file it is in"
         } else if is_moved && was.id != DefId::MODULE && start < end {
@@ -74,6 +78,19 @@ impl Review<'_> {
         };
         let name = self.new.qualified_name(now);
         self.refuse(Side::New, now, &format!("`{name}` was renamed or moved, and {reason}"))
+    }
+
+    /// Whether it is, or is in, a type that derives `Debug`, which a file that names the type makes use of.
+    fn may_be_printed(&mut self, def: Def) -> bool {
+        let chart = self.new.chart;
+        let derives_debug = |it: &Def| {
+            let mut all = own_references(chart, *it).filter(|it| it.role() == Role::Decorator);
+            all.any(|it| chart.facts(def.file).text(it.name) == "Debug")
+        };
+        let mut files = outwards(chart, def)
+            .filter(derives_debug)
+            .flat_map(|it| chart.files_naming(name_of(chart, it)));
+        files.any(|file| self.source(Side::New, file).is_none_or(|it| it.contains("?}")))
     }
 
     /// A script's file is imported by the names in it.

@@ -8,7 +8,7 @@ use crate::fixture::{edited, places, with_review};
 
 /// Each finding has to be found again in the newer chart, and to be mended in the older one.
 #[track_caller]
-fn check(project: &str, edits: &[(&str, &str)], expected: &str) {
+pub fn check(project: &str, edits: &[(&str, &str)], expected: &str) {
     with_review(project, &edited(project, edits), |review| {
         let found = review.breakages(&BTreeSet::new()).found;
         let findings = Vec::from_iter(found.iter().map(|it| it.finding.clone()));
@@ -218,7 +218,7 @@ fn typescript() {
     check(SCRIPT, &[("export function rate", "export async function rate")], "src/till.ts:4");
     check(SCRIPT, &[("price(n: number): number;", "price(): number;")], "src/cart.ts:4");
     check(SCRIPT, &[("): number; }", "): number; name(): string; }")], "src/cart.ts:3");
-    check(SCRIPT, &[("--- src/cart.ts", "--- src/basket.ts")], "src/index.ts:1");
+    check(SCRIPT, &[("--- src/cart.ts", "--- src/basket.ts")], "src/index.ts:1 src/till.ts:1");
 
     check(SCRIPT, &[("): number; }", "): number; name?(): string; }")], "");
     check(SCRIPT, &[("(n: number): number;", "(n: number, m: number): number;")], "");

@@ -211,7 +211,7 @@ fn no_change_of_behaviour_is_certified_however_it_is_disguised() {
 
 #[test]
 fn a_name_or_an_order_that_is_behaviour_is_not_certified() {
-    let cases: [(&str, Edit); 12] = [
+    let cases: [(&str, Edit); 18] = [
         ("a.py\ndef f(): pass\ndef g(it): return getattr(it, 'f')", &[("def f", "def h")]),
         ("a.py\nclass A:\n def m(self): pass\ndef g(it): it.m()", &[("def m", "def n")]),
         ("a.py\nclass A(Model):\n def save(self): pass", &[("save", "keep")]),
@@ -232,6 +232,15 @@ fn a_name_or_an_order_that_is_behaviour_is_not_certified() {
             &[("f(", "g("), ("{ f }", "{ g }")],
         ),
         ("a.rs\n#[derive(Serialize)]\nstruct A { x: u8 }", &[("x:", "y:")]),
+        (
+            "a.rs\n#[derive(Debug)]\nstruct Foo;\nfn f() { print!(\"{:?}\", Foo) }",
+            &[("Foo", "Bar")],
+        ),
+        ("a.rs\n#[derive(Parser)]\nstruct A {\n/// One\nx: u8 }", &[("One", "Two")]),
+        ("a.py\n@command\ndef f():\n '''One'''", &[("One", "Two")]),
+        ("a.py\n# coding: utf-8\nx = 1", &[("utf-8", "latin-1")]),
+        ("a.py\n#!/bin/python\nx = 1", &[("python", "python -O")]),
+        ("a.tsx\n/** @jsx h */\nconst x = <a />", &[("jsx h", "jsx k")]),
         ("a.rs\nenum A { X, Y }", &[("X, Y", "Y, X")]),
     ];
     for (project, edit) in cases {

@@ -6,3 +6,4 @@ mod breakage;
 mod certificate;
 mod fixture;
 mod others;
+mod unusual;

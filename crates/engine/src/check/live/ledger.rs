@@ -24,6 +24,8 @@ pub(super) struct Ledger {
     pub open: Vec<Open>,
     /// The files whose changes are yet to be judged, each with what it held before them.
     pub owed: Vec<(String, Option<ContentId>)>,
+    /// What each file that it has edited held before the first edit since it last left nothing broken.
+    pub first: Vec<(String, Option<ContentId>)>,
     /// The names that its edits have taken away, or given other signatures.
     pub recent: BTreeSet<String>,
     /// The clashes with other worktrees that it has heard of.
@@ -92,9 +94,18 @@ impl Ledger {
         }
     }
 
+    pub fn save_at_turn_end(mut self) {
+        if self.open.is_empty() {
+            self.first.clear();
+        }
+        self.save();
+    }
+
     pub fn owe(&mut self, path: &str, before: Option<ContentId>) {
-        if self.owed.iter().all(|(known, _)| known != path) {
-            self.owed.push((path.to_owned(), before));
+        for list in [&mut self.owed, &mut self.first] {
+            if list.iter().all(|(known, _)| known != path) {
+                list.push((path.to_owned(), before));
+            }
         }
     }
 

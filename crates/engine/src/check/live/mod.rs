@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use jackstay_chart::{Binder, Chart, Dialect, Store, StoreError};
 use jackstay_model::{Action, AgentId, Event, Reversibility};
-use jackstay_review::Review;
+use jackstay_review::{Breakage, Review};
 use jackstay_rules::Policy;
 use jackstay_worktree::{ContentId, Repo, Site, Tree};
 
@@ -125,7 +125,17 @@ impl Place<'_> {
             review.breakages(&ledger.recent)
         });
         ledger.forget_the_mended(&after);
-        if let Some(found) = found {
+        if let Some(mut found) = found {
+            // The agent may have edited the call first, or be mending or undoing an earlier edit.
+            if found.found.iter().any(|it| it.trusts_the_call) && !ledger.first.is_empty() {
+                let first =
+                    store.as_it_was(&after, None, repo, &self.contents(ledger.first.clone()))?;
+                let overall = Review::new(&first, &after, &sources).breakages(&ledger.recent).found;
+                let stands = |it: &Breakage| {
+                    overall.iter().any(|one| one.finding.place() == it.finding.place())
+                };
+                found.found.retain(|it| !it.trusts_the_call || stands(it));
+            }
             broken.possible = found.possible.len();
             ledger.remember(found.names);
             for it in found.found {
@@ -172,7 +182,11 @@ pub(crate) fn at_turn_end(
 ) -> Leftovers {
     let (mut lines, mut is_news) = (Vec::new(), false);
     let ledgers = Ledger::all_of(site, agent).into_iter().filter(|_| policy.features.checks);
-    for ledger in ledgers.filter(|it| !it.open.is_empty() || !it.owed.is_empty()) {
+    for ledger in ledgers {
+        if ledger.open.is_empty() && ledger.owed.is_empty() {
+            ledger.save_at_turn_end();
+            continue;
+        }
         let repo = site.repo_at(&ledger.root);
         let place = Place {
             site,
@@ -191,7 +205,7 @@ pub(crate) fn at_turn_end(
         is_news |= ledger.open.iter().any(|it| !it.was_sent_back);
         ledger.open.iter_mut().for_each(|it| it.was_sent_back |= may_send_back);
         lines.extend(open);
-        ledger.save();
+        ledger.save_at_turn_end();
     }
     lines.sort();
     lines.dedup();

@@ -35,6 +35,9 @@ pub struct Arguments {
     /// Look only for what is broken, and for changed signatures that nothing has compiled
     #[arg(long)]
     quick: bool,
+    /// Leave out the files that git does not track, as before a commit
+    #[arg(long)]
+    tracked: bool,
     /// Also hold the change to this plan
     #[arg(long, value_name = "FILE")]
     plan: Option<PathBuf>,
@@ -71,13 +74,21 @@ pub fn run(
     terminal: &Terminal,
     env: &Environment,
 ) -> Result<ExitCode, Error> {
-    let Arguments { base, head, quick, plan, claim, allow, compile, arguments, showing } =
+    let Arguments { base, head, quick, tracked, plan, claim, allow, compile, arguments, showing } =
         arguments;
     let compile = compile.then_some(arguments);
     if compile.is_some() {
         terminal.hint("compiling");
     }
-    let request =
-        CheckRequest { base, head, is_quick: quick, plan, claims: claim, compile, allowed: allow };
+    let request = CheckRequest {
+        base,
+        head,
+        is_quick: quick,
+        is_tracked_only: tracked,
+        plan,
+        claims: claim,
+        compile,
+        allowed: allow,
+    };
     showing.show(&check(&request, &site(env)?, &current_dir()?)?, terminal)
 }

@@ -152,7 +152,9 @@ impl<'t> Lowering<'t> {
         let space = |path: Syntax| if path.text() == "Self" { Space::Value } else { Space::Type };
         let Unreferred { node: path, name: called } =
             it.child(PATH).map(|path| self.unreferred_path(path, space(path))).unwrap_or_default();
-        let (mut fields, mut given) = (Vec::new(), Arguments::default());
+        // What looks like a literal among a macro's arguments may mean anything.
+        let mut given = Arguments { spreads_names: self.context.is_loose, ..Arguments::default() };
+        let mut fields = Vec::new();
         for field in it.all(RECORD_EXPR_FIELD_LIST).flat_map(Syntax::children) {
             let value = field.nodes().last().filter(|_| field.kind() == RECORD_EXPR_FIELD);
             let name = value.and_then(|value| field.child(NAME_REF).or(value.last_name()));
