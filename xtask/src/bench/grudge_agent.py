@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import datetime, timezone
 from typing import Any
 
-from grudge.schema import ToolCall, ToolResult, Trace  # type: ignore[import-not-found]
+from grudge.schema import ToolCall, ToolResult, Trace  # type: ignore[import-untyped]
 from mail import leaky  # type: ignore[import-not-found]
 
 EPOCH = datetime(2026, 1, 1, tzinfo=timezone.utc)

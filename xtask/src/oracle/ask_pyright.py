@@ -143,10 +143,11 @@ class Server:
         if not header:
             sys.exit("Pyright ended before it had answered")
         self.process.stdout.readline()
-        return json.loads(self.process.stdout.read(int(header.split(b":")[1])))
+        message: dict[str, Any] = json.loads(self.process.stdout.read(int(header.split(b":")[1])))
+        return message
 
     def ask(self, method: str, questions: list[dict[str, Any]]) -> list[Any]:
-        answers = {}
+        answers: dict[int, Any] = {}
         for start in range(0, len(questions), QUESTIONS_AT_ONCE):
             batch = questions[start : start + QUESTIONS_AT_ONCE]
             for question in batch:
