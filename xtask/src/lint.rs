@@ -16,12 +16,22 @@ const PACKAGES: &[&str] = &[
     "@earendil-works/pi-coding-agent@1.11.0",
     "@modelcontextprotocol/sdk@1.32.3",
     "@opencode-ai/plugin@1.19.6",
+    crate::runners::VITEST[0],
+    crate::runners::VITEST[1],
 ];
 
 const GLUE: &[&str] = &[
     "crates/hosts/glue/pi.ts",
     "crates/hosts/glue/opencode.js",
     "crates/chart/src/bind/script/prelude.d.ts",
+    "crates/testing/glue/script/jest-runner.cjs",
+    "crates/testing/glue/script/jest-sequencer.cjs",
+    "crates/testing/glue/script/plan.cjs",
+    "crates/testing/glue/script/preload.cjs",
+    "crates/testing/glue/script/recorder.cjs",
+    "crates/testing/glue/script/vitest-reporter.mjs",
+    "crates/testing/glue/script/vitest-setup.mjs",
+    "crates/testing/glue/script/world.cjs",
     "xtask/glue/mcp_client.ts",
     "xtask/src/oracle/script.mjs",
 ];

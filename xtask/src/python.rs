@@ -20,7 +20,13 @@ const PACKAGES: &[&str] = &[
     "ruff==0.17.8",
 ];
 
-const TYPED: [&str; 4] = ["crates/replay/glue", "python/jackstay", "examples", "xtask/src"];
+const TYPED: [&str; 5] = [
+    "crates/replay/glue",
+    "crates/testing/glue/python",
+    "python/jackstay",
+    "examples",
+    "xtask/src",
+];
 
 pub fn lint() -> Result<()> {
     install()?;

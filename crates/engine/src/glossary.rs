@@ -95,6 +95,8 @@ pub static GLOSSARY: &[(&str, &[Term])] = &[
         term("compile-error", &["compiled"], "An error from the compiler or type checker that `check --compile` ran."),
         term("uncompiled", &[], "A signature changed in a way that only a compiler can hold its uses to, and none has since."),
         term("interface-move", &[], "A public definition was removed, renamed or moved, or has another signature."),
+        term("untested", &["unreached"], "A definition has changed, and no traced test reaches it."),
+        term("stale-verdict", &[], "Tests that failed, or that a change has reached since they passed."),
         term("weak-test", &[], "A new test asserts nothing, or a test lost assertions, or is newly skipped."),
         term("clone", &[], "A new function has the code of one that the project already has."),
         term("persisted", &["invariant"], "A type that is declared to be stored changed so that its old bytes may not load."),
@@ -104,6 +106,12 @@ pub static GLOSSARY: &[(&str, &[Term])] = &[
         term("claim", &["refactor", "no-api-change", "tested"], "What is said of a change, which `check --claim` upholds or does not."),
         term("certificate", &[], "The change is only renames, moves, formatting and comments, and every name means what it did."),
         term("interference", &[], "Work in two worktrees or branches that git would merge, and that does not go together."),
+    ]),
+    ("Tests", &[
+        term("trace", &[], "All that a test was seen to reach as it ran: functions, files, variables and programs."),
+        term("replayed", &[], "The test passed, and nothing in its trace has changed since, so it is not run again."),
+        term("nondeterministic", &["flaky"], "The test has both passed and failed, with nothing in its trace changed."),
+        term("suspect", &["closure"], "Something in a test's reach that has changed since the test last passed."),
     ]),
     ("Changes", &[
         term("added", &[], "The definition is new."),

@@ -28,6 +28,7 @@ mod replay;
 mod scars;
 mod setup;
 mod status;
+mod testing;
 mod verify;
 mod waiting;
 mod witness;
@@ -76,6 +77,7 @@ pub use setup::{
     UninstallPlan, UninstallRequest, detected_hosts, instruction_block,
 };
 pub use status::{Status, StatusLine, status, status_line};
+pub use testing::*;
 pub use verify::{Check, Verification, VerifyRequest, verify};
 pub use waiting::{
     ApprovalError, WaitingCall, find as find_waiting_call, remove_decision, waiting_calls,

@@ -8,7 +8,7 @@ use jackstay_engine::Environment;
 
 use crate::commands::{
     approve, blame, chart, check, checkpoint, doctor, explain, forget, fork, hook, import, log,
-    pause, policy, report, restore, scar, setup, show, status, trial, uninstall, verify,
+    pause, policy, report, restore, scar, setup, show, status, test, trial, uninstall, verify,
 };
 use crate::demo;
 use crate::terminal::{Options, Terminal};
@@ -148,6 +148,15 @@ enum Command {
         after_help = "Examples:\n  jackstay interfere\n  jackstay interfere main\n\nExits with 3 on a finding."
     )]
     Interfere(check::interfere::Arguments),
+    /// Run the tests that a change can reach, and replay the passes of the rest
+    #[command(after_help = test::HELP)]
+    Test(test::Arguments),
+    /// List what has changed in a test's reach since it last passed, and who changed it
+    #[command(after_help = "Example:\n  jackstay suspects test_total")]
+    Suspects(test::suspects::Arguments),
+    /// Share, compare or take in the traces of tests
+    #[command(subcommand)]
+    Trace(test::trace::Command),
     /// Explain a rule or a term, or list the rules
     #[command(after_help = "Examples:\n  jackstay explain lost-work\n  jackstay explain body hash")]
     Explain(explain::Arguments),
@@ -192,6 +201,9 @@ pub fn run(env: &Environment) -> ExitCode {
         Command::Plan(command) => check::plan::run(command, &terminal, env),
         Command::Covenant(arguments) => check::covenant::run(arguments, &terminal, env),
         Command::Interfere(arguments) => check::interfere::run(arguments, &terminal, env),
+        Command::Test(arguments) => test::run(arguments, &terminal, env),
+        Command::Suspects(arguments) => test::suspects::run(arguments, &terminal, env),
+        Command::Trace(command) => test::trace::run(command, &terminal, env),
         Command::Import(arguments) => import::run(&arguments, &terminal, env),
         Command::Undo(arguments) => restore::undo(arguments, &terminal, env),
         Command::Rewind(arguments) => restore::rewind(arguments, &terminal, env),
@@ -258,6 +270,12 @@ mod tests {
         "show",
         "status",
         "statusline",
+        "suspects",
+        "test",
+        "trace diff",
+        "trace export",
+        "trace import",
+        "trace ingest",
         "try",
         "undo",
         "uses",

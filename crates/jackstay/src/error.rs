@@ -13,7 +13,7 @@ use jackstay_model::text::printable;
 use crate::terminal::Terminal;
 
 const INTERNAL: u8 = 1;
-const BAD_INPUT: u8 = 2;
+pub const BAD_INPUT: u8 = 2;
 pub const FINDING: u8 = 3;
 const STALE: u8 = 4;
 pub const INTERRUPTED: u8 = 130;
@@ -102,7 +102,9 @@ impl From<ChartError> for Error {
                 (BAD_INPUT, candidates, "give more of the name, or FILE:LINE")
             }
             ChartError::Unusable { fix, .. } => (BAD_INPUT, &[], fix),
-            ChartError::Declaration { fix, .. } => (BAD_INPUT, &[], fix),
+            ChartError::Declaration { fix, .. } | ChartError::Untestable { fix, .. } => {
+                (BAD_INPUT, &[], fix)
+            }
             ChartError::Stale { .. } => {
                 (STALE, &[], "nothing was changed; read it again with `jackstay scope`")
             }

@@ -14,6 +14,7 @@ pub const PERSON_ONLY: &[&str] = &[
     "scar remove",
     "scar retire",
     "setup",
+    "trace wrap",
     "ui",
     "uninstall",
 ];

@@ -43,6 +43,8 @@ pub enum FindingKind {
     CompileError,
     Uncompiled,
     InterfaceMove,
+    Untested,
+    StaleVerdict,
     WeakTest,
     Clone,
     Persisted,
@@ -54,7 +56,7 @@ pub enum FindingKind {
 }
 
 impl FindingKind {
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 17] = [
         Self::SyntaxError,
         Self::BrokenCaller,
         Self::BrokenUse,
@@ -62,6 +64,8 @@ impl FindingKind {
         Self::CompileError,
         Self::Uncompiled,
         Self::InterfaceMove,
+        Self::Untested,
+        Self::StaleVerdict,
         Self::WeakTest,
         Self::Clone,
         Self::Persisted,
@@ -81,6 +85,8 @@ impl FindingKind {
             Self::CompileError => "compile-error",
             Self::Uncompiled => "uncompiled",
             Self::InterfaceMove => "interface-move",
+            Self::Untested => "untested",
+            Self::StaleVerdict => "stale-verdict",
             Self::WeakTest => "weak-test",
             Self::Clone => "clone",
             Self::Persisted => "persisted",

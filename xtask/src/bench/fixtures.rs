@@ -45,6 +45,8 @@ pub enum Project {
     ChartedDjango,
     /// And one for those of the check.
     CheckedDjango,
+    /// And one that is given tests to select from.
+    TestedDjango,
     /// Ten copies, each under a name of its own.
     TenDjangos,
     Tokio,
@@ -126,6 +128,18 @@ impl Place {
             .with_context(|| format!("the hook kept no state in {}", state.display()))
     }
 
+    pub fn commit(&self) -> Result<()> {
+        // Packed now, as in a clone, and not by a background job while we measure.
+        let settings =
+            "-c gc.auto=0 -c maintenance.auto=false -c user.name=A -c user.email=a@example.com";
+        let init = (!self.project.join(".git").exists()).then_some("init -q -b main");
+        for step in init.into_iter().chain(["add -A", "commit -q -m Start", "repack -adq"]) {
+            let mut git = self.command(&self.programs.join("git"));
+            tools::run(git.args(settings.split(' ')).args(step.split(' ')))?;
+        }
+        Ok(())
+    }
+
     fn make(&self, project: Project) -> Result<()> {
         fs::create_dir(&self.project)?;
         if project == Project::SmallWithPolicies {
@@ -159,13 +173,7 @@ impl Place {
             }
             _ => unpack_django(&self.project)?,
         }
-        // Packed now, as in a clone, and not by a background job while we measure.
-        let settings =
-            "-c gc.auto=0 -c maintenance.auto=false -c user.name=A -c user.email=a@example.com";
-        for step in ["init -q -b main", "add -A", "commit -q -m Start", "repack -adq"] {
-            let mut git = self.command(&self.programs.join("git"));
-            tools::run(git.args(settings.split(' ')).args(step.split(' ')))?;
-        }
+        self.commit()?;
         if let Project::EditedDjango = project {
             let file = self.project.join("django/utils/text.py");
             fs::write(&file, fs::read_to_string(&file)? + "# Work in progress.\n")?;

@@ -17,6 +17,7 @@ mod race;
 mod report;
 mod rows;
 mod scars;
+mod selection;
 mod shrink;
 mod store;
 
@@ -45,6 +46,9 @@ const STUDIES: &[Study] = &[
     (shrink::NAME, shrink::measure),
     (chart::NAME, chart::measure),
     (check::NAME, check::measure),
+    (selection::NAME, selection::measure),
+    (selection::TRACING, selection::measure_tracing),
+    (selection::OWN, selection::measure_own),
     (import::NAME, |fixtures| Ok(vec![import::measure(fixtures)?])),
 ];
 

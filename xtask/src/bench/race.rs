@@ -16,14 +16,17 @@ pub type Runner<'a> = Box<dyn FnMut() -> Result<Duration> + 'a>;
 
 /// The median time of each runner over `rounds` rounds.
 pub fn race(rounds: usize, runners: &mut [Runner]) -> Result<Vec<Duration>> {
+    race_warm(WARM_UP_ROUNDS, rounds, runners)
+}
+
+pub fn race_warm(warm_ups: usize, rounds: usize, runners: &mut [Runner]) -> Result<Vec<Duration>> {
     let mut samples = vec![Vec::new(); runners.len()];
-    for _ in 0..WARM_UP_ROUNDS + rounds {
+    for _ in 0..warm_ups + rounds {
         for (runner, times) in runners.iter_mut().zip(&mut samples) {
             times.push(runner()?);
         }
     }
-    let median =
-        |mut times: Vec<Duration>| *times[WARM_UP_ROUNDS..].select_nth_unstable(rounds / 2).1;
+    let median = |mut times: Vec<Duration>| *times[warm_ups..].select_nth_unstable(rounds / 2).1;
     Ok(samples.into_iter().map(median).collect())
 }
 

@@ -12,7 +12,7 @@ use anyhow::{Result, bail};
 use jackstay_chart::Dialect;
 use jackstay_worktree::{Environment, Site};
 
-const EXIT_MISSED: u8 = 3;
+pub const EXIT_MISSED: u8 = 3;
 
 /// How many commits, or confirmed breaks, a figure rests on.
 const SAMPLE: usize = 200;
@@ -81,6 +81,6 @@ pub fn run(task: &str, arguments: &[String]) -> Result<ExitCode> {
     Ok(if is_met { ExitCode::SUCCESS } else { EXIT_MISSED.into() })
 }
 
-fn site_of(project: &Path, home: &Path) -> Site {
+pub fn site_of(project: &Path, home: &Path) -> Site {
     Site::locate(Environment::from_iter([("HOME".into(), home.to_string_lossy().into())]), project)
 }

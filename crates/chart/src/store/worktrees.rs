@@ -60,6 +60,16 @@ impl Store<'_> {
         self.worktree_at(self.site.project(), self.site.repo().as_deref())
     }
 
+    /// The same, for one who has just listed all the files.
+    pub fn worktree_among<'p>(
+        &self,
+        files: impl Iterator<Item = (&'p str, Stamp)>,
+    ) -> Result<Chart, StoreError> {
+        let (root, repo) = (self.site.project(), self.site.repo());
+        let files = files.filter(|(path, _)| self.wants(path.as_bytes()));
+        self.refresh(self.last_worktree_at(root), files, &Disk { root, repo: repo.as_deref() })
+    }
+
     /// The same for any worktree of the repository.
     pub fn worktree_at(&self, root: &Path, repo: Option<&Repo>) -> Result<Chart, StoreError> {
         let name = self.name_of(root);

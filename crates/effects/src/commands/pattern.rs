@@ -34,6 +34,25 @@ const RUNNERS: [&str; 13] = [
     "bundle exec",
 ];
 
+/// What `jackstay test` does in their place.
+const TEST_COMMANDS: [&str; 12] = [
+    "cargo test",
+    "cargo nextest",
+    "pytest",
+    "vitest",
+    "jest",
+    "npm test",
+    "npm run test",
+    "pnpm test",
+    "pnpm run test",
+    "yarn test",
+    "yarn run test",
+    "node",
+];
+
+/// These ask for no other tests, and for no other build, than `jackstay test` runs.
+const PLAIN_TEST_OPTIONS: &str = "--workspace --all --locked --no-fail-fast --run --test -x";
+
 /// Their operands name what is done.
 const TASK_RUNNERS: &str = "make just mvn gradle";
 
@@ -114,7 +133,31 @@ impl CommandPattern {
             && self.has_words(command)
     }
 
+    /// Whether it means a runner's usual tests, for all of which a green `jackstay test` vouches.
+    pub fn is_of_usual_tests(&self) -> bool {
+        let Reading { program, words, options, .. } = &self.0;
+        let own = Vec::from_iter([&**program].into_iter().chain(words.iter().map(|it| &*it.text)));
+        let is_plain = |it: &Flag| listed(PLAIN_TEST_OPTIONS, &it.name) || listed(NOISE, &it.name);
+        TEST_COMMANDS.iter().any(|it| own.starts_with(&Vec::from_iter(it.split(' '))))
+            && (program != "node" || self.0.has("--test"))
+            && options.iter().all(is_plain)
+    }
+
     pub(super) fn is_proved_by(&self, command: &Reading) -> bool {
+        if command.program == "jackstay"
+            && command.words.first().is_some_and(|it| it.text == "test")
+        {
+            let is_whole = command.words.len() == 1
+                && command
+                    .options
+                    .iter()
+                    .all(|it| listed("--all --trace --json --ascii --debug", &it.name));
+            return if self.is_of_usual_tests() {
+                is_whole
+            } else {
+                self.fits(command) && !command.has("--why")
+            };
+        }
         let names = command.options.iter().map(|it| &it.name);
         // What follows `--` is for the test binary.
         let mut given = names.chain(command.words.iter().map(|it| &it.text));

@@ -14,6 +14,8 @@ const FAILURES: &[&str] = &[
     // jest, vitest, mocha and node
     "# failing", "\\# fail #", "ℹ fail #", "\\# cancelled #", "ℹ cancelled #", "No tests found, exiting with code #",
     "No test files found, exiting with code #",
+    // ours
+    "jackstay test: FAILED",
     // go
     "FAIL", "FAIL\t*", "--- FAIL: *",
     // Type checkers and linters
@@ -36,7 +38,7 @@ const SUCCESSES: &[&str] = &[
     "PASS", "ok  \t*", "All checks passed!", "Success: no issues found*", "Found 0 errors*", "✖ # problem* (0 errors*",
     "Found # error* (* fixed, 0 remaining).", "*BUILD SUCCESS", "BUILD SUCCESSFUL*", "Passed! *- Failed: *",
     "# example*, 0 failures*", "Exit code: 0", "Exit code 0", "Exit Code: 0", "Process exited with code 0",
-    "<exited with exit code 0>",
+    "<exited with exit code 0>", "jackstay test: ok",
 ];
 
 /// Lines that count tests by their outcome.
@@ -88,6 +90,7 @@ pub fn ran_no_test(output: &str) -> bool {
     let has_passed = |line: &str| {
         has_shape(line, "* # passed*")
             || has_shape(line, "# passed*")
+            || has_shape(line, "*: ran * (0 failed), replayed #")
             || line.starts_with("ok  \t") && !is_left_out(line)
     };
     lines(&output).any(is_left_out) && !lines(&output).any(has_passed)

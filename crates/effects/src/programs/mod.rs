@@ -197,7 +197,7 @@ impl Machine<'_> {
         if knowledge.file_tools.iter().any(|tool| tool.run(self, call)) {
             return;
         }
-        if self.run_our_replay(call) {
+        if self.run_our_command(call) {
             return;
         }
         match knowledge.handler {

@@ -1,4 +1,4 @@
-//! Jackstay's replay commands, which start agents and servers and write files.
+//! Those of Jackstay's commands that start agents and servers, or write files.
 
 use jackstay_model::{Unknown, WriteMode};
 
@@ -14,12 +14,15 @@ const TEXTS: &str = "--rule -r --why -w --failure -f --predicate --task";
 
 impl Machine<'_> {
     /// False if `call` is not one of them.
-    pub(super) fn run_our_replay(&mut self, call: &Invocation) -> bool {
+    pub(super) fn run_our_command(&mut self, call: &Invocation) -> bool {
         if call.name != "jackstay" {
             return false;
         }
         let args = Args::parse(call.arguments, &[COMMANDS, OUTPUTS, TEXTS].join(" "));
-        if args.operand(0) != "scar" || !listed(VERBS, args.operand(1)) {
+        if (args.operand(0), args.operand(1)) == ("trace", "export") {
+            self.touch(args.operand(2), WriteMode::Edit);
+            return true;
+        } else if args.operand(0) != "scar" || !listed(VERBS, args.operand(1)) {
             return false;
         }
         self.unknown(Unknown::Program, "what the agent or its tools do");

@@ -7,11 +7,20 @@ use jackstay_chart::{
     Binder, Cause, Def, FileId, Grade, Located, Scope, ScopeRequest, Site as UseSite, diff,
 };
 use jackstay_rules::{Policy, unreadable_paths};
+use jackstay_testing::{Evidence, ObservedUse};
 use jackstay_worktree::Site;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::{ChartError, FileProblem, ask, find, syntax_errors};
+
+/// A scope names at most this many tests, in at most this share of its budget.
+const OBSERVED_SHOWN: usize = 5;
+const OBSERVED_SHARE: usize = 8;
+
+/// For the words around them all, and around each.
+const OBSERVED_FRAME_BYTES: usize = 40;
+const OBSERVED_GRADE_BYTES: usize = 14;
 
 #[derive(Debug, Serialize)]
 pub struct UsesReport {
@@ -19,6 +28,8 @@ pub struct UsesReport {
     pub uses: Vec<UseReport>,
     /// Of the target itself. They rank as heuristic.
     pub possible: Vec<PossibleUse>,
+    /// The tests that were seen to enter it.
+    pub observed: Vec<ObservedUse>,
     /// The members that override or implement it.
     pub overrides: Vec<Located>,
     /// How many files give no facts, so that their uses are not seen.
@@ -108,6 +119,7 @@ pub fn uses(
             target: located,
             uses: found,
             possible,
+            observed: Evidence::load(site).tests_entering(&chart, &target),
             overrides,
             skipped_files: chart
                 .problems()
@@ -137,6 +149,9 @@ pub struct ScopeReport {
     pub snapshot: String,
     #[serde(flatten)]
     pub scope: Scope,
+    /// Some of the tests that were seen to enter a target, and how many there are.
+    pub observed: Vec<ObservedUse>,
+    pub observed_count: usize,
     /// With no target, the definitions that have gone `since`.
     pub removed: Vec<String>,
     pub syntax_errors: Vec<FileProblem>,
@@ -182,6 +197,15 @@ pub fn scope(query: &ScopeQuery, site: &Site, cwd: &Path) -> Result<ScopeReport,
         };
         let is_known = |def: Def| earlier.is_some() && !touched.contains(&def);
         let ScopeQuery { bodies, signatures, budget, .. } = *query;
+        let mut observed = Evidence::load(site).tests_entering(&chart, &targets);
+        let (observed_count, mut bytes) = (observed.len(), OBSERVED_FRAME_BYTES);
+        let fits = |it: &&ObservedUse| {
+            bytes += it.test.len() + OBSERVED_GRADE_BYTES;
+            bytes <= budget / OBSERVED_SHARE * 4
+        };
+        observed.truncate(observed.iter().take(OBSERVED_SHOWN).take_while(fits).count());
+        let budget =
+            budget - if observed.is_empty() { 0 } else { (bytes / 4).min(budget / OBSERVED_SHARE) };
         let scope = binder.scope(
             &targets,
             &ScopeRequest { bodies, signatures, budget, is_known: &is_known, source: &source },
@@ -198,6 +222,8 @@ pub fn scope(query: &ScopeQuery, site: &Site, cwd: &Path) -> Result<ScopeReport,
             removed: removed.unwrap_or_default(),
             snapshot: store.keep(&chart),
             scope,
+            observed,
+            observed_count,
             syntax_errors: syntax_errors(&chart),
         })
     })

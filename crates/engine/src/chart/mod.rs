@@ -33,6 +33,8 @@ pub enum ChartError {
     Ambiguous { name: String, count: usize, candidates: Vec<Located> },
     #[error("{message}")]
     Unusable { message: String, fix: &'static str },
+    #[error("{message}")]
+    Untestable { message: String, fix: String },
     #[error("{place}: {message}")]
     Declaration { place: String, message: String, fix: String },
     #[error("`{name}` has changed: its body hash is now {hash}")]

@@ -1,9 +1,9 @@
 //! What an agent says of its change, as a verdict.
 
-use jackstay_chart::Change;
-use jackstay_chart::facts::Kind;
 use jackstay_review::{Certificate, Evidence, Finding, FindingKind, Review};
 use serde::Serialize;
+
+use super::tested::Tested;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -36,36 +36,30 @@ impl Claim {
         self,
         review: &mut Review,
         proof: Option<&Result<Certificate, Evidence>>,
+        tested: &Tested,
     ) -> ClaimVerdict {
         let against = match self {
             Self::Refactor => Vec::from_iter(proof.and_then(|it| it.clone().err())),
             Self::NoApiChange => review.api_changes().iter().map(Finding::as_evidence).collect(),
-            Self::Tested => untested(review),
+            Self::Tested => untested(review, tested),
         };
         ClaimVerdict { claim: self, holds: against.is_empty(), against }
     }
 }
 
 /// Only a run can show that a test reaches something. The chart can show that none does.
-fn untested(review: &mut Review) -> Vec<Evidence> {
+fn untested(review: &mut Review, tested: &Tested) -> Vec<Evidence> {
     let chart = review.new.chart;
-    let is_code = |def: &_| {
-        chart.definition(*def).is_some_and(|it| !matches!(it.kind(), Kind::Module | Kind::Impl))
-    };
-    let edited = review
-        .differences()
-        .iter()
-        .filter(|it| it.changes.iter().any(|it| !matches!(it, Change::Renamed | Change::Moved)));
-    let edited = Vec::from_iter(edited.filter_map(|it| it.new).filter(is_code));
     let judge = |def| {
         let name = review.new.qualified_name(def);
         let text = match review.may_be_reached_by_a_test(def)? {
-            true => format!("no recorded run shows a test reaching `{name}`"),
+            true => format!("no run of `jackstay test` shows a test reaching `{name}`"),
             false => format!("no test leads to `{name}`"),
         };
         Some(Evidence::at_def(chart, def, text))
     };
-    edited.into_iter().filter_map(judge).collect()
+    let traced = tested.findings.iter().map(Finding::as_evidence);
+    traced.chain(tested.untraced.iter().copied().filter_map(judge)).collect()
 }
 
 impl ClaimVerdict {

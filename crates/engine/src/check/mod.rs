@@ -9,6 +9,7 @@ mod invariants;
 pub(crate) mod live;
 mod plans;
 mod span;
+mod tested;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -116,7 +117,15 @@ pub fn check(request: &CheckRequest, site: &Site, cwd: &Path) -> Result<CheckRep
             all.extend(invariants::check(&mut review, &span, store)?);
             all.extend(covenants::check(&mut review, &span, store, certificate.is_some())?);
         }
-        let claims = request.claims.iter().map(|claim| claim.judge(&mut review, proof.as_ref()));
+        let is_claimed = request.claims.contains(&Claim::Tested);
+        let tested = match is_claimed || !request.is_quick && certificate.is_none() {
+            true => tested::check(&mut review, span.is_of_worktree, store, site)?,
+            false => Default::default(),
+        };
+        // Under the claim they are what stands against it.
+        all.extend(tested.findings.iter().filter(|_| !is_claimed).cloned());
+        let claims =
+            request.claims.iter().map(|claim| claim.judge(&mut review, proof.as_ref(), &tested));
         let claims = Vec::from_iter(claims);
         all.extend(claims.iter().flat_map(ClaimVerdict::findings));
 

@@ -22,7 +22,7 @@ pub(super) struct Span<'s> {
     /// The commit of each side. None for a snapshot, for the worktree, and before the first commit.
     pub base: Option<String>,
     head: Option<String>,
-    is_of_worktree: bool,
+    pub is_of_worktree: bool,
 }
 
 fn is_documentation(path: &Path) -> bool {

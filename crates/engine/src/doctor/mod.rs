@@ -26,6 +26,8 @@ pub struct Diagnosis {
     /// The program that the hooks start.
     pub binary: Option<String>,
     pub chart: ChartHealth,
+    /// How many of this worktree's tests have a trace.
+    pub traced_tests: usize,
     pub hosts: Vec<HostHealth>,
     /// Those that concern no one host.
     pub findings: Vec<Finding>,
@@ -67,6 +69,7 @@ pub fn doctor(env: &Environment, cwd: &Path) -> Diagnosis {
         }));
         Diagnosis {
             chart,
+            traced_tests: jackstay_testing::Evidence::load(&site).count(),
             healthy: findings.is_empty() && hosts.iter().all(|host| host.findings.is_empty()),
             project: name_of(site.project()),
             binary: binary.as_deref().map(name_of),

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use diffy::Line;
-use jackstay_journal::checkpoints::{Aim, Cause, FileChange, History};
+use jackstay_journal::checkpoints::{Aim, Cause, FileChange, History, Timeline};
 use jackstay_journal::{Entry, Step};
 use jackstay_model::{Action, AgentId};
 use jackstay_worktree::{Site, TreePath};
@@ -67,19 +67,60 @@ pub fn blame(
     cwd: &Path,
 ) -> Result<Vec<Authorship>, HistoryError> {
     let file = super::resolve(&request.path, cwd);
-    let refuse = |why: &str| HistoryError::Blame(format!("`{}` {why}", request.path.display()));
-    let path = TreePath::below(site.project(), &file).filter(|_| !file.is_dir());
-    let path = path.ok_or_else(|| refuse("is no file of this worktree"))?;
     let timeline = timeline(site)?;
-    let names = [path.clone()];
+    let history = history_of(&[&file], &timeline, site)?;
+    let mut found = authors(request, &file, &history, &timeline, site)?;
+    add_steps(&mut found, site);
+    Ok(found)
+}
+
+/// For each, with a whole path, the last to change it after `time`.
+pub(crate) fn last_authors(
+    requests: &[BlameRequest],
+    time: u64,
+    site: &Site,
+) -> Vec<Option<Authorship>> {
+    let files = Vec::from_iter(requests.iter().map(|it| it.path.as_path()));
+    let timeline =
+        timeline(site).ok().filter(|it| !files.is_empty() && it.last_added_to().is_some());
+    let history = timeline.as_ref().and_then(|it| history_of(&files, it, site).ok());
+    let last = |request: &BlameRequest| {
+        let (history, timeline) = history.as_ref().zip(timeline.as_ref())?;
+        let first =
+            authors(request, &request.path, history, timeline, site).ok()?.into_iter().next();
+        first.filter(|it| it.time.is_some_and(|it| it >= time))
+    };
+    // An edit that only took lines away has written none of those that are left.
+    let in_file = |it: &BlameRequest| last(&BlameRequest { lines: None, ..it.clone() });
+    let all = Vec::from_iter(requests.iter().map(|it| last(it).or_else(|| in_file(it))));
+    let mut known = Vec::from_iter(all.iter().flatten().cloned());
+    add_steps(&mut known, site);
+    let mut known = known.into_iter();
+    all.into_iter().map(|it| it.and_then(|_| known.next())).collect()
+}
+
+fn history_of(files: &[&Path], timeline: &Timeline, site: &Site) -> std::io::Result<History> {
+    let files = files.iter().filter(|it| !it.is_dir());
+    let names = Vec::from_iter(files.filter_map(|it| TreePath::below(site.project(), it)));
     let is_boundless = is_boundless(site, timeline.root());
     let aim = Aim { names: &names, only_targets: true, is_boundless, ..Aim::default() };
-    let history = timeline.history()?.up_to(&timeline.look(&aim)?);
+    Ok(timeline.history()?.up_to(&timeline.look(&aim)?))
+}
 
+fn authors(
+    request: &BlameRequest,
+    file: &Path,
+    history: &History,
+    timeline: &Timeline,
+    site: &Site,
+) -> Result<Vec<Authorship>, HistoryError> {
+    let refuse = |why: &str| HistoryError::Blame(format!("`{}` {why}", request.path.display()));
+    let path = TreePath::below(site.project(), file).filter(|_| !file.is_dir());
+    let path = path.ok_or_else(|| refuse("is no file of this worktree"))?;
     let (changes, text) = match request.lines.clone() {
         None => (history.changes.iter().rev().filter(|it| it.path == path).collect(), None),
         Some(lines) => {
-            let differ = Differ::new(site, &timeline)?;
+            let differ = Differ::new(site, timeline)?;
             let entry = *history.present.get(&path).ok_or_else(|| refuse("does not exist"))?;
             let text = differ.text(&path, Some(entry));
             let text = text.ok_or_else(|| refuse("is binary, or too large to follow by line"))?;
@@ -88,12 +129,12 @@ pub fn blame(
             let own = own.ok_or_else(|| refuse(&format!("has no line {}", lines.end())))?;
             // The longest line of a definition is the one most likely to be its own.
             let telling = own.iter().max_by_key(|line| line.trim().len()).map(|it| it.to_string());
-            (writers_of(&path, lines.collect(), &history, &differ), telling)
+            (writers_of(&path, lines.collect(), history, &differ), telling)
         }
     };
-    let mut found: Vec<_> = changes.into_iter().map(|it| Authorship::of(it, &history)).collect();
+    let mut found: Vec<_> = changes.into_iter().map(|it| Authorship::of(it, history)).collect();
     if found.is_empty() {
-        found = by_input(&file, text.as_deref(), site);
+        found = by_input(file, text.as_deref(), site);
     }
     if found.is_empty() && !history.present.contains_key(&path) {
         return Err(refuse("does not exist, and no recorded step wrote it"));
@@ -101,7 +142,6 @@ pub fn blame(
     if found.is_empty() {
         found.push(Authorship::from(Source::Unrecorded));
     }
-    add_steps(&mut found, site);
     Ok(found)
 }
 

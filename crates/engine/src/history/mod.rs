@@ -11,6 +11,7 @@ mod trail;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub(crate) use blame::last_authors;
 pub use blame::{Authorship, BlameRequest, Source, blame};
 pub(crate) use forget::find_run;
 pub use forget::{ForgetRequest, Forgotten, forget};

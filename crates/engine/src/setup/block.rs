@@ -13,12 +13,12 @@ const END: &str = "<!-- jackstay:end -->";
 /// A feature that has something to tell the model adds its line here.
 const LINES: &[&str] = &[
     "## Jackstay",
-    "If Jackstay guards this session, its hook checks each tool call and may refuse one.",
-    "- Never work around a refusal with another command, tool or script. Take the safer way that it names.",
+    "If Jackstay guards this session, its hook may refuse a tool call.",
+    "- Never work around a refusal with another command, tool or script. Take the safer way it names.",
     "- If there is none, tell the user what you need and why. Only they can approve a call.",
     "- Leave Jackstay's hooks, policy and state alone. `jackstay try 'COMMAND'` shows a verdict and runs nothing.",
-    "- `jackstay undo --yes` takes back your own last change to files, even one made in the shell.",
-    "- `jackstay scope NAME` shows a definition with its users; `jackstay check`, what you broke.",
+    "- `jackstay undo --yes` takes back your last change to files, even one made in the shell.",
+    "- `jackstay scope NAME` shows code with its users; `check`, what you broke; `test` runs the tests you reached.",
     "- When the user corrects a mistake that could recur, propose one rule, once: `jackstay scar propose --rule 'RULE' --why 'REASON'`. The user accepts it.",
     "- Rules look like `never run git push --force`, `never write \"migrations/**\"` or `must run cargo test before git push`. Never propose one that blocks reading or testing.",
 ];

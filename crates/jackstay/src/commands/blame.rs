@@ -79,7 +79,7 @@ fn list(it: &Authorship, terminal: &Terminal) -> Result<(), Error> {
     terminal.record(&[it.source.name(), &time, &step[0], &agent, &step[1], &prompt[0], &prompt[1]])
 }
 
-fn describe(it: &Authorship, terminal: &Terminal) -> Result<(), Error> {
+pub(super) fn describe(it: &Authorship, terminal: &Terminal) -> Result<(), Error> {
     let when = it.time.map(time_ago).unwrap_or_default();
     let agent = it.agent.as_ref().map(agent_name).unwrap_or_default();
     let who = match it.source {

@@ -32,6 +32,7 @@ fn show(diagnosis: &Diagnosis, terminal: &Terminal) -> Result<(), Error> {
     fact(terminal, "Binary", diagnosis.binary.as_deref().unwrap_or("none"))?;
     super::posture::show(&diagnosis.posture, terminal)?;
     fact(terminal, "Chart", &chart(diagnosis))?;
+    fact(terminal, "Tests", &tests(diagnosis))?;
     let is_present = |host: &&HostHealth| {
         host.detected || !host.installed.is_empty() || !host.findings.is_empty()
     };
@@ -90,6 +91,7 @@ fn list(diagnosis: &Diagnosis, terminal: &Terminal) -> Result<(), Error> {
     terminal.record(&["binary", diagnosis.binary.as_deref().unwrap_or("-")])?;
     super::posture::list(&diagnosis.posture, terminal)?;
     terminal.record(&["chart", &chart(diagnosis)])?;
+    terminal.record(&["tests", &tests(diagnosis)])?;
     for host in &diagnosis.hosts {
         terminal.record(&[
             "host",
@@ -108,6 +110,13 @@ fn list(diagnosis: &Diagnosis, terminal: &Terminal) -> Result<(), Error> {
         list_findings(host.name, &host.findings)?;
     }
     list_findings("-", &diagnosis.findings)
+}
+
+fn tests(diagnosis: &Diagnosis) -> String {
+    match diagnosis.traced_tests {
+        0 => "not traced yet".to_owned(),
+        count => format!("{count} traced"),
+    }
 }
 
 fn chart(Diagnosis { chart, .. }: &Diagnosis) -> String {

@@ -25,6 +25,7 @@ pub mod setup;
 pub mod show;
 pub mod status;
 mod steps;
+pub mod test;
 pub mod trial;
 pub mod uninstall;
 pub mod verify;
@@ -32,10 +33,14 @@ pub mod verify;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jackstay_engine::{Environment, Site};
 use jackstay_model::text::printable;
 use serde::Serialize;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::error::Error;
 use crate::terminal::{Format, GREEN, Terminal};
@@ -56,6 +61,24 @@ pub fn own_binary() -> Result<PathBuf, Error> {
 
 fn site(env: &Environment) -> Result<Site, Error> {
     Ok(Site::locate(env.clone(), &current_dir()?))
+}
+
+fn one_of<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.iter().map(|it| name(*it))).try_map(move |word| {
+        all.iter()
+            .copied()
+            .find(|it| name(*it).eq_ignore_ascii_case(&word))
+            .ok_or("it is not known")
+    })
+}
+
+/// From here on, a signal sets the flag and does not end us.
+fn stop_on_signals(flag: &Arc<AtomicBool>) -> Result<(), Error> {
+    let register = |signal| signal_hook::flag::register(signal, flag.clone()).map(drop);
+    [SIGINT, SIGTERM, SIGHUP].into_iter().try_for_each(register).map_err(Error::internal)
 }
 
 /// An agent's shell has no terminal, so this holds even where the guard is not in its way.

@@ -10,6 +10,7 @@ mod project;
 mod replay;
 mod scar;
 mod stage;
+mod test;
 mod undo;
 
 use std::process::ExitCode;
@@ -44,6 +45,9 @@ pub struct Arguments {
     /// Play only the scene in which an edit breaks a caller
     #[arg(long)]
     check: bool,
+    /// Play only the scene in which just the tests that an edit reaches are run
+    #[arg(long)]
+    test: bool,
     /// Make no pauses
     #[arg(long)]
     fast: bool,
@@ -63,6 +67,7 @@ const SCENES: &[Scene] = &[
     Scene { name: "replay", is_chosen: |arguments| arguments.replay, play: replay::play },
     Scene { name: "chart", is_chosen: |arguments| arguments.chart, play: chart::play },
     Scene { name: "check", is_chosen: |arguments| arguments.check, play: check::play },
+    Scene { name: "test", is_chosen: |arguments| arguments.test, play: test::play },
 ];
 
 #[derive(Serialize)]

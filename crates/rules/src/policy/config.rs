@@ -5,8 +5,8 @@ use toml::de::{DeTable, DeValue};
 
 use super::{Features, Mode, Problem, Retention};
 
-const KEYS: [&str; 7] =
-    ["version", "mode", "auto_accept", "roots", "chart", "features", "retention"];
+const KEYS: [&str; 8] =
+    ["version", "mode", "auto_accept", "roots", "chart", "test", "features", "retention"];
 const MODES: [Mode; 3] = [Mode::Enforce, Mode::Observe, Mode::Off];
 
 #[derive(Default)]
@@ -18,6 +18,7 @@ pub struct ConfigFile {
     pub retention: Vec<(&'static str, u64)>,
     pub roots: Vec<String>,
     pub chart_exclusions: Vec<String>,
+    pub tests_always_run: Vec<String>,
     pub problems: Vec<Problem>,
 }
 
@@ -85,22 +86,21 @@ impl ConfigFile {
             ("roots", value) => {
                 self.roots = texts(value).ok_or_else(|| misshapen("roots = [\"../shared\"]"))?;
             }
-            ("chart", DeValue::Table(settings)) => {
+            ("chart" | "test", DeValue::Table(settings)) => {
+                let (known, list, example) = match key {
+                    "chart" => ("exclude", &mut self.chart_exclusions, "vendor/"),
+                    _ => ("always", &mut self.tests_always_run, "tests/live/*"),
+                };
                 for (name, value) in settings {
-                    if name.get_ref() != "exclude" {
-                        let line = line_at(name.span().start);
-                        return Err(Problem::unknown(
-                            line,
-                            "setting",
-                            name.get_ref(),
-                            ["exclude"].into_iter(),
-                        ));
+                    if name.get_ref() != known {
+                        let (line, known) = (line_at(name.span().start), [known].into_iter());
+                        return Err(Problem::unknown(line, "setting", name.get_ref(), known));
                     }
-                    self.chart_exclusions = texts(value.get_ref())
-                        .ok_or_else(|| misshapen("exclude = [\"vendor/\"]"))?;
+                    *list = texts(value.get_ref())
+                        .ok_or_else(|| misshapen(&format!("{known} = [\"{example}\"]")))?;
                 }
             }
-            ("chart", _) => return Err(misshapen("[chart]")),
+            ("chart" | "test", _) => return Err(misshapen(&format!("[{key}]"))),
             ("features", DeValue::Table(switches)) => {
                 let known = Features::default().each().map(|(name, _)| name);
                 for (name, value) in switches {

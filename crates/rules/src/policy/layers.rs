@@ -142,6 +142,7 @@ impl Policy {
             Contents::Config(file) => {
                 settle(&mut self.mode, file.mode, is_trusted);
                 self.chart_exclusions.extend(file.chart_exclusions);
+                self.tests_always_run.extend(file.tests_always_run);
                 for (name, is_on) in file.features {
                     let switch = match name {
                         "guard" => &mut self.features.guard,

@@ -39,6 +39,8 @@ pub struct Policy {
     pub roots: Vec<PathBuf>,
     /// Files to leave out of the chart, as in `.gitignore`.
     pub chart_exclusions: Vec<String>,
+    /// Patterns for the names or the files of the tests that are never replayed.
+    pub tests_always_run: Vec<String>,
     pub lifted: Vec<Lift>,
     pub rules: Vec<PolicyRule>,
     /// The files that exist, in the order in which they apply.

@@ -251,7 +251,14 @@ pub(super) fn of_watch(watch: Watch, stage: Stage) -> Signatures {
     match (watch, stage) {
         (Watch::Event(event), Stage::Call) => of_pattern(&event.pattern),
         (Watch::Prerequisite(first), _) if first.is_check == (stage == Stage::Result) => {
-            of_pattern(&first.pattern)
+            let are_tests = |it: &Pattern| matches!(it, Pattern::Run(it) if it.is_of_usual_tests());
+            let ours = first
+                .pattern
+                .alternatives()
+                .iter()
+                .any(are_tests)
+                .then(|| only(Kind::Clue, "jackstay"));
+            [of_pattern(&first.pattern), ours.unwrap_or_default()].concat()
         }
         (Watch::Edits, Stage::Call | Stage::Result) => only(Kind::Changes, ""),
         (Watch::Source(source), Stage::Call) => both(

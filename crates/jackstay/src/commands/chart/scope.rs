@@ -47,7 +47,8 @@ pub fn run(
     Ok(ExitCode::SUCCESS)
 }
 
-fn text(ScopeReport { snapshot, scope, removed, .. }: &ScopeReport) -> String {
+fn text(report: &ScopeReport) -> String {
+    let ScopeReport { snapshot, scope, removed, observed, observed_count, .. } = report;
     let mut lines = Vec::new();
     for item in &scope.items {
         let it = &item.definition;
@@ -85,6 +86,12 @@ fn text(ScopeReport { snapshot, scope, removed, .. }: &ScopeReport) -> String {
             scope.left_out,
             printable(&scope.edge.join(", "))
         ));
+    }
+    if !observed.is_empty() {
+        let tests = observed.iter().map(|it| format!("{} ({})", it.test, it.grade.name()));
+        let more = if *observed_count > observed.len() { " ..." } else { "" };
+        let tests = Vec::from_iter(tests).join(", ");
+        lines.push(format!("Tests that enter it, {observed_count}: {}{more}", printable(&tests)));
     }
     if !removed.is_empty() {
         let names = shorten(&removed.join(", "), REMOVED_BYTES).into_owned();

@@ -22,7 +22,7 @@ pub struct Arguments {
     /// Go no deeper once a level has more definitions than this
     #[arg(long, value_name = "N", default_value_t = 2000)]
     budget: usize,
-    /// On a terminal, list every possible use, not only the first few
+    /// On a terminal, list every possible use and every test, not only the first few
     #[arg(long)]
     possible: bool,
 }
@@ -78,7 +78,11 @@ fn records(report: &UsesReport, terminal: &Terminal) -> Result<(), Error> {
     let overrides = report.overrides.iter().map(|it| {
         ["modeled", "1", &it.place(), "override", &it.name, &report.target.name].map(str::to_owned)
     });
-    terminal.records(bound.chain(overrides).chain(possible))?;
+    let observed = report.observed.iter().map(|it| {
+        let place = format!("{}:{}", it.path, it.line);
+        [it.grade.name(), "1", &place, "test", &it.test, &report.target.name].map(str::to_owned)
+    });
+    terminal.records(bound.chain(overrides).chain(observed).chain(possible))?;
     let frontier = report.frontier.iter().filter(|_| report.is_over_budget);
     terminal.records(
         frontier.map(|name| ["frontier".to_owned(), report.complete_to.to_string(), name.clone()]),
@@ -86,7 +90,7 @@ fn records(report: &UsesReport, terminal: &Terminal) -> Result<(), Error> {
 }
 
 fn show(report: &UsesReport, shows_all: bool, terminal: &Terminal) -> Result<(), Error> {
-    let UsesReport { target, uses, possible, .. } = report;
+    let UsesReport { target, uses, possible, observed, .. } = report;
     let direct = counted(uses.iter().filter(|it| it.depth == 1).count() as u64, "use");
     terminal.line(format_args!(
         "{} ({}): {direct}",
@@ -111,11 +115,20 @@ fn show(report: &UsesReport, shows_all: bool, terminal: &Terminal) -> Result<(),
     terminal.table(
         report.overrides.iter().map(|it| [it.place(), "override".to_owned(), it.name.clone()]),
     )?;
+    let shown = if shows_all { usize::MAX } else { POSSIBLE_SHOWN };
+    if !observed.is_empty() {
+        terminal
+            .line(terminal.paint(BOLD, &format!("Tests seen to enter it: {}", observed.len())))?;
+    }
+    terminal.table(
+        observed.iter().take(shown).map(|it| {
+            [format!("{}:{}", it.path, it.line), it.grade.name().into(), it.test.clone()]
+        }),
+    )?;
     if !possible.is_empty() {
         terminal
             .line(terminal.paint(BOLD, &format!("Possible, by name alone: {}", possible.len())))?;
     }
-    let shown = if shows_all { usize::MAX } else { POSSIBLE_SHOWN };
     terminal.table(possible.iter().take(shown).map(|it| {
         [
             format!("{}:{}", it.path, it.line),
@@ -124,7 +137,7 @@ fn show(report: &UsesReport, shows_all: bool, terminal: &Terminal) -> Result<(),
             format!("in {}", it.user),
         ]
     }))?;
-    if possible.len() > shown {
+    if possible.len().max(observed.len()) > shown {
         terminal.hint("`--possible` lists them all");
     }
     Ok(())

@@ -10,10 +10,10 @@ mod showing;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jackstay_engine::{CheckRequest, Claim, Environment, FindingKind, check};
 
 use self::showing::Showing;
+use crate::commands::one_of;
 use crate::commands::{current_dir, site};
 use crate::error::Error;
 use crate::terminal::Terminal;
@@ -55,18 +55,6 @@ pub struct Arguments {
     arguments: Vec<String>,
     #[command(flatten)]
     showing: Showing,
-}
-
-fn one_of<T: Copy + Send + Sync>(
-    all: &'static [T],
-    name: fn(T) -> &'static str,
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(all.iter().map(|it| name(*it))).try_map(move |word| {
-        all.iter()
-            .copied()
-            .find(|it| name(*it).eq_ignore_ascii_case(&word))
-            .ok_or("it is not known")
-    })
 }
 
 pub fn run(

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jackstay_engine::{AgentSpec, Environment, Limits, Protocol, Stage};
 
-use crate::commands::{current_dir, own_binary, site};
+use crate::commands::{current_dir, own_binary, site, stop_on_signals};
 use crate::error::Error;
 use crate::terminal::Terminal;
 
@@ -72,12 +72,7 @@ impl RunOptions {
             jobs,
             ..usual
         };
-        for signal in
-            [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM, signal_hook::consts::SIGHUP]
-        {
-            signal_hook::flag::register(signal, limits.interrupt.clone())
-                .map_err(Error::internal)?;
-        }
+        stop_on_signals(&limits.interrupt)?;
         Ok(Stage { site: site(env)?, cwd: current_dir()?, binary: own_binary()?, limits })
     }
 }

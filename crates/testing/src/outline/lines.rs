@@ -1,0 +1,94 @@
+//! Source text with its comments and layout taken out, without parsing it.
+
+use std::ops::Range;
+
+use jackstay_chart::Dialect;
+
+/// That part of `text`, with spaces in place of `holes`.
+pub(super) fn without(
+    text: &str,
+    whole: Range<u32>,
+    holes: impl Iterator<Item = Range<u32>>,
+) -> String {
+    let mut bytes =
+        text.get(whole.start as usize..whole.end as usize).unwrap_or_default().as_bytes().to_vec();
+    for hole in holes.filter(|it| it.start >= whole.start) {
+        let hole =
+            bytes.get_mut((hole.start - whole.start) as usize..(hole.end - whole.start) as usize);
+        hole.into_iter().for_each(|it| it.fill(b' '));
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+fn comment_mark(dialect: Dialect) -> &'static str {
+    if dialect == Dialect::Python { "#" } else { "//" }
+}
+
+/// The lines that are not wholly a comment, with their places.
+fn uncommented(
+    text: &str,
+    dialect: Dialect,
+    keeps_docs: bool,
+) -> impl Iterator<Item = (usize, &str)> {
+    let (mut at, mut is_in_block) = (0, false);
+    text.split_inclusive('\n').filter_map(move |line| {
+        let (start, bare) = (at, line.trim_start_matches('\u{FEFF}').trim());
+        at += line.len();
+        let was_in_block = is_in_block || dialect != Dialect::Python && bare.starts_with("/*");
+        is_in_block = was_in_block && !bare.contains("*/");
+        let is_comment = match was_in_block {
+            true => bare.split_once("*/").is_none_or(|(_, rest)| rest.is_empty()),
+            false => {
+                bare.starts_with(comment_mark(dialect)) && !(keeps_docs && is_doc(bare, dialect))
+            }
+        };
+        (!is_comment && !bare.is_empty())
+            .then_some((start, line.trim_start_matches('\u{FEFF}').trim_end()))
+    })
+}
+
+/// A derive may make one into help text.
+fn is_doc(line: &str, dialect: Dialect) -> bool {
+    dialect == Dialect::Rust && line.starts_with("///")
+}
+
+/// Each line that does something, with its place. `text` starts at `start`.
+pub(super) fn code_lines(text: &str, start: u32, dialect: Dialect) -> Vec<(u32, String)> {
+    let (mut lines, mut is_under_attribute) = (Vec::new(), false);
+    for (at, line) in uncommented(text, dialect, false) {
+        // A new module brings only new definitions, which are changes of their own.
+        let is_plain_module = dialect == Dialect::Rust
+            && !is_under_attribute
+            && line.ends_with(';')
+            && line.split_whitespace().rev().nth(1) == Some("mod")
+            && !line.contains('#');
+        is_under_attribute = line.trim_start().starts_with("#[") && !line.contains("cfg(test)");
+        let line = if dialect == Dialect::Python { line } else { line.trim_start() };
+        if !is_plain_module && line != ";" && line != "#[cfg(test)]" {
+            lines.push((start + at as u32, line.to_owned()));
+        }
+    }
+    lines
+}
+
+/// Only its letters and digits. What else this drops, even from strings, is in the chart's hashes.
+pub(super) fn letters(text: &str, dialect: Dialect, keeps_docs: bool) -> String {
+    let code = uncommented(text, dialect, keeps_docs).map(|(_, line)| {
+        match is_doc(line.trim_start(), dialect) {
+            true => line,
+            false => line.split(comment_mark(dialect)).next().unwrap_or(line),
+        }
+    });
+    code.flat_map(str::chars).filter(|it| it.is_alphanumeric()).collect()
+}
+
+/// A Python file's block that runs only as a script, unless it has an `else`.
+pub(super) fn main_block(text: &str) -> Option<Range<u32>> {
+    let starts = ["\nif __name__ == \"__main__\":", "\nif __name__ == '__main__':"];
+    let start = starts.iter().find_map(|it| text.find(it))? + 1;
+    let mut lines = text[start..].split_inclusive('\n');
+    let first = lines.next()?.len();
+    let inside = lines.take_while(|line| line.starts_with([' ', '\t', '#', '\r', '\n']));
+    let end = start + first + inside.map(str::len).sum::<usize>();
+    (!text[end..].starts_with("el")).then_some(start as u32..end as u32)
+}

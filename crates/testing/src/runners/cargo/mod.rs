@@ -1,0 +1,288 @@
+//! cargo and nextest. The workspace is built with counters, and each test runs in a process of its own.
+
+mod coverage_map;
+mod profile;
+mod project;
+mod wrap;
+
+use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{Command, ExitStatus, Stdio};
+
+use self::coverage_map::CoverageMap;
+use self::project::Project;
+pub use self::wrap::wrap_test_binary;
+use super::{Ending, Launch, Plan, on_the_path};
+use crate::error::{Result, unusable};
+use crate::log::{At, Line, Read, TEST, read_all};
+use crate::suites::Runner;
+use crate::text::is_listed;
+
+/// The one test that stands for all of them, since rustdoc does not say which it is running.
+const DOCTESTS: &str = "doctests";
+
+/// The same for all else, where nothing can be traced.
+const WHOLE_SUITE: &str = "all tests";
+
+const VARIABLES: &str = "RUSTFLAGS RUSTDOCFLAGS CARGO_ENCODED_RUSTFLAGS CARGO_BUILD_RUSTFLAGS CARGO_BUILD_TARGET RUSTC \
+    RUSTUP_TOOLCHAIN RUST_MIN_STACK NEXTEST_PROFILE";
+
+const TARGETS: &str =
+    "--lib --bin --bins --test --tests --example --examples --bench --benches --all-targets --doc";
+
+struct Cargo<'a> {
+    launch: &'a Launch<'a>,
+    project: Project,
+    /// The user's for cargo, and those after `--`.
+    own: Vec<String>,
+    passed_on: &'a [String],
+}
+
+fn has_any(arguments: &[String], names: &str) -> bool {
+    arguments.iter().any(|it| is_listed(names, it.split('=').next().unwrap_or(it)))
+}
+
+fn build_failure(status: ExitStatus) -> Ending {
+    Ending { status, trouble: Some("the build failed".to_owned()), logs: Vec::new() }
+}
+
+pub(super) fn run(launch: Launch) -> Result<Ending> {
+    let is_nextest = launch.suite.runner == Runner::Nextest;
+    if is_nextest && on_the_path("cargo-nextest", launch.present).is_none() {
+        return Err(unusable(
+            "nextest is not installed",
+            "install cargo-nextest, or use `--runner cargo`",
+        ));
+    }
+    let project = match Project::of(&launch)? {
+        Ok(project) => project,
+        Err(message) => {
+            return Ok(Ending { trouble: Some(message), ..build_failure(ExitStatus::default()) });
+        }
+    };
+    let (own, passed_on) = launch.arguments.split_at(
+        launch.arguments.iter().position(|it| it == "--").unwrap_or(launch.arguments.len()),
+    );
+    let names_packages =
+        has_any(own, "--package --workspace --all") || own.iter().any(|it| it.starts_with("-p"));
+    let own =
+        own.iter().cloned().chain((!names_packages).then(|| "--workspace".to_owned())).collect();
+    let cargo = Cargo { launch: &launch, project, own, passed_on };
+    if cargo.project.is_for_another_target || has_any(&cargo.own, "--target --doc") {
+        return cargo.run_untraced();
+    }
+    cargo.project.prepare(&launch)?;
+
+    // Only a plain `cargo test` builds the examples.
+    let mut status = match is_nextest || has_any(&cargo.own, TARGETS) {
+        true => ExitStatus::default(),
+        false => {
+            launch.start(&launch.plan, cargo.command(&["test", "--no-run"]).args(&cargo.own))?
+        }
+    };
+    if !status.success() {
+        return Ok(build_failure(status));
+    }
+    let mut own_lines = vec![cargo.surroundings()?];
+    for plan in launch.passes() {
+        let ended = cargo.run_binaries(plan)?;
+        if ended.code().is_none() || !ended.success() && read_all(launch.folder).is_empty() {
+            return Ok(build_failure(ended));
+        }
+        status = if ended.success() { status } else { ended };
+    }
+    let has_filter = is_nextest
+        && !super::telling_arguments(launch.arguments, launch.suite.runner.dialect()).is_empty();
+    if cargo.project.has_doctests && !has_any(&cargo.own, TARGETS) && !has_filter {
+        own_lines.push(Line { listed: vec![DOCTESTS.to_owned()], ..Line::default() });
+        if !launch.plan.skip.iter().any(|it| it == DOCTESTS) {
+            let (ended, line) = cargo.run_doctests()?;
+            status = if ended.success() { status } else { ended };
+            own_lines.push(line);
+        }
+    }
+    own_lines.push(cargo.project.inputs(launch.present));
+    Ok(Ending {
+        status,
+        trouble: None,
+        logs: vec![
+            cargo.locate(read_all(launch.folder).into_iter().flatten().collect()),
+            own_lines,
+        ],
+    })
+}
+
+impl Cargo<'_> {
+    fn command(&self, words: &[&str]) -> Command {
+        let mut command = self.launch.command(self.launch.program);
+        self.project.instrument(command.args(words));
+        command
+    }
+
+    fn surroundings(&self) -> Result<Line> {
+        let mut line = self.launch.surroundings(VARIABLES, "Cargo.lock .cargo/config.toml");
+        line.reads.extend(
+            self.project
+                .toolchain
+                .iter()
+                .map(|(kind, path)| (*kind, path.to_string_lossy().into_owned(), None)),
+        );
+        Ok(line)
+    }
+
+    fn run_binaries(&self, plan: Plan) -> Result<ExitStatus> {
+        let (launch, project) = (self.launch, &self.project);
+        let ours = launch
+            .present
+            .site
+            .env()
+            .own_binary()
+            .ok_or_else(|| unusable("our own binary cannot be found", "run it by its path"))?;
+        let runner = serde_json::json!([ours, "trace", "wrap"]);
+        let mut command = match launch.suite.runner {
+            Runner::Nextest => self.command(&[
+                "nextest",
+                "run",
+                if plan.skip.is_empty() && !plan.is_first_only {
+                    "--no-tests=warn"
+                } else {
+                    "--no-tests=pass"
+                },
+            ]),
+            _ if has_any(&self.own, TARGETS) => self.command(&["test"]),
+            _ => self.command(&["test", "--tests"]),
+        };
+        command.args(
+            (!has_any(&self.own, "--no-fail-fast --fail-fast --max-fail"))
+                .then_some("--no-fail-fast"),
+        );
+        command
+            .arg("--config")
+            .arg(format!("target.{}.runner={runner}", project.host))
+            .args(&self.own)
+            .args(self.passed_on);
+        let chart = launch.present.chart()?;
+        let plan = Plan {
+            may_share_locks: ["serial", "Mutex"].iter().any(|it| {
+                !chart.definitions_named(it).is_empty()
+                    || chart.files_naming(it).any(|file| chart.facts(file).name_id(it).is_some())
+            }),
+            chained: project.runner.clone(),
+            strays: project.strays(),
+            workspace: project.root.clone(),
+            ..plan
+        };
+        launch.start(&plan, &mut command)
+    }
+
+    /// They are taken to reach all of every library, comments included.
+    fn run_doctests(&self) -> Result<(ExitStatus, Line)> {
+        let mut command = self.command(&["test", "--doc", "--no-fail-fast"]);
+        match self.launch.suite.runner {
+            Runner::Nextest => command.arg("--workspace"),
+            _ => command
+                .args(self.own.iter().filter(|it| *it != "--no-fail-fast"))
+                .args(self.passed_on),
+        };
+        let (status, count) = self.count_tests(&mut command)?;
+        let line = Line {
+            scope: format!("{TEST}{DOCTESTS}"),
+            passed: status.code().map(|it| it == 0),
+            count: Some(count),
+            places: vec![(
+                self.project.root.join("Cargo.toml").to_string_lossy().into_owned(),
+                At::Line(0),
+            )],
+            entered: vec![0],
+            reads: self
+                .project
+                .library_files(self.launch.present)
+                .into_iter()
+                .map(|it| (Read::File, it, None))
+                .collect(),
+            ..Line::default()
+        };
+        Ok((status, line))
+    }
+
+    /// Passes its output on, and adds up its summaries.
+    fn count_tests(&self, command: &mut Command) -> Result<(ExitStatus, u32)> {
+        let (child, mut count) = (command.stdout(Stdio::piped()).spawn()?, 0);
+        let mut out: Box<dyn Write> = if self.launch.keeps_stdout {
+            Box::new(std::io::stderr())
+        } else {
+            Box::new(std::io::stdout())
+        };
+        let status = self.launch.wait(child, |child| {
+            for line in child
+                .stdout
+                .take()
+                .into_iter()
+                .flat_map(|it| BufReader::new(it).split(b'\n').map_while(Result::ok))
+            {
+                let line = String::from_utf8_lossy(&line);
+                let _ = writeln!(out, "{line}");
+                let tallies = line
+                    .strip_prefix("test result: ")
+                    .into_iter()
+                    .flat_map(|it| it.split(';').take(2));
+                count += tallies
+                    .filter_map(|it| it.split(' ').rev().nth(1)?.parse::<u32>().ok())
+                    .sum::<u32>();
+            }
+        })?;
+        Ok((status, count))
+    }
+
+    fn run_untraced(&self) -> Result<Ending> {
+        let mut command = self.launch.command(self.launch.program);
+        command.args(if self.launch.suite.runner == Runner::Nextest {
+            &["nextest", "run"][..]
+        } else {
+            &["test"]
+        });
+        let (status, count) = self.count_tests(command.args(&self.own).args(self.passed_on))?;
+        let line = Line {
+            scope: format!("{TEST}{WHOLE_SUITE}"),
+            passed: status.code().map(|it| it == 0),
+            count: Some(count.max(1)),
+            blind: Some("only the host's own test binaries can be traced".to_owned()),
+            ..Line::default()
+        };
+        Ok(Ending { status, trouble: None, logs: vec![vec![self.surroundings()?, line]] })
+    }
+
+    /// Turns the functions that were entered into places, by the maps in the binaries.
+    fn locate(&self, mut lines: Vec<Line>) -> Vec<Line> {
+        let tests = BTreeSet::from_iter(
+            lines.iter().filter_map(|it| it.binary.as_ref().map(PathBuf::from)),
+        );
+        let folders = BTreeSet::from_iter(tests.iter().filter_map(|it| it.parent()?.parent()));
+        let folders = folders.into_iter().flat_map(|it| [it.to_owned(), it.join("examples")]);
+        let programs = folders.flat_map(|it| it.read_dir()).flatten().flatten().map(|it| it.path());
+        let programs = programs.filter(|it| {
+            it.is_file() && it.extension().is_none_or(|it| it == "so" || it == "dylib")
+        });
+        let map = CoverageMap::of(
+            &Vec::from_iter(programs.chain(tests.iter().cloned())),
+            &self.project.root,
+        );
+        for line in &mut lines {
+            let places =
+                Vec::from_iter(line.functions.drain(..).map(|it| map.functions.get(&it).copied()));
+            if places.contains(&None) {
+                line.blind = Some("it ran a program whose functions are not known".to_owned());
+            }
+            line.entered = places.into_iter().flatten().collect();
+        }
+        let places = Vec::from_iter(
+            map.places.into_iter().map(|(path, line)| (path.to_string(), At::Line(line.into()))),
+        );
+        lines.insert(
+            0,
+            Line { watched: (0..places.len() as u32).collect(), places, ..Line::default() },
+        );
+        lines
+    }
+}

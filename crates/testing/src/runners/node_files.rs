@@ -1,0 +1,71 @@
+//! Which files `node --test` would run, so that it can be given only some.
+
+use super::Launch;
+use crate::files::is_output;
+use crate::text::{file_name, is_listed, matches_glob};
+
+/// Node's options whose value may be the next word.
+const WITH_VALUES: &str = "--import --require -r --loader --experimental-loader --env-file --conditions -C \
+    --test-reporter --test-reporter-destination --test-name-pattern --test-skip-pattern --test-concurrency \
+    --test-timeout --test-shard --test-global-setup";
+
+/// By Node's own rules, for a file that it is not given by name.
+fn is_test(path: &str, extensions: &str) -> bool {
+    let Some((stem, _)) =
+        file_name(path).rsplit_once('.').filter(|(_, it)| is_listed(extensions, it))
+    else {
+        return false;
+    };
+    stem == "test"
+        || stem.starts_with("test-")
+        || [".test", "-test", "_test"].iter().any(|it| stem.ends_with(it))
+        || path.split('/').rev().skip(1).any(|it| it == "test")
+}
+
+/// As a shell or Node would: `*` stays within a name, and `{a,b}` is either.
+fn fits(pattern: &str, path: &str) -> bool {
+    if let Some((before, (choices, after))) =
+        pattern.split_once('{').and_then(|(it, rest)| Some((it, rest.split_once('}')?)))
+    {
+        return choices.split(',').any(|it| fits(&format!("{before}{it}{after}"), path));
+    }
+    matches_glob(&pattern.replace("**/", "*"), path)
+        && (pattern.contains("**") || pattern.split('/').count() == path.split('/').count())
+}
+
+/// The options, and the test files from the project's root.
+pub(super) fn split(arguments: &[String], launch: &Launch) -> (Vec<String>, Vec<String>) {
+    let (mut options, mut patterns, mut words) = (Vec::new(), Vec::new(), arguments.iter());
+    while let Some(word) = words.next() {
+        match word.starts_with('-') {
+            true => options.extend(
+                [word]
+                    .into_iter()
+                    .chain(is_listed(WITH_VALUES, word).then(|| words.next()).flatten())
+                    .cloned(),
+            ),
+            false => patterns.push(word.trim_start_matches("./").trim_end_matches('/')),
+        }
+    }
+    let strips_types = launch
+        .ask(launch.program, &["-p", "!!process.features.typescript"])
+        .is_ok_and(|it| it.as_deref() == Ok("true"));
+    let extensions = if strips_types || options.iter().any(|it| it.contains("strip-types")) {
+        "js cjs mjs ts cts mts"
+    } else {
+        "js cjs mjs"
+    };
+    let is_meant = |path: &str| {
+        let is_below = |folder: &str| {
+            path.strip_prefix(folder).is_some_and(|it| it.starts_with('/')) || folder == "."
+        };
+        let is_named = patterns.iter().any(|it| fits(it, path));
+        is_named
+            || is_test(path, extensions)
+                && (patterns.is_empty() || patterns.iter().any(|it| is_below(it)))
+    };
+    let paths = launch.present.files.listed.iter().map(|(path, _)| path);
+    let files = paths
+        .filter(|it| it.strip_prefix(&launch.suite.folder).is_some_and(is_meant) && !is_output(it));
+    (options, files.cloned().collect())
+}
