@@ -20,6 +20,8 @@ pub(crate) enum What {
     Bytes { was_there: bool, is_there: bool, is_outlined: bool },
     /// `old` is the outline that `was` is in.
     Piece { was: Option<Piece>, now: Option<Piece>, old: Rc<Outline> },
+    /// A Rust file's doc comments differ.
+    Documentation,
     /// `is_kept` says that the other version of the file loads all that this does.
     Import { taken: Taken, is_added: bool, is_kept: bool },
 }
@@ -80,11 +82,15 @@ pub(crate) fn between(old: &Rc<Outline>, new: &Outline) -> Vec<What> {
     let mut all = Vec::new();
     for now in &new.pieces {
         let was = olds.remove(&now.name);
-        if was.is_none_or(|was| (was.head, was.body, was.form) != (now.head, now.body, now.form)) {
+        let differs =
+            |was: &Piece| (was.head, was.body, was.form) != (now.head, now.body, now.form);
+        // The coming or going of an inner function is a change to the one that it lies in.
+        if was.map_or(!now.is_inner, differs) {
             all.push(What::Piece { was: was.cloned(), now: Some(now.clone()), old: old.clone() });
         }
     }
-    let gone = old.pieces.iter().filter(|it| olds.contains_key(&it.name));
+    let gone = old.pieces.iter().filter(|it| olds.contains_key(&it.name) && !it.is_inner);
+    all.extend((old.documentation != new.documentation).then_some(What::Documentation));
     all.extend(gone.map(|was| What::Piece { was: Some(was.clone()), now: None, old: old.clone() }));
     for (ours, theirs, is_added) in [(&**old, new, false), (new, &**old, true)] {
         let is_in_both = |it: &Taken| {
@@ -117,6 +123,7 @@ impl Change {
     pub fn subject(&self) -> String {
         match (&self.what, self.piece().filter(|it| !it.name.is_empty())) {
             (What::Import { taken, .. }, _) => format!("import {}", taken.name),
+            (What::Documentation, _) => "a doc comment".to_owned(),
             (_, Some(piece)) => piece.name.clone(),
             _ => self.source.name().to_owned(),
         }
@@ -141,6 +148,9 @@ impl std::fmt::Display for Change {
         match &self.source {
             Source::Variable(_) => write!(formatter, "the variable `{path}` {verb}"),
             Source::Folder(_) => write!(formatter, "the names in `{path}` changed"),
+            _ if matches!(self.what, What::Documentation) => {
+                write!(formatter, "{subject} in {path} changed")
+            }
             Source::File(_) if subject == path => write!(formatter, "`{path}` {verb}"),
             Source::File(_) => write!(formatter, "`{subject}` in {path} {verb}"),
         }

@@ -163,7 +163,7 @@ pub fn ingest(
             own.map_or(name.split("::").next().unwrap_or_default(), |(path, _)| path).to_owned();
         trace.unit.own = hash.map(|it| (word.to_owned(), it));
     }
-    present.draw(present.files.listed.iter().map(|(path, _)| path.as_str()), &record)?;
+    present.draw_all(&record)?;
     shelf.save(&traces.pack(&record, present, &Default::default()))?;
     unknown_files.dedup();
     Ok(Ingested { tests: entered.len(), edges, unknown_files })

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 /// A scope that starts so is a test's. The empty one is what all tests share.
 pub(crate) const TEST: &str = "test:";
 
+/// The scope that all doctests share.
+pub(crate) const DOCTESTS: &str = "doctests";
+
 /// Any field may be left out, and a scope may have many lines, in several processes.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -65,18 +68,26 @@ impl Line {
     }
 }
 
+/// As [`read_all`], and the files are gone afterwards.
+pub(crate) fn take_all(folder: &Path) -> Vec<Vec<Line>> {
+    let all = read_all(folder);
+    logs_in(folder).iter().for_each(|it| _ = std::fs::remove_file(it));
+    all
+}
+
+fn logs_in(folder: &Path) -> Vec<std::path::PathBuf> {
+    let paths = folder.read_dir().into_iter().flatten().flatten().map(|it| it.path());
+    let mut paths =
+        Vec::from_iter(paths.filter(|it| it.extension().is_some_and(|it| it == "jsonl")));
+    paths.sort();
+    paths
+}
+
 /// Each file's lines. One that was cut short is left out, and its test then lacks a verdict or a child.
 pub(crate) fn read_all(folder: &Path) -> Vec<Vec<Line>> {
     let read = |path: std::path::PathBuf| {
         let bytes = std::fs::read(path).unwrap_or_default();
         serde_json::Deserializer::from_slice(&bytes).into_iter().map_while(Result::ok).collect()
     };
-    let mut paths =
-        Vec::from_iter(folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()));
-    paths.sort();
-    paths
-        .into_iter()
-        .filter(|it| it.extension().is_some_and(|it| it == "jsonl"))
-        .map(read)
-        .collect()
+    logs_in(folder).into_iter().map(read).collect()
 }

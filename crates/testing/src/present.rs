@@ -9,7 +9,7 @@ use jackstay_worktree::Site;
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
-use crate::files::Files;
+use crate::files::{Files, is_output};
 use crate::outline::Outline;
 use crate::record::{Packed, Record, Source, State};
 
@@ -102,6 +102,12 @@ impl<'s> Present<'s> {
                 .map(|(file, it)| (chart.path(*file).to_owned(), it.map(Rc::new))),
         );
         Ok(())
+    }
+
+    /// All that the next record after `record` needs.
+    pub(crate) fn draw_all(&self, record: &Record) -> Result<()> {
+        let paths = self.files.listed.iter().map(|(path, _)| path.as_str());
+        self.draw(paths.filter(|it| record.key.covers(it) && !is_output(it)), record)
     }
 
     fn kept_state<'r>(&self, path: &str, record: &'r Record) -> Option<&'r State> {

@@ -41,7 +41,7 @@ impl Selection {
         Ok(Self { units, reached, differing, changes })
     }
 
-    pub fn tests(&self) -> impl Iterator<Item = (u32, &Unit)> {
+    pub fn tests(&self) -> impl Iterator<Item = (u32, &Unit)> + Clone {
         (0..).zip(&self.units).filter(|(_, it)| it.is_test)
     }
 

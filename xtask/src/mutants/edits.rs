@@ -84,12 +84,9 @@ pub(super) fn data_spot(path: &str) -> Option<Spot> {
 
 impl Editor {
     pub fn new() -> Result<Self> {
-        let swaps =
-            SWAPS.map(
-                |(old, _)| {
-                    if old.starts_with(' ') { old.to_owned() } else { format!(r"\b{old}\b") }
-                },
-            );
+        let swaps = SWAPS.map(|(old, _)| {
+            if old.starts_with(' ') { regex_lite::escape(old) } else { format!(r"\b{old}\b") }
+        });
         // Comments and docstrings are matched so that they are passed over.
         let passed = r#"(?s:""".*?"""|/\*.*?\*/)|(?:# |//|#\[).*"#;
         let tokens = format!(r#"({passed})|"(?:[^"\\\n]|\\.)*"|\b\d+\b|{}"#, swaps.join("|"));

@@ -32,39 +32,53 @@ pub(super) fn run(ready: &Ready, seconds: u64) -> Result<Option<FullRun>> {
     {
         return Ok(None);
     }
-    let (mut binary, project) = ("", format!("{}/", ready.project.display()));
+    let project = format!("location: '{}/", ready.project.display());
     let failure = |line: &'_ str| match ready.subject.runner {
-        Runner::Pytest(_) => {
+        Runner::Vitest => Some(line.strip_prefix(" FAIL  ")?.split(' ').next()?.to_owned()),
+        Runner::Node => Some(line.trim().strip_prefix(&project)?.split(':').next()?.to_owned()),
+        _ => {
             let (name, _) = line.rsplit_once(" FAILED ").or(line.rsplit_once(" ERROR "))?;
             name.contains("::").then(|| name.to_owned())
         }
-        Runner::Vitest => Some(line.strip_prefix(" FAIL  ")?.split(' ').next()?.to_owned()),
-        Runner::Node => {
-            let path = line.trim().strip_prefix("location: '")?.strip_prefix(&project)?;
-            Some(path.split(':').next()?.to_owned())
-        }
-        Runner::Cargo => {
-            let name = line.strip_prefix("test ")?.strip_suffix(" ... FAILED")?;
-            Some(if name.contains("(line ") {
-                "doctests".to_owned()
-            } else {
-                name.replace(" - should panic", "")
-            })
-        }
     };
-    let mut failed = BTreeSet::new();
-    for line in text.lines() {
-        if let Some(rest) =
-            line.trim().strip_prefix("Running ").filter(|_| ready.subject.runner == Runner::Cargo)
-        {
+    let failed = match ready.subject.runner {
+        Runner::Cargo => failed_in_cargo(&text),
+        _ => text.lines().filter_map(failure).collect(),
+    };
+    Ok(Some(FullRun { has_passed: output.status.success(), failed }))
+}
+
+fn failed_in_cargo(output: &str) -> BTreeSet<String> {
+    let (mut binary, mut failed, mut doctests) = ("", BTreeSet::new(), BTreeSet::new());
+    for line in output.lines() {
+        if let Some(rest) = line.trim().strip_prefix("Running ") {
             binary = rest.trim_start_matches("unittests ").split(' ').next().unwrap_or_default();
         }
-        let whole = |name| {
-            if binary.is_empty() || name == "doctests" { name } else { format!("{binary}::{name}") }
+        let Some((name, verdict)) =
+            line.strip_prefix("test ").and_then(|it| it.split_once(" ... "))
+        else {
+            continue;
         };
-        failed.extend(failure(line).map(whole));
+        match name.split_once("(line ") {
+            Some((item, rest)) => {
+                let line = rest.split(')').next().and_then(|it| it.parse::<u32>().ok());
+                doctests.insert((
+                    item.replacen(" - ", "::", 1).trim_end().to_owned(),
+                    line,
+                    verdict,
+                ));
+            }
+            None if verdict == "FAILED" => {
+                _ = failed.insert(format!("{binary}::{}", name.replace(" - should panic", "")))
+            }
+            None => {}
+        }
     }
-    Ok(Some(FullRun { has_passed: output.status.success(), failed }))
+    for alike in Vec::from_iter(doctests).chunk_by(|a, b| a.0 == b.0) {
+        let own = (1..).zip(alike).filter(|(_, it)| it.2 == "FAILED");
+        failed.extend(own.map(|(number, it)| format!("{} (doctest {number})", it.0)));
+    }
+    failed
 }
 
 pub(super) fn prime_testmon(ready: &Ready) -> Result<()> {

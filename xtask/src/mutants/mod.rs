@@ -27,7 +27,7 @@ const PYTEST: Runner = Runner::Pytest(Python::New);
 const SUBJECTS: [Subject; 5] = [
     Subject { packages: &["simplejson"], ..subject(PYTEST, "marshmallow@4.0.0") },
     subject(PYTEST, "sqlparse@0.5.3"),
-    subject(Runner::Cargo, "httparse@1.10.1"),
+    subject(Runner::Cargo, "humantime@2.3.0"),
     subject(Runner::Cargo, "strsim@0.11.1"),
     ZOD,
 ];
@@ -225,5 +225,8 @@ fn report(name: &str, trials: &[Trial]) -> bool {
             "  that is {ours}, and pytest-testmon runs {theirs}; it skips a failing test in {missed} edits"
         );
     }
-    missed == 0 && share < MOST_MEDIAN_SHARE && theirs.is_none_or(|it| ours <= it * MOST_OF_TESTMON)
+    let ratios = bodies().filter_map(|it| Some(it.due.max(1) as f64 / it.testmon?.0.max(1) as f64));
+    let ratio =
+        median(ratios).inspect(|it| println!("  edit by edit, the median is {it:.2} x testmon's"));
+    missed == 0 && share < MOST_MEDIAN_SHARE && ratio.is_none_or(|it| it <= MOST_OF_TESTMON)
 }

@@ -30,7 +30,8 @@ fn names(report: &Value, is_wanted: impl Fn(&Value) -> bool) -> String {
     let tests = suites.iter().flat_map(|it| it["tests"].as_array().unwrap());
     let short = |test: &Value| {
         let last = test["name"].as_str().unwrap().rsplit([':', '/']).next().unwrap();
-        last.trim_start_matches("test_").split('.').next().unwrap().to_owned()
+        let last = last.trim_start_matches("test_").split('.').next().unwrap();
+        last.replace(" (doctest ", "#").replace(')', "")
     };
     let mut names = Vec::from_iter(tests.filter(|it| is_wanted(it)).map(short));
     names.sort();

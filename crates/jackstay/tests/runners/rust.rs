@@ -2,22 +2,24 @@ use crate::project::{Edit, Project};
 use crate::user::shows;
 
 pub const RUST: &str = include_str!("projects/rust.txt");
-const ALL: &str = "child currency doctests double first label limit panic price total";
+const ALL: &str = "child currency double first label last#1 last#2 limit panic price total total#1";
 const LIB: &str = "shop/src/lib.rs";
 
 #[rustfmt::skip]
 const EDITS: &[Edit] = &[
-    (LIB, ".sum()", ".product()", "doctests total"),
-    (LIB, "    0\n", "    1\n", "doctests"),
-    (LIB, "LIMIT: u32 = 10", "LIMIT: u32 = 9", "doctests limit"),
-    (LIB, "= \"!\"", "= \"?\"", "doctests label"),
-    (LIB, "$value * 2", "$value * 3", "doctests double"),
-    (LIB, "all[0]", "all[1]", "doctests first panic"),
-    (LIB, "count: u8", "count: u16", "doctests price"),
-    (LIB, "for Cart {}", "for Cart { fn price(&self) -> u32 { 2 } }", "doctests price"),
-    (LIB, "impl Priced for Cart {}", "impl Priced for Cart {}\nimpl Cart { fn price(&self) -> u32 { 2 } }", "doctests price"),
-    (LIB, "\"hello\"", "\"bye\"", "child doctests"),
-    (LIB, "[1, 2]), 3", "[1, 2]), 4", "doctests"),
+    (LIB, ".sum()", ".product()", "total total#1"),
+    (LIB, "    0\n", "    1\n", ""),
+    (LIB, "len() - 1", "len() - 2", "last#1"),
+    (LIB, "LIMIT: u32 = 10", "LIMIT: u32 = 9", "last#1 last#2 limit total#1"),
+    (LIB, "= \"!\"", "= \"?\"", "label last#1 last#2 total#1"),
+    (LIB, "$value * 2", "$value * 3", "double last#1 last#2 total#1"),
+    (LIB, "all[0]", "all[1]", "first panic"),
+    (LIB, "count: u8", "count: u16", "last#1 last#2 price total#1"),
+    (LIB, "for Cart {}", "for Cart { fn price(&self) -> u32 { 2 } }", "last#1 last#2 price total#1"),
+    (LIB, "for Cart {}", "for Cart {}\nimpl Cart { fn price(&self) -> u32 { 2 } }", "last#1 last#2 price total#1"),
+    (LIB, "\"hello\"", "\"bye\"", "child"),
+    (LIB, "[1, 2]), 3", "[1, 2]), 4", "last#1 last#2 total#1"),
+    (LIB, "pub fn total", "// It adds.\npub fn total", ""),
     ("till/src/main.rs", "println", "print", "child"),
     ("till/tests/outside.rs", "&[1, 2]", "&[1, 3]", "first"),
     ("till/tests/receipt.snap", "1", "2", "*"),
@@ -35,10 +37,10 @@ fn selects_by_every_kind_of_edit(mut project: Project) {
     assert_eq!(project.ran(""), "");
     project.selects(EDITS);
     project.edit(LIB, ".sum()", ".product()");
-    assert_eq!(project.ran(""), "doctests total ! doctests total");
+    assert_eq!(project.ran(""), "total total#1 ! total total#1");
     project.edit(LIB, ".product()", ".sum()");
     project.variables.push(("SHOP_CURRENCY", "USD".to_owned()));
-    assert_eq!(project.ran(""), "currency doctests total ! currency");
+    assert_eq!(project.ran(""), "currency total total#1 ! currency");
     let status =
         project.user.piped(&mut project.user.program("git", &["status", "--porcelain"]), "");
     assert_eq!(status, "?? Cargo.lock\nexit 0");
@@ -59,7 +61,7 @@ fn so_does_nextest() {
 #[test]
 fn code_that_no_test_reaches_still_has_to_build() {
     let project = Project::new(RUST);
-    shows(&project.run("test"), &["test tests::test_total ... ok", "ran 10 tests", "exit 0"]);
+    shows(&project.run("test"), &["test tests::test_total ... ok", "ran 12 tests", "exit 0"]);
     project.edit(LIB, "    0\n", "    \"none\"\n");
     for _ in 0..2 {
         shows(&project.run("test"), &["mismatched types", "cargo: the build failed", "exit 3"]);
@@ -71,4 +73,16 @@ fn code_that_no_test_reaches_still_has_to_build() {
         &project.run("test"),
         &["right: \"jam!\"", "failed: shop/src/lib.rs::tests::test_label", "exit 3"],
     );
+}
+
+#[test]
+fn doctests_that_are_merged_share_their_traces() {
+    let project = Project::new(&RUST.replace("2021", "2024"));
+    assert_eq!(project.ran(""), ALL);
+    project.selects(&[
+        (LIB, "len() - 1", "len() - 2", "last#1 total#1"),
+        (LIB, "    0\n", "    1\n", ""),
+    ]);
+    project.edit(LIB, "len() - 1", "len() - 2");
+    assert_eq!(project.ran(""), "last#1 total#1 ! last#1");
 }

@@ -46,7 +46,7 @@ fn shards_add_up() {
         counts.push(project.ran(&format!("-- --partition hash:{number}/2")).split(' ').count());
         shows(&project.run(&format!("trace export {}", folder.display())), &["exit 0"]);
     }
-    assert!(counts.iter().all(|it| (2..10).contains(it)), "{counts:?}");
+    assert!(counts.iter().all(|it| (4..12).contains(it)), "{counts:?}");
     shows(&whole.run(&format!("trace import {}", folder.display())), &["2 files"]);
     whole.user.piped(
         whole.user.program("cargo", &["generate-lockfile"]).envs(whole.variables.clone()),

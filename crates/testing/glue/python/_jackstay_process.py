@@ -8,7 +8,7 @@ import sys
 from importlib import _bootstrap
 from typing import Any
 
-from _jackstay_recorder import SCOPE_VARIABLE, SHARED, Recorder
+from _jackstay_recorder import LATE, SCOPE_VARIABLE, SHARED, Recorder
 from _jackstay_world import World
 
 PARENT_VARIABLE = "JACKSTAY_PARENT"
@@ -37,8 +37,8 @@ class Process:
             path = spec.origin
             if not spec.has_location or not recorder.own[path] or path == self.collected:
                 return load(spec)
-            is_late = self.is_runner and recorder.scope.startswith(("test:", "fixture"))
-            with recorder.within(SHARED if self.is_runner else recorder.scope):
+            is_late = self.is_runner and recorder.scope.startswith(("test:", "fixture", LATE))
+            with recorder.within(LATE if is_late else SHARED if self.is_runner else recorder.scope):
                 if not path.endswith(".py"):
                     self.world.note("file", path, None)
                 elif is_late:

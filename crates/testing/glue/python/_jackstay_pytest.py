@@ -10,7 +10,7 @@ from typing import Any, Generator
 
 import _jackstay_process
 import pytest
-from _jackstay_recorder import INSTALLED, SHARED
+from _jackstay_recorder import INSTALLED, LATE, SHARED
 
 Wrapper = Generator[None, Any, None]
 
@@ -28,6 +28,7 @@ outcomes: list[bool] = []
 
 def note_surroundings() -> None:
     note = process.world.note
+    recorder.write({"scope": LATE})
     note("file", os.path.realpath(sys.executable), None)
     for folder in sys.path:
         if (folder + "/").endswith(INSTALLED):
@@ -128,6 +129,7 @@ def pytest_runtest_protocol(item: pytest.Item) -> Wrapper:
         result = yield
         path = path_of(item)
         recorder.add("shares", f"file {path[len(recorder.own.root) :]}")
+        recorder.add("shares", LATE)
         # A test that is skipped is never entered, and a doctest or the like is no function at all.
         function = getattr(item, "function", None) if isinstance(item, pytest.Function) else None
         code = getattr(inspect.unwrap(function), "__code__", None) if function else None

@@ -12,6 +12,8 @@ from _jackstay_calls import Monitor, Profiler
 
 # What runs in this scope may bear on any test.
 SHARED = ""
+# The same, for the modules that are first loaded while some test runs.
+LATE = "late imports"
 SCOPE_VARIABLE = "JACKSTAY_SCOPE"
 CO_OPTIMIZED = 1
 INSTALLED = ("/site-packages/", "/dist-packages/")

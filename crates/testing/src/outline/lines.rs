@@ -52,6 +52,18 @@ fn is_doc(line: &str, dialect: Dialect) -> bool {
     dialect == Dialect::Rust && line.starts_with("///")
 }
 
+/// All of a Rust file's text that a doctest may be in.
+pub(super) fn documentation(text: &str, dialect: Dialect) -> Vec<&str> {
+    let is_whole =
+        text.lines().any(|line| ["/**", "/*!"].iter().any(|it| line.trim_start().starts_with(it)));
+    let lines = text.lines().map(str::trim).filter(|_| dialect == Dialect::Rust);
+    lines
+        .filter(|it| {
+            is_whole || it.starts_with("///") || it.starts_with("//!") || it.contains("doc =")
+        })
+        .collect()
+}
+
 /// Each line that does something, with its place. `text` starts at `start`.
 pub(super) fn code_lines(text: &str, start: u32, dialect: Dialect) -> Vec<(u32, String)> {
     let (mut lines, mut is_under_attribute) = (Vec::new(), false);

@@ -19,8 +19,9 @@ pub(crate) const INERT: &str = "ABC Decimal Enum Exception Flag Generic IntEnum 
     staticmethod str timedelta total_ordering tuple wraps";
 
 /// Decorators under which every call still enters the function.
-const FORGETFUL: &str = "abstractmethod asynccontextmanager classmethod contextmanager deleter final fixture getter \
-    hookimpl overload override property setter staticmethod wraps";
+pub(crate) const FORGETFUL: &str = "abstractmethod argument asynccontextmanager classmethod command contextmanager \
+    deleter deprecated field_validator final fixture getter group hookimpl model_validator no_type_check \
+    option overload override pass_context property route setter staticmethod validator wraps";
 
 /// Whether a Python function may keep a result, so that one test does the work for later ones.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -31,6 +32,7 @@ pub(crate) enum Memory {
     Inside,
     /// A decorator may answer in its place.
     Outside,
+    Both,
 }
 
 pub(super) fn memory(
@@ -38,18 +40,32 @@ pub(super) fn memory(
     text: &str,
     facts: &Facts,
     references: &[Reference],
-    body_at: u32,
+    [start, body_at]: [u32; 2],
 ) -> Memory {
+    let mut decorators =
+        references.iter().filter(|it| it.at < body_at && it.role() == Role::Decorator);
+    let is_wrapped = decorators.any(|it| !is_listed(FORGETFUL, facts.text(it.name)));
+    match (stores_what_it_seeks(word, text, facts, references, start), is_wrapped) {
+        (false, false) => Memory::None,
+        (true, false) => Memory::Inside,
+        (false, true) => Memory::Outside,
+        (true, true) => Memory::Both,
+    }
+}
+
+fn stores_what_it_seeks(
+    word: &str,
+    text: &str,
+    facts: &Facts,
+    references: &[Reference],
+    start: u32,
+) -> bool {
     static STORE: LazyLock<Option<Regex>> = LazyLock::new(|| {
         Regex::new(r"([\w.]+)(\[.*\] *= |(?:: .*)? = |\.(?:setdefault|append|add|update|extend)\()")
             .ok()
     });
-    let mut decorators =
-        references.iter().filter(|it| it.at < body_at && it.role() == Role::Decorator);
-    if decorators.any(|it| !is_listed(FORGETFUL, facts.text(it.name))) {
-        return Memory::Outside;
-    } else if has_word(text, "global") || has_word(text, "nonlocal") || text.contains("={}") {
-        return Memory::Inside;
+    if has_word(text, "global") || has_word(text, "nonlocal") || text.contains("={}") {
+        return true;
     }
     let is_test = |line: &&str| {
         ["if ", "elif ", "while "].iter().any(|it| line.trim_start().starts_with(it))
@@ -57,12 +73,14 @@ pub(super) fn memory(
             || line.contains("return ") && text.contains("except")
     };
     let tested = BTreeSet::from_iter(text.lines().filter(is_test).flat_map(words));
+    let is_member =
+        |it: &Reference| text.get(..(it.at - start) as usize).is_some_and(|it| it.ends_with('.'));
     let is_kept = |target: &str| {
         let (first, last) = (
             target.split('.').next().unwrap_or_default(),
             target.rsplit('.').next().unwrap_or_default(),
         );
-        let is_global = references.iter().any(|it| facts.text(it.name) == first);
+        let is_global = references.iter().any(|it| facts.text(it.name) == first && !is_member(it));
         // What a constructor stores on its object is new each time.
         tested.contains(last)
             && (is_global || first == "cls" || first == "self" && word != "__init__")
@@ -81,11 +99,7 @@ pub(super) fn memory(
                 && it[2].starts_with('.')
                 && !it[2].contains("setdefault"))
     });
-    if is_memory || text.contains("setattr(") && text.contains("hasattr(") {
-        Memory::Inside
-    } else {
-        Memory::None
-    }
+    is_memory || text.contains("setattr(") && text.contains("hasattr(")
 }
 
 /// What of a body shows without its being entered: its docstring, and whether it makes a generator.

@@ -21,6 +21,7 @@ pub use self::cargo::wrap_test_binary;
 use crate::error::{Result, unusable};
 use crate::log::{Line, Read};
 use crate::present::Present;
+use crate::run::SuiteReport;
 use crate::suites::Suite;
 use crate::text::{hash_of, is_listed};
 
@@ -44,6 +45,8 @@ pub(crate) struct Plan {
     pub first: Vec<String>,
     /// Nothing but those is to run this time.
     pub is_first_only: bool,
+    /// The binaries are those of doctests.
+    pub is_for_doctests: bool,
     /// Files that need not even be collected.
     pub unneeded: Vec<String>,
     /// Rust tests may hold a lock that works only within one process.
@@ -66,6 +69,7 @@ pub(crate) struct Launch<'a> {
     pub keeps_stdout: bool,
     /// The files that differ from those of the last run.
     pub changed: Vec<&'a str>,
+    pub forecast: &'a SuiteReport,
     pub interrupt: &'a AtomicBool,
 }
 
@@ -198,8 +202,12 @@ impl Launch<'_> {
         })
     }
 
+    fn announce(&self, plan: &Plan) -> std::io::Result<()> {
+        fs::write(self.folder.join(PLAN_FILE), serde_json::to_vec(plan)?)
+    }
+
     fn start(&self, plan: &Plan, command: &mut Command) -> Result<ExitStatus> {
-        fs::write(self.folder.join(PLAN_FILE), serde_json::to_vec(plan).unwrap_or_default())?;
+        self.announce(plan)?;
         let failure = |error| {
             unusable(
                 format!("`{}` does not start: {error}", self.program.display()),

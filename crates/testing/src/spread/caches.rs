@@ -4,13 +4,14 @@
 //! as far as they were entered along with it. One of them that may keep a result is hit as well.
 
 use jackstay_chart::facts::{Flags, Role};
-use jackstay_chart::{Def, Dialect, Site};
+use jackstay_chart::{Binding, Def, Dialect, Site};
 use rustc_hash::FxHashSet;
 
 use super::{MOST_STEPS, Spread};
 use crate::error::Result;
-use crate::outline::{Form, Memory};
-use crate::record::{Part, Source};
+use crate::outline::{FORGETFUL, Form, Memory, Piece};
+use crate::record::Part;
+use crate::text::is_listed;
 
 type Named = (String, String);
 
@@ -47,14 +48,21 @@ impl Spread<'_> {
                 else {
                     continue;
                 };
-                if piece.memory != Memory::None {
-                    self.hit_entering(&path, &name);
+                let memory = self.memory_of(&path, piece)?;
+                if memory != Memory::None {
+                    self.hit_entering(&path, &name, units);
                 }
+                let outer = outline.pieces.get(piece.parent).filter(|_| piece.is_inner);
+                level.extend(
+                    outer
+                        .map(|it| (path.clone(), it.name.clone()))
+                        .filter(|it| seen.insert(it.clone())),
+                );
                 // An operator or a `with` calls it, on an object that was made by its class's name.
                 let class = outline
                     .parent(piece)
                     .filter(|_| piece.word.starts_with("__") && piece.word != "__init__");
-                let defs = if piece.memory == Memory::Outside { &mut hidden } else { &mut plain };
+                let defs = if memory == Memory::Outside { &mut hidden } else { &mut plain };
                 defs.extend(self.defs_of(&path, piece)?);
                 plain.extend(
                     class.map(|it| self.defs_of(&path, it)).transpose()?.into_iter().flatten(),
@@ -69,7 +77,7 @@ impl Spread<'_> {
                         self.entering(path, &piece.name).iter().any(|it| units.contains(it));
                     // What is handed on may be called by something that keeps its result.
                     if is_hidden || is_handed_on && is_along && self.names_a_cache(path, piece)? {
-                        self.hit_entering(path, &piece.name);
+                        self.hit_entering(path, &piece.name, units);
                     }
                     let named = (path.to_owned(), piece.name.clone());
                     if (is_along || is_hidden) && seen.insert(named.clone()) {
@@ -78,7 +86,7 @@ impl Spread<'_> {
                         && is_handed_on
                         && (piece.acts_on_load || self.names_a_cache(path, piece)?)
                     {
-                        self.hit_users(path, piece)?;
+                        self.hit_users(path, piece, units)?;
                     }
                 }
             }
@@ -86,24 +94,65 @@ impl Spread<'_> {
         Ok(())
     }
 
-    fn hit_entering(&mut self, path: &str, name: &str) {
-        self.hit(&Source::file(path), |it| matches!(it, Part::Piece(own) if own == name));
+    /// `fillers` are the units that may have left a result. A test leaves none for what came before all tests.
+    fn hit_entering(&mut self, path: &str, name: &str, fillers: &FxHashSet<u32>) {
+        let is_early = |id: &u32| {
+            self.units.get(*id as usize).is_some_and(|it| {
+                !it.is_test && (it.name.is_empty() || it.name.starts_with("file "))
+            })
+        };
+        let (is_filled_early, mut hit) = (fillers.iter().any(is_early), self.entering(path, name));
+        hit.retain(|it| is_filled_early || !is_early(it));
+        self.hit_units(path, &Part::Piece(name.to_owned()), hit.into_iter());
+    }
+
+    /// A decorator of the project's own is judged by its code.
+    fn memory_of(&mut self, path: &str, piece: &Piece) -> Result<Memory> {
+        let (chart, body_at) = (self.chart()?, piece.spans.last().map_or(0, |it| it.body_at));
+        let Some(file) =
+            chart.file_at(path).filter(|_| piece.memory >= Memory::Outside && !piece.is_inner)
+        else {
+            return Ok(piece.memory.min(Memory::Outside));
+        };
+        for reference in self.references_in(path, piece)? {
+            let name = chart.facts(file).text(reference.name);
+            if reference.role() != Role::Decorator
+                || reference.at >= body_at
+                || is_listed(FORGETFUL, name)
+            {
+                continue;
+            }
+            let Binding::Bound(edge) = self.binder()?.bind(file, reference) else {
+                return Ok(Memory::Outside);
+            };
+            let (home, name) =
+                (chart.path(edge.target.file), chart.address(edge.target).1.join("."));
+            let outline = self.outline(home);
+            match outline.as_deref().and_then(|it| it.piece(&name)) {
+                Some(it)
+                    if it.form == Form::Function
+                        && it.memory == Memory::None
+                        && !self.names_a_cache(home, it)? => {}
+                _ => return Ok(Memory::Outside),
+            }
+        }
+        Ok(if piece.memory == Memory::Both { Memory::Inside } else { Memory::None })
     }
 
     /// For such as `load = lru_cache()(read)`.
-    fn hit_users(&mut self, path: &str, piece: &crate::outline::Piece) -> Result<()> {
+    fn hit_users(&mut self, path: &str, piece: &Piece, fillers: &FxHashSet<u32>) -> Result<()> {
         let (chart, defs) = (self.chart()?, self.defs_of(path, piece)?);
         for (site, _) in self.callers(&defs)? {
             let path = chart.path(site.file);
             let outline = self.outline(path);
             let user = outline.as_deref().and_then(|it| it.piece_at(site.reference.at));
-            user.into_iter().for_each(|(it, _)| self.hit_entering(path, &it.name));
+            user.into_iter().for_each(|(it, _)| self.hit_entering(path, &it.name, fillers));
         }
         Ok(())
     }
 
     /// Whether it uses a function that may keep a result, or has a word that suggests one.
-    fn names_a_cache(&mut self, path: &str, piece: &crate::outline::Piece) -> Result<bool> {
+    fn names_a_cache(&mut self, path: &str, piece: &Piece) -> Result<bool> {
         let (chart, defs) = (self.chart()?, self.defs_of(path, piece)?);
         let facts = defs.first().map(|it| chart.facts(it.file)).unwrap_or_default();
         let mut names = self

@@ -17,6 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::changes::{Change, What};
 use crate::error::Result;
+use crate::log::DOCTESTS;
 use crate::outline::{Outline, Piece, Span};
 use crate::present::Present;
 use crate::record::{Part, Record, SHARED, Source, Unit, Units};
@@ -210,6 +211,9 @@ impl<'a> Spread<'a> {
                     it if it.name.is_empty() => {
                         format!("{}, and what all tests share {how}", self.cause).into()
                     }
+                    it if it.name == DOCTESTS => {
+                        format!("{}, and a doctest may use that", self.cause).into()
+                    }
                     it => format!("{}, and its {} {how}", self.cause, it.name).into(),
                 };
                 Hit { reason, through: through.clone() }
@@ -317,10 +321,7 @@ impl<'a> Spread<'a> {
         let chart = self.chart()?;
         let Some(file) = chart.file_at(path) else { return Ok(Vec::new()) };
         let own = chart.facts(file).ids().filter(|(_, it)| {
-            piece
-                .spans
-                .iter()
-                .any(|span| span.bytes == (it.start..it.end) && span.hash == it.body_hash)
+            piece.spans.iter().any(|span| span.bytes.end == it.end && span.hash == it.body_hash)
         });
         Ok(own.map(|(id, _)| Def { file, id }).collect())
     }

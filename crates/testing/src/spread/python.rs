@@ -63,7 +63,7 @@ impl Spread<'_> {
                     (_, now) => now.iter().try_for_each(|it| self.python_addition(path, it))?,
                 }
             }
-            What::Bytes { .. } => {}
+            What::Bytes { .. } | What::Documentation => {}
         }
         Ok(())
     }

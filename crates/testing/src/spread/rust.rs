@@ -24,6 +24,12 @@ fn trait_of(piece: &Piece) -> Option<&str> {
 
 impl Spread<'_> {
     pub(super) fn rust_change(&mut self, path: &str, change: &Change) -> Result<()> {
+        // Doctests are not in the chart, so they may name anything. They are all that "loads" a file.
+        let is_for_tests =
+            change.piece().is_some_and(|it| it.form == Form::Test || it.name.starts_with("tests."));
+        if !change.is_in_a_body() && !is_for_tests {
+            self.hit_load(path);
+        }
         match &change.what {
             What::Import { taken, is_added, .. } => {
                 self.seek(
@@ -70,7 +76,7 @@ impl Spread<'_> {
                     self.touch_namesakes(&piece.word)?;
                 }
             }
-            What::Bytes { .. } => {}
+            What::Bytes { .. } | What::Documentation => {}
         }
         Ok(())
     }
@@ -91,6 +97,9 @@ impl Spread<'_> {
         let is_seen = self.has_part(path, &Part::Watched(function.name.clone()));
         if function.acts_on_load || !is_seen && function.form != Form::Test {
             self.reshape(path, function);
+            if function.acts_on_load {
+                self.hit_load(path);
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 //! cargo and nextest. The workspace is built with counters, and each test runs in a process of its own.
 
 mod coverage_map;
+mod doctests;
 mod profile;
 mod project;
 mod wrap;
@@ -15,14 +16,11 @@ use self::project::Project;
 pub use self::wrap::wrap_test_binary;
 use super::{Ending, Launch, Plan, on_the_path};
 use crate::error::{Result, unusable};
-use crate::log::{At, Line, Read, TEST, read_all};
+use crate::log::{At, Line, TEST, read_all, take_all};
 use crate::suites::Runner;
 use crate::text::is_listed;
 
-/// The one test that stands for all of them, since rustdoc does not say which it is running.
-const DOCTESTS: &str = "doctests";
-
-/// The same for all else, where nothing can be traced.
+/// The one test that stands for all, where nothing can be traced.
 const WHOLE_SUITE: &str = "all tests";
 
 const VARIABLES: &str = "RUSTFLAGS RUSTDOCFLAGS CARGO_ENCODED_RUSTFLAGS CARGO_BUILD_RUSTFLAGS CARGO_BUILD_TARGET RUSTC \
@@ -94,23 +92,15 @@ pub(super) fn run(launch: Launch) -> Result<Ending> {
     }
     let has_filter = is_nextest
         && !super::telling_arguments(launch.arguments, launch.suite.runner.dialect()).is_empty();
-    if cargo.project.has_doctests && !has_any(&cargo.own, TARGETS) && !has_filter {
-        own_lines.push(Line { listed: vec![DOCTESTS.to_owned()], ..Line::default() });
-        if !launch.plan.skip.iter().any(|it| it == DOCTESTS) {
-            let (ended, line) = cargo.run_doctests()?;
-            status = if ended.success() { status } else { ended };
-            own_lines.push(line);
-        }
-    }
     own_lines.push(cargo.project.inputs(launch.present));
-    Ok(Ending {
-        status,
-        trouble: None,
-        logs: vec![
-            cargo.locate(read_all(launch.folder).into_iter().flatten().collect()),
-            own_lines,
-        ],
-    })
+    let mut logs =
+        vec![cargo.locate(take_all(launch.folder).into_iter().flatten().collect()), own_lines];
+    if cargo.project.has_doctests && !has_any(&cargo.own, TARGETS) && !has_filter {
+        let (ended, lines) = cargo.run_doctests()?;
+        status = if ended.success() { status } else { ended };
+        logs.extend(lines);
+    }
+    Ok(Ending { status, trouble: None, logs })
 }
 
 impl Cargo<'_> {
@@ -131,108 +121,59 @@ impl Cargo<'_> {
         Ok(line)
     }
 
-    fn run_binaries(&self, plan: Plan) -> Result<ExitStatus> {
-        let (launch, project) = (self.launch, &self.project);
-        let ours = launch
-            .present
-            .site
-            .env()
-            .own_binary()
-            .ok_or_else(|| unusable("our own binary cannot be found", "run it by its path"))?;
+    /// The option that puts us between cargo and each test binary.
+    fn wrapping(&self) -> Result<[String; 2]> {
+        let lost = || unusable("our own binary cannot be found", "run it by its path");
+        let ours = self.launch.present.site.env().own_binary().ok_or_else(lost)?;
         let runner = serde_json::json!([ours, "trace", "wrap"]);
-        let mut command = match launch.suite.runner {
-            Runner::Nextest => self.command(&[
-                "nextest",
-                "run",
-                if plan.skip.is_empty() && !plan.is_first_only {
-                    "--no-tests=warn"
-                } else {
-                    "--no-tests=pass"
-                },
-            ]),
-            _ if has_any(&self.own, TARGETS) => self.command(&["test"]),
-            _ => self.command(&["test", "--tests"]),
-        };
-        command.args(
-            (!has_any(&self.own, "--no-fail-fast --fail-fast --max-fail"))
-                .then_some("--no-fail-fast"),
-        );
-        command
-            .arg("--config")
-            .arg(format!("target.{}.runner={runner}", project.host))
-            .args(&self.own)
-            .args(self.passed_on);
-        let chart = launch.present.chart()?;
-        let plan = Plan {
-            may_share_locks: ["serial", "Mutex"].iter().any(|it| {
-                !chart.definitions_named(it).is_empty()
-                    || chart.files_naming(it).any(|file| chart.facts(file).name_id(it).is_some())
-            }),
-            chained: project.runner.clone(),
-            strays: project.strays(),
-            workspace: project.root.clone(),
+        Ok(["--config".to_owned(), format!("target.{}.runner={runner}", self.project.host)])
+    }
+
+    fn plan(&self, plan: Plan) -> Plan {
+        let Project { runner, root, .. } = &self.project;
+        Plan {
+            chained: runner.clone(),
+            strays: self.project.strays(),
+            workspace: root.clone(),
             ..plan
-        };
-        launch.start(&plan, &mut command)
+        }
     }
 
-    /// They are taken to reach all of every library, comments included.
-    fn run_doctests(&self) -> Result<(ExitStatus, Line)> {
-        let mut command = self.command(&["test", "--doc", "--no-fail-fast"]);
-        match self.launch.suite.runner {
-            Runner::Nextest => command.arg("--workspace"),
-            _ => command
-                .args(self.own.iter().filter(|it| *it != "--no-fail-fast"))
-                .args(self.passed_on),
-        };
-        let (status, count) = self.count_tests(&mut command)?;
-        let line = Line {
-            scope: format!("{TEST}{DOCTESTS}"),
-            passed: status.code().map(|it| it == 0),
-            count: Some(count),
-            places: vec![(
-                self.project.root.join("Cargo.toml").to_string_lossy().into_owned(),
-                At::Line(0),
-            )],
-            entered: vec![0],
-            reads: self
-                .project
-                .library_files(self.launch.present)
-                .into_iter()
-                .map(|it| (Read::File, it, None))
-                .collect(),
-            ..Line::default()
-        };
-        Ok((status, line))
+    fn run_binaries(&self, plan: Plan) -> Result<ExitStatus> {
+        let (launch, is_whole) = (self.launch, plan.skip.is_empty() && !plan.is_first_only);
+        let mut command = self.command(match launch.suite.runner {
+            Runner::Nextest if is_whole => &["nextest", "run", "--no-tests=warn"],
+            Runner::Nextest => &["nextest", "run", "--no-tests=pass"],
+            _ if has_any(&self.own, TARGETS) => &["test"],
+            _ => &["test", "--tests"],
+        });
+        let may_stop = has_any(&self.own, "--no-fail-fast --fail-fast --max-fail");
+        command.args((!may_stop).then_some("--no-fail-fast")).args(self.wrapping()?);
+        command.args(&self.own).args(self.passed_on);
+        let chart = launch.present.chart()?;
+        let is_named =
+            |name| chart.files_naming(name).any(|it| chart.facts(it).name_id(name).is_some());
+        let may_share_locks = ["serial", "Mutex"].into_iter().any(is_named);
+        launch.start(&Plan { may_share_locks, ..self.plan(plan) }, &mut command)
     }
 
-    /// Passes its output on, and adds up its summaries.
-    fn count_tests(&self, command: &mut Command) -> Result<(ExitStatus, u32)> {
-        let (child, mut count) = (command.stdout(Stdio::piped()).spawn()?, 0);
-        let mut out: Box<dyn Write> = if self.launch.keeps_stdout {
-            Box::new(std::io::stderr())
-        } else {
-            Box::new(std::io::stdout())
+    /// Passes its output on, and gives that too.
+    fn overhear(&self, command: &mut Command) -> Result<(ExitStatus, String)> {
+        let (child, mut heard) = (command.stdout(Stdio::piped()).spawn()?, String::new());
+        let mut out: Box<dyn Write> = match self.launch.keeps_stdout {
+            true => Box::new(std::io::stderr()),
+            false => Box::new(std::io::stdout()),
         };
         let status = self.launch.wait(child, |child| {
-            for line in child
-                .stdout
-                .take()
-                .into_iter()
-                .flat_map(|it| BufReader::new(it).split(b'\n').map_while(Result::ok))
-            {
-                let line = String::from_utf8_lossy(&line);
-                let _ = writeln!(out, "{line}");
-                let tallies = line
-                    .strip_prefix("test result: ")
-                    .into_iter()
-                    .flat_map(|it| it.split(';').take(2));
-                count += tallies
-                    .filter_map(|it| it.split(' ').rev().nth(1)?.parse::<u32>().ok())
-                    .sum::<u32>();
+            let lines =
+                child.stdout.take().into_iter().flat_map(|it| BufReader::new(it).split(b'\n'));
+            for line in lines.map_while(Result::ok) {
+                let line = String::from_utf8_lossy(&line) + "\n";
+                let _ = out.write_all(line.as_bytes());
+                heard += &line;
             }
         })?;
-        Ok((status, count))
+        Ok((status, heard))
     }
 
     fn run_untraced(&self) -> Result<Ending> {
@@ -242,7 +183,11 @@ impl Cargo<'_> {
         } else {
             &["test"]
         });
-        let (status, count) = self.count_tests(command.args(&self.own).args(self.passed_on))?;
+        let (status, heard) = self.overhear(command.args(&self.own).args(self.passed_on))?;
+        let tallies = heard.lines().filter_map(|it| it.strip_prefix("test result: "));
+        let tallies = tallies.flat_map(|it| it.split(';').take(2));
+        let count: u32 =
+            tallies.filter_map(|it| it.split(' ').rev().nth(1)?.parse::<u32>().ok()).sum();
         let line = Line {
             scope: format!("{TEST}{WHOLE_SUITE}"),
             passed: status.code().map(|it| it == 0),

@@ -36,6 +36,11 @@ pub(super) fn profile_pattern(folder: &Path) -> PathBuf {
     folder.join(format!("{CONTINUOUS}%m.profraw"))
 }
 
+pub(super) fn doctest_flags() -> Vec<&'static str> {
+    let linux = cfg!(target_os = "linux").then_some("-Cllvm-args=-runtime-counter-relocation");
+    ["-Cinstrument-coverage"].into_iter().chain(linux).collect()
+}
+
 fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
@@ -215,7 +220,7 @@ impl Project {
 
     pub fn instrument(&self, command: &mut Command) {
         command.env("CARGO_TARGET_DIR", &self.target).env("CARGO_BUILD_BUILD_DIR", &self.target);
-        // Build scripts, macros and doctests have counters too, which nothing reads.
+        // Build scripts and macros have counters too, which nothing reads.
         command
             .env("RUSTC_WORKSPACE_WRAPPER", self.script().0)
             .env("LLVM_PROFILE_FILE", "/dev/null");

@@ -14,9 +14,11 @@ use object::{Object, ObjectSection};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::coverage_map::CoverageMap;
+use super::doctests;
 use super::profile::Profile;
 use super::project::{dependencies_in, profile_pattern};
-use crate::log::{Line, TEST};
+use crate::log::{At, Line, TEST};
 use crate::runners::{PLAN_FILE, Plan, RUN_VARIABLE};
 use crate::text::is_listed;
 
@@ -47,6 +49,7 @@ pub fn wrap_test_binary(words: &[String], env: &Environment) -> io::Result<u8> {
     let exact =
         arguments.iter().position(|it| *it == "--exact").and_then(|at| arguments.get(at + 1));
     let status = match (env.get("NEXTEST").is_some(), exact) {
+        _ if binary.plan.is_for_doctests => binary.trace_doctest(&arguments)?,
         _ if arguments.contains(&"--list") => {
             let (status, names) = binary.list(&arguments)?;
             names.iter().try_for_each(|name| writeln!(io::stdout(), "{name}: test"))?;
@@ -131,7 +134,36 @@ impl Binary<'_> {
         Ok((status, self.wanted(names, |it| self.name_of(it))?))
     }
 
+    /// Its binary is gone afterwards, so its functions are located now.
+    fn trace_doctest(&self, arguments: &[&str]) -> io::Result<ExitStatus> {
+        let (output, mut line) = self.profile(arguments, true)?;
+        let map = CoverageMap::of(&[self.path.into()], &self.plan.workspace);
+        let places = Vec::from_iter(
+            line.functions
+                .drain(..)
+                .map(|it| map.places.get_index(*map.functions.get(&it)? as usize)),
+        );
+        if places.contains(&None) {
+            line.blind = Some("it ran a program whose functions are not known".to_owned());
+        }
+        let place = |(path, line): &(std::sync::Arc<str>, u32)| {
+            (path.to_string(), At::Line((*line).into()))
+        };
+        let places = Vec::from_iter(places.into_iter().flatten().map(place));
+        let scope = doctests::mark_in(self.path.as_ref()).unwrap_or_default();
+        self.log(&Line { scope, entered: (0..places.len() as u32).collect(), places, ..line })?;
+        Ok(output.status)
+    }
+
     fn trace(&self, name: &str, arguments: &[&str], streams: bool) -> io::Result<Output> {
+        let (output, line) = self.profile(arguments, streams)?;
+        let (scope, passed) = (format!("{TEST}{name}"), Some(output.status.success()));
+        self.log(&Line { scope, passed, binary: Some(self.path.to_owned()), ..line })?;
+        Ok(output)
+    }
+
+    /// Runs it, and gives a line with the functions that it entered.
+    fn profile(&self, arguments: &[&str], streams: bool) -> io::Result<(Output, Line)> {
         let (own, before) =
             (tempfile::tempdir_in(&self.folder)?, Profile::all_in(&self.plan.strays));
         let mut command = self.command(arguments);
@@ -147,15 +179,11 @@ impl Binary<'_> {
         let functions =
             Profile::all_in(own.path()).into_iter().map(|it| it?.entered(None)).chain(strays);
         let functions: Option<Vec<_>> = functions.collect();
-        self.log(&Line {
-            scope: format!("{TEST}{name}"),
-            passed: Some(output.status.success()),
-            blind: functions.is_none().then(|| "a profile of its cannot be read".to_owned()),
-            functions: functions.unwrap_or_default().concat(),
-            binary: Some(self.path.to_owned()),
-            ..Line::default()
-        })?;
-        Ok(output)
+        let blind = functions.is_none().then(|| "a profile of its cannot be read".to_owned());
+        Ok((
+            output,
+            Line { blind, functions: functions.unwrap_or_default().concat(), ..Line::default() },
+        ))
     }
 
     fn run_each(&self, arguments: &[&str], env: &Environment) -> io::Result<u8> {
