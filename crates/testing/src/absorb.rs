@@ -146,17 +146,20 @@ impl Scope {
     }
 }
 
-/// The functions that V8 may know by `name`.
-fn named<'o>(outline: &'o Outline, name: &str) -> Vec<&'o Piece> {
-    let word = name.rsplit(['.', ' ']).next().unwrap_or(name);
+/// The functions that V8 may know by `word`, in their order. Each comes once for each body that it has.
+fn named<'o>(outline: &'o Outline, word: &str) -> Vec<&'o Piece> {
+    // A compiler may put a mark before a class's name.
+    let is_class =
+        |class: &Piece| class.word == word || word.strip_prefix('_') == Some(&class.word);
     let is_it = |it: &&Piece| match it.word.as_str() {
-        // A compiler may put a mark before a class's name.
-        "constructor" => outline
-            .parent(it)
-            .is_some_and(|class| class.word == word || word.strip_prefix('_') == Some(&class.word)),
+        "constructor" => outline.parent(it).is_some_and(is_class),
         own => own == word,
     };
-    outline.pieces.iter().filter(|it| it.form == Form::Function).filter(is_it).collect()
+    let pieces = outline.pieces.iter().filter(|it| it.form == Form::Function).filter(is_it);
+    let spans = pieces.flat_map(|piece| piece.spans.iter().map(move |span| (span, piece)));
+    let mut bodies = Vec::from_iter(spans.filter(|(it, _)| it.body_at + 1 < it.bytes.end));
+    bodies.sort_by_key(|(it, _)| it.body_at);
+    bodies.into_iter().map(|(_, piece)| piece).collect()
 }
 
 impl Reader<'_> {
@@ -177,7 +180,14 @@ impl Reader<'_> {
             (At::Line(0), _) => vec![Part::Load],
             (At::Line(..0), _) => vec![Part::Load, Part::Piece(String::new())],
             (At::Line(line), Some(outline)) => entered(outline.pieces_on(*line as u32)),
-            (At::Name(name), Some(outline)) => entered(named(outline, name)),
+            (At::Name(word, at, count), Some(outline)) => {
+                let all = named(outline, word);
+                // A compiler may move a function, and keeps the order of classes.
+                let is_in_order = all.len() == *count
+                    && all.iter().all(|it| outline.parent(it).is_some())
+                    && all.is_sorted_by(|a, b| a.parent < b.parent);
+                entered(if is_in_order { Vec::from_iter(all.get(*at).copied()) } else { all })
+            }
         };
         let subjects =
             parts.into_iter().map(|part| self.traces.subject(Source::file(path), part)).collect();
@@ -185,9 +195,7 @@ impl Reader<'_> {
     }
 
     fn watch<'p>(&mut self, places: impl Iterator<Item = &'p (String, At)>) {
-        let mut counts = FxHashMap::<_, usize>::default();
-        places.for_each(|it| *counts.entry(it).or_default() += 1);
-        for ((path, at), count) in counts {
+        for (path, at) in places {
             let Some(outline) = self.outline(path) else { continue };
             let pieces = match at {
                 At::Line(0) => {
@@ -196,9 +204,10 @@ impl Reader<'_> {
                 }
                 At::Line(line) => outline.pieces_on(*line as u32),
                 // If a compiler took the name from one of them, it is not known which.
-                At::Name(name) => {
-                    Some(named(&outline, name)).filter(|all| all.len() <= count).unwrap_or_default()
-                }
+                At::Name(word, 0, count) => Some(named(&outline, word))
+                    .filter(|all| all.len() <= *count)
+                    .unwrap_or_default(),
+                At::Name(..) => continue,
             };
             pieces.iter().for_each(|it| {
                 _ = self.traces.subject(Source::file(path), Part::Watched(it.name.clone()))

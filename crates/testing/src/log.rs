@@ -50,8 +50,8 @@ pub(crate) struct Line {
 pub(crate) enum At {
     /// 0 for the loading of the file, and -1 for running it as a script.
     Line(i64),
-    /// A function's own name, as V8 gives it.
-    Name(String),
+    /// A function's own name, its place among the file's functions of that name, and their number.
+    Name(String, usize, usize),
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]

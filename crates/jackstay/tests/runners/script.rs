@@ -8,6 +8,7 @@ const CART: &str = "src/cart.js";
 const EDITS: &[Edit] = &[
     (CART, "sum + price", "sum - price", "total"),
     (CART, "+ \"!\"", "+ \"?\"", "label"),
+    (CART, "return null", "return 1", ""),
     (CART, "return 0", "return 1", ""),
     (CART, "export class", "// A cart.\nexport class", ""),
     (CART, "export class", "Array.prototype.reduce = null;\nexport class", "label tax total"),

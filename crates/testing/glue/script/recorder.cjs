@@ -5,6 +5,8 @@ const { Session } = require("node:inspector");
 const { write } = require("./plan.cjs");
 const { ownPath, seen } = require("./world.cjs");
 
+/** @typedef {0 | [word: string, place: number, count: number]} At */
+
 const CODE = /\.([cm]?[jt]s|[jt]sx)$/;
 
 /** @type {Session | undefined} */
@@ -36,14 +38,28 @@ function takeScripts() {
 }
 
 /**
+ * For each name, how often each function that has it was called, in the order of the source.
+ * @param {import("node:inspector").Profiler.FunctionCoverage[]} functions
+ */
+function byWord(functions) {
+  /** @type {Map<string, number[]>} */
+  const all = new Map();
+  for (const { functionName, ranges } of functions) {
+    const word = functionName.replace(/.*[. ]/, "");
+    if (word) all.set(word, [...(all.get(word) ?? []), ranges[0].count]);
+  }
+  return all;
+}
+
+/**
  * @param {string} scope
  * @param {Record<string, unknown>} rest More of the line.
  * @param {boolean} [keepsModules] What is loaded stays for the next test file, and so do its effects.
  */
 function flush(scope, rest, keepsModules = false) {
-  /** @type {[string, string | number][]} */
+  /** @type {[string, At][]} */
   const places = [];
-  /** @param {string} path @param {string | number} at */
+  /** @param {string} path @param {At} at */
   const place = (path, at) => {
     const key = `${at}\0${path}`;
     if (!numbers.has(key)) places.push([path, at]);
@@ -54,9 +70,9 @@ function flush(scope, rest, keepsModules = false) {
     const path = ownPath(url.replace(/\?.*/, ""));
     if (!path) continue;
     entered.add(place(path, 0));
-    for (const { functionName, ranges } of functions.filter((it) => it.functionName)) {
-      if (ranges[0].count > 0) entered.add(place(path, functionName));
-      if (!loaded.has(path)) watched.push(place(path, functionName));
+    for (const [word, calls] of byWord(functions)) {
+      calls.forEach((count, at) => count > 0 && entered.add(place(path, [word, at, calls.length])));
+      watched.push(place(path, [word, 0, calls.length]));
     }
     loaded.add(path);
   }

@@ -13,6 +13,8 @@ use crate::outline::{FORGETFUL, Form, Memory, Piece};
 use crate::record::Part;
 use crate::text::is_listed;
 
+const CACHE_WORDS: [&str; 4] = ["cache", "memo", "lazy", "once"];
+
 type Named = (String, String);
 
 impl Spread<'_> {
@@ -155,24 +157,24 @@ impl Spread<'_> {
     fn names_a_cache(&mut self, path: &str, piece: &Piece) -> Result<bool> {
         let (chart, defs) = (self.chart()?, self.defs_of(path, piece)?);
         let facts = defs.first().map(|it| chart.facts(it.file)).unwrap_or_default();
-        let mut names = self
-            .references_in(path, piece)?
-            .into_iter()
-            .map(|it| facts.text(it.name).to_lowercase());
-        if names.any(|name| ["cache", "memo", "lazy", "once"].iter().any(|it| name.contains(it))) {
+        let names = self.references_in(path, piece)?.into_iter().map(|it| facts.text(it.name));
+        let is_telling = |name: String| CACHE_WORDS.iter().any(|it| name.contains(it));
+        // A decorator may use what it decorates.
+        if names.map(str::to_lowercase).any(is_telling) || self.judged.contains(&defs) {
             return Ok(true);
         }
         let binder = self.binder()?;
-        let used = Vec::from_iter(defs.iter().flat_map(|it| binder.used_by(*it)));
-        Ok(used.into_iter().any(|(def, _)| {
-            let (outline, at) =
-                (self.outline(chart.path(def.file)), chart.definition(def).map(|it| it.name_at));
-            outline
-                .as_deref()
-                .zip(at)
-                .and_then(|(it, at)| it.piece_at(at))
-                .is_some_and(|(it, _)| it.memory != Memory::None)
-        }))
+        let (used, mut is_found) =
+            (Vec::from_iter(defs.iter().flat_map(|it| binder.used_by(*it))), false);
+        self.judged.push(defs);
+        for (def, _) in used {
+            let (home, name) = (chart.path(def.file), chart.address(def).1.join("."));
+            if let Some(it) = self.outline(home).as_deref().and_then(|it| it.piece(&name)) {
+                is_found = is_found || self.memory_of(home, it)? != Memory::None;
+            }
+        }
+        self.judged.pop();
+        Ok(is_found)
     }
 }
 

@@ -76,6 +76,8 @@ pub(crate) struct Spread<'a> {
     done: FxHashSet<(String, String, String)>,
     /// The functions that have been hit, for [`caches`].
     touched: Vec<(String, String)>,
+    /// The functions that [`caches`] is in the middle of judging.
+    judged: Vec<Vec<Def>>,
     pub hits: Vec<Option<Hit>>,
 }
 
@@ -98,6 +100,7 @@ impl<'a> Spread<'a> {
             steps,
             done,
             touched,
+            judged: Vec::new(),
             hits: vec![None; units.len()],
         }
     }
