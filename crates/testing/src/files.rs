@@ -91,7 +91,7 @@ impl<'s> Files<'s> {
             contents.extend(key_of(stamp).map(|key| (key, (content, true))));
             listed.push((path.to_string(), content));
         }
-        listed.sort();
+        listed.sort_by(|a, b| a.0.cmp(&b.0));
         let is_cached = Mutex::new(!has_changed && unread.is_empty());
         Ok(Self { site, cache, listing, listed, contents: contents.into(), is_cached })
     }

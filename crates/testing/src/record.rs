@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use bytes::Bytes;
 use jackstay_chart::facts;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -26,7 +27,8 @@ pub(crate) struct Record {
     /// It counts the trees that the record has been carried through.
     pub generation: u32,
     pub units: Packed<Vec<Unit>>,
-    /// In order of their sources.
+    /// In order of their sources. They are stored after the rest, as [`StoredEntry`].
+    #[serde(skip)]
     pub entries: Vec<Entry>,
     /// What changed as each recent generation ended, as it was before.
     pub past: Packed<Vec<Generation>>,
@@ -85,6 +87,9 @@ pub(crate) struct Entry {
     pub reach: Packed<Vec<(Part, Units)>>,
 }
 
+/// Its source and its content; then its outline and its reach, which stay where they lie.
+type StoredEntry<'b> = (Source, u64, &'b serde_bytes::Bytes, &'b serde_bytes::Bytes);
+
 /// A test, or something that tests share, such as a fixture. A script's test is a whole file.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Unit {
@@ -120,8 +125,7 @@ pub(crate) struct Units {
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
 pub(crate) struct Packed<T> {
-    #[serde(with = "serde_bytes")]
-    bytes: Vec<u8>,
+    bytes: Bytes,
     #[serde(skip)]
     value: PhantomData<fn() -> T>,
 }
@@ -136,20 +140,27 @@ impl Units {
         self.end = unit + 1;
     }
 
-    /// Those below `limit`, which bounds the work on a record from elsewhere.
-    pub fn below(&self, limit: usize) -> impl Iterator<Item = u32> {
-        let runs = self.lengths.as_chunks().0.iter().scan(0_u32, |end, [gap, run]| {
+    fn runs(&self) -> impl Iterator<Item = std::ops::Range<u32>> {
+        self.lengths.as_chunks().0.iter().scan(0_u32, |end, [gap, run]| {
             let start = end.saturating_add(*gap);
             *end = start.saturating_add(*run);
             Some(start..*end)
-        });
-        runs.flatten().take_while(move |it| (*it as usize) < limit)
+        })
+    }
+
+    pub fn contains(&self, unit: u32) -> bool {
+        self.runs().find(|it| it.end > unit).is_some_and(|it| it.contains(&unit))
+    }
+
+    /// Those below `limit`, which bounds the work on a record from elsewhere.
+    pub fn below(&self, limit: usize) -> impl Iterator<Item = u32> {
+        self.runs().flatten().take_while(move |it| (*it as usize) < limit)
     }
 }
 
 impl<T: Serialize + DeserializeOwned + Default> Packed<T> {
     pub fn of(value: &T) -> Self {
-        Self { bytes: postcard::to_stdvec(value).unwrap_or_default(), value: PhantomData }
+        Self { bytes: postcard::to_stdvec(value).unwrap_or_default().into(), value: PhantomData }
     }
 
     pub fn get(&self) -> T {
@@ -159,7 +170,7 @@ impl<T: Serialize + DeserializeOwned + Default> Packed<T> {
 
 impl<T> Default for Packed<T> {
     fn default() -> Self {
-        Self { bytes: Vec::new(), value: PhantomData }
+        Self { bytes: Bytes::new(), value: PhantomData }
     }
 }
 
@@ -176,7 +187,7 @@ pub(crate) fn seal(value: &impl Serialize) -> Vec<u8> {
 }
 
 /// None if it is damaged, or of another version.
-pub(crate) fn unseal<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+pub(crate) fn unseal<'b, T: Deserialize<'b>>(bytes: &'b [u8]) -> Option<T> {
     let (body, sum) = bytes.split_last_chunk()?;
     postcard::from_bytes(body.strip_prefix(HEADER).filter(|_| xxh3_64(body).to_le_bytes() == *sum)?)
         .ok()
@@ -194,8 +205,24 @@ impl Source {
 }
 
 impl Record {
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let mut record: Self = unseal(bytes)?;
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let entries = self.entries.iter().map(|Entry { source, state, reach }| {
+            (source, state.content, &state.outline.bytes, &reach.bytes)
+        });
+        seal(&(self, Vec::from_iter(entries)))
+    }
+
+    pub fn from_bytes(bytes: &Bytes) -> Option<Self> {
+        let (mut record, entries): (Self, Vec<StoredEntry>) = unseal(bytes)?;
+        let entry = |(source, content, outline, reach): StoredEntry| Entry {
+            source,
+            state: State {
+                content,
+                outline: Packed { bytes: bytes.slice_ref(outline), value: PhantomData },
+            },
+            reach: Packed { bytes: bytes.slice_ref(reach), value: PhantomData },
+        };
+        record.entries = entries.into_iter().map(entry).collect();
         // Hashes of another version cannot be compared, so a changed file then counts as a whole.
         if record.facts_format != facts::FORMAT {
             record.entries.iter_mut().for_each(|it| it.state.outline = Packed::default());
@@ -233,6 +260,7 @@ mod tests {
             members.iter().for_each(|it| units.push(*it));
             let units: Units = unseal(&seal(&units)).unwrap();
             assert_eq!(Vec::from_iter(units.below(200)), members);
+            assert_eq!(Vec::from_iter((0..200).filter(|it| units.contains(*it))), members);
         }
     }
 

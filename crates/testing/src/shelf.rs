@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jackstay_worktree::{Site, write_private};
 
-use crate::record::{Key, Record, seal};
+use crate::record::{Key, Record};
 use crate::text::hash_of;
 
 pub(crate) const EXTENSION: &str = "trace";
@@ -29,8 +29,14 @@ pub(crate) fn records_in(folder: &Path) -> Vec<PathBuf> {
     all.into_iter().rev().map(|(_, path)| path).collect()
 }
 
+#[allow(
+    unsafe_code,
+    reason = "copying a large record would take longer than all else in a run with no change"
+)]
 fn read(path: &Path) -> Option<Record> {
-    Record::from_bytes(&fs::read(path).ok()?)
+    // SAFETY: a record's file is only ever replaced, so mapped bytes do not change.
+    let mapped = unsafe { memmap2::MmapOptions::new().populate().map(&fs::File::open(path).ok()?) };
+    Record::from_bytes(&bytes::Bytes::from_owner(mapped.ok()?))
 }
 
 impl Key {
@@ -92,7 +98,7 @@ impl Shelf {
     pub fn save(&self, record: &Record) -> std::io::Result<()> {
         write_private(
             &self.own_folder().join(record.key.id()).with_extension(EXTENSION),
-            seal(record),
+            record.to_bytes(),
         )?;
         Self::prune(&self.own_folder(), 0);
         Ok(())

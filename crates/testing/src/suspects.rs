@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
-use jackstay_chart::{Binder, Chart};
-use rustc_hash::FxHashMap;
+use jackstay_chart::{Binder, Chart, Store};
+use jackstay_worktree::Site;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::changes::{Change, What, between, changes, differing};
@@ -92,9 +93,15 @@ fn since_green(record: &Record, test: &Unit, present: &Present) -> Result<Vec<Ch
             "name a commit or a snapshot at which it passed, with `--closure`",
         )
     })?;
-    let mut states = BTreeMap::from_iter(record.entries.iter().map(|it| (&it.source, &it.state)));
+    let mut older = BTreeMap::new();
     let since = past.iter().rev().take_while(|(it, _)| *it >= green);
-    states.extend(since.flat_map(|(_, all)| all).map(|(source, state)| (source, state)));
+    older.extend(since.flat_map(|(_, all)| all).map(|(source, state)| (source, state)));
+    let kept = record.entries.iter().filter(|it| !older.contains_key(&it.source));
+    let mut states = Vec::from_iter(kept.map(|it| (&it.source, &it.state)));
+    if !older.is_empty() {
+        states.extend(older);
+        states.sort_by_key(|(source, _)| *source);
+    }
     changes(&differing(states.into_iter(), present), record, present)
 }
 
@@ -140,12 +147,16 @@ fn distances(
     let (chart, unit) = (present.chart()?, &units[test as usize]);
     let own = Vec::from_iter(unit.with_shared(test).filter(|it| *it != 0));
     let mut entered = FxHashMap::<&str, Vec<(&str, String)>>::default();
-    let names = Vec::from_iter(record.entries.iter().flat_map(|entry| {
+    let mut others =
+        FxHashSet::from_iter(units.chunk_by(|a, b| a.file == b.file).map(|it| &*it[0].file));
+    others.retain(|it| *it != unit.file && !it.ends_with(".rs"));
+    let entries = record.entries.iter().filter(|it| !others.contains(it.source.name()));
+    let names = Vec::from_iter(entries.flat_map(|entry| {
         let reach = entry
             .reach
             .get()
             .into_iter()
-            .filter(|(_, it)| it.below(units.len()).any(|it| own.contains(&(it as usize))));
+            .filter(|(_, it)| own.iter().any(|unit| it.contains(*unit as u32)));
         reach.filter_map(|(part, _)| {
             if let Part::Piece(name) = part { Some((entry.source.name(), name)) } else { None }
         })
@@ -194,8 +205,14 @@ fn distances(
 }
 
 /// `since` is a commit or a snapshot, in place of the test's last pass.
-pub fn suspects(query: &str, since: Option<&str>, present: &Present) -> Result<Suspicion> {
-    let (record, units, id) = find(query, Shelf::of(present.site).all_with_imports())?;
+pub fn suspects(query: &str, since: Option<&str>, site: &Site, store: &Store) -> Result<Suspicion> {
+    let (shelf, mut found) = (Shelf::of(site), None);
+    let present = std::thread::scope(|scope| {
+        scope.spawn(|| found = Some(find(query, shelf.all_with_imports())));
+        Present::new(site, store)
+    });
+    let (present, (record, units, id)) =
+        (&present?, found.unwrap_or_else(|| find(query, Vec::new()))?);
     let (test, suite) = (&units[id as usize], Suite::of_key(&record.key, present));
     let suite =
         suite.ok_or_else(|| unusable("that test's trace was ingested", "run `jackstay test`"))?;
@@ -204,6 +221,7 @@ pub fn suspects(query: &str, since: Option<&str>, present: &Present) -> Result<S
         None => since_green(&record, test, present)?,
     };
     let (mut spread, mut hits) = (Spread::new(present, &record, &units, &suite), Vec::new());
+    spread.goal = Some(id);
     for change in &changes {
         spread.clear();
         spread.add(change)?;

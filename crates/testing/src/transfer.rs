@@ -8,7 +8,7 @@ use jackstay_worktree::{Site, write_private};
 use serde::Serialize;
 
 use crate::error::{Result, unusable};
-use crate::record::{Packed, Part, Record, Source, seal};
+use crate::record::{Packed, Part, Record, Source};
 use crate::shelf::{EXTENSION, Shelf, records_in};
 use crate::traces::Traces;
 
@@ -78,7 +78,7 @@ pub fn export(folder: &Path, site: &Site) -> Result<Transferred> {
             units: Packed::of(&units),
             ..record
         };
-        let bytes = seal(&record);
+        let bytes = record.to_bytes();
         (name_of(&record, &bytes), bytes)
     }));
     if files.is_empty() {
@@ -113,7 +113,7 @@ fn read(path: &Path) -> Result<Vec<(String, Vec<u8>, Record)>> {
             )
         };
         let bytes = fs::read(&file)?;
-        let record = Record::from_bytes(&bytes)
+        let record = Record::from_bytes(&bytes.clone().into())
             .ok_or_else(|| refuse("is damaged, or from a later Jackstay"))?;
         let name = Some(name_of(&record, &bytes)).filter(|it| file.ends_with(it));
         Ok((

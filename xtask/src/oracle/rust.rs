@@ -23,22 +23,17 @@ const SETTINGS: &str = r#"{"cargo":{"features":"all","cfgs":["debug_assertions"]
 
 fn fetch(release: &str, folder: &Path) -> Result<()> {
     let (name, version) = release.split_once('@').context("expected `NAME@VERSION`")?;
-    let user = tempfile::tempdir()?;
-    let manifest = user.path().join("Cargo.toml");
-    let dependency = format!("[dependencies]\n{name} = '={version}'\n");
-    tools::write(&manifest, format!("[package]\nname = 'user'\n[workspace]\n{dependency}"))?;
-    tools::write(&user.path().join("src/lib.rs"), "")?;
+    // Outside a workspace, or cargo would look for it there.
     let mut cargo = tools::cargo();
-    let output =
-        cargo.args(["metadata", "--format-version=1", "--manifest-path"]).arg(manifest).output()?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let metadata: serde_json::Value = serde_json::from_slice(&output.stdout)?;
-    let mut packages = metadata["packages"].as_array().into_iter().flatten();
-    let package = packages.find(|it| it["name"] == name && it["version"] == version);
-    let source = package.and_then(|it| Path::new(it["manifest_path"].as_str()?).parent());
-    tools::run(
-        Command::new("cp").arg("-R").arg(source.context("cargo has no such crate")?).arg(folder),
-    )?;
+    cargo.args(["info", "--quiet", release]).current_dir(std::env::temp_dir());
+    tools::run(cargo.stdout(std::process::Stdio::null()))?;
+    let usual = || std::env::home_dir().unwrap_or_default().join(".cargo");
+    let sources =
+        std::env::var_os("CARGO_HOME").map_or_else(usual, Into::into).join("registry/src");
+    let mut places =
+        fs::read_dir(sources)?.flatten().map(|it| it.path().join(format!("{name}-{version}")));
+    let source = places.find(|it| it.is_dir()).context("cargo has no such crate")?;
+    tools::run(Command::new("cp").arg("-R").arg(source).arg(folder))?;
     // They may ask for versions that are not to be had, and few crates have both.
     for pin in ["Cargo.lock", "rust-toolchain.toml"] {
         let _ = fs::remove_file(folder.join(pin));

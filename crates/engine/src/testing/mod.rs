@@ -89,7 +89,8 @@ pub fn test(request: &TestRequest, site: &Site, cwd: &Path) -> Result<TestReport
             SuiteOutcome::Planned => it.count(TestTreatment::Replayed) > 0,
             outcome => matches!(outcome, SuiteOutcome::Passed | SuiteOutcome::Failed),
         };
-        let unreached = match suites.iter().all(is_settled) {
+        let has_news = suites.iter().any(|it| it.starts_runner || !it.changed.is_empty());
+        let unreached = match has_news && suites.iter().all(is_settled) {
             true => unreached(&suites, &present, store, site)?,
             false => Vec::new(),
         };

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use jackstay_testing::{Present, Suspect};
+use jackstay_testing::Suspect;
 use jackstay_worktree::{BlobId, Site, real_path};
 use serde::Serialize;
 
@@ -35,9 +35,7 @@ pub fn suspects(
     site: &Site,
     cwd: &Path,
 ) -> Result<Suspects, ChartError> {
-    let found = ask(site, |store| {
-        Ok(jackstay_testing::suspects(test, since, &Present::new(site, store)?)?)
-    })?;
+    let found = ask(site, |store| Ok(jackstay_testing::suspects(test, since, site, store)?))?;
     let request = |it: &Suspect| {
         let lines = it.lines.map(|[first, last]| first as usize..=last as usize);
         Some(BlameRequest { path: site.project().join(it.path.as_ref()?), lines })

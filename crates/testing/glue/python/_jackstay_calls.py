@@ -34,6 +34,9 @@ class Monitor:
             if type(inner) is CodeType:
                 self.watch(inner)
 
+    def resume(self) -> None:
+        pass
+
     def take(self) -> list[CodeType]:
         """What has been entered since the last time."""
         # Another thread may be adding to it.
@@ -56,7 +59,7 @@ class Profiler:
         self._all: list[Any] = []
         # Freeing one would switch off the profiler of whichever thread does that.
         self._left: list[Any] = []
-        self.is_lost = False
+        self.is_lost = self._is_paused = self._was_replaced = False
         self._join()
         threading.setprofile(lambda *_: self._join())
 
@@ -69,9 +72,23 @@ class Profiler:
     def watch(self, code: CodeType) -> None:
         pass
 
+    def pause(self) -> None:
+        """It slows all code down, so it is off while only pytest's own runs."""
+        if sys.getprofile() is self._all[0]:
+            self._all[0].disable()
+            self._is_paused = True
+
+    def resume(self) -> None:
+        if self._is_paused:
+            self._is_paused = False
+            self._was_replaced |= sys.getprofile() is not None
+            if sys.getprofile() is None:
+                self._all[0].enable(subcalls=False, builtins=False)
+
     def take(self) -> list[CodeType]:
         own, others = self._all[0], self._all[1:]
-        self.is_lost = sys.getprofile() not in self._all
+        is_on = self._is_paused or sys.getprofile() in self._all
+        self.is_lost, self._was_replaced = self._was_replaced or not is_on, False
         entered = [entry.code for entry in own.getstats()]
         own.clear()
         for profiler in others:

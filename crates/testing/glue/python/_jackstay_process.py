@@ -37,6 +37,7 @@ class Process:
             path = spec.origin
             if not spec.has_location or not recorder.own[path] or path == self.collected:
                 return load(spec)
+            recorder.calls.resume()
             is_late = self.is_runner and recorder.scope.startswith(("test:", "fixture", LATE))
             with recorder.within(LATE if is_late else SHARED if self.is_runner else recorder.scope):
                 if not path.endswith(".py"):

@@ -10,6 +10,7 @@ from typing import Any, Generator
 
 import _jackstay_process
 import pytest
+from _jackstay_calls import Profiler
 from _jackstay_recorder import INSTALLED, LATE, SHARED
 
 Wrapper = Generator[None, Any, None]
@@ -17,6 +18,9 @@ Wrapper = Generator[None, Any, None]
 with open(os.environ["JACKSTAY_TRACE"] + "/plan.json", encoding="utf-8") as file:
     PLAN = json.load(file)
 UNNEEDED = {os.path.join(PLAN["root"], path) for path in PLAN["unneeded"]}
+
+# A hook of the project's own that starts so would run while the profiler rests.
+BETWEEN_PHASES = ("pytest_runtest", "pytest_report", "pytest_exception", "pytest_warning")
 
 process = _jackstay_process.start(is_child=False)
 recorder = process.recorder
@@ -86,6 +90,30 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     recorder.switch(SHARED)
 
 
+class Pauser:
+    """Lets the profiler rest but for a test's own three phases."""
+
+    def __init__(self, profiler: Profiler) -> None:
+        self.profiler = profiler
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtest_call(self) -> Wrapper:
+        self.profiler.resume()
+        yield
+        self.profiler.pause()
+
+    pytest_runtest_setup = pytest_runtest_teardown = pytest_runtest_call
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    manager = session.config.pluginmanager
+    names = [name for name in vars(manager.hook) if name.startswith(BETWEEN_PHASES)]
+    hooks = [it.function for name in names for it in getattr(manager.hook, name).get_hookimpls()]
+    files = [it.__code__.co_filename for it in hooks if hasattr(it, "__code__")]
+    if isinstance(recorder.calls, Profiler) and not any(recorder.own[it] for it in files):
+        manager.register(Pauser(recorder.calls))
+
+
 def name_of(item: pytest.Item) -> str:
     """Without the group that xdist adds."""
     name = item.nodeid
@@ -150,6 +178,12 @@ def pytest_collectreport(report: pytest.CollectReport) -> None:
 def pytest_testnodedown(error: object) -> None:
     if error:
         recorder.write({"trouble": "a worker of xdist's crashed"})
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtestloop() -> Wrapper:
+    yield
+    recorder.calls.resume()
 
 
 @pytest.hookimpl(trylast=True)

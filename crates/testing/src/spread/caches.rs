@@ -39,6 +39,7 @@ impl Spread<'_> {
 
     fn climb(&mut self, mut level: Vec<Named>, units: &FxHashSet<u32>) -> Result<()> {
         let (chart, mut seen) = (self.chart()?, FxHashSet::from_iter(level.iter().cloned()));
+        let is_early = units.iter().any(|it| self.is_early(*it));
         while !level.is_empty() && !self.has_hit_everything() {
             if seen.len() > MOST_STEPS {
                 self.hit_everything("the walk from it is over budget");
@@ -52,7 +53,7 @@ impl Spread<'_> {
                 };
                 let memory = self.memory_of(&path, piece)?;
                 if memory != Memory::None {
-                    self.hit_entering(&path, &name, units);
+                    self.hit_entering(&path, &name, is_early);
                 }
                 let outer = outline.pieces.get(piece.parent).filter(|_| piece.is_inner);
                 level.extend(
@@ -79,7 +80,7 @@ impl Spread<'_> {
                         self.entering(path, &piece.name).iter().any(|it| units.contains(it));
                     // What is handed on may be called by something that keeps its result.
                     if is_hidden || is_handed_on && is_along && self.names_a_cache(path, piece)? {
-                        self.hit_entering(path, &piece.name, units);
+                        self.hit_entering(path, &piece.name, is_early);
                     }
                     let named = (path.to_owned(), piece.name.clone());
                     if (is_along || is_hidden) && seen.insert(named.clone()) {
@@ -88,7 +89,7 @@ impl Spread<'_> {
                         && is_handed_on
                         && (piece.acts_on_load || self.names_a_cache(path, piece)?)
                     {
-                        self.hit_users(path, piece, units)?;
+                        self.hit_users(path, piece, is_early)?;
                     }
                 }
             }
@@ -96,16 +97,19 @@ impl Spread<'_> {
         Ok(())
     }
 
-    /// `fillers` are the units that may have left a result. A test leaves none for what came before all tests.
-    fn hit_entering(&mut self, path: &str, name: &str, fillers: &FxHashSet<u32>) {
-        let is_early = |id: &u32| {
-            self.units.get(*id as usize).is_some_and(|it| {
-                !it.is_test && (it.name.is_empty() || it.name.starts_with("file "))
-            })
-        };
-        let (is_filled_early, mut hit) = (fillers.iter().any(is_early), self.entering(path, name));
-        hit.retain(|it| is_filled_early || !is_early(it));
-        self.hit_units(path, &Part::Piece(name.to_owned()), hit.into_iter());
+    /// Whether the unit runs as the tests are collected.
+    fn is_early(&self, unit: u32) -> bool {
+        let unit = self.units.get(unit as usize).filter(|it| !it.is_test);
+        unit.is_some_and(|it| it.name.is_empty() || it.name.starts_with("file "))
+    }
+
+    /// A result that was not kept early cannot have reached what ran then.
+    fn hit_entering(&mut self, path: &str, name: &str, is_early: bool) {
+        if self.is_new(if is_early { "early cache" } else { "cache" }, path, name) {
+            let mut hit = self.entering(path, name);
+            hit.retain(|it| is_early || !self.is_early(*it));
+            self.hit_units(path, &Part::Piece(name.to_owned()), hit.into_iter());
+        }
     }
 
     /// A decorator of the project's own is judged by its code.
@@ -142,13 +146,13 @@ impl Spread<'_> {
     }
 
     /// For such as `load = lru_cache()(read)`.
-    fn hit_users(&mut self, path: &str, piece: &Piece, fillers: &FxHashSet<u32>) -> Result<()> {
+    fn hit_users(&mut self, path: &str, piece: &Piece, is_early: bool) -> Result<()> {
         let (chart, defs) = (self.chart()?, self.defs_of(path, piece)?);
         for (site, _) in self.callers(&defs)? {
             let path = chart.path(site.file);
             let outline = self.outline(path);
             let user = outline.as_deref().and_then(|it| it.piece_at(site.reference.at));
-            user.into_iter().for_each(|(it, _)| self.hit_entering(path, &it.name, fillers));
+            user.into_iter().for_each(|(it, _)| self.hit_entering(path, &it.name, is_early));
         }
         Ok(())
     }

@@ -78,6 +78,8 @@ pub(crate) struct Spread<'a> {
     touched: Vec<(String, String)>,
     /// The functions that [`caches`] is in the middle of judging.
     judged: Vec<Vec<Def>>,
+    /// With this, the spreading ends as soon as that test is hit.
+    pub goal: Option<u32>,
     pub hits: Vec<Option<Hit>>,
 }
 
@@ -101,6 +103,7 @@ impl<'a> Spread<'a> {
             done,
             touched,
             judged: Vec::new(),
+            goal: None,
             hits: vec![None; units.len()],
         }
     }
@@ -147,6 +150,7 @@ impl<'a> Spread<'a> {
 
     fn has_hit_everything(&self) -> bool {
         self.hits.first().is_none_or(Option::is_some)
+            || self.goal.is_some_and(|it| self.hit_on(it).is_some())
     }
 
     fn hit_everything(&mut self, why: &str) {
