@@ -18,6 +18,7 @@ mod files;
 mod gemini;
 mod host;
 mod install;
+mod judges;
 mod message;
 mod moment;
 mod opencode;
@@ -39,6 +40,7 @@ pub use install::{
     BINARY_LINK, Files, Hook, INSTALLERS, Installer, Instructions, Places, Scope, SettingsError,
     SettingsFile, launcher, status_line,
 };
+pub use judges::{JUDGES, JudgeProgram, JudgeRun, agent_behind};
 pub use message::warning;
 pub use moment::Moment;
 pub use opencode::OPENCODE_PLUGIN;

@@ -8,18 +8,21 @@ use crate::error::Result;
 use crate::files::{ABSENT, is_output};
 use crate::outline::{Outline, Piece, Taken};
 use crate::present::Present;
-use crate::record::{Record, Source, State};
+use crate::record::{ALL_VARIABLES, Record, Source, State};
 
 pub(crate) struct Change {
     pub source: Source,
     pub what: What,
 }
 
+#[allow(clippy::large_enum_variant, reason = "most changes are of pieces")]
 pub(crate) enum What {
     /// Every source that differs has one of these. If it is outlined, before or after, the rest say how.
     Bytes { was_there: bool, is_there: bool, is_outlined: bool },
     /// `old` is the outline that `was` is in.
     Piece { was: Option<Piece>, now: Option<Piece>, old: Rc<Outline> },
+    /// Definitions or imports have changed places.
+    Order,
     /// A Rust file's doc comments differ.
     Documentation,
     /// `is_kept` says that the other version of the file loads all that this does.
@@ -92,6 +95,11 @@ pub(crate) fn between(old: &Rc<Outline>, new: &Outline) -> Vec<What> {
     let gone = old.pieces.iter().filter(|it| olds.contains_key(&it.name) && !it.is_inner);
     all.extend((old.documentation != new.documentation).then_some(What::Documentation));
     all.extend(gone.map(|was| What::Piece { was: Some(was.clone()), now: None, old: old.clone() }));
+    let [was, now] = [(&**old, new), (new, &**old)].map(|(ours, theirs)| {
+        let known = rustc_hash::FxHashSet::from_iter(&theirs.order);
+        Vec::from_iter(ours.order.iter().filter(|it| known.contains(it)))
+    });
+    all.extend((was != now).then_some(What::Order));
     for (ours, theirs, is_added) in [(&**old, new, false), (new, &**old, true)] {
         let is_in_both = |it: &Taken| {
             theirs.imports.iter().any(|one| (&one.name, one.source) == (&it.name, it.source))
@@ -123,6 +131,7 @@ impl Change {
     pub fn subject(&self) -> String {
         match (&self.what, self.piece().filter(|it| !it.name.is_empty())) {
             (What::Import { taken, .. }, _) => format!("import {}", taken.name),
+            (What::Order, _) => "the order of the code".to_owned(),
             (What::Documentation, _) => "a doc comment".to_owned(),
             (_, Some(piece)) => piece.name.clone(),
             _ => self.source.name().to_owned(),
@@ -146,9 +155,12 @@ impl std::fmt::Display for Change {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let (subject, path, verb) = (self.subject(), self.source.name(), self.verb());
         match &self.source {
+            Source::Variable(_) if path == ALL_VARIABLES => {
+                write!(formatter, "some variable changed")
+            }
             Source::Variable(_) => write!(formatter, "the variable `{path}` {verb}"),
             Source::Folder(_) => write!(formatter, "the names in `{path}` changed"),
-            _ if matches!(self.what, What::Documentation) => {
+            _ if matches!(self.what, What::Documentation | What::Order) => {
                 write!(formatter, "{subject} in {path} changed")
             }
             Source::File(_) if subject == path => write!(formatter, "`{path}` {verb}"),

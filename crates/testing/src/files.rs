@@ -11,9 +11,9 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::error::Result;
-use crate::record::{Source, seal, unseal};
+use crate::record::{ALL_VARIABLES, Source, seal, unseal};
 use crate::shelf::Shelf;
-use crate::text::{file_name, hash_of};
+use crate::text::{file_name, hash_of, is_listed};
 
 const MOST_NAMES: usize = 1_000_000;
 
@@ -137,6 +137,11 @@ impl<'s> Files<'s> {
     }
 
     fn variable(&self, name: &str) -> u64 {
+        if name == ALL_VARIABLES {
+            let steady =
+                self.site.env().iter().filter(|(name, _)| !is_listed("PWD OLDPWD SHLVL _", name));
+            return hash_of((Shelf::of(self.site).salt(), Vec::from_iter(steady)));
+        }
         let Some(value) = self.site.env().get(name) else { return ABSENT };
         // Records are shared, and a plain hash of a short secret could be guessed from.
         let is_secret =

@@ -126,7 +126,7 @@ pub fn ingest(
     if entered.is_empty() {
         return Err(refuse(
             "shows no function of this project as run",
-            "a report in which all counts are zero is a lost profile; make it again",
+            "if all its counts are zero, that is a lost profile; make it again",
         ));
     }
 

@@ -14,6 +14,9 @@ use crate::suites::Runner;
 /// What every file of ours starts with. The number is the format's version.
 pub(crate) const HEADER: &[u8] = b"jackstay traces 1\n";
 
+/// The name of the variable that stands for them all, where the code does not show which it reads.
+pub(crate) const ALL_VARIABLES: &str = "*";
+
 /// The unit that every test shares: what ran before any of them, or may have been kept for all.
 pub(crate) const SHARED: u32 = 0;
 

@@ -79,7 +79,7 @@ fn find(query: &str, records: Vec<Record>) -> Result<(Record, Vec<Unit>, u32)> {
     }
     Err(unusable(
         format!("no test named `{query}` has a trace"),
-        "`jackstay test` traces them, and `jackstay --json test --dry-run` lists them",
+        "`jackstay test` traces them, and `jackstay test --dry-run --all` lists them",
     ))
 }
 

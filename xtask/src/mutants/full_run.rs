@@ -16,11 +16,12 @@ pub(super) struct FullRun {
     pub failed: BTreeSet<String>,
 }
 
-/// None if it does not build or does not end.
-pub(super) fn run(ready: &Ready, seconds: u64) -> Result<Option<FullRun>> {
+/// None if it does not build or does not end. `is_hasty` lets one file's failure spoil the next.
+pub(super) fn run(ready: &Ready, seconds: u64, is_hasty: bool) -> Result<Option<FullRun>> {
     let options = match ready.subject.runner {
         Runner::Pytest(_) => "-v --tb=no -p no:cacheprovider",
-        Runner::Vitest => "--no-isolate --pool=threads --no-color",
+        Runner::Vitest if is_hasty => "--no-isolate --pool=threads --no-color",
+        Runner::Vitest => "--no-color",
         Runner::Node => "--test-reporter=tap",
         Runner::Cargo => "",
     };

@@ -106,7 +106,7 @@ fn spots(ready: &Ready) -> Result<Vec<Spot>> {
 fn try_edits(ready: &Ready, count: usize, seed: u64) -> Result<Vec<Trial>> {
     ready.git("checkout -q .")?;
     let started = Instant::now();
-    let before = full_run::run(ready, 3600)?.map(|it| it.failed).unwrap_or_default();
+    let before = full_run::run(ready, 3600, false)?.map(|it| it.failed).unwrap_or_default();
     let seconds = 10 + 3 * started.elapsed().as_secs();
     let traced = ready.test("")?;
     ensure!(tests(&traced).any(|it| it["treatment"] == "passed"), "no test passed: {traced}");
@@ -163,13 +163,17 @@ fn judge(
     seconds: u64,
 ) -> Result<Option<Trial>> {
     let plan = ready.test("--dry-run")?;
-    let Some(full) = full_run::run(ready, seconds)? else { return Ok(None) };
     let count = |is_it: &dyn Fn(&Value) -> bool| {
         tests(&plan).filter(|it| is_it(it)).filter_map(|it| it["count"].as_u64()).sum()
     };
     let is_due = |it: &Value| it["treatment"] == "due";
     let known =
         BTreeMap::from_iter(tests(&plan).filter_map(|it| Some((it["name"].as_str()?, is_due(it)))));
+    let mut full = full_run::run(ready, seconds, true)?;
+    if full.iter().flat_map(|it| &it.failed).any(|it| known.get(it.as_str()) == Some(&false)) {
+        full = full_run::run(ready, seconds, false)?;
+    }
+    let Some(full) = full else { return Ok(None) };
     let broken = Vec::from_iter(full.failed.difference(before));
     let mut skipped = Vec::from_iter(
         broken.iter().filter(|it| known.get(it.as_str()) == Some(&false)).map(|it| it.to_string()),

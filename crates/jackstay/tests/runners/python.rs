@@ -19,6 +19,9 @@ const EDITS: &[Edit] = &[
     (CART, "round(function", "abs(function", "half"),
     (CART, "return wrapper", "return function", "*"),
     (CART, "6 * 7", "6 * 6", "cache1 cache2"),
+    (CART, "tea\": 3", "tea\": 4", "cache1 cache2"),
+    (CART, "return 12", "return 13", "cache1 cache2"),
+    (CART, "LIMIT = 10\nDOUBLE_LIMIT = LIMIT * 2", "DOUBLE_LIMIT = LIMIT * 2\nLIMIT = 10", "*"),
     (CART, "[\"tea\"]", "[]", "stock1 stock2"),
     (CART, "\"hello\"", "\"bye\"", "child"),
     (CART, "min(names)", "max(names)", "thread"),
@@ -88,7 +91,7 @@ fn traces_follow_the_code_and_new_tests_are_found() {
     assert_eq!(project.ran(""), "label");
     project.edit(CART, "return 0", "return 1");
     assert_eq!(project.ran(""), "label ! label");
-    project.edit(CART, "return 1", "return 0");
+    project.edit(CART, "return 1\n", "return 0\n");
     project.add("--- tests/test_new.py\ndef test_new():\n    assert True");
     assert_eq!(project.ran(""), "label new");
     std::fs::remove_file(project.user.repo.join("tests/test_new.py")).unwrap();
@@ -134,6 +137,18 @@ fn the_network_an_untraced_program_and_a_setting_make_tests_run() {
     assert_eq!(project.ran(""), "half network");
     project.edit(CART, "return 0", "return 1");
     assert_eq!(project.ran(""), "half network program");
+}
+
+#[test]
+fn a_search_of_the_environment_depends_on_all_of_it() {
+    let mut project = Project::new(
+        "--- test_a.py\nimport os\n\n\
+         def test_search():\n    assert all(it != 'NEW' for it, _ in os.environ.items())\n\n\
+         def test_copy():\n    assert os.environ.copy() and dict(os.environ)",
+    );
+    project.ran("");
+    project.variables.push(("NEW", "1".to_owned()));
+    assert_eq!(project.ran(""), "search ! search");
 }
 
 #[test]

@@ -85,6 +85,15 @@ fn typescript_is_followed_through_its_compiler() {
 }
 
 #[test]
+fn a_variable_whose_name_is_built_may_be_any() {
+    let mut project = project("node --test", "node:test");
+    project.edit("src/limit.js", "env.SHOP_LIMIT", "env[\"shop_limit\".toUpperCase()]");
+    project.ran("");
+    project.variables.push(("SHOP_LIMIT", "1".to_owned()));
+    assert_eq!(project.ran(""), "limit ! limit");
+}
+
+#[test]
 fn several_runners_share_a_repository() {
     let web = files("node --test", "node:test").replace("--- ", "--- web/");
     let project = Project::new(&format!("{}{web}", PYTHON.replace("--- ", "--- api/")));

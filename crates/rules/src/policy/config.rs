@@ -3,10 +3,10 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Features, Mode, Problem, Retention};
+use super::{Features, JudgeSettings, Mode, Problem, Retention};
 
-const KEYS: [&str; 8] =
-    ["version", "mode", "auto_accept", "roots", "chart", "test", "features", "retention"];
+const KEYS: [&str; 9] =
+    ["version", "mode", "auto_accept", "roots", "chart", "test", "judge", "features", "retention"];
 const MODES: [Mode; 3] = [Mode::Enforce, Mode::Observe, Mode::Off];
 
 #[derive(Default)]
@@ -19,6 +19,7 @@ pub struct ConfigFile {
     pub roots: Vec<String>,
     pub chart_exclusions: Vec<String>,
     pub tests_always_run: Vec<String>,
+    pub judge: JudgeSettings,
     pub problems: Vec<Problem>,
 }
 
@@ -48,6 +49,54 @@ pub fn read(text: &str) -> ConfigFile {
 
 fn texts(value: &DeValue) -> Option<Vec<String>> {
     value.as_array()?.iter().map(|it| Some(it.get_ref().as_str()?.to_owned())).collect()
+}
+
+fn read_judge(
+    judge: &mut JudgeSettings,
+    name: &str,
+    value: &DeValue,
+    line: usize,
+) -> Result<(), Problem> {
+    let wrong = |example: &str| {
+        Problem::new(
+            line,
+            format!("`{name}` has the wrong kind of value"),
+            format!("write it as `{name} = {example}`"),
+        )
+    };
+    match name {
+        "backend" => {
+            let word = value.as_str().ok_or_else(|| wrong("\"auto\""))?.to_lowercase();
+            let known = ["auto", "heuristic"]
+                .into_iter()
+                .chain(jackstay_hosts::JUDGES.iter().map(|it| it.name));
+            if !known.clone().any(|it| it == word) {
+                return Err(Problem::unknown(line, "judge", &word, known));
+            }
+            judge.backend = Some(word);
+        }
+        "model" => {
+            let is_name = |it: &&str| {
+                it.chars().all(|it| it.is_ascii_alphanumeric() || "-_.:/@[]".contains(it))
+            };
+            judge.model =
+                Some(value.as_str().filter(is_name).ok_or_else(|| wrong("\"haiku\""))?.to_owned());
+        }
+        "timeout" => {
+            let seconds = value.as_integer().and_then(|it| it.as_str().parse().ok());
+            judge.timeout =
+                Some(seconds.filter(|it| (1..=3600).contains(it)).ok_or_else(|| wrong("45"))?);
+        }
+        _ => {
+            return Err(Problem::unknown(
+                line,
+                "setting",
+                name,
+                ["backend", "model", "timeout"].into_iter(),
+            ));
+        }
+    }
+    Ok(())
 }
 
 impl ConfigFile {
@@ -101,6 +150,17 @@ impl ConfigFile {
                 }
             }
             ("chart" | "test", _) => return Err(misshapen(&format!("[{key}]"))),
+            ("judge", DeValue::Table(settings)) => {
+                for (name, value) in settings {
+                    read_judge(
+                        &mut self.judge,
+                        name.get_ref(),
+                        value.get_ref(),
+                        line_at(name.span().start),
+                    )?;
+                }
+            }
+            ("judge", _) => return Err(misshapen("[judge]")),
             ("features", DeValue::Table(switches)) => {
                 let known = Features::default().each().map(|(name, _)| name);
                 for (name, value) in switches {

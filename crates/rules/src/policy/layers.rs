@@ -143,12 +143,15 @@ impl Policy {
                 settle(&mut self.mode, file.mode, is_trusted);
                 self.chart_exclusions.extend(file.chart_exclusions);
                 self.tests_always_run.extend(file.tests_always_run);
+                // The user's file comes first, and they pay for the judge.
+                self.judge = std::mem::take(&mut self.judge).or(file.judge);
                 for (name, is_on) in file.features {
                     let switch = match name {
                         "guard" => &mut self.features.guard,
                         "coach" => &mut self.features.coach,
                         "scars" => &mut self.features.scars,
                         "checks" => &mut self.features.checks,
+                        "decisions" => &mut self.features.decisions,
                         "checkpoints" => &mut self.features.checkpoints,
                         _ => &mut self.features.journal,
                     };

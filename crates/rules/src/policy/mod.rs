@@ -41,6 +41,7 @@ pub struct Policy {
     pub chart_exclusions: Vec<String>,
     /// Patterns for the names or the files of the tests that are never replayed.
     pub tests_always_run: Vec<String>,
+    pub judge: JudgeSettings,
     pub lifted: Vec<Lift>,
     pub rules: Vec<PolicyRule>,
     /// The files that exist, in the order in which they apply.
@@ -82,6 +83,32 @@ pub struct Features {
     pub scars: bool,
     /// The model is told what its edits break.
     pub checks: bool,
+    /// The model is told of decisions, and coached on installing what they bar.
+    pub decisions: bool,
+}
+
+/// Who judges decisions. What is left out has its default.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+pub struct JudgeSettings {
+    pub backend: Option<String>,
+    pub model: Option<String>,
+    pub timeout: Option<u64>,
+}
+
+impl JudgeSettings {
+    /// The default is below the minute that some hosts give an MCP call.
+    pub fn seconds(&self) -> u64 {
+        self.timeout.unwrap_or(45)
+    }
+
+    /// With those of `other` where it has none.
+    fn or(self, other: Self) -> Self {
+        Self {
+            backend: self.backend.or(other.backend),
+            model: self.model.or(other.model),
+            timeout: self.timeout.or(other.timeout),
+        }
+    }
 }
 
 /// How long, and how much, history is kept.
@@ -184,12 +211,13 @@ impl Default for Features {
             checkpoints: true,
             scars: true,
             checks: true,
+            decisions: true,
         }
     }
 }
 
 impl Features {
-    pub fn each(self) -> [(&'static str, bool); 6] {
+    pub fn each(self) -> [(&'static str, bool); 7] {
         [
             ("guard", self.guard),
             ("coach", self.coach),
@@ -197,6 +225,7 @@ impl Features {
             ("checkpoints", self.checkpoints),
             ("scars", self.scars),
             ("checks", self.checks),
+            ("decisions", self.decisions),
         ]
     }
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import ItemsView
 from types import CodeType, FrameType
 from typing import Any, Callable, Iterator
 
@@ -181,6 +182,11 @@ class World:
             return get(environ, name)
 
         def iter_names(environ: Any) -> Iterator[str]:
+            frame = sys._getframe(1)
+            asker, package = self.asker(frame)
+            is_search = frame.f_code is asker or frame.f_code is ItemsView.__iter__.__code__
+            if asker and is_search and not any(it in package for it in RUNNER):
+                self.note("variable", "*", asker)
             names = list(iterate(environ))
             self.iterated = names[::-1]
             return iter(names)

@@ -60,6 +60,7 @@ impl Outline {
             .iter()
             .filter(|it| !main.as_ref().is_some_and(|main| main.contains(&it.start)));
         outline.imports = imports.map(|it| drawing.taken(binder, file, it)).collect();
+        outline.order = drawing.order(&outline);
         let comments = documentation(text, drawing.dialect);
         outline.documentation = if comments.is_empty() { 0 } else { hash_of(comments) };
         outline
@@ -184,12 +185,41 @@ impl Drawing<'_> {
             },
             is_blind: signs::is_blind(&own, self.dialect),
             memory: match form == Form::Function && self.dialect == Dialect::Python {
-                true => signs::memory(word, &own, &self.facts, references, [it.start, it.body_at]),
-                false => Memory::None,
+                true => Memory::of(word, &own, &self.facts, references, [it.start, it.body_at]),
+                false => Memory::default(),
             },
             variables: signs::variables(&own, self.text, self.dialect),
             ..Piece::default()
         }
+    }
+
+    fn order(&self, outline: &Outline) -> Vec<u32> {
+        // In Rust it matters only to a macro that is defined twice.
+        if self.dialect == Dialect::Rust
+            && !outline.pieces.iter().any(|it| it.form == Form::Macro && it.spans.len() > 1)
+        {
+            return Vec::new();
+        }
+        let pieces = outline
+            .pieces
+            .iter()
+            .filter(|it| !it.is_inner && !matches!(it.form, Form::Erased | Form::Test));
+        let pieces = pieces.flat_map(|piece| {
+            piece
+                .spans
+                .iter()
+                .enumerate()
+                .map(|(at, it)| (it.bytes.start, hash_of((&piece.name, at))))
+        });
+        // Only what the project's own modules do as they load is taken to depend on it.
+        let imports = outline.imports.iter().filter(|it| {
+            !it.loads.is_empty()
+                || outline.imports.iter().filter(|other| other.name == it.name).count() > 1
+        });
+        let mut all =
+            Vec::from_iter(pieces.chain(imports.map(|it| (it.at, hash_of((it.source, &it.name))))));
+        all.sort_unstable();
+        all.into_iter().map(|(_, hash)| hash as u32).collect()
     }
 
     /// Whether the body of a definition that lies in a function is a piece of its own.
@@ -246,6 +276,7 @@ impl Drawing<'_> {
                 self.position(import.start),
                 attributes.filter(|_| self.dialect == Dialect::Rust),
             )),
+            at: import.start,
             loads: target.into_iter().collect(),
             is_export: import.is_export(),
             is_bare: !is_used,

@@ -6,6 +6,7 @@
 
 mod drawing;
 mod lines;
+mod memory;
 mod signs;
 
 use std::ops::Range;
@@ -13,7 +14,8 @@ use std::ops::Range;
 use jackstay_chart::Dialect;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::signs::{FORGETFUL, INERT, Memory};
+pub(crate) use self::memory::{FORGETFUL, Memory};
+pub(crate) use self::signs::INERT;
 use crate::text::hash_of;
 
 /// The name of a Python file's `if __name__ == "__main__"` block.
@@ -24,6 +26,8 @@ pub(crate) struct Outline {
     /// The first is the file's own code, and has no name.
     pub pieces: Vec<Piece>,
     pub imports: Vec<Taken>,
+    /// Its definitions and imports as they follow each other, by hash, where that may matter.
+    pub order: Vec<u32>,
     /// Of a Rust file's doc comments, where its doctests are.
     pub documentation: u64,
 }
@@ -84,6 +88,7 @@ pub(crate) struct Span {
 pub(crate) struct Taken {
     pub name: String,
     pub source: u64,
+    pub at: u32,
     /// The project's files that the statement loads.
     pub loads: Vec<String>,
     pub is_export: bool,
@@ -151,6 +156,6 @@ impl Piece {
         self.variables.extend(twin.variables);
         self.acts_on_load |= twin.acts_on_load;
         self.is_blind |= twin.is_blind;
-        self.memory = self.memory.max(twin.memory);
+        self.memory.join(twin.memory);
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::{MOST_STEPS, Spread};
 use crate::error::Result;
-use crate::outline::{FORGETFUL, Form, Memory, Piece};
+use crate::outline::{FORGETFUL, Form, Piece};
 use crate::record::Part;
 use crate::text::is_listed;
 
@@ -40,21 +40,24 @@ impl Spread<'_> {
     fn climb(&mut self, mut level: Vec<Named>, units: &FxHashSet<u32>) -> Result<()> {
         let (chart, mut seen) = (self.chart()?, FxHashSet::from_iter(level.iter().cloned()));
         let is_early = units.iter().any(|it| self.is_early(*it));
+        let mut stored = Vec::new();
         while !level.is_empty() && !self.has_hit_everything() {
             if seen.len() > MOST_STEPS {
                 self.hit_everything("the walk from it is over budget");
             }
-            let (mut plain, mut hidden) = (Vec::new(), Vec::new());
+            let (mut plain, mut hidden, mut newly_stored) =
+                (Vec::new(), Vec::new(), Vec::<u32>::new());
             for (path, name) in std::mem::take(&mut level) {
                 let Some(outline) = self.outline(&path) else { continue };
                 let Some(piece) = outline.piece(&name).filter(|it| it.form == Form::Function)
                 else {
                     continue;
                 };
-                let memory = self.memory_of(&path, piece)?;
-                if memory != Memory::None {
+                let is_hidden = self.is_hidden(&path, piece)?;
+                if is_hidden || piece.memory.finds_any_of(&stored) {
                     self.hit_entering(&path, &name, is_early);
                 }
+                newly_stored.extend(&piece.memory.stores);
                 let outer = outline.pieces.get(piece.parent).filter(|_| piece.is_inner);
                 level.extend(
                     outer
@@ -65,12 +68,13 @@ impl Spread<'_> {
                 let class = outline
                     .parent(piece)
                     .filter(|_| piece.word.starts_with("__") && piece.word != "__init__");
-                let defs = if memory == Memory::Outside { &mut hidden } else { &mut plain };
+                let defs = if is_hidden { &mut hidden } else { &mut plain };
                 defs.extend(self.defs_of(&path, piece)?);
                 plain.extend(
                     class.map(|it| self.defs_of(&path, it)).transpose()?.into_iter().flatten(),
                 );
             }
+            stored.extend(newly_stored);
             for (defs, is_hidden) in [(plain, false), (hidden, true)] {
                 for (site, is_handed_on) in self.callers(&defs)? {
                     let path = chart.path(site.file);
@@ -112,13 +116,12 @@ impl Spread<'_> {
         }
     }
 
-    /// A decorator of the project's own is judged by its code.
-    fn memory_of(&mut self, path: &str, piece: &Piece) -> Result<Memory> {
+    /// Whether a decorator may answer in its place. One of the project's own is judged by its code.
+    fn is_hidden(&mut self, path: &str, piece: &Piece) -> Result<bool> {
         let (chart, body_at) = (self.chart()?, piece.spans.last().map_or(0, |it| it.body_at));
-        let Some(file) =
-            chart.file_at(path).filter(|_| piece.memory >= Memory::Outside && !piece.is_inner)
+        let Some(file) = chart.file_at(path).filter(|_| piece.memory.is_wrapped && !piece.is_inner)
         else {
-            return Ok(piece.memory.min(Memory::Outside));
+            return Ok(piece.memory.is_wrapped);
         };
         for reference in self.references_in(path, piece)? {
             let name = chart.facts(file).text(reference.name);
@@ -129,7 +132,7 @@ impl Spread<'_> {
                 continue;
             }
             let Binding::Bound(edge) = self.binder()?.bind(file, reference) else {
-                return Ok(Memory::Outside);
+                return Ok(true);
             };
             let (home, name) =
                 (chart.path(edge.target.file), chart.address(edge.target).1.join("."));
@@ -137,12 +140,13 @@ impl Spread<'_> {
             match outline.as_deref().and_then(|it| it.piece(&name)) {
                 Some(it)
                     if it.form == Form::Function
-                        && it.memory == Memory::None
+                        && !it.memory.is_wrapped
+                        && !it.memory.finds_any_of(&[])
                         && !self.names_a_cache(home, it)? => {}
-                _ => return Ok(Memory::Outside),
+                _ => return Ok(true),
             }
         }
-        Ok(if piece.memory == Memory::Both { Memory::Inside } else { Memory::None })
+        Ok(false)
     }
 
     /// For such as `load = lru_cache()(read)`.
@@ -174,7 +178,7 @@ impl Spread<'_> {
         for (def, _) in used {
             let (home, name) = (chart.path(def.file), chart.address(def).1.join("."));
             if let Some(it) = self.outline(home).as_deref().and_then(|it| it.piece(&name)) {
-                is_found = is_found || self.memory_of(home, it)? != Memory::None;
+                is_found = is_found || it.memory.finds_any_of(&[]) || self.is_hidden(home, it)?;
             }
         }
         self.judged.pop();

@@ -63,6 +63,7 @@ impl Spread<'_> {
                     (_, now) => now.iter().try_for_each(|it| self.python_addition(path, it))?,
                 }
             }
+            What::Order => self.hit_load(path),
             What::Bytes { .. } | What::Documentation => {}
         }
         Ok(())

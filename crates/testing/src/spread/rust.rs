@@ -76,6 +76,7 @@ impl Spread<'_> {
                     self.touch_namesakes(&piece.word)?;
                 }
             }
+            What::Order => self.hit_file(path),
             What::Bytes { .. } | What::Documentation => {}
         }
         Ok(())

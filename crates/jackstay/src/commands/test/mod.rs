@@ -83,6 +83,9 @@ pub fn run(
     }
     for suite in report.suites.iter().filter(|_| !is_json) {
         match (&suite.message, suite.fix.as_deref()) {
+            (Some(message), fix) if message.starts_with(&suite.to_string()) => {
+                terminal.error(message, &[], fix)
+            }
             (Some(message), fix) => terminal.error(&format!("{suite}: {message}"), &[], fix),
             (None, fix) => fix.into_iter().for_each(|it| terminal.warn(it)),
         }

@@ -1,0 +1,185 @@
+//! Reading the decisions, and recording one.
+
+use std::cell::{RefCell, RefMut};
+use std::path::PathBuf;
+
+use jackstay_secrets::Redactor;
+use jackstay_worktree::Site;
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use crate::decision::{Clash, Decision, Draft, PERSON, Status};
+use crate::error::Result;
+use crate::intake::{FileProblem, Intake};
+use crate::judge::{Judge, Judgement};
+use crate::ledger::{Ledger, lock};
+use crate::offline::Shelf;
+
+/// A reply names at most this many decisions that are only related.
+const MOST_RELATED: usize = 5;
+const MOST_ON_A_TOPIC: usize = 10;
+
+/// The decisions as one worktree sees them.
+pub struct Book<'s> {
+    pub(crate) site: &'s Site,
+    pub(crate) ledger: Ledger,
+    redactor: RefCell<Redactor>,
+    /// The files that could not be read. What each last said still counts.
+    pub problems: Vec<FileProblem>,
+}
+
+/// How a choice stands to the active decisions.
+#[derive(Debug, Default, Serialize)]
+pub struct Comparison {
+    /// Each with the decision that it contradicts.
+    pub conflicts: Vec<(Clash, Decision)>,
+    pub agrees: Vec<Decision>,
+    /// They may bear on it. For a topic alone, these are the answer.
+    pub related: Vec<Decision>,
+    pub judge: String,
+    /// Why no model answered, if one was to.
+    pub fallback: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Recorded {
+    pub decision: Decision,
+    /// The same was recorded before, so nothing was written.
+    pub was_known: bool,
+    pub file: PathBuf,
+    #[serde(flatten)]
+    pub comparison: Comparison,
+}
+
+impl<'s> Book<'s> {
+    /// Takes in what has changed in the worktree's files. Where the state is read-only, that lasts for this book.
+    pub fn open(site: &'s Site, redactor: Redactor) -> Result<Self> {
+        let (mut intake, redactor) = (Intake::look(site)?, RefCell::new(redactor));
+        let lock = intake.is_due().then(|| lock(site).ok()).flatten();
+        let mut book = Self { site, ledger: Ledger::load(site)?, redactor, problems: Vec::new() };
+        if intake.is_due() {
+            let is_changed = intake.take(&mut book.ledger, site, book.redactor.get_mut())?;
+            if lock.is_some() && (!is_changed || book.ledger.save(site).is_ok()) {
+                let _ = intake.save();
+            }
+        }
+        Ok(Self { problems: intake.problems(), ..book })
+    }
+
+    pub(crate) fn redactor(&self) -> RefMut<'_, Redactor> {
+        self.redactor.borrow_mut()
+    }
+
+    /// Changes the newest ledger, with nobody else at it.
+    pub(crate) fn change<T>(&mut self, work: impl FnOnce(&mut Ledger) -> Result<T>) -> Result<T> {
+        let _lock = lock(self.site)?;
+        self.ledger = Ledger::load(self.site)?;
+        let outcome = work(&mut self.ledger);
+        // Files may have been written before a failure.
+        self.ledger.save(self.site)?;
+        outcome
+    }
+
+    /// Oldest first.
+    pub fn all(&self) -> Vec<&Decision> {
+        let mut all = Vec::from_iter(self.ledger.decisions());
+        all.sort_by_key(|it| &it.date);
+        all
+    }
+
+    /// With its file, if it has one here or in another worktree.
+    pub fn get(&self, id: &str) -> Result<(&Decision, Option<PathBuf>)> {
+        let entry = &self.ledger.entries[self.ledger.find(id)?];
+        let here =
+            entry.file.file_name().map(|it| self.site.project().join(crate::FOLDER).join(it));
+        Ok((&entry.decision, here.into_iter().chain([entry.file.clone()]).find(|it| it.is_file())))
+    }
+
+    /// It records nothing.
+    pub fn check(&self, topic: &str, choice: Option<&str>, judge: &Judge) -> Result<Comparison> {
+        let draft = Draft {
+            topic: topic.to_owned(),
+            choice: choice.unwrap_or("-").to_owned(),
+            ..Draft::default()
+        };
+        let (new, active) =
+            (Decision::new(draft, PERSON, &mut self.redactor())?, self.ledger.active());
+        if choice.is_some() {
+            return Ok(self.comparison(judge.compare(&[&new], &active)));
+        }
+        let near = Shelf::of(active).near(&new.topic, "").into_iter().take(MOST_ON_A_TOPIC);
+        Ok(Comparison {
+            related: near.map(|(it, _)| it.clone()).collect(),
+            ..Comparison::default()
+        })
+    }
+
+    fn comparison(
+        &self,
+        Judgement { judge, fallback, clashes, agrees, unsure }: Judgement,
+    ) -> Comparison {
+        let active = |id: &String| {
+            self.ledger.decisions().find(|it| it.id == *id && it.is_active()).cloned()
+        };
+        let some = |ids: Vec<String>| ids.iter().filter_map(active).take(MOST_RELATED).collect();
+        let conflicts =
+            clashes.into_iter().filter_map(|(_, clash)| active(&clash.with).map(|it| (clash, it)));
+        Comparison {
+            conflicts: conflicts.collect(),
+            agrees: some(agrees),
+            related: some(unsure),
+            judge,
+            fallback,
+        }
+    }
+
+    /// An agent's is held if it contradicts an active one. A person's never is.
+    pub fn record(
+        &mut self,
+        draft: Draft,
+        author: &str,
+        checkpoint: Option<String>,
+        judge: &Judge,
+    ) -> Result<Recorded> {
+        let mut new =
+            Decision { checkpoint, ..Decision::new(draft, author, &mut self.redactor())? };
+        let (mut judgement, mut compared) = (Judgement::default(), FxHashSet::default());
+        // A model takes seconds, so it is asked with no lock, and again about whatever came meanwhile.
+        let _lock = loop {
+            let lock = lock(self.site)?;
+            self.ledger = Ledger::load(self.site)?;
+            let mut due = self.ledger.active();
+            due.retain(|it| compared.insert((it.id.clone(), it.choice.clone())));
+            let lock = (due.is_empty() || !judge.may_ask_a_model()).then_some(lock);
+            judgement.add(judge.compare(&[&new], &due));
+            if let Some(lock) = lock {
+                break lock;
+            }
+        };
+        let comparison = self.comparison(judgement);
+        if author != PERSON && !comparison.conflicts.is_empty() {
+            new.status = Status::Held;
+            new.against = comparison.conflicts.iter().map(|(clash, _)| clash.clone()).collect();
+        }
+        let adds_nothing = |it: &Decision| {
+            new.governs.iter().all(|place| it.governs.contains(place))
+                && (new.rule.is_none() || new.rule == it.rule)
+        };
+        let known = self.ledger.decisions().position(|it| {
+            it.status == new.status && it.says_the_same_as(&new) && adds_nothing(it)
+        });
+        let at = known.unwrap_or(self.ledger.entries.len());
+        if known.is_none() {
+            self.ledger.add(new, self.site.project())?;
+            self.ledger.announce_record(at, author, false);
+            self.ledger.save(self.site)?;
+        }
+        let entry = &self.ledger.entries[at];
+        Ok(Recorded {
+            decision: entry.decision.clone(),
+            was_known: known.is_some(),
+            file: entry.file.clone(),
+            comparison,
+        })
+    }
+}

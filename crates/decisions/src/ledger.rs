@@ -1,0 +1,174 @@
+//! Every decision that any worktree of the repository has had, in one file of the state folder.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use jackstay_worktree::{Site, write_private};
+use serde::{Deserialize, Serialize};
+
+use crate::decision::{Decision, Status, now};
+use crate::digest::{Digest, News};
+use crate::error::{Result, unusable};
+use crate::file::{self, FOLDER};
+
+const VERSION: u32 = 1;
+const NEWS_KEPT: usize = 50;
+
+/// An id is given by at least this many of its characters.
+const SHORTEST_ID: usize = 4;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Ledger {
+    version: u32,
+    /// In the order in which they came.
+    pub entries: Vec<Entry>,
+    pub news: Vec<News>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub decision: Decision,
+    /// Its file, in the worktree where that was first seen. Empty for one that came by `sync`.
+    pub file: PathBuf,
+    /// In milliseconds since the Unix epoch.
+    pub updated: u64,
+    pub versions: Vec<Version>,
+}
+
+/// A text that its file has had, by its hash. The status is None if an agent's edit made it.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Version(pub u64, pub u32, pub Option<Status>);
+
+pub(crate) fn folder_in(state: &Path) -> PathBuf {
+    state.join("decisions")
+}
+
+pub(crate) fn hash_of(text: &str) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(file::normalised(text).as_bytes())
+}
+
+/// It is held until it is dropped, or its process ends.
+pub(crate) fn lock(site: &Site) -> io::Result<File> {
+    let folder = folder_in(&site.state_dir()?);
+    let path = folder.join("lock");
+    std::os::unix::fs::DirBuilderExt::mode(fs::DirBuilder::new().recursive(true), 0o700)
+        .create(&folder)?;
+    let file =
+        std::os::unix::fs::OpenOptionsExt::mode(File::options().append(true).create(true), 0o600)
+            .open(path)?;
+    file.lock().map(|()| file)
+}
+
+impl Ledger {
+    pub fn load(site: &Site) -> Result<Self> {
+        let path = folder_in(&site.state_path()?).join("ledger.json");
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
+            read => read?,
+        };
+        serde_json::from_slice(&bytes).ok().filter(|it: &Self| it.version == VERSION).ok_or_else(
+            || {
+                let message = format!("`{}` is damaged, or from a later Jackstay", path.display());
+                unusable(
+                    message,
+                    "upgrade, or delete its folder; the decisions' own files are then read afresh",
+                )
+            },
+        )
+    }
+
+    pub fn save(&mut self, site: &Site) -> io::Result<()> {
+        let folder = folder_in(&site.state_dir()?);
+        self.version = VERSION;
+        self.news.drain(..self.news.len().saturating_sub(NEWS_KEPT));
+        write_private(&folder.join("ledger.json"), serde_json::to_vec(self)?)?;
+        Digest::of(self).save(&folder)
+    }
+
+    pub fn decisions(&self) -> impl Iterator<Item = &Decision> + Clone {
+        self.entries.iter().map(|it| &it.decision)
+    }
+
+    pub fn active(&self) -> Vec<&Decision> {
+        self.decisions().filter(|it| it.is_active()).collect()
+    }
+
+    pub fn position(&self, id: &str) -> Option<usize> {
+        self.decisions().position(|it| it.id == id)
+    }
+
+    /// By its id, or the start of it.
+    pub fn find(&self, name: &str) -> Result<usize> {
+        let id = name.trim().trim_start_matches('#').to_lowercase();
+        let is_it =
+            |(_, it): &(usize, &Decision)| id.len() >= SHORTEST_ID && it.id.starts_with(&id);
+        let mut all = self.decisions().enumerate().filter(is_it).map(|it| it.0);
+        match (self.position(&id), all.next(), all.next()) {
+            (Some(at), ..) | (_, Some(at), None) => Ok(at),
+            (_, Some(_), Some(_)) => Err(unusable(
+                format!("several decisions' ids start with `{id}`"),
+                "give more of it",
+            )),
+            _ => Err(unusable(
+                format!("no decision has the id `{id}`"),
+                "`jackstay decision list --all` lists them",
+            )),
+        }
+    }
+
+    /// `by` is the one who need not be told.
+    pub fn announce(&mut self, by: &str, text: String) {
+        let number = self.news.last().map_or(0, |it| it.number) + 1;
+        self.news.push(News { number, time: now(), by: by.to_owned(), text });
+    }
+
+    /// Writes its file into `worktree`.
+    pub fn add(&mut self, decision: Decision, worktree: &Path) -> io::Result<()> {
+        let (file, text) =
+            (worktree.join(FOLDER).join(file::name_for(&decision)), file::text_of(&decision));
+        file::write(&file, &text)?;
+        let versions = vec![Version(hash_of(&text), decision.revision, Some(decision.status))];
+        self.entries.push(Entry { decision, file, updated: now(), versions });
+        Ok(())
+    }
+
+    /// Changes its status, also in its file: where that was written, and in `worktree`.
+    pub fn revise(
+        &mut self,
+        at: usize,
+        worktree: &Path,
+        change: impl FnOnce(&mut Decision),
+    ) -> io::Result<()> {
+        let Entry { decision, file, updated, versions } = &mut self.entries[at];
+        change(decision);
+        (decision.revision, *updated) = (decision.revision + 1, now());
+        let name =
+            file.file_name().map_or_else(|| file::name_for(decision).into(), ToOwned::to_owned);
+        for path in [worktree.join(FOLDER).join(name), file.clone()] {
+            let Ok(old) = fs::read_to_string(&path) else { continue };
+            // An edit that has not been taken in yet stays an edit.
+            let is_known = versions.iter().any(|it| it.0 == hash_of(&old) && it.2.is_some());
+            if let Some(new) =
+                file::with_status(&old, decision).filter(|new| is_known && *new != old)
+            {
+                file::write(&path, &new)?;
+                versions.push(Version(hash_of(&new), decision.revision, Some(decision.status)));
+            }
+        }
+        Ok(())
+    }
+
+    /// The loser's file may be on a branch that never learnt of its loss.
+    pub fn apply_replacements(&mut self) {
+        let winners = self.decisions().filter(|it| it.is_active());
+        let lost = rustc_hash::FxHashSet::from_iter(winners.flat_map(|it| it.replaces.clone()));
+        for Entry { decision, .. } in
+            self.entries.iter_mut().filter(|it| lost.contains(&it.decision.id))
+        {
+            if decision.is_active() && decision.revision == 0 {
+                (decision.status, decision.revision) = (Status::Superseded, 1);
+            }
+        }
+    }
+}
