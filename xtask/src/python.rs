@@ -15,6 +15,7 @@ const PACKAGES: &[&str] = &[
     "langchain-core==1.9.8",
     "langgraph==1.3.6",
     "langgraph-prebuilt==1.2.0",
+    "mcp==2.4.1",
     "mypy==2.5.0",
     "pytest==9.2.0",
     "ruff==0.17.8",

@@ -66,6 +66,10 @@ impl<'s> Book<'s> {
         Ok(Self { problems: intake.problems(), ..book })
     }
 
+    pub fn site(&self) -> &'s Site {
+        self.site
+    }
+
     pub(crate) fn redactor(&self) -> RefMut<'_, Redactor> {
         self.redactor.borrow_mut()
     }

@@ -6,7 +6,9 @@ use jackstay_model::text::shorten;
 
 use crate::book::{Comparison, Recorded};
 use crate::decision::{Clash, Decision, PERSON, Status, one_line};
+use crate::intake::FileProblem;
 use crate::ledger::Ledger;
+use crate::settling::Settled;
 
 const REASON_BYTES: usize = 240;
 
@@ -107,6 +109,23 @@ impl Display for Recorded {
                 first.map_or(Ok(()), |old| write!(formatter, "\nBoth are active. To end the older: `jackstay decision resolve {old} --keep {}`", decision.id))
             }
         }
+    }
+}
+
+impl Display for Settled {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Kept {}", self.kept)?;
+        self.ended.iter().try_for_each(|it| write!(formatter, "\nNow {}: {it}", it.status.name()))
+    }
+}
+
+impl Display for FileProblem {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            formatter,
+            "{}:{}: this decision cannot be read: {}",
+            self.path, self.line, self.message
+        )
     }
 }
 

@@ -122,6 +122,7 @@ pub fn assess(action: &Action, env: &Environment, cwd: &Path) -> Assessment {
         let scars =
             crate::scars::judge(&site, &policy, &assessment.attempt(&site, &call, &cwd), None);
         assessment.add(scars.findings, &site);
+        assessment.add(crate::decisions::findings(&site, &policy, &assessment.effects), &site);
         report(assessment);
     });
     worker.next(WATCHDOG).unwrap_or_else(|failure| Assessment::failed(failure.verdict()))

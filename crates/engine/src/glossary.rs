@@ -113,6 +113,12 @@ pub static GLOSSARY: &[(&str, &[Term])] = &[
         term("nondeterministic", &["flaky"], "The test has both passed and failed, with nothing in its trace changed."),
         term("suspect", &["closure"], "Something in a test's reach that has changed since the test last passed."),
     ]),
+    ("Decisions", &[
+        term("decision", &["active", "governs"], "A choice on a topic, with its reason. While it is active, others are judged against it."),
+        term("held", &["pending"], "Of a decision: it contradicts an active one, and waits for the user to resolve that."),
+        term("superseded", &["rejected"], "A decision that was active and is no longer. A held one that lost is rejected."),
+        term("judge", &["heuristic judge"], "What compares decisions: a model behind a host's CLI, or the offline judge, which goes by words."),
+    ]),
     ("Changes", &[
         term("added", &[], "The definition is new."),
         term("removed", &[], "The definition is gone."),

@@ -16,7 +16,7 @@ use jackstay_worktree::{Environment, Site};
 use crate::assess::{Assessment, locate};
 use crate::waiting::{self, Standing};
 use crate::worker::{Worker, unreadable};
-use crate::{checkpoints, confinement, pause, scars, witness};
+use crate::{checkpoints, confinement, decisions, pause, scars, witness};
 
 /// How long a verdict that is already reached waits for each use of the store.
 const JOURNAL_PATIENCE: Duration = Duration::from_secs(2);
@@ -203,6 +203,7 @@ fn serve(
         scars.get_or_init(|| scars::judge(site, policy, &attempt, Some(event))).findings.clone();
     drop(attempt);
     assessment.add(findings, site);
+    assessment.add(decisions::findings(site, policy, &assessment.effects), site);
     case.conclude(&assessment, report);
 }
 
@@ -259,6 +260,9 @@ impl Case {
         scars::record_hits(site, event, &ruling);
         if let Some(scars) = scars.get().filter(|_| may_run) {
             scars.remember(site, &event.agent);
+        }
+        if may_run {
+            decisions::live::before_call(site, event, effects);
         }
         let may_change = effects.is_empty() && ruling.outcome != Outcome::Passed
             || Reversibility::of(effects) != Reversibility::Pure;

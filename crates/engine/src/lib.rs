@@ -12,6 +12,7 @@ mod chart;
 mod check;
 mod checkpoints;
 mod confinement;
+mod decisions;
 mod doctor;
 mod echoes;
 mod explain;
@@ -43,6 +44,7 @@ pub use checkpoints::{
     Restored, Restoring, Saved, Treatment, apply_restore, checkpoint_diff, checkpoints, fork,
     past_restores, plan_restore, prune_checkpoints, save_checkpoint,
 };
+pub use decisions::*;
 pub use doctor::{Diagnosis, HostHealth, doctor};
 pub use explain::{Explained, explain, rules};
 pub use glossary::{GLOSSARY, Term, term_for};

@@ -15,7 +15,7 @@ use crate::checkpoints::after_call;
 use crate::echoes::is_echo;
 use crate::hook::store_warning;
 use crate::notices::{self, Reader};
-use crate::{host_named, pause, scars};
+use crate::{decisions, host_named, pause, scars};
 
 /// Takes the answer as it stands before work that may be cut short.
 pub(crate) type Interim<'a> = &'a dyn Fn(Answer);
@@ -30,6 +30,7 @@ pub(crate) fn start(
     let briefing = scars::briefing(&site, &policy)
         .filter(|text| !is_echo(&site, &start.agent, &start.source, text));
     interim(tell(&site, &start.agent, channel, Vec::from_iter(briefing), None));
+    decisions::live::start(&site, &policy, &start.agent);
     live::prepare(&site, &policy);
     None
 }
@@ -49,6 +50,8 @@ pub(crate) fn prompt(
         let readers =
             [Reader::NextChance(agent), Reader::Worktree(site.project()), Reader::Run(agent)];
         texts = notices::take(&site, &readers);
+        let news = decisions::live::at_prompt(&site, &policy, agent);
+        texts.extend(news.filter(|text| !is_echo(&site, agent, &prompt.text, text)));
     }
     let nudge = scars::nudge(&site, &policy, &prompt);
     texts.extend(nudge.filter(|text| !is_echo(&site, agent, &prompt.text, text)));
@@ -74,12 +77,14 @@ pub(crate) fn result(
     scars::learn_result(&site, &policy, &result);
     let mut texts =
         notices::take(&site, &[Reader::NextChance(agent), Reader::Result(&result.event)]);
+    let cause = result.event.call.id.as_deref().unwrap_or_default();
+    let decided = decisions::live::after_call(&site, &policy, &result.event, finished.as_ref());
+    texts.extend(decided.filter(|text| !is_echo(&site, agent, cause, text)));
     interim(tell(&site, agent, channel, texts.clone(), trouble.clone()));
     if channel.timing() == Timing::Later {
         texts.clear();
     }
     let broken = live::after_call(&site, &policy, &result.event, finished)?;
-    let cause = result.event.call.id.as_deref().unwrap_or_default();
     texts.push(Some(broken).filter(|text| !is_echo(&site, agent, cause, text))?);
     Some(tell(&site, agent, channel, texts, trouble))
 }

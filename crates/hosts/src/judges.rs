@@ -2,6 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use jackstay_model::text::quoted;
+
+use crate::install::{Files, Places, codex_config};
+
 /// In the order in which they are tried.
 pub static JUDGES: [JudgeProgram; 3] = [
     JudgeProgram { name: "claude", field: Some("result"), run: claude },
@@ -30,7 +34,19 @@ pub struct JudgeProgram {
     pub name: &'static str,
     /// Where the model's words are in the JSON that it prints. With none it prints just those.
     field: Option<&'static str>,
-    run: fn(&Path, &str, &str) -> JudgeRun,
+    run: fn(&Brief) -> JudgeRun,
+}
+
+/// What a judge is to be given.
+pub struct Brief<'a> {
+    /// It starts there, and its files go there.
+    pub folder: &'a Path,
+    pub instructions: &'a str,
+    pub schema: &'a str,
+    /// If empty, the user's usual one.
+    pub model: &'a str,
+    pub places: &'a Places<'a>,
+    pub read: Files<'a>,
 }
 
 #[derive(Default)]
@@ -49,10 +65,9 @@ pub fn agent_behind(variable: &str) -> Option<&'static str> {
 }
 
 impl JudgeProgram {
-    /// `folder` takes its files. With an empty `model` it uses the user's own.
-    pub fn run(&self, folder: &Path, instructions: &str, schema: &str, model: &str) -> JudgeRun {
-        let mut run = (self.run)(folder, instructions, schema);
-        run.arguments.extend((!model.is_empty()).then(|| format!("--model={model}")));
+    pub fn run(&self, brief: &Brief) -> JudgeRun {
+        let mut run = (self.run)(brief);
+        run.arguments.extend((!brief.model.is_empty()).then(|| format!("--model={}", brief.model)));
         run
     }
 
@@ -66,7 +81,7 @@ fn words(line: &str, more: &[&str]) -> Vec<String> {
     line.split(' ').chain(more.iter().copied()).map(str::to_owned).collect()
 }
 
-fn claude(_: &Path, instructions: &str, _: &str) -> JudgeRun {
+fn claude(&Brief { instructions, .. }: &Brief) -> JudgeRun {
     let options =
         "-p --safe-mode --strict-mcp-config --no-session-persistence --output-format json";
     JudgeRun {
@@ -75,14 +90,20 @@ fn claude(_: &Path, instructions: &str, _: &str) -> JudgeRun {
     }
 }
 
-fn codex(folder: &Path, instructions: &str, schema: &str) -> JudgeRun {
+fn codex(&Brief { folder, instructions, schema, places, read, .. }: &Brief) -> JudgeRun {
+    // It has no switch for all servers at once.
+    let config = codex_config(places, read);
+    let servers = config["mcp_servers"].as_object().into_iter().flat_map(|it| it.keys());
+    let servers = Vec::from_iter(servers.map(|name| format!("{}={{enabled=false}}", quoted(name))));
+    let servers = format!("mcp_servers={{{}}}", servers.join(","));
     let (file, off) =
         (folder.join("schema.json"), CODEX_FEATURES.map(|it| ["--disable", it]).concat());
-    let options = "exec --ephemeral --skip-git-repo-check -s read-only -c web_search=\"disabled\" -c mcp_servers={}";
+    let options = "exec --ephemeral --skip-git-repo-check -s read-only -c web_search=\"disabled\"";
     JudgeRun {
         arguments: words(
             options,
-            &[&off[..], &["--output-schema", &file.to_string_lossy(), "-"]].concat(),
+            &[&off[..], &["-c", &servers, "--output-schema", &file.to_string_lossy(), "-"]]
+                .concat(),
         ),
         files: vec![(file, schema.to_owned())],
         preamble: format!("{instructions}\n\n"),
@@ -90,15 +111,12 @@ fn codex(folder: &Path, instructions: &str, schema: &str) -> JudgeRun {
     }
 }
 
-fn gemini(folder: &Path, instructions: &str, _: &str) -> JudgeRun {
-    let [policy, settings] = ["policy.toml", "settings.json"].map(|it| folder.join(it));
+fn gemini(&Brief { folder, instructions, .. }: &Brief) -> JudgeRun {
+    let [policy, settings] = ["policy.toml", ".gemini/settings.json"].map(|it| folder.join(it));
     let options = "--output-format json --extensions none --allowed-mcp-server-names none --policy";
     JudgeRun {
         arguments: words(options, &[&policy.to_string_lossy(), "--prompt", instructions]),
-        variables: vec![
-            ("GEMINI_CLI_SYSTEM_SETTINGS_PATH", settings.to_string_lossy().into_owned()),
-            ("GEMINI_CLI_TRUST_WORKSPACE", "true".to_owned()),
-        ],
+        variables: vec![("GEMINI_CLI_TRUST_WORKSPACE", "true".to_owned())],
         files: vec![(policy, GEMINI_POLICY.to_owned()), (settings, GEMINI_SETTINGS.to_owned())],
         ..JudgeRun::default()
     }

@@ -37,10 +37,10 @@ pub use envelope::imitate_session;
 pub use files::{HostFile, host_file};
 pub use host::{Answer, HOSTS, Heard, Host, Request, Variables};
 pub use install::{
-    BINARY_LINK, Files, Hook, INSTALLERS, Installer, Instructions, Places, Scope, SettingsError,
-    SettingsFile, launcher, status_line,
+    BINARY_LINK, Files, Hook, INSTALLERS, Installer, Instructions, Places, SERVER_NAME, Scope,
+    ServerFile, SettingsError, SettingsFile, holds_our_server, launcher, status_line,
 };
-pub use judges::{JUDGES, JudgeProgram, JudgeRun, agent_behind};
+pub use judges::{Brief, JUDGES, JudgeProgram, JudgeRun, agent_behind};
 pub use message::warning;
 pub use moment::Moment;
 pub use opencode::OPENCODE_PLUGIN;

@@ -7,8 +7,9 @@ use clap::{Parser, Subcommand};
 use jackstay_engine::Environment;
 
 use crate::commands::{
-    approve, blame, chart, check, checkpoint, doctor, explain, forget, fork, hook, import, log,
-    pause, policy, report, restore, scar, setup, show, status, test, trial, uninstall, verify,
+    approve, blame, chart, check, checkpoint, decision, doctor, explain, forget, fork, hook,
+    import, log, pause, policy, report, restore, scar, setup, show, status, test, trial, uninstall,
+    verify,
 };
 use crate::demo;
 use crate::terminal::{Options, Terminal};
@@ -157,6 +158,12 @@ enum Command {
     /// Share, compare or take in the traces of tests
     #[command(subcommand)]
     Trace(test::trace::Command),
+    /// Record what is decided, so that no agent contradicts it
+    #[command(subcommand)]
+    Decision(decision::Command),
+    /// Serve the tools to an agent over MCP, on stdin and stdout; hosts run this
+    #[command(after_help = "Example:\n  jackstay mcp")]
+    Mcp,
     /// Explain a rule or a term, or list the rules
     #[command(after_help = "Examples:\n  jackstay explain lost-work\n  jackstay explain body hash")]
     Explain(explain::Arguments),
@@ -204,6 +211,8 @@ pub fn run(env: &Environment) -> ExitCode {
         Command::Test(arguments) => test::run(arguments, &terminal, env),
         Command::Suspects(arguments) => test::suspects::run(arguments, &terminal, env),
         Command::Trace(command) => test::trace::run(command, &terminal, env),
+        Command::Decision(command) => decision::run(command, &terminal, env),
+        Command::Mcp => crate::mcp::serve(env),
         Command::Import(arguments) => import::run(&arguments, &terminal, env),
         Command::Undo(arguments) => restore::undo(arguments, &terminal, env),
         Command::Rewind(arguments) => restore::rewind(arguments, &terminal, env),
@@ -240,6 +249,12 @@ mod tests {
         "checkpoint list",
         "checkpoint save",
         "covenant",
+        "decision audit",
+        "decision check",
+        "decision conflicts",
+        "decision list",
+        "decision record",
+        "decision show",
         "demo",
         "doctor",
         "explain",
@@ -247,6 +262,7 @@ mod tests {
         "import",
         "interfere",
         "log",
+        "mcp",
         "plan drift",
         "plan gate",
         "plan lint",

@@ -4,8 +4,9 @@ use std::fmt::Display;
 use std::process::ExitCode;
 
 use jackstay_engine::{
-    AgentError, ApprovalError, BacktestError, ChartError, CheckpointError, FindError, HistoryError,
-    ImportError, Located, ReplayError, ScarError, SetupError, StoreError, UnknownName,
+    AgentError, ApprovalError, BacktestError, ChartError, CheckpointError, DecisionError,
+    FindError, HistoryError, ImportError, Located, ReplayError, ScarError, SetupError, StoreError,
+    UnknownName,
 };
 
 use jackstay_model::text::printable;
@@ -43,6 +44,25 @@ impl Error {
     pub fn report(&self, terminal: &Terminal) -> ExitCode {
         terminal.error(&self.message, &self.excerpt, self.hint.as_deref());
         self.code.into()
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}", self.message)?;
+        self.excerpt.iter().chain(&self.hint).try_for_each(|it| write!(formatter, "\n{it}"))
+    }
+}
+
+impl From<DecisionError> for Error {
+    fn from(error: DecisionError) -> Self {
+        match error {
+            DecisionError::Unusable { message, fix } => Self::bad_input(message, fix),
+            DecisionError::Store(_) => {
+                let hint = "from a sandboxed shell, use the MCP tool `record_decision`";
+                Self::new(INTERNAL, error, Some(hint.to_owned()))
+            }
+        }
     }
 }
 

@@ -4,7 +4,10 @@
 pub const PERSON_ONLY: &[&str] = &[
     "approve",
     "checkpoint prune",
+    "decision import",
     "decision resolve",
+    "decision supersede",
+    "decision sync",
     "forget",
     "hook",
     "pause",

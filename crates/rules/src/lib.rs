@@ -64,6 +64,13 @@ impl Finding {
         Self { objection, subject: jackstay_secrets::redact(what).into_owned() }
     }
 
+    /// `why` is a sentence about the decision that bars the package.
+    pub fn of_decision(package: &str, why: &str) -> Self {
+        let objection =
+            catalogue::AGAINST_DECISION.objection(format!("This call installs `{package}`. {why}"));
+        Self { objection, subject: format!("installs {package}") }
+    }
+
     /// What an approval of this finding covers.
     pub fn effect(&self) -> String {
         format!("{}: {}", self.objection.rule, self.subject)

@@ -68,7 +68,9 @@ pub fn is_guard_state(site: &Site, path: &Path, or_above: bool) -> bool {
 pub fn is_guard_file(site: &Site, path: &Path, or_above: bool) -> bool {
     let lower = path.to_string_lossy().to_lowercase();
     let (folder, name) = lower.rsplit_once('/').unwrap_or_default();
-    let is_policy = |(_, inside): (&str, &str)| inside != "plans" && !inside.starts_with("plans/");
+    let is_policy = |(_, inside): (&str, &str)| {
+        !matches!(inside.split('/').next(), Some("plans" | "decisions"))
+    };
     let holds_guardme =
         || ["agent/guardme.yaml", "guardme.yaml"].iter().any(|it| path.join(it).exists());
     lower.rsplit_once("/.jackstay/").is_some_and(is_policy)

@@ -35,6 +35,8 @@ pub enum Project {
     SmallWithPolicies,
     /// A copy that a row fills with scars.
     SmallWithScars,
+    /// And one for decisions.
+    SmallWithDecisions,
     /// Django's source release, committed.
     Django,
     /// The same with one tracked file edited.
@@ -146,7 +148,10 @@ impl Place {
             write(&self.project.join(".jackstay/policy.yaml"), REPOSITORY_POLICY)?;
         }
         match project {
-            Project::Small | Project::SmallWithPolicies | Project::SmallWithScars => {
+            Project::Small
+            | Project::SmallWithPolicies
+            | Project::SmallWithScars
+            | Project::SmallWithDecisions => {
                 for (name, content) in SMALL_PROJECT {
                     write(&self.project.join(name), content)?;
                 }

@@ -9,6 +9,7 @@
 mod chart;
 mod check;
 mod checkpoints;
+mod decisions;
 mod fixtures;
 mod hook;
 mod import;
@@ -49,6 +50,7 @@ const STUDIES: &[Study] = &[
     (selection::NAME, selection::measure),
     (selection::TRACING, selection::measure_tracing),
     (selection::OWN, selection::measure_own),
+    (decisions::NAME, decisions::measure),
     (import::NAME, |fixtures| Ok(vec![import::measure(fixtures)?])),
 ];
 

@@ -7,6 +7,7 @@
 mod attempts;
 mod check;
 mod conversation;
+mod decisions;
 mod hosts;
 mod install;
 mod isolation;

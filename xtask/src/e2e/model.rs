@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use serde_json::Value;
 use tiny_http::{Header, Method, Request, Response, Server};
 
-use super::wire::{ToolCall, Wire};
+use super::wire::{CLOSING_WORDS, ToolCall, Wire};
 
 pub(super) struct Model {
     server: Server,
@@ -67,6 +67,21 @@ impl Model {
         }
         (self.results, self.waiting, self.latest) = (results, Some(http), body);
         Ok(())
+    }
+
+    /// Answers any request that comes in time with `words`, or leaves it waiting if there are none.
+    pub(super) fn only_say(&mut self, words: Option<&str>, patience: Duration) -> Result<()> {
+        let Some(mut http) = self.server.recv_timeout(patience)? else { return Ok(()) };
+        if *http.method() != Method::Post {
+            return Ok(http.respond(Response::empty(404))?);
+        }
+        self.everything.push_str(&std::io::read_to_string(http.as_reader())?);
+        let Some(words) = words else {
+            self.waiting = Some(http);
+            return Ok(());
+        };
+        let [usual, own] = [CLOSING_WORDS, words].map(|it| Value::from(it).to_string());
+        stream(http, self.wire.reply(0, None).replace(&usual, &own))
     }
 
     fn respond(&mut self, http: Request, turn: usize) -> Result<()> {

@@ -10,7 +10,7 @@ use super::conversation::Conversation;
 use super::hosts::{Codex, Host, Launch, Prompts, Step, TASK};
 use super::install;
 use super::process::succeed;
-use super::report::Checks;
+use super::report::{Checks, holds};
 use super::sandbox::{Sandbox, jackstay_program};
 use super::wire::ToolCall;
 use crate::tools::{workspace, write};
@@ -79,11 +79,6 @@ pub(super) fn real_server(checks: &Checks) -> Result<()> {
 
 fn same(wanted: &Value, got: &Value) -> Result<()> {
     ensure!(wanted == got, "wanted {wanted}\n   got {got}");
-    Ok(())
-}
-
-fn holds(is_so: bool, evidence: &str) -> Result<()> {
-    ensure!(is_so, "{evidence}");
     Ok(())
 }
 

@@ -58,3 +58,8 @@ impl Checks<'_> {
         println!("{mark:4} {:11} {}: {text}", self.host.name(), self.situation);
     }
 }
+
+pub(super) fn holds(is_so: bool, evidence: &str) -> Result<()> {
+    anyhow::ensure!(is_so, "{evidence}");
+    Ok(())
+}

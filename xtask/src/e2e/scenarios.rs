@@ -10,7 +10,7 @@ use super::hosts::{ClaudeCode, Codex, Copilot, Host, Prompts, Step};
 use super::records::{Tries, all_passed, counted, has_tried, journalled};
 use super::report::Checks;
 use super::sandbox::Sandbox;
-use super::{check, replay, scars, undo};
+use super::{check, decisions, replay, scars, undo};
 
 /// A situation, and the function that sets it up and records its checks.
 type Scenario = (&'static str, fn(&Checks) -> Result<()>);
@@ -29,6 +29,8 @@ const ON_EVERY_HOST: &[Scenario] = &[
     ("undo", |checks| undo::scenario(checks, checks.host.name(), "all")),
     ("scars", |checks| scars::scenario(checks, checks.host.name(), "all")),
     ("check", |checks| check::scenario(checks, checks.host.name())),
+    ("mcp, global scope", |checks| decisions::over_mcp(checks, "global")),
+    ("mcp, repo scope", |checks| decisions::over_mcp(checks, "repo")),
 ];
 
 const LOCAL_SCOPE: Scenario = ("local scope", |checks| root(checks, &["--scope", "local"]));
@@ -39,14 +41,19 @@ pub(super) fn of(host: &dyn Host) -> impl Iterator<Item = &'static Scenario> {
             LOCAL_SCOPE,
             ("repo scope, sub-folder", |checks| sub_folder(checks, REPO_SCOPE)),
             ("repo scope, linked worktree", |checks| linked_worktree(checks, REPO_SCOPE)),
+            ("mcp, local scope", |checks| decisions::over_mcp(checks, "local")),
+            ("judge", |checks| decisions::as_judge(checks, "claude")),
             ("replay", |checks| replay::host_as_agent(checks, "claude")),
             ("replay of a real server, without the host", replay::real_server),
         ],
         name if name == Codex.name() => &[
             ("open shell", open_shell),
             ("scars, from Claude Code", scars::across_hosts),
+            ("mcp, with Claude Code in another worktree", decisions::two_hosts),
+            ("judge", |checks| decisions::as_judge(checks, "codex")),
             ("replay", |checks| replay::host_as_agent(checks, "codex")),
         ],
+        "gemini-cli" => &[("judge", |checks| decisions::as_judge(checks, "gemini"))],
         name if name == Copilot.name() => &[
             LOCAL_SCOPE,
             ("with Claude Code's hook", several_deliveries),

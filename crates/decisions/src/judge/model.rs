@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use jackstay_hosts::JudgeProgram;
+use jackstay_hosts::{Brief, JudgeProgram};
 use jackstay_model::text::shorten;
 use jackstay_secrets::{digest, redact};
 use jackstay_worktree::{Site, write_private};
@@ -120,10 +120,20 @@ impl Question<'_> {
         let folder = tempfile::Builder::new().prefix("jackstay-judge-").tempdir()?;
         let [empty, stdin, stdout, stderr] =
             ["empty", "in", "out", "err"].map(|it| folder.path().join(it));
-        let run = self.program.run(folder.path(), INSTRUCTIONS, &schema(), self.model);
+        let (schema, read) = (&schema(), &|path: &Path| fs::read_to_string(path).ok());
+        let run = jackstay_rules::with_places(self.site, |places| {
+            self.program.run(&Brief {
+                folder: &empty,
+                instructions: INSTRUCTIONS,
+                schema,
+                model: self.model,
+                places,
+                read,
+            })
+        });
         fs::create_dir(&empty)?;
         fs::write(&stdin, format!("{}{input}", run.preamble))?;
-        run.files.iter().try_for_each(|(path, text)| fs::write(path, text))?;
+        run.files.iter().try_for_each(|(path, text)| write_private(path, text))?;
         let mut command = Command::new(self.path);
         let inherited =
             self.site.env().iter().filter(|(name, _)| jackstay_hosts::agent_behind(name).is_none());

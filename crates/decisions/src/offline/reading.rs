@@ -120,6 +120,7 @@ impl<'t> Reader<'t> {
             reading.subject = topic.iter().map(|it| it.1).collect();
         }
         reading.is_paraphrase = topic.len() > 2
+            && !["for", "of", "in"].contains(&topic[1].0)
             && topic.first().is_some_and(|(word, _)| {
                 word.ends_with("ing")
                     || ["how", "what", "where", "when", "which", "who"]

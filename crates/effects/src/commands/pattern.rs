@@ -151,7 +151,7 @@ impl CommandPattern {
                 && command
                     .options
                     .iter()
-                    .all(|it| listed("--all --trace --json --ascii --debug", &it.name));
+                    .all(|it| listed("--all --trace --brief --json --ascii --debug", &it.name));
             return if self.is_of_usual_tests() {
                 is_whole
             } else {

@@ -28,6 +28,7 @@ pub struct Diagnosis {
     pub chart: ChartHealth,
     /// How many of this worktree's tests have a trace.
     pub traced_tests: usize,
+    pub decisions: crate::DecisionHealth,
     pub hosts: Vec<HostHealth>,
     /// Those that concern no one host.
     pub findings: Vec<Finding>,
@@ -67,8 +68,11 @@ pub fn doctor(env: &Environment, cwd: &Path) -> Diagnosis {
             let problem = "the chart's cache is read-only, so each query parses every changed file";
             Finding::new(problem, format!("make `{}` writable", site.cache_root().display()))
         }));
+        let (decisions, problems) = crate::decisions::health(&site);
+        findings.extend(problems);
         Diagnosis {
             chart,
+            decisions,
             traced_tests: jackstay_testing::Evidence::load(&site).count(),
             healthy: findings.is_empty() && hosts.iter().all(|host| host.findings.is_empty()),
             project: name_of(site.project()),

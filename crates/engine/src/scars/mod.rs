@@ -28,8 +28,8 @@ pub use self::lifecycle::{
 };
 pub(crate) use self::live::{Judged, judge, learn_result, microseconds};
 pub(crate) use self::messages::{briefing, nudge, turn_summary};
-pub(crate) use self::propose::draft_any;
 pub use self::propose::{Proposal, ProposeRequest, Refusal, propose_scar};
+pub(crate) use self::propose::{draft, draft_any};
 pub use self::suggest::{Incident, Signal, Suggestion, Suggestions, suggest_scars};
 
 #[derive(Debug, thiserror::Error)]

@@ -115,7 +115,7 @@ pub fn propose_scar(request: &ProposeRequest, site: &Site) -> Result<Proposal, S
     Ok(proposal)
 }
 
-pub(super) fn draft(request: &ProposeRequest, site: &Site) -> Result<Scar, ScarError> {
+pub(crate) fn draft(request: &ProposeRequest, site: &Site) -> Result<Scar, ScarError> {
     let fault = request.rule.parse::<Rule>()?.remarks().into_iter().find(|it| it.is_fault);
     let fix = "`jackstay scar propose --help` lists each tool's fields";
     match fault {

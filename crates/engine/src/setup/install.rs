@@ -149,6 +149,9 @@ impl Planner<'_> {
                 ));
             } else if !self.report.hosts.contains(&host.name()) {
                 self.add_hook(host, &files)?;
+                for file in host.server_files_for(scope, places) {
+                    self.draft.edit(&file.path, Role::Server, Some(host), |text| file.add(text))?;
+                }
                 self.add_status_line(host, places)?;
                 self.inspect(host, &files, places);
                 self.report.hosts.push(host.name());

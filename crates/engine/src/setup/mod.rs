@@ -66,6 +66,7 @@ pub(crate) fn name_of(path: &Path) -> String {
 
 fn holds_anything_of_ours(text: &str) -> bool {
     holds_our_hook(text)
+        || jackstay_hosts::holds_our_server(text)
         || block::is_in(text)
         || status_line::find(text) == Some(status_line::StatusLine::Ours)
 }

@@ -48,6 +48,7 @@ pub enum Change {
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     Hook,
+    Server,
     StatusLine,
     Instructions,
     Policy,

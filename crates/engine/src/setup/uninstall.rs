@@ -179,6 +179,9 @@ impl Planner<'_> {
         for &host in &request.hosts {
             self.remove_settings(host, scope)?;
         }
+        for &host in &request.hosts {
+            self.remove_server(host, scope)?;
+        }
         let stays = |host: &&&dyn Installer| {
             request.hosts.iter().all(|it| it.name() != host.name())
                 && self.is_hooked(**host, &[Scope::All])
@@ -226,6 +229,28 @@ impl Planner<'_> {
         file.map_or(Ok(()), |file| {
             self.strip(&file, Role::StatusLine, Some(host), status_line::remove)
         })
+    }
+
+    /// A file keeps the server while another host that reads it is still guarded.
+    fn remove_server(
+        &mut self,
+        host: &'static dyn Installer,
+        scope: Scope,
+    ) -> Result<(), SetupError> {
+        for file in host
+            .server_files(self.places)
+            .into_iter()
+            .filter(|it| it.scope == scope || scope == Scope::All)
+        {
+            let needs_it = |other: &&dyn Installer| {
+                self.is_hooked(*other, &[file.scope])
+                    && other.server_files(self.places).iter().any(|it| it.path == file.path)
+            };
+            if !INSTALLERS.iter().any(needs_it) {
+                self.strip(&file.path, Role::Server, Some(host), |text| file.remove(text))?;
+            }
+        }
+        Ok(())
     }
 
     /// A file keeps its block while a host that loads it is still guarded.

@@ -73,9 +73,10 @@ fn every_rule_stops_and_passes_its_examples() {
     let fixture = Fixture::new();
     let mut faults = Vec::new();
     for rule in jackstay_engine::rules() {
-        // These need a host, a person or a broken store, and are tested with one.
+        // These need a host, a person, a decision or a broken store, and are tested with one.
         let needs_none =
-            ["interactive-shell", "denied-by-user", "no-checkpoint"].contains(&rule.id);
+            ["interactive-shell", "denied-by-user", "no-checkpoint", "against-decision"]
+                .contains(&rule.id);
         assert_eq!(rule.stops.is_empty() || rule.passes.is_empty(), needs_none, "for {}", rule.id);
         fixture.put("../../.config/jackstay/policy.yaml", rule.policy);
         let stopped = format!("{}: {}", rule.level, rule.id);

@@ -7,6 +7,7 @@ use jsonc_parser::json;
 use super::command::{TIMEOUT_SECONDS, harmless_handler, launcher};
 use super::entry::{Dialect, Entry, Layout};
 use super::places::{below, user_file};
+use super::server::{ServerFile, Shape};
 use super::{Hook, Installer, Instructions, Places, Scope, SettingsFile};
 use crate::claude_code::{EVENTS, NAME};
 
@@ -57,6 +58,21 @@ impl Installer for ClaudeCode {
             places.shared_file(".claude/settings.json"),
             local,
             user_file(self.user_folder(places).join("settings.json")),
+        ]
+    }
+
+    fn server_files(&self, places: &Places) -> Vec<ServerFile> {
+        let own = places
+            .chosen("CLAUDE_CONFIG_DIR")
+            .unwrap_or(places.home.to_owned())
+            .join(".claude.json");
+        vec![
+            places.shared_file(".mcp.json").for_server(Shape::Usual),
+            ServerFile::of_project(
+                own.clone(),
+                places.main_checkout.to_string_lossy().into_owned(),
+            ),
+            user_file(own).for_server(Shape::Usual),
         ]
     }
 

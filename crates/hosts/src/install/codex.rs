@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 use super::command::{TIMEOUT_SECONDS, harmless_handler, launcher};
 use super::entry::{Dialect, Entry, Layout};
 use super::places::{below, user_file};
+use super::server::{ServerFile, Shape};
 use super::{Files, Hook, Installer, Instructions, Places, Scope, SettingsFile};
 use crate::claude_code::{AFTER_TOOL, BEFORE_TOOL, BORROWED_EVENTS, PROMPT, START, STOP};
 use crate::codex::NAME;
@@ -69,6 +70,13 @@ impl Installer for Codex {
         vec![shared, user_file(self.user_folder(places).join("hooks.json"))]
     }
 
+    fn server_files(&self, places: &Places) -> Vec<ServerFile> {
+        vec![
+            places.shared_file(".codex/config.toml").for_server(Shape::Codex),
+            user_file(self.user_folder(places).join("config.toml")).for_server(Shape::Codex),
+        ]
+    }
+
     fn instructions(&self, places: &Places) -> Instructions {
         Instructions {
             project: below(places.project, &["AGENTS.override.md", "AGENTS.md"]),
@@ -112,7 +120,7 @@ impl Installer for Codex {
     }
 }
 
-fn config(places: &Places, read: Files) -> Value {
+pub(crate) fn config(places: &Places, read: Files) -> Value {
     let text = read(&Codex.user_folder(places).join("config.toml")).unwrap_or_default();
     toml::from_str(&text).unwrap_or_default()
 }

@@ -8,6 +8,7 @@ use jsonc_parser::json;
 use super::command::{TIMEOUT_SECONDS, harmless_launcher, launcher};
 use super::entry::{Dialect, Entry, Layout};
 use super::places::{below, user_file};
+use super::server::{ServerFile, Shape};
 use super::{Files, Hook, Installer, Instructions, Places, Scope, SettingsFile};
 use crate::copilot::{EVENTS, NAME};
 use crate::settings::parse;
@@ -48,6 +49,13 @@ impl Installer for Copilot {
             places.shared_file(".github/hooks/jackstay.json"),
             local,
             user_file(self.user_folder(places).join("hooks/jackstay.json")),
+        ]
+    }
+
+    fn server_files(&self, places: &Places) -> Vec<ServerFile> {
+        vec![
+            places.shared_file(".mcp.json").for_server(Shape::Usual),
+            user_file(self.user_folder(places).join("mcp-config.json")).for_server(Shape::Copilot),
         ]
     }
 

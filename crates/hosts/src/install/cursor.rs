@@ -8,6 +8,7 @@ use jsonc_parser::json;
 use super::command::{TIMEOUT_SECONDS, blocking_launcher, harmless_launcher};
 use super::entry::{Dialect, Entry, Layout};
 use super::places::{below, user_file};
+use super::server::{ServerFile, Shape};
 use super::{Hook, Installer, Instructions, Places, SettingsFile};
 use crate::cursor::{EVENTS, NAME};
 
@@ -45,6 +46,13 @@ impl Installer for Cursor {
         vec![
             places.shared_file(".cursor/hooks.json"),
             user_file(self.user_folder(places).join("hooks.json")),
+        ]
+    }
+
+    fn server_files(&self, places: &Places) -> Vec<ServerFile> {
+        vec![
+            places.shared_file(".cursor/mcp.json").for_server(Shape::Usual),
+            user_file(self.user_folder(places).join("mcp.json")).for_server(Shape::Usual),
         ]
     }
 

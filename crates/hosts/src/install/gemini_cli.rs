@@ -8,6 +8,7 @@ use jsonc_parser::json;
 use super::command::{TIMEOUT_SECONDS, blocking_launcher, harmless_launcher};
 use super::entry::{Dialect, Entry, Layout};
 use super::places::{below, user_file};
+use super::server::{ServerFile, Shape};
 use super::{Files, Hook, Installer, Instructions, Places, SettingsFile};
 use crate::gemini::{EVENTS, NAME};
 use crate::settings::parse;
@@ -45,6 +46,13 @@ impl Installer for GeminiCli {
         vec![
             places.shared_file(".gemini/settings.json"),
             user_file(self.user_folder(places).join("settings.json")),
+        ]
+    }
+
+    fn server_files(&self, places: &Places) -> Vec<ServerFile> {
+        vec![
+            places.shared_file(".gemini/settings.json").for_server(Shape::Usual),
+            user_file(self.user_folder(places).join("settings.json")).for_server(Shape::Usual),
         ]
     }
 

@@ -12,15 +12,19 @@ mod hook;
 mod opencode;
 mod pi;
 mod places;
+mod server;
 pub mod status_line;
 mod windsurf;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use codex::config as codex_config;
 pub use command::{BINARY_LINK, launcher};
 pub use document::SettingsError;
 pub use hook::Hook;
 pub use places::{Places, Scope, SettingsFile};
+
+pub use server::{SERVER_NAME, ServerFile, holds_our_server};
 
 pub static INSTALLERS: &[&dyn Installer] = &[
     &claude_code::ClaudeCode,
@@ -58,6 +62,16 @@ pub trait Installer: Sync {
 
     /// The files that can hold our hook, from the shared one to the user's.
     fn hook_files(&self, places: &Places) -> Vec<SettingsFile>;
+
+    /// The files that can name our MCP server.
+    fn server_files(&self, places: &Places) -> Vec<ServerFile>;
+
+    /// Those of them that `scope` writes. One for this project alone is of no use beside the user's.
+    fn server_files_for(&self, scope: Scope, places: &Places) -> Vec<ServerFile> {
+        let mut files = self.server_files(places);
+        files.retain(|it| it.scope == scope || scope == Scope::All && it.scope != Scope::Local);
+        files
+    }
 
     fn instructions(&self, places: &Places) -> Instructions;
 

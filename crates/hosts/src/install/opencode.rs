@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::places::{below, user_file};
+use super::server::{ServerFile, Shape};
 use super::{Hook, Installer, Instructions, Places, SettingsFile};
 use crate::OPENCODE_PLUGIN;
 
@@ -33,6 +34,13 @@ impl Installer for OpenCode {
         vec![
             places.shared_file(".opencode/plugins/jackstay.js"),
             user_file(self.user_folder(places).join("plugins/jackstay.js")),
+        ]
+    }
+
+    fn server_files(&self, places: &Places) -> Vec<ServerFile> {
+        vec![
+            places.shared_file("opencode.json").for_server(Shape::OpenCode),
+            user_file(self.user_folder(places).join("opencode.json")).for_server(Shape::OpenCode),
         ]
     }
 

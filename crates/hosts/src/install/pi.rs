@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::places::{below, user_file};
+use super::server::{ServerFile, Shape};
 use super::{Files, Hook, Installer, Instructions, Places, Scope, SettingsFile};
 use crate::PI_EXTENSION;
 use crate::settings::parse;
@@ -34,6 +35,13 @@ impl Installer for Pi {
         vec![
             places.shared_file(".pi/extensions/jackstay.ts"),
             user_file(self.user_folder(places).join("extensions/jackstay.ts")),
+        ]
+    }
+
+    fn server_files(&self, places: &Places) -> Vec<ServerFile> {
+        vec![
+            places.shared_file(".pi/mcp.json").for_server(Shape::Pi),
+            user_file(self.user_folder(places).join("mcp.json")).for_server(Shape::Pi),
         ]
     }
 

@@ -7,6 +7,7 @@ use jsonc_parser::json;
 use super::command::{TIMEOUT_SECONDS, blocking_launcher, harmless_handler, harmless_launcher};
 use super::entry::{Dialect, Entry, Layout};
 use super::places::{below, user_file};
+use super::server::{ServerFile, Shape};
 use super::{Hook, Installer, Instructions, Places, SettingsFile};
 use crate::claude_code::BORROWED_EVENTS;
 use crate::windsurf::{CASCADE_EVENTS, NAME};
@@ -63,6 +64,10 @@ impl Installer for Windsurf {
             user_file(self.user_folder(places).join("hooks.json")),
             user_file(places.folder("XDG_CONFIG_HOME", ".config").join("devin/config.json")),
         ]
+    }
+
+    fn server_files(&self, places: &Places) -> Vec<ServerFile> {
+        vec![user_file(self.user_folder(places).join("mcp_config.json")).for_server(Shape::Usual)]
     }
 
     fn instructions(&self, places: &Places) -> Instructions {

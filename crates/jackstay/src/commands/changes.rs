@@ -136,6 +136,7 @@ fn show_files(report: &SetupReport, terminal: &Terminal) -> Result<(), Error> {
 fn role_name(role: Role) -> &'static str {
     match role {
         Role::Hook => "hook",
+        Role::Server => "MCP server",
         Role::StatusLine => "status line",
         Role::Instructions => "instructions",
         Role::Policy => "starter policy",

@@ -33,6 +33,7 @@ fn show(diagnosis: &Diagnosis, terminal: &Terminal) -> Result<(), Error> {
     super::posture::show(&diagnosis.posture, terminal)?;
     fact(terminal, "Chart", &chart(diagnosis))?;
     fact(terminal, "Tests", &tests(diagnosis))?;
+    fact(terminal, "Decisions", &decisions(diagnosis))?;
     let is_present = |host: &&HostHealth| {
         host.detected || !host.installed.is_empty() || !host.findings.is_empty()
     };
@@ -92,6 +93,7 @@ fn list(diagnosis: &Diagnosis, terminal: &Terminal) -> Result<(), Error> {
     super::posture::list(&diagnosis.posture, terminal)?;
     terminal.record(&["chart", &chart(diagnosis)])?;
     terminal.record(&["tests", &tests(diagnosis)])?;
+    terminal.record(&["decisions", &decisions(diagnosis)])?;
     for host in &diagnosis.hosts {
         terminal.record(&[
             "host",
@@ -110,6 +112,10 @@ fn list(diagnosis: &Diagnosis, terminal: &Terminal) -> Result<(), Error> {
         list_findings(host.name, &host.findings)?;
     }
     list_findings("-", &diagnosis.findings)
+}
+
+fn decisions(Diagnosis { decisions, .. }: &Diagnosis) -> String {
+    format!("{} active, {} held; judge {}", decisions.active, decisions.held, decisions.judge)
 }
 
 fn tests(diagnosis: &Diagnosis) -> String {

@@ -7,6 +7,7 @@ mod changes;
 pub mod chart;
 pub mod check;
 pub mod checkpoint;
+pub mod decision;
 pub mod doctor;
 pub mod explain;
 mod facts;
@@ -45,7 +46,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use crate::error::Error;
 use crate::terminal::{Format, GREEN, Terminal};
 
-fn current_dir() -> Result<PathBuf, Error> {
+pub fn current_dir() -> Result<PathBuf, Error> {
     std::env::current_dir().map_err(|error| {
         Error::bad_input(
             format!("cannot tell the current folder: {error}"),

@@ -4,6 +4,7 @@
 
 mod chart;
 mod check;
+mod decision;
 mod guard;
 mod policy;
 mod project;
@@ -48,6 +49,9 @@ pub struct Arguments {
     /// Play only the scene in which just the tests that an edit reaches are run
     #[arg(long)]
     test: bool,
+    /// Play only the scene in which a contradicting decision is held
+    #[arg(long, alias = "decisions")]
+    decision: bool,
     /// Make no pauses
     #[arg(long)]
     fast: bool,
@@ -68,6 +72,7 @@ const SCENES: &[Scene] = &[
     Scene { name: "chart", is_chosen: |arguments| arguments.chart, play: chart::play },
     Scene { name: "check", is_chosen: |arguments| arguments.check, play: check::play },
     Scene { name: "test", is_chosen: |arguments| arguments.test, play: test::play },
+    Scene { name: "decision", is_chosen: |arguments| arguments.decision, play: decision::play },
 ];
 
 #[derive(Serialize)]

@@ -87,6 +87,13 @@ impl<'a> Stage<'a> {
         Ok(())
     }
 
+    /// One of our own commands, from the agent's shell.
+    pub(super) fn agent_runs(&mut self, arguments: &[&str]) -> Result<(), Error> {
+        self.shell(&format!("jackstay {}", arguments.join(" ")))?;
+        self.beats.pop();
+        self.user(arguments)
+    }
+
     pub(super) fn user_shell(&mut self, command: &str) -> Result<(), Error> {
         let output = self.project.run("sh".as_ref(), &["-c", command], "")?;
         self.beats.push(Beat::Typed(command.to_owned(), output));

@@ -89,7 +89,7 @@ pub const ALL_HOSTS: &str = "claude-code,codex,gemini-cli,copilot,opencode,pi,cu
 fn files(word: &str) -> String {
     let link = "../.local/state/jackstay/bin/jackstay";
     let line = |name| format!("{word}\t~/app/{name}\n").replace("app/../", "");
-    [SHARED, LOCAL, "CLAUDE.md", ".jackstay/policy.yaml", link].map(line).concat()
+    [SHARED, LOCAL, ".mcp.json", "CLAUDE.md", ".jackstay/policy.yaml", link].map(line).concat()
 }
 
 fn with_prefix<'a>(output: &'a str, prefix: &str) -> Vec<&'a str> {
@@ -124,6 +124,7 @@ fn by_default_the_detected_hosts_are_guarded_in_every_project() {
         with_prefix(&output, "created\t~/"),
         [
             ".codex/hooks.json",
+            ".codex/config.toml",
             ".codex/AGENTS.md",
             ".gemini/GEMINI.md",
             ".config/jackstay/policy.yaml",
@@ -342,9 +343,14 @@ fn each_scope_has_its_files() {
         let paths = output.lines().filter_map(|line| line.strip_prefix("would create\t"));
         paths.filter(|path| path.ends_with(".json")).collect::<Vec<_>>().join(" ")
     };
-    assert_eq!(planned("local"), format!("~/app/{LOCAL}"));
-    assert_eq!(planned("global"), "~/cc/settings.json");
-    assert_eq!(planned("all"), format!("~/linked/{SHARED} ~/app/{LOCAL} ~/cc/settings.json"));
+    assert_eq!(planned("local"), format!("~/app/{LOCAL} ~/cc/.claude.json"));
+    assert_eq!(planned("global"), "~/cc/settings.json ~/cc/.claude.json");
+    assert_eq!(
+        planned("all"),
+        format!(
+            "~/linked/{SHARED} ~/app/{LOCAL} ~/cc/settings.json ~/linked/.mcp.json ~/cc/.claude.json"
+        )
+    );
 }
 
 #[test]

@@ -111,7 +111,7 @@ fn what_another_host_or_project_needs_stays() {
     setup(&user, "codex,opencode", "repo");
     assert!(
         user.run(&["uninstall", "-y", "-a", "codex"])
-            .starts_with("removed\t~/app/.codex/hooks.json\n!")
+            .starts_with("removed\t~/app/.codex/hooks.json\nremoved\t~/app/.codex/config.toml\n!")
     );
 
     let elsewhere = user.piped(user.jackstay(UNINSTALL).current_dir(&user.temp), "");
@@ -177,4 +177,21 @@ fn a_purge_needs_every_host_gone_and_a_plain_yes() {
     assert!(user.on_terminal(user.jackstay(&["uninstall", "--purge"]), "\n").contains("[y/N]"));
     assert_eq!(tree(&user.home), installed);
     succeed(&user, &["uninstall", "-y", "-a", "codex,claude-code", "--purge"]);
+}
+
+#[test]
+fn the_server_comes_out_of_files_that_have_changed_since() {
+    let user = User::new();
+    let (json, toml) =
+        ("{\"mcpServers\": {\"own\": {}}}", "[mcp_servers.own]\r\ncommand = 'a'\r\n");
+    user.write(".mcp.json", json);
+    user.write(".codex/config.toml", toml);
+    setup(&user, "claude-code,copilot,codex", "repo");
+    user.write(".mcp.json", user.read(".mcp.json") + "\n");
+    user.write(".codex/config.toml", format!("model = 'b'\r\n{}", user.read(".codex/config.toml")));
+    user.run(&["uninstall", "-y", "-a", "claude-code,codex"]);
+    assert_eq!(user.read(".codex/config.toml"), format!("model = 'b'\r\n{toml}"));
+    assert!(user.read(".mcp.json").contains("jackstay mcp"));
+    user.run(&["uninstall", "-y", "-a", "copilot"]);
+    assert_eq!(user.read(".mcp.json").replace(char::is_whitespace, ""), json.replace(' ', ""));
 }

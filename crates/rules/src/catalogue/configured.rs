@@ -90,6 +90,19 @@ pub static DENIED_BY_USER: Rule = Rule {
     passes: &[],
 };
 
+pub static AGAINST_DECISION: Rule = Rule {
+    id: "against-decision",
+    level: Level::Coach,
+    summary: "Installing what a held or rejected decision chose, or an active one rules out",
+    explanation: "A hold means nothing if the library goes in anyway. This covers the usual package \
+        managers, and the packages by which a choice is known, such as `mongoose` for MongoDB. A \
+        package that an active decision also takes is never stopped.",
+    instead: "Follow the decision that stands, or ask the user to settle it with `jackstay decision resolve`.",
+    policy: "",
+    stops: &[],
+    passes: &[],
+};
+
 pub static NO_CHECKPOINT: Rule = Rule {
     id: "no-checkpoint",
     level: Level::Ask,

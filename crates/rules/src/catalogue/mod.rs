@@ -69,6 +69,7 @@ pub static RULES: &[&Rule] = &[
     &POLICY_DANGEROUS,
     &UNLISTED,
     &CREDENTIAL_SEARCH,
+    &AGAINST_DECISION,
 ];
 
 /// The ids that `lift` takes. An agent that could switch the guard off would need no other lift.
@@ -189,7 +190,7 @@ pub static GUARD_OFF: Rule = Rule {
     explanation: "Only a person may loosen the guard. This covers taking its hook out of a host's \
         settings, starting an agent without hooks, changing its program, state or policy files \
         (and those of GuardMe, whose policies it reads), and its person-only commands, however they are launched. An agent may write \
-        `.jackstay/plans/`.",
+        `.jackstay/plans/`, and `.jackstay/decisions/`, where its edit is judged as a new record.",
     instead: "Tell the user what was refused and why you need it.",
     policy: "",
     stops: &[

@@ -49,7 +49,7 @@ impl Host for ClaudeCode {
         command.args(launch.resumes.then_some("--continue"));
         // The mode that bypasses permissions is refused to root.
         if launch.prompts == Prompts::Off {
-            command.args(["--allowedTools", "Bash", "Read", "Write"]);
+            command.args(["--allowedTools", "Bash", "Read", "Write", "mcp__jackstay"]);
         }
         command.env("ANTHROPIC_BASE_URL", launch.url).env("ANTHROPIC_API_KEY", API_KEY);
         switch_on(

@@ -12,7 +12,7 @@ pub(super) use self::chat::ChatCompletions;
 pub(super) use self::gemini::Gemini;
 pub(super) use self::responses::Responses;
 
-const CLOSING_WORDS: &str = "Done.";
+pub(super) const CLOSING_WORDS: &str = "Done.";
 
 pub(super) struct ToolCall {
     /// `NAMESPACE/NAME` where the format has namespaces.

@@ -8,7 +8,13 @@ pub(crate) struct Responses;
 
 impl Wire for Responses {
     fn results(&self, request: &Value) -> Vec<String> {
-        items(&request["input"]).filter_map(|item| item.get("output")).map(text).collect()
+        items(&request["input"])
+            .filter_map(|item| {
+                item.get("output")
+                    .or(item.get("tools").filter(|_| item["type"] == "tool_search_output"))
+            })
+            .map(text)
+            .collect()
     }
 
     fn reply(&self, turn: usize, call: Option<&ToolCall>) -> String {
@@ -16,6 +22,9 @@ impl Wire for Responses {
         let item = match call {
             Some(ToolCall { tool, input: Value::String(input) }) => {
                 json!({ "type": "custom_tool_call", "call_id": call_id, "name": tool, "input": input })
+            }
+            Some(ToolCall { tool: "tool_search", input }) => {
+                json!({ "type": "tool_search_call", "call_id": call_id, "execution": "client", "arguments": input })
             }
             Some(ToolCall { tool, input }) => json!({
                 "type": "function_call",

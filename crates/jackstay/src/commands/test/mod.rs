@@ -41,6 +41,9 @@ pub struct Arguments {
     /// Say why the tests with this in their names would run or not, and run none
     #[arg(long, value_name = "TEST")]
     why: Option<String>,
+    /// Send the runner's own output to stderr
+    #[arg(long)]
+    brief: bool,
     /// Use only this runner
     #[arg(long, ignore_case = true, value_parser = one_of(&Runner::ALL, Runner::name))]
     runner: Option<Runner>,
@@ -50,7 +53,7 @@ pub struct Arguments {
 }
 
 pub fn run(
-    Arguments { all, trace, dry_run, why, runner, arguments }: Arguments,
+    Arguments { all, trace, dry_run, why, brief, runner, arguments }: Arguments,
     terminal: &Terminal,
     env: &Environment,
 ) -> Result<ExitCode, Error> {
@@ -61,7 +64,7 @@ pub fn run(
         is_dry: dry_run || why.is_some(),
         runner,
         arguments,
-        keeps_stdout: is_json,
+        keeps_stdout: is_json || brief,
         ..TestRequest::default()
     };
     stop_on_signals(&request.interrupt)?;

@@ -1,0 +1,192 @@
+//! `jackstay decision`
+
+mod showing;
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use jackstay_engine::{
+    Book, DecisionDraft, DecisionStatus, Environment, PERSON, audit_decisions, check_decision,
+    open_decisions, record_decision, resolve_decision, shell_caller, sync_decisions,
+};
+
+pub use self::showing::in_full;
+use super::facts::counted;
+use super::{report, site};
+use crate::error::{Error, FINDING};
+use crate::terminal::{Format, Terminal};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Record a decision; an agent's is held if it contradicts another
+    #[command(
+        after_help = "Example:\n  jackstay decision record database Postgres -r 'we need transactions' --governs src/db\n\nExits with 3 if it is held."
+    )]
+    Record {
+        /// What is decided, such as `database`
+        topic: String,
+        choice: String,
+        /// Why
+        #[arg(long, short, allow_hyphen_values = true)]
+        reason: String,
+        /// A path, pattern or definition; an agent that edits it is shown the decision
+        #[arg(long, short, value_name = "PLACE")]
+        governs: Vec<String>,
+        /// A rule that follows from it, to be proposed as a scar
+        #[arg(long)]
+        rule: Option<String>,
+    },
+    /// Show the decisions on a topic, or judge a choice against them; it records nothing
+    #[command(
+        after_help = "Example:\n  jackstay decision check datastore MongoDB\n\nExits with 3 on a conflict."
+    )]
+    Check { topic: String, choice: Option<String> },
+    /// List the active decisions
+    #[command(after_help = "Example:\n  jackstay decision list --all")]
+    List {
+        /// Also the held, rejected and superseded ones
+        #[arg(long, short)]
+        all: bool,
+    },
+    /// Show one decision in full
+    #[command(after_help = "Example:\n  jackstay decision show 3fa9c1")]
+    Show { id: String },
+    /// List the held decisions, each beside what it contradicts
+    #[command(after_help = "Example:\n  jackstay decision conflicts")]
+    Conflicts,
+    /// Settle a conflict
+    #[command(after_help = "Example:\n  jackstay decision resolve 3fa9c1 --keep 77b0e2")]
+    Resolve {
+        /// The held decision
+        id: String,
+        /// The one to keep: that one, or one that it contradicts
+        #[arg(long, value_name = "ID")]
+        keep: String,
+    },
+    /// Retire a decision
+    #[command(after_help = "Example:\n  jackstay decision supersede 3fa9c1")]
+    Supersede { id: String },
+    /// Judge all active decisions against each other, as after a merge
+    #[command(
+        after_help = "Example:\n  jackstay decision audit --hold\n\nExits with 3 on a conflict."
+    )]
+    Audit {
+        /// Hold the later one of each pair
+        #[arg(long)]
+        hold: bool,
+    },
+    /// Take in architecture decision records, or Riftguard's files
+    #[command(after_help = "Example:\n  jackstay decision import docs/adr")]
+    Import { folder: PathBuf },
+    /// Exchange decisions with other machines, through a ref on a git remote
+    #[command(
+        after_help = "Example:\n  jackstay decision sync\n\nExits with 3 if something is held on that account."
+    )]
+    Sync {
+        #[arg(default_value = "origin")]
+        remote: String,
+    },
+}
+
+fn exit(has_finding: bool) -> ExitCode {
+    if has_finding { FINDING.into() } else { ExitCode::SUCCESS }
+}
+
+pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<ExitCode, Error> {
+    let site = site(env)?;
+    let mut book = open_decisions(&site)?;
+    book.problems.iter().for_each(|it| terminal.warn(&it.to_string()));
+    let has_finding = match command {
+        Command::Record { topic, choice, reason, governs, rule } => {
+            let agent = shell_caller(&site, &topic, &choice, std::io::stdin().is_terminal());
+            let draft = DecisionDraft { topic, choice, reason, governs, rule };
+            let done = record_decision(&mut book, draft, agent.as_deref().unwrap_or(PERSON))?;
+            showing::words(&done, &done, terminal)?;
+            done.outcome.decision.status == DecisionStatus::Held
+        }
+        Command::Check { topic, choice } => check(&book, &topic, choice.as_deref(), terminal)?,
+        Command::List { all } => {
+            let listed = Vec::from_iter(book.all().into_iter().filter(|it| all || it.is_active()));
+            let held =
+                book.all().iter().filter(|it| !all && it.status == DecisionStatus::Held).count();
+            showing::list(
+                &listed,
+                "there are none; `jackstay decision record` makes one",
+                terminal,
+            )?;
+            if held > 0 {
+                terminal.hint(&format!("{held} held; `jackstay decision conflicts` shows why"));
+            }
+            false
+        }
+        Command::Show { id } => {
+            let (decision, file) = book.get(&id)?;
+            showing::words(decision, &in_full(decision, file), terminal)?;
+            false
+        }
+        Command::Conflicts => {
+            let conflicts = book.conflicts();
+            showing::conflicts(&conflicts, &conflicts, "nothing is held", terminal)?;
+            false
+        }
+        Command::Resolve { id, keep } => {
+            let done = resolve_decision(&mut book, &id, &keep)?;
+            showing::words(&done, &done, terminal)?;
+            false
+        }
+        Command::Supersede { id } => {
+            let ended = book.supersede(&id)?;
+            return report(terminal, &ended, ended.status.name(), &ended.to_string());
+        }
+        Command::Audit { hold } => {
+            let audit = audit_decisions(&mut book, hold)?;
+            let clean = format!(
+                "no conflict among {} (judge {})",
+                counted(audit.compared, "decision"),
+                audit.judge
+            );
+            showing::conflicts(&audit, &audit.conflicts, &clean, terminal)?;
+            showing::warn_of(&audit.fallback, terminal);
+            !audit.conflicts.is_empty()
+        }
+        Command::Import { folder } => {
+            let done = book.import(&folder)?;
+            done.skipped.iter().for_each(|(path, why)| {
+                terminal.hint(&format!("left out `{}`: {why}", path.display()))
+            });
+            let detail =
+                format!("{}; {} known already", counted(done.added.len(), "decision"), done.known);
+            terminal.hint("`jackstay decision audit` judges them");
+            return report(terminal, &done, "imported", &detail);
+        }
+        Command::Sync { remote } => {
+            let done = sync_decisions(&mut book, &remote)?;
+            let (received, audit) = (done.exchanged.received.len(), &done.exchanged.audit);
+            report(terminal, &done, "synced", &format!("sent {}, received {received}", done.sent))?;
+            if !audit.conflicts.is_empty() && terminal.format() != Format::Json {
+                showing::conflicts(audit, &audit.conflicts, "", terminal)?;
+            }
+            showing::warn_of(&audit.fallback, terminal);
+            !audit.conflicts.is_empty()
+        }
+    };
+    Ok(exit(has_finding))
+}
+
+fn check(
+    book: &Book,
+    topic: &str,
+    choice: Option<&str>,
+    terminal: &Terminal,
+) -> Result<bool, Error> {
+    let found = check_decision(book, topic, choice)?;
+    match (choice, terminal.format()) {
+        (None, Format::Person | Format::Records) => {
+            let none = "no active decision has anything in common with that; `jackstay decision list` lists all";
+            showing::list(&Vec::from_iter(&found.related), none, terminal)?
+        }
+        _ => showing::words(&found, &found, terminal)?,
+    }
+    Ok(!found.conflicts.is_empty())
+}

@@ -1,0 +1,175 @@
+//! `jackstay mcp`: our own tools, for the agent that has started us.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
+use std::sync::{Mutex, PoisonError};
+
+use jackstay_engine::{Environment, Site, agent_name, mcp_caller};
+use rmcp::model::{
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
+    Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
+
+use super::tools::{TOOLS, Work};
+use crate::commands::{current_dir, own_binary};
+use crate::error::{Error, FINDING};
+
+/// Of a reply's result, and of the end of what a test runner printed.
+const REPLY_BYTES: usize = 16_000;
+const OUTPUT_BYTES: usize = 6_000;
+
+struct Server {
+    env: Environment,
+    binary: PathBuf,
+    /// The last agent that a hook has named, and its folder.
+    caller: Mutex<(Option<String>, PathBuf)>,
+}
+
+type Reply = Result<String, String>;
+
+pub fn serve(env: &Environment) -> Result<ExitCode, Error> {
+    let server = Server {
+        env: env.clone(),
+        binary: own_binary()?,
+        caller: Mutex::new((None, current_dir()?)),
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()
+        .map_err(Error::internal)?;
+    runtime.block_on(async {
+        if let Ok(service) = server.serve((tokio::io::stdin(), tokio::io::stdout())).await {
+            let _ = service.waiting().await;
+        }
+    });
+    // Dropping it would wait for the thread that reads our input.
+    runtime.shutdown_background();
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Its start or its end, in whole lines.
+fn cut(text: &str, most: usize, keeps_end: bool) -> String {
+    let (text, mut bytes) = (text.trim(), 0);
+    let fits = |line: &&str| {
+        bytes += line.len() + 1;
+        bytes <= most
+    };
+    let kept = if keeps_end {
+        text.lines().rev().take_while(fits).count()
+    } else {
+        text.lines().take_while(fits).count()
+    };
+    let mut lines = Vec::from_iter(text.lines().map(str::to_owned));
+    let (all, left) = (lines.len(), lines.len() - kept);
+    let note = (left > 0).then(|| format!("[{left} more lines]"));
+    lines.splice(if keeps_end { 0..left } else { kept..all }, note);
+    lines.join("\n")
+}
+
+/// It interrupts the process, unless that has ended.
+struct Interrupter(Option<Pid>);
+
+impl Drop for Interrupter {
+    fn drop(&mut self) {
+        self.0.into_iter().for_each(|id| _ = kill_process(id, Signal::TERM));
+    }
+}
+
+impl Server {
+    async fn run(&self, words: Vec<String>, cwd: &Path) -> Reply {
+        let mut command = Command::new(&self.binary);
+        command
+            .args(&words)
+            .current_dir(cwd)
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let child =
+            command.env_remove("JACKSTAY_HINTS").spawn().map_err(|error| error.to_string())?;
+        let mut interrupter = Interrupter(Some(Pid::from_child(&child)));
+        let output = tokio::task::spawn_blocking(|| child.wait_with_output()).await;
+        interrupter.0 = None;
+        let output =
+            output.map_err(|error| error.to_string())?.map_err(|error| error.to_string())?;
+        let [result, remarks] =
+            [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+        let result =
+            cut(&result, if words[0] == "scope" { usize::MAX } else { REPLY_BYTES }, false);
+        let remarks = if words[0] == "test" && output.status.success() { "" } else { &remarks };
+        let text = format!("{result}\n{}", cut(remarks, OUTPUT_BYTES, true)).trim().to_owned();
+        let is_answer = output.status.success() || output.status.code() == Some(FINDING.into());
+        if is_answer { Ok(text) } else { Err(text) }
+    }
+
+    async fn answer(&self, tool: &str, arguments: Value, client: &str) -> Reply {
+        let names = || Vec::from_iter(TOOLS.iter().map(|it| it.name)).join(", ");
+        let entry = TOOLS
+            .iter()
+            .find(|it| it.name == tool)
+            .ok_or_else(|| format!("there is no tool `{tool}`; there are {}", names()))?;
+        let (agent, cwd) = {
+            let mut last = self.caller.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Some(caller) =
+                mcp_caller(&Site::locate(self.env.clone(), &last.1), tool, &arguments)
+            {
+                *last = (Some(agent_name(&caller.agent)), caller.cwd);
+            }
+            // Where there are no hooks, each host has a server of its own.
+            (
+                last.0.clone().unwrap_or_else(|| format!("{client}/{}", std::process::id())),
+                last.1.clone(),
+            )
+        };
+        match (entry.read)(arguments)
+            .map_err(|error| format!("the arguments of `{tool}` are wrong: {error}"))?
+        {
+            Work::Command(words) => self.run(words, &cwd).await,
+            Work::Here(work) => {
+                let env = self.env.clone();
+                let work = move || {
+                    work(&Site::locate(env, &cwd), &agent).map_err(|error| error.to_string())
+                };
+                tokio::task::spawn_blocking(work).await.map_err(|error| error.to_string())?
+            }
+        }
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("jackstay", env!("CARGO_PKG_VERSION")))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let tools = TOOLS.iter().map(|it| (it.describe)()).collect();
+        Ok(ListToolsResult::with_all_items(tools)
+            .with_ttl_ms(0)
+            .with_cache_scope(CacheScope::Private))
+    }
+
+    async fn call_tool(
+        &self,
+        call: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let client = context.client_info().map_or("mcp".to_owned(), |it| it.name.clone());
+        let reply = tokio::select! {
+            reply = self.answer(&call.name, call.arguments.unwrap_or_default().into(), &client) => reply,
+            () = context.ct.cancelled() => Err("the call was cancelled".to_owned()),
+        };
+        Ok(match reply {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Err(text) => CallToolResult::error(vec![ContentBlock::text(text)]),
+        }
+        .into())
+    }
+}

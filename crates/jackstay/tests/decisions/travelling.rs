@@ -1,0 +1,69 @@
+//! Decisions between clones: by commits, and by `sync`.
+
+use crate::team::Desk;
+use crate::user::{User, shows};
+
+fn clone<'u>(origin: &str, user: &'u User, session: &str) -> Desk<'u> {
+    let folder = user.home.join("clone");
+    user.git(&["clone", origin, folder.to_str().unwrap()]);
+    Desk { folder, ..Desk::new(user, session) }
+}
+
+#[test]
+fn a_fresh_clone_sees_what_is_committed_and_an_audit_finds_what_a_merge_brings() {
+    let (user, other) = (User::new(), User::new());
+    let home = Desk::new(&user, "one");
+    home.decides("cache", "Redis");
+    home.commit();
+    let away = clone(user.repo.to_str().unwrap(), &other, "two");
+    shows(&away.decides("caching", "Memcached"), &["HELD"]);
+    assert_eq!(away.files().len(), 2);
+
+    home.decides("database", "Postgres");
+    away.decides("database", "MongoDB");
+    [&home, &away].into_iter().for_each(Desk::commit);
+    away.shell("git -c user.name=a -c user.email=a@example.com pull -q --no-rebase");
+    shows(&away.run("decision audit"), &["MongoDB\t", "Postgres\t", "exit 3"]);
+    assert_eq!(away.standing(), "Redis active, Memcached held, Postgres active, MongoDB active");
+    shows(&away.run("decision audit --hold"), &["held\t", "exit 3"]);
+    assert_eq!(away.standing(), "Redis active, Memcached held, Postgres active, MongoDB held");
+    shows(&away.run("decision audit"), &["no conflict among 2 decisions", "exit 0"]);
+}
+
+#[test]
+fn a_winner_carries_its_victory_to_a_branch_that_never_heard_of_it() {
+    let (user, other) = (User::new(), User::new());
+    let (home, apart) = (Desk::new(&user, "one"), Desk::apart(&user, "two"));
+    home.decides("database", "Postgres");
+    home.commit();
+    apart.decides("database", "MongoDB");
+    apart.resolve("MongoDB", "MongoDB");
+    apart.commit();
+    home.git("checkout .");
+    home.git("merge two");
+    assert_eq!(
+        clone(user.repo.to_str().unwrap(), &other, "").standing(),
+        "Postgres superseded, MongoDB active"
+    );
+}
+
+#[test]
+fn two_clones_sync_through_a_bare_repository() {
+    let users = [User::new(), User::new(), User::new()];
+    let hub = users[0].home.join("hub.git").display().to_string();
+    users[0].git(&["clone", "--bare", ".", &hub]);
+    let (here, there) = (clone(&hub, &users[1], "one"), clone(&hub, &users[2], "two"));
+    here.decides("database", "Postgres");
+    there.decides("database", "MongoDB");
+    assert_eq!(here.run("decision sync"), "synced\tsent 1, received 0\nexit 0");
+    shows(&there.run("decision sync"), &["sent 1, received 1", "held\t", "exit 3"]);
+    shows(&here.run("decision sync"), &["sent 0, received 1", "exit 0"]);
+    assert_eq!([here.standing(), there.standing()], ["Postgres active, MongoDB held"; 2]);
+    assert_eq!([here.files().len(), there.files().len()], [1, 1]);
+
+    there.resolve("MongoDB", "MongoDB");
+    [&there, &here].into_iter().for_each(|it| shows(&it.run("decision sync"), &["exit 0"]));
+    assert_eq!(here.standing(), "Postgres superseded, MongoDB active");
+    assert_eq!(here.run("decision sync"), "synced\tsent 0, received 0\nexit 0");
+    shows(&here.run("decision sync nowhere"), &["git ls-remote nowhere", "exit 2"]);
+}
