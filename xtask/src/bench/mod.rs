@@ -55,9 +55,11 @@ const STUDIES: &[Study] = &[
 ];
 
 pub fn run(arguments: &[String]) -> Result<ExitCode> {
-    let Options { mut peers, only } = Options::parse(arguments)?;
-    let rows: Vec<Row> = rows::all().into_iter().filter(|row| row.name.contains(&only)).collect();
-    let studies = Vec::from_iter(STUDIES.iter().filter(|(name, _)| name.contains(&only)));
+    let Options { mut peers, only, skipped } = Options::parse(arguments)?;
+    let is_wanted =
+        |name: &str| name.contains(&only) && !skipped.iter().any(|it| name.contains(it));
+    let rows: Vec<Row> = rows::all().into_iter().filter(|row| is_wanted(&row.name)).collect();
+    let studies = Vec::from_iter(STUDIES.iter().filter(|(name, _)| is_wanted(name)));
     ensure!(!studies.is_empty() || !rows.is_empty(), "no row's name contains `{only}`");
 
     tools::require(&["git"])?;
@@ -91,6 +93,7 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
 struct Options {
     peers: Vec<Hook>,
     only: String,
+    skipped: Vec<String>,
 }
 
 impl Options {
@@ -100,8 +103,9 @@ impl Options {
             match pair {
                 [flag, peer] if flag == "--peer" => options.peers.push(peers::parse(peer)?),
                 [flag, text] if flag == "--only" => options.only.clone_from(text),
+                [flag, text] if flag == "--skip" => options.skipped.push(text.clone()),
                 _ => bail!(
-                    "expected `--peer NAME=COMMAND` or `--only TEXT`, not `{}`",
+                    "expected `--peer NAME=COMMAND`, `--only TEXT` or `--skip TEXT`, not `{}`",
                     pair.join(" ")
                 ),
             }

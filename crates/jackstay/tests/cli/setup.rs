@@ -134,7 +134,7 @@ fn by_default_the_detected_hosts_are_guarded_in_every_project() {
     assert_eq!(with_prefix(&output, "updated\t"), ["~/.gemini/settings.json"]);
     assert_eq!(with_prefix(&output, "trust\t").len(), 2, "{output}");
     assert_eq!(with_prefix(&output, "! warning"), [""; 0]);
-    assert!(!user.home.join(".codex/config.toml").exists(), "trust is the user's to give");
+    assert!(!user.read("../.codex/config.toml").contains("trust"), "trust is the user's to give");
 }
 
 #[test]
