@@ -74,7 +74,7 @@ class Profiler:
 
     def pause(self) -> None:
         """It slows all code down, so it is off while only pytest's own runs."""
-        if sys.getprofile() is self._all[0]:
+        if sys.getprofile() in self._all[:1]:
             self._all[0].disable()
             self._is_paused = True
 
