@@ -40,9 +40,9 @@ pub use backtest::{Backtest, BacktestError, Doubt, Retrial, RuleCount, backtest}
 pub use chart::*;
 pub use check::*;
 pub use checkpoints::{
-    CheckpointError, FileDiff, FileStep, Fork, ForkRequest, PastRestore, Plan, RestoreRequest,
-    Restored, Restoring, Saved, Treatment, apply_restore, checkpoint_diff, checkpoints, fork,
-    past_restores, plan_restore, prune_checkpoints, save_checkpoint,
+    Asker, CheckpointError, FileDiff, FileStep, Fork, ForkRequest, PastRestore, Plan,
+    RestoreRequest, Restored, Restoring, Saved, Treatment, apply_restore, checkpoint_diff,
+    checkpoints, fork, past_restores, plan_restore, prune_checkpoints, save_checkpoint,
 };
 pub use decisions::*;
 pub use doctor::{Diagnosis, HostHealth, doctor};

@@ -19,7 +19,7 @@ use jackstay_worktree::{ContentId, Entry, Kind, Site, Stamp, Tree, TreePath, wri
 use serde::{Deserialize, Serialize};
 
 use super::reach::{CALL_BYTES, MOST_NAMED, Reach, lasting, summarised};
-use super::{is_boundless, retention};
+use super::{Asker, is_boundless, retention};
 
 const RUNNING: &str = "running";
 
@@ -29,7 +29,7 @@ const PATIENCE: Duration = Duration::from_secs(4);
 /// A call's result is not waited for longer than this.
 const LONGEST_CALL: Duration = Duration::from_secs(24 * 60 * 60);
 
-/// How long a call that runs Jackstay is taken to be behind an undo with no terminal.
+/// How long an open call is taken to be behind an undo with no terminal.
 const LONGEST_OWN_CALL: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Serialize, Deserialize)]
@@ -90,10 +90,15 @@ fn notes_within(
     })
 }
 
-/// The agent whose call, still running, starts Jackstay.
-pub(super) fn calling_agent(timeline: &Timeline) -> Option<AgentId> {
+/// The agent whose call, still running, may be behind a request.
+pub(crate) fn calling_agent(timeline: &Timeline, asker: Asker) -> Option<AgentId> {
+    let may_ask = |note: &Running| match asker {
+        Asker::Person => false,
+        Asker::Command => note.runs_jackstay,
+        Asker::Client => true,
+    };
     let recent = notes_within(timeline, LONGEST_OWN_CALL).filter(|(_, is_recent)| *is_recent);
-    let notes = recent.filter_map(|(path, _)| read_note(&path)).filter(|note| note.runs_jackstay);
+    let notes = recent.filter_map(|(path, _)| read_note(&path)).filter(may_ask);
     notes.max_by_key(|note| note.started).map(|note| note.agent)
 }
 

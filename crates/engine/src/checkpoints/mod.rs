@@ -28,7 +28,7 @@ pub(crate) use diff::Differ;
 pub use diff::FileDiff;
 pub(crate) use forget::{forget_quoted_text, forget_quotes_of_run};
 pub use fork::{Fork, ForkRequest, fork};
-pub use plan::{FileStep, Plan, RestoreRequest, Restoring, Treatment};
+pub use plan::{Asker, FileStep, Plan, RestoreRequest, Restoring, Treatment};
 pub use restore::{Restored, apply_restore, plan_restore};
 pub use saved::{
     PastRestore, Saved, checkpoint_diff, checkpoints, past_restores, prune_checkpoints,

@@ -19,8 +19,18 @@ const MOST_DIFFS: usize = 500;
 pub struct RestoreRequest {
     pub what: Restoring,
     pub reason: String,
-    /// False where it may be an agent that asks, from within a call.
-    pub has_terminal: bool,
+    pub asker: Asker,
+}
+
+/// What is known of who asks. An agent restores only its own steps.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Asker {
+    /// At a terminal, or in the viewer.
+    Person,
+    /// A command with no terminal: an agent's, if a call that runs Jackstay is open.
+    Command,
+    /// A program on the socket: an agent's, if any call is open.
+    Client,
 }
 
 pub enum Restoring {

@@ -41,7 +41,7 @@ fn plan(
     scan: impl FnOnce(&Aim) -> std::io::Result<Scan>,
 ) -> Result<(Plan, Scan), CheckpointError> {
     let history = timeline.history()?;
-    let caller = calling_agent(timeline).filter(|_| !request.has_terminal);
+    let caller = calling_agent(timeline, request.asker);
     // A call whose end never came shows its changes only now.
     let goal = |history: &History| Goal::of(site, history, &request.what, caller.as_ref());
     let early = goal(&history).map(|goal| goal.changes(&history)).unwrap_or_default();
@@ -99,7 +99,7 @@ pub fn apply_restore(
     for (agent, time) in &plan.rewound {
         let _ = Journal::of(agent, site).record_rewind(agent, *time, &plan.note.reason);
     }
-    let caller = calling_agent(&timeline).filter(|_| !request.has_terminal);
+    let caller = calling_agent(&timeline, request.asker);
     for agent in plan
         .to_tell
         .iter()

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use jackstay_engine::{
-    Environment, FileStep, Plan, RestoreRequest, Restoring, Treatment, apply_restore,
+    Asker, Environment, FileStep, Plan, RestoreRequest, Restoring, Treatment, apply_restore,
     past_restores, plan_restore,
 };
 use serde_json::json;
@@ -91,7 +91,7 @@ fn restore(
     let request = RestoreRequest {
         what,
         reason: reason.unwrap_or_default(),
-        has_terminal: terminal.can_ask(),
+        asker: if terminal.can_ask() { Asker::Person } else { Asker::Command },
     };
     let plan = plan_restore(&site, &request)?;
     show(&plan, verb, consent.dry_run, terminal)?;
