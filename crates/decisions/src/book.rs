@@ -1,15 +1,15 @@
 //! Reading the decisions, and recording one.
 
 use std::cell::{RefCell, RefMut};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jackstay_secrets::Redactor;
 use jackstay_worktree::Site;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use crate::decision::{Clash, Decision, Draft, PERSON, Status};
-use crate::error::Result;
+use crate::decision::{Clash, Decision, Draft, LONGEST_TOPIC, PERSON, Status};
+use crate::error::{Result, unusable};
 use crate::intake::{FileProblem, Intake};
 use crate::judge::{Judge, Judgement};
 use crate::ledger::{Ledger, lock};
@@ -94,15 +94,36 @@ impl<'s> Book<'s> {
     /// With its file, if it has one here or in another worktree.
     pub fn get(&self, id: &str) -> Result<(&Decision, Option<PathBuf>)> {
         let entry = &self.ledger.entries[self.ledger.find(id)?];
-        let here =
-            entry.file.file_name().map(|it| self.site.project().join(crate::FOLDER).join(it));
-        Ok((&entry.decision, here.into_iter().chain([entry.file.clone()]).find(|it| it.is_file())))
+        Ok((&entry.decision, entry.files(self.site.project()).into_iter().next()))
     }
 
-    /// It records nothing.
+    /// The worktree's files that give a status which their decision no longer has.
+    pub fn files_behind(&self) -> Vec<(PathBuf, &Decision)> {
+        let files = self.ledger.entries.iter().flat_map(|entry| {
+            let behind = entry.files_behind(self.site.project());
+            behind.into_iter().map(|(path, _)| (path, &entry.decision))
+        });
+        files.collect()
+    }
+
+    /// A home or temp folder is no project, unless it is a repository.
+    pub(crate) fn worktree_to_write(&self) -> Result<&'s Path> {
+        let (site, project) = (self.site, self.site.project());
+        let shared = site.temp_dirs().iter().map(PathBuf::as_path).chain([site.home()]);
+        if site.repo().is_none() && { shared }.any(|it| it.starts_with(project)) {
+            return Err(unusable(
+                format!("`{}` is not a project", project.display()),
+                "go to the project that the decision is about",
+            ));
+        }
+        Ok(project)
+    }
+
+    /// It records nothing. A choice with no topic is its own.
     pub fn check(&self, topic: &str, choice: Option<&str>, judge: &Judge) -> Result<Comparison> {
+        let stand_in = choice.filter(|_| topic.trim().is_empty());
         let draft = Draft {
-            topic: topic.to_owned(),
+            topic: stand_in.map_or(topic.to_owned(), |it| it.chars().take(LONGEST_TOPIC).collect()),
             choice: choice.unwrap_or("-").to_owned(),
             ..Draft::default()
         };
@@ -145,6 +166,7 @@ impl<'s> Book<'s> {
         checkpoint: Option<String>,
         judge: &Judge,
     ) -> Result<Recorded> {
+        let worktree = self.worktree_to_write()?;
         let mut new =
             Decision { checkpoint, ..Decision::new(draft, author, &mut self.redactor())? };
         let (mut judgement, mut compared) = (Judgement::default(), FxHashSet::default());
@@ -160,8 +182,10 @@ impl<'s> Book<'s> {
                 break lock;
             }
         };
-        let comparison = self.comparison(judgement);
-        if author != PERSON && !comparison.conflicts.is_empty() {
+        let mut comparison = self.comparison(judgement);
+        if author == PERSON {
+            comparison.conflicts.iter_mut().for_each(|(clash, _)| clash.advise(&new));
+        } else if !comparison.conflicts.is_empty() {
             new.status = Status::Held;
             new.against = comparison.conflicts.iter().map(|(clash, _)| clash.clone()).collect();
         }
@@ -174,7 +198,7 @@ impl<'s> Book<'s> {
         });
         let at = known.unwrap_or(self.ledger.entries.len());
         if known.is_none() {
-            self.ledger.add(new, self.site.project())?;
+            self.ledger.add(new, worktree)?;
             self.ledger.announce_record(at, author, false);
             self.ledger.save(self.site)?;
         }
@@ -182,7 +206,7 @@ impl<'s> Book<'s> {
         Ok(Recorded {
             decision: entry.decision.clone(),
             was_known: known.is_some(),
-            file: entry.file.clone(),
+            file: entry.files(worktree).into_iter().next().unwrap_or_default(),
             comparison,
         })
     }

@@ -14,7 +14,7 @@ pub const PERSON: &str = "user";
 const ID_DIGITS: usize = 12;
 
 /// In characters.
-const LONGEST_TOPIC: usize = 300;
+pub(crate) const LONGEST_TOPIC: usize = 300;
 const LONGEST_CHOICE: usize = 1_000;
 const LONGEST_REASON: usize = 10_000;
 const MOST_GOVERNED: usize = 100;
@@ -174,7 +174,8 @@ impl Decision {
                 && id.chars().all(|it| it.is_ascii_alphanumeric() || it == '-')
                 && !id.starts_with('-')
         };
-        let has_ids = [&self.id]
+        let has_ids = Some(&self.id)
+            .filter(|it| !it.is_empty())
             .into_iter()
             .chain(&self.replaces)
             .chain(self.against.iter().map(|it| &it.with))
@@ -197,6 +198,15 @@ impl Decision {
 
     pub fn is_active(&self) -> bool {
         self.status == Status::Active
+    }
+
+    /// It is active or held, and so has not ended.
+    pub fn is_live(&self) -> bool {
+        matches!(self.status, Status::Active | Status::Held)
+    }
+
+    pub(crate) fn is_against(&self, other: &Self) -> bool {
+        self.against.iter().any(|it| it.with == other.id)
     }
 
     pub(crate) fn says_the_same_as(&self, other: &Self) -> bool {

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use jackstay_worktree::{Site, write_private};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::decision::{Decision, Status};
 use crate::ledger::{Ledger, folder_in};
-use crate::offline::packages;
+use crate::offline::Packages;
 
 const FILE: &str = "digest.v1.json";
 
@@ -27,6 +27,9 @@ pub struct News {
     /// In milliseconds since the Unix epoch.
     pub time: u64,
     pub by: String,
+    /// The one agent that it is for, if it is not for all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to: Option<String>,
     pub text: String,
 }
 
@@ -40,7 +43,8 @@ pub struct Governing {
 /// Packages that a decision speaks against installing.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Barred {
-    pub packages: Vec<String>,
+    #[serde(flatten)]
+    pub packages: Packages,
     pub why: String,
 }
 
@@ -55,29 +59,6 @@ impl Digest {
     }
 
     pub(crate) fn of(ledger: &Ledger) -> Self {
-        let current = ledger.decisions().filter(|it| it.status != Status::Superseded);
-        let all = Vec::from_iter(current.clone().zip(packages(current)));
-        let in_use = all.iter().filter(|(it, _)| it.is_active()).flat_map(|(_, [taken, _])| taken);
-        let in_use = FxHashSet::from_iter(in_use);
-        let barred = |(decision, [taken, denied]): &(&Decision, [Vec<String>; 2])| {
-            let named = if decision.is_active() { denied } else { taken };
-            let packages = Vec::from_iter(named.iter().filter(|it| !in_use.contains(it)).cloned());
-            (!packages.is_empty()).then(|| {
-                let others = decision.against.iter().filter_map(|it| ledger.position(&it.with));
-                let others =
-                    others.map(|at| &ledger.entries[at].decision).filter(|it| it.is_active());
-                let standing = String::from_iter(
-                    others.take(1).map(|it| format!(" What stands: {}", it.with_reason())),
-                );
-                let why = match decision.status {
-                    Status::Active => {
-                        format!("A decision rules it out: {}", decision.with_reason())
-                    }
-                    status => format!("The decision {decision} is {}.{standing}", status.name()),
-                };
-                Barred { packages, why }
-            })
-        };
         let governing = ledger.decisions().filter(|it| it.is_active() && !it.governs.is_empty());
         let governing = governing.map(|it| Governing {
             id: it.id.clone(),
@@ -88,7 +69,39 @@ impl Digest {
             count: ledger.entries.len(),
             news: ledger.news.clone(),
             governing: governing.collect(),
-            barred: all.iter().filter_map(barred).collect(),
+            barred: barred(ledger),
         }
     }
+}
+
+fn barred(ledger: &Ledger) -> Vec<Barred> {
+    let active = ledger.active();
+    let (taken, denied): (Vec<_>, Vec<_>) = Packages::taken_and_denied(&active).into_iter().unzip();
+    let in_use = FxHashSet::from_iter(taken.iter().flat_map(Packages::words));
+    let by_id = FxHashMap::from_iter(ledger.decisions().map(|it| (&it.id, it)));
+    let lost = ledger.decisions().filter(|it| matches!(it.status, Status::Held | Status::Rejected));
+    let lost = lost.filter_map(|decision| {
+        let rivals = decision.against.iter().filter_map(|it| by_id.get(&it.with).copied());
+        let rivals = Vec::from_iter(rivals);
+        let standing = rivals.iter().copied().find(|it| it.is_active());
+        // A hold has no force once all that it was against has ended.
+        let is_moot = decision.is_live() && !rivals.is_empty() && standing.is_none();
+        (!is_moot).then(|| (decision, standing, Packages::in_dispute(decision, &rivals)))
+    });
+    let ruling = active.iter().zip(denied).map(|(it, packages)| (*it, None, packages));
+    let bar = |(decision, standing, mut packages): (&Decision, Option<&Decision>, Packages)| {
+        packages.leave_out(&in_use);
+        packages.words().next()?;
+        let standing = standing.map(|it| format!(" What stands: {}", it.with_reason()));
+        let why = match decision.status {
+            Status::Active => format!("A decision rules it out: {}", decision.with_reason()),
+            status => format!(
+                "The decision {decision} is {}.{}",
+                status.name(),
+                standing.unwrap_or_default()
+            ),
+        };
+        Some(Barred { packages, why })
+    };
+    ruling.chain(lost).filter_map(bar).collect()
 }

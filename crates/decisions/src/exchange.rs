@@ -1,14 +1,17 @@
 //! Decisions on their way between machines. Carrying them is the caller's job.
 
+use std::path::Path;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use crate::auditing::{Audit, Conflict, Holding};
 use crate::book::Book;
-use crate::decision::{Decision, PERSON, one_line};
+use crate::decision::{Clash, Decision, PERSON, Status, one_line};
+use crate::entry::Entry;
 use crate::error::{Result, unusable};
 use crate::judge::Judge;
-use crate::ledger::Entry;
-use crate::settling::Audit;
+use crate::ledger::Ledger;
 
 const VERSION: u32 = 1;
 
@@ -65,12 +68,14 @@ impl Book<'_> {
             decision.against.iter_mut().for_each(|it| it.rationale = one_line(&it.rationale));
             Ok((decision, *updated))
         };
-        let arrived: Vec<_> = parcel.decisions.iter().map(clean).collect::<Result<_>>()?;
-        let received = self.change(|ledger| {
+        let named = parcel.decisions.iter().filter(|(it, _)| !it.id.is_empty());
+        let arrived: Vec<_> = named.map(clean).collect::<Result<_>>()?;
+        let worktree = self.site.project();
+        let (received, reopened) = self.change(|ledger| {
             let places = FxHashMap::from_iter(
                 ledger.decisions().enumerate().map(|(at, it)| (it.id.clone(), at)),
             );
-            let mut received = Vec::new();
+            let (disputes, mut received) = (disputes(ledger, &places, &arrived), Vec::new());
             for (decision, updated) in arrived {
                 match places.get(&decision.id).map(|at| &mut ledger.entries[*at]) {
                     Some(own)
@@ -96,9 +101,63 @@ impl Book<'_> {
                 received.push(decision);
             }
             ledger.apply_replacements();
-            Ok(received)
+            let reopened = disputes.into_iter().map(|it| reopen(it, ledger, worktree));
+            Ok((received, reopened.collect::<Result<Vec<_>>>()?))
         })?;
-        let new = FxHashSet::from_iter(received.iter().map(|it| &it.id));
-        Ok(Exchanged { audit: self.audit_of(&|it| new.contains(&it.id), true, judge)?, received })
+        let standing = reopened.iter().filter_map(|it| it.standing.as_ref());
+        let new = FxHashSet::from_iter(received.iter().chain(standing).map(|it| &it.id));
+        let mut audit = self.audit_of(&|it| new.contains(&it.id), Holding::Any, judge)?;
+        audit.conflicts.splice(..0, reopened);
+        Ok(Exchanged { audit, received })
     }
+}
+
+/// Two decisions of which each machine has kept another, by their places in the ledger.
+struct Dispute {
+    kept_here: usize,
+    kept_there: usize,
+}
+
+fn disputes(
+    ledger: &Ledger,
+    places: &FxHashMap<String, usize>,
+    arrived: &[(Decision, u64)],
+) -> Vec<Dispute> {
+    let theirs = FxHashMap::from_iter(arrived.iter().map(|(it, _)| (&it.id, it)));
+    let has_lost = |a: &Decision, b: &Decision| !a.is_active() && b.is_active() && a.is_against(b);
+    let dispute = |kept_there: usize, rival: &String| {
+        let kept_here = *places.get(rival)?;
+        let [loser, winner] = [kept_there, kept_here].map(|at| &ledger.entries[at].decision);
+        let [their_winner, their_loser] = [*theirs.get(&loser.id)?, *theirs.get(&winner.id)?];
+        // Whoever reverses a settlement that they know of changes both decisions.
+        let order = loser.revision.cmp(&their_winner.revision);
+        let is_informed = order.is_ne() && order == winner.revision.cmp(&their_loser.revision);
+        (has_lost(loser, winner) && has_lost(their_loser, their_winner) && !is_informed)
+            .then_some(Dispute { kept_here, kept_there })
+    };
+    let pairs = ledger
+        .decisions()
+        .enumerate()
+        .flat_map(|(at, it)| it.against.iter().map(move |it| (at, &it.with)));
+    pairs.filter_map(|(at, rival)| dispute(at, rival)).collect()
+}
+
+/// The settlement that reached the remote first stands, and the other's winner is held against it.
+fn reopen(dispute: Dispute, ledger: &mut Ledger, worktree: &Path) -> Result<Conflict> {
+    let Dispute { kept_here, kept_there } = dispute;
+    let [ours, theirs] = [kept_here, kept_there].map(|at| ledger.entries[at].decision.id.clone());
+    let rationale = "each was kept over the other, here and on another machine".to_owned();
+    let clash = Clash { with: theirs.clone(), rationale, ..Clash::default() };
+    ledger.revise(kept_there, worktree, |it| {
+        (it.status, it.against) = (Status::Active, Vec::new());
+        it.replaces.retain(|it| *it != ours);
+    })?;
+    ledger.revise(kept_here, worktree, |it| {
+        (it.status, it.against) = (Status::Held, vec![clash.clone()]);
+        it.replaces.retain(|it| *it != theirs);
+    })?;
+    [kept_there, kept_here].into_iter().for_each(|at| ledger.announce_change(at));
+    let [challenger, standing] =
+        [kept_here, kept_there].map(|at| ledger.entries[at].decision.clone());
+    Ok(Conflict { challenger, standing: Some(standing), clash })
 }

@@ -116,6 +116,9 @@ pub(crate) fn parse(text: &str) -> Result<Decision, (usize, String)> {
     if text("version").is_some_and(|it| it != "1") {
         return Err(wrong("version", "upgrade Jackstay"));
     }
+    if texts("governs").iter().any(|it| it.split('/').any(|it| it == "..")) {
+        return Err(wrong("governs", "write it from the worktree's top, with no `..`"));
+    }
     let status = text("status").map_or(Some(Status::Active), |it| Status::named(&it));
     let body = body.trim_start();
     let reason =

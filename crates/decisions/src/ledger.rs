@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use jackstay_worktree::{Site, write_private};
 use serde::{Deserialize, Serialize};
 
-use crate::decision::{Decision, Status, now};
+use crate::decision::{Decision, PERSON, Status, now};
 use crate::digest::{Digest, News};
+use crate::entry::{Entry, Version, hash_of};
 use crate::error::{Result, unusable};
 use crate::file::{self, FOLDER};
 
@@ -26,26 +27,8 @@ pub(crate) struct Ledger {
     pub news: Vec<News>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Entry {
-    pub decision: Decision,
-    /// Its file, in the worktree where that was first seen. Empty for one that came by `sync`.
-    pub file: PathBuf,
-    /// In milliseconds since the Unix epoch.
-    pub updated: u64,
-    pub versions: Vec<Version>,
-}
-
-/// A text that its file has had, by its hash. The status is None if an agent's edit made it.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Version(pub u64, pub u32, pub Option<Status>);
-
 pub(crate) fn folder_in(state: &Path) -> PathBuf {
     state.join("decisions")
-}
-
-pub(crate) fn hash_of(text: &str) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(file::normalised(text).as_bytes())
 }
 
 /// It is held until it is dropped, or its process ends.
@@ -120,7 +103,15 @@ impl Ledger {
     /// `by` is the one who need not be told.
     pub fn announce(&mut self, by: &str, text: String) {
         let number = self.news.last().map_or(0, |it| it.number) + 1;
-        self.news.push(News { number, time: now(), by: by.to_owned(), text });
+        self.news.push(News { number, time: now(), by: by.to_owned(), to: None, text });
+    }
+
+    /// For that agent alone.
+    pub fn tell(&mut self, agent: &str, text: String) {
+        self.announce(PERSON, text);
+        if let Some(news) = self.news.last_mut() {
+            news.to = Some(agent.to_owned());
+        }
     }
 
     /// Writes its file into `worktree`.
@@ -129,7 +120,7 @@ impl Ledger {
             (worktree.join(FOLDER).join(file::name_for(&decision)), file::text_of(&decision));
         file::write(&file, &text)?;
         let versions = vec![Version(hash_of(&text), decision.revision, Some(decision.status))];
-        self.entries.push(Entry { decision, file, updated: now(), versions });
+        self.entries.push(Entry { decision, file, updated: now(), versions, ..Entry::default() });
         Ok(())
     }
 
@@ -140,23 +131,10 @@ impl Ledger {
         worktree: &Path,
         change: impl FnOnce(&mut Decision),
     ) -> io::Result<()> {
-        let Entry { decision, file, updated, versions } = &mut self.entries[at];
-        change(decision);
-        (decision.revision, *updated) = (decision.revision + 1, now());
-        let name =
-            file.file_name().map_or_else(|| file::name_for(decision).into(), ToOwned::to_owned);
-        for path in [worktree.join(FOLDER).join(name), file.clone()] {
-            let Ok(old) = fs::read_to_string(&path) else { continue };
-            // An edit that has not been taken in yet stays an edit.
-            let is_known = versions.iter().any(|it| it.0 == hash_of(&old) && it.2.is_some());
-            if let Some(new) =
-                file::with_status(&old, decision).filter(|new| is_known && *new != old)
-            {
-                file::write(&path, &new)?;
-                versions.push(Version(hash_of(&new), decision.revision, Some(decision.status)));
-            }
-        }
-        Ok(())
+        let entry = &mut self.entries[at];
+        change(&mut entry.decision);
+        (entry.decision.revision, entry.updated) = (entry.decision.revision + 1, now());
+        entry.files(worktree).iter().try_for_each(|it| entry.write_status(it))
     }
 
     /// The loser's file may be on a branch that never learnt of its loss.

@@ -8,9 +8,11 @@
 //! every active one. No file is deleted, and one is rewritten only to change its status.
 
 mod adr;
+mod auditing;
 mod book;
 mod decision;
 mod digest;
+mod entry;
 mod error;
 mod exchange;
 mod file;
@@ -22,13 +24,14 @@ mod settling;
 mod wording;
 
 pub use adr::Imported;
+pub use auditing::{Audit, Conflict, Holding};
 pub use book::{Book, Comparison, Recorded};
 pub use decision::{Clash, Decision, Draft, PERSON, Severity, Status};
 pub use digest::{Barred, Digest, Governing, News};
 pub use error::DecisionError;
 pub use exchange::{Exchanged, Parcel};
 pub use file::FOLDER;
-pub use intake::{Editors, FileProblem};
+pub use intake::{Editors, FileProblem, is_committed};
 pub use judge::Judge;
-pub use offline::clash_by_words;
-pub use settling::{Audit, Conflict, Settled};
+pub use offline::{Packages, clash_by_words};
+pub use settling::Settled;

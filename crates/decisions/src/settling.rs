@@ -1,4 +1,4 @@
-//! Finding conflicts among decisions, and ending them.
+//! What only a person does: settling a conflict, and retiring a decision.
 
 use std::path::Path;
 
@@ -12,99 +12,33 @@ use crate::ledger::Ledger;
 use crate::offline::{Relation, between};
 
 #[derive(Debug, Serialize)]
-pub struct Conflict {
-    /// The one that is held, or would be.
-    pub challenger: Decision,
-    /// None if nothing that is active stands against it any more.
-    pub standing: Option<Decision>,
-    pub clash: Clash,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Audit {
-    /// How many active decisions were compared.
-    pub compared: usize,
-    pub conflicts: Vec<Conflict>,
-    pub judge: String,
-    pub fallback: Option<String>,
-}
-
-#[derive(Debug, Serialize)]
 pub struct Settled {
     pub kept: Decision,
     /// Now rejected or superseded.
     pub ended: Vec<Decision>,
 }
 
-/// Of two that clash, an agent's yields to a person's, and else the later one to the earlier.
-fn rank(decision: &Decision) -> (bool, &str, &str) {
-    (decision.author != PERSON, &decision.date, &decision.id)
-}
-
 impl Book<'_> {
-    fn active_one(&self, id: &str) -> Option<Decision> {
-        self.ledger.decisions().find(|it| it.id == id && it.is_active()).cloned()
-    }
-
-    /// The held decisions, once for each that stands against them.
-    pub fn conflicts(&self) -> Vec<Conflict> {
-        let mut found = Vec::new();
-        for held in self.all().into_iter().filter(|it| it.status == Status::Held) {
-            let conflict = |standing, clash| Conflict { challenger: held.clone(), standing, clash };
-            let live = held
-                .against
-                .iter()
-                .filter_map(|it| Some(conflict(Some(self.active_one(&it.with)?), it.clone())));
-            let live = Vec::from_iter(live);
-            found.extend(live.is_empty().then(|| conflict(None, Clash::default())));
-            found.extend(live);
-        }
-        found
-    }
-
-    pub fn audit(&mut self, holds: bool, judge: &Judge) -> Result<Audit> {
-        self.audit_of(&|_| true, holds, judge)
-    }
-
-    /// Compares the active decisions that are `is_new` with each other, and with the rest.
-    pub(crate) fn audit_of(
-        &mut self,
-        is_new: &dyn Fn(&Decision) -> bool,
-        holds: bool,
-        judge: &Judge,
-    ) -> Result<Audit> {
-        let (new, rest): (Vec<_>, Vec<_>) =
-            self.ledger.active().into_iter().partition(|it| is_new(it));
-        let (compared, judgement) = (new.len() + rest.len(), judge.compare(&new, &rest));
-        let conflict = |(id, clash): (String, Clash)| {
-            let mut pair = [self.active_one(&id)?, self.active_one(&clash.with)?];
-            pair.sort_by(|a, b| rank(a).cmp(&rank(b)));
-            let [standing, challenger] = pair;
-            let clash = Clash { with: standing.id.clone(), ..clash };
-            let clash =
-                if clash.judge == Judge::OFFLINE { clash.advising(&standing) } else { clash };
-            Some(Conflict { challenger, standing: Some(standing), clash })
-        };
-        let mut conflicts = Vec::from_iter(judgement.clashes.into_iter().filter_map(conflict));
-        conflicts.sort_by(|a, b| {
-            (rank(&a.challenger), &a.clash.with).cmp(&(rank(&b.challenger), &b.clash.with))
-        });
-        conflicts.dedup_by(|a, b| {
-            (&a.challenger.id, &a.clash.with) == (&b.challenger.id, &b.clash.with)
-        });
-        if holds && !conflicts.is_empty() {
-            let worktree = self.site.project();
-            self.change(|ledger| {
-                conflicts.iter_mut().try_for_each(|it| hold(it, ledger, worktree))
-            })?;
-        }
-        Ok(Audit { compared, conflicts, judge: judgement.judge, fallback: judgement.fallback })
-    }
-
-    /// Makes `keep` active, and ends `id` and all else that contradicts `keep`.
+    /// Makes `keep` active, and ends `id` and all else that contradicts `keep`. If that is done, it mends their files.
     pub fn resolve(&mut self, id: &str, keep: &str, judge: &Judge) -> Result<Settled> {
         let [named, kept] = [self.get(id)?.0.clone(), self.get(keep)?.0.clone()];
-        let is_against = |a: &Decision, b: &Decision| a.against.iter().any(|it| it.with == b.id);
+        let (is_against, worktree) = (Decision::is_against, self.site.project());
+        let is_settled = kept.is_active() && (named.id == kept.id || !named.is_live());
+        let is_part = |it: &Decision| {
+            [&named.id, &kept.id].contains(&&it.id) || !it.is_live() && it.is_against(&kept)
+        };
+        let behind = self.files_behind().into_iter().filter(|(_, it)| is_settled && is_part(it));
+        let mut behind = Vec::from_iter(behind.map(|(_, it)| it.clone()));
+        if !behind.is_empty() {
+            self.change(|ledger| {
+                behind.iter().try_for_each(|it| {
+                    let at = ledger.find(&it.id)?;
+                    Ok(ledger.entries[at].catch_up(worktree).map(drop)?)
+                })
+            })?;
+            behind.retain(|it| it.id != kept.id);
+            return Ok(Settled { kept, ended: behind });
+        }
         let others = Vec::from_iter(self.ledger.active().into_iter().filter(|it| it.id != kept.id));
         let is_whole = !kept.is_active() || named.id == kept.id;
         let judged = if is_whole || !is_against(&named, &kept) {
@@ -132,7 +66,7 @@ impl Book<'_> {
                     && kept.is_active()
                     && is_whole
                     && is_against(it, &kept);
-            it.id != kept.id && loses && matches!(it.status, Status::Active | Status::Held)
+            it.id != kept.id && loses && it.is_live()
         };
         let losers =
             Vec::from_iter(self.ledger.decisions().filter(is_loser).map(|it| it.id.clone()));
@@ -142,17 +76,20 @@ impl Book<'_> {
                 "`jackstay decision conflicts` lists what is held",
             ));
         }
-        let worktree = self.site.project();
         self.change(|ledger| settle(&kept, &losers, ledger, worktree))
     }
 
-    /// Retires an active decision, or rejects a held one.
+    /// Retires an active decision, or rejects a held one. If that is done, it mends its file.
     pub fn supersede(&mut self, id: &str) -> Result<Decision> {
         let worktree = self.site.project();
         self.change(|ledger| {
             let at = ledger.find(id)?;
-            let old = &ledger.entries[at].decision;
-            if !matches!(old.status, Status::Active | Status::Held) {
+            let entry = &mut ledger.entries[at];
+            if !entry.decision.is_live() && entry.catch_up(worktree)? {
+                return Ok(entry.decision.clone());
+            }
+            let old = &entry.decision;
+            if !old.is_live() {
                 return Err(unusable(
                     format!("{old} is {} already", old.status.name()),
                     "`jackstay decision list` lists the active ones",
@@ -163,27 +100,6 @@ impl Book<'_> {
             Ok(ended)
         })
     }
-}
-
-fn hold(conflict: &mut Conflict, ledger: &mut Ledger, worktree: &Path) -> Result<()> {
-    let [at, other] = [ledger.find(&conflict.challenger.id)?, ledger.find(&conflict.clash.with)?];
-    // What it clashes with may have been held itself.
-    if ledger.entries[other].decision.is_active() {
-        ledger.revise(at, worktree, |it| {
-            it.status = Status::Held;
-            it.against.push(conflict.clash.clone());
-        })?;
-        conflict.challenger = ledger.entries[at].decision.clone();
-        let standing = ledger.entries[other].decision.with_reason();
-        ledger.announce(
-            PERSON,
-            format!(
-                "{} is now held, so do not build on it. It contradicts {standing}",
-                conflict.challenger
-            ),
-        );
-    }
-    Ok(())
 }
 
 fn end(at: usize, winner: Option<&str>, ledger: &mut Ledger, worktree: &Path) -> Result<Decision> {
@@ -214,6 +130,7 @@ fn settle(
             it.replaces.extend(replaced.iter().cloned());
         })?;
     }
+    ledger.entries[at].catch_up(worktree)?;
     // What was held against a loser now has the winner to reckon with.
     let waited = |it: &Decision| {
         it.status == Status::Held && it.against.iter().any(|it| replaced.contains(&it.with))

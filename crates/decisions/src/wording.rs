@@ -35,10 +35,11 @@ impl Decision {
 }
 
 impl Clash {
-    pub(crate) fn advising(self, standing: &Decision) -> Self {
-        let recommendation =
-            format!("Keep {}, which came first, unless its reason no longer holds.", standing.id);
-        Self { recommendation, ..self }
+    pub(crate) fn advise(&mut self, standing: &Decision) {
+        let why =
+            if standing.author == PERSON { "is the user's latest word" } else { "came first" };
+        self.recommendation =
+            format!("Keep {}, which {why}, unless its reason no longer holds.", standing.id);
     }
 }
 
@@ -130,6 +131,14 @@ impl Display for FileProblem {
 }
 
 impl Ledger {
+    pub(crate) fn announce_change(&mut self, at: usize) {
+        let decision = &self.entries[at].decision;
+        self.announce(
+            PERSON,
+            format!("Now {}: {}", decision.status.name(), decision.with_reason()),
+        );
+    }
+
     /// Others hear of an active one. `is_unanswered` says that its agent has had no reply to tell it of a hold.
     pub(crate) fn announce_record(&mut self, at: usize, author: &str, is_unanswered: bool) {
         let decision = &self.entries[at].decision;
@@ -139,8 +148,8 @@ impl Ledger {
         let standing = decision.against.first().and_then(|it| Some((it, self.position(&it.with)?)));
         if let Some((clash, other)) = standing.filter(|_| is_unanswered) {
             let other = self.entries[other].decision.with_reason();
-            self.announce(
-                PERSON,
+            self.tell(
+                author,
                 format!(
                     "HELD: {decision}. It contradicts {other}. {clash} {}",
                     what_to_do(decision)

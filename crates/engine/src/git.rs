@@ -16,5 +16,6 @@ pub(crate) fn git(site: &Site, folder: &Path, arguments: &[&OsStr]) -> Result<Ve
     if output.status.success() {
         return Ok(output.stdout);
     }
-    Err(format!("git failed: {}", String::from_utf8_lossy(&output.stderr).trim()))
+    let said = String::from_utf8_lossy(&output.stderr);
+    Err(format!("git failed: {}", Vec::from_iter(said.split_whitespace()).join(" ")))
 }

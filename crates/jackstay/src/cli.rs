@@ -29,7 +29,7 @@ Examples:
 
 Exit codes: 0 pass, 1 internal error, 2 bad input, 3 a finding, 4 a stale reference."
 )]
-struct Cli {
+pub struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]

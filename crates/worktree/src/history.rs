@@ -1,4 +1,4 @@
-//! Which commits would be lost with a ref.
+//! Which commits one ref has beyond others, and so would be lost with it.
 
 use gix_hash::ObjectId;
 use gix_object::Exists;
@@ -41,7 +41,7 @@ impl Repo {
         }
         let keepers: Vec<ObjectId> =
             keepers.into_iter().filter_map(|id| objects.peel_to_commit(id)).collect();
-        let orphaned = self.count_unshared(&tips, &keepers, &objects)?;
+        let orphaned = self.unshared(&tips, &keepers, &objects)?.len();
         if orphaned == 0 {
             return Ok(0);
         }
@@ -56,7 +56,14 @@ impl Repo {
         if unmerged.len() == tips.len() {
             return Ok(orphaned);
         }
-        self.count_unshared(&unmerged, &keepers, &objects)
+        Ok(self.unshared(&unmerged, &keepers, &objects)?.len())
+    }
+
+    /// Those that `HEAD` has beyond `revision`, up to [`MAX_ORPHANED_COMMITS`]. None if they cannot be read.
+    pub fn commits_since(&self, revision: &str) -> Option<Vec<String>> {
+        let (head, old) = (self.commit("HEAD")?, self.commit(revision)?);
+        let commits = self.unshared(&[head], &[old], &self.objects().ok()?).ok()?;
+        Some(commits.iter().map(ObjectId::to_string).collect())
     }
 
     /// The branch behind `HEAD`; any other name as it is.
@@ -64,20 +71,20 @@ impl Repo {
         (name == "HEAD").then(|| self.head_ref()).flatten().unwrap_or_else(|| name.to_owned())
     }
 
-    fn count_unshared(
+    fn unshared(
         &self,
         tips: &[ObjectId],
         keepers: &[ObjectId],
         objects: &Objects,
-    ) -> Result<usize, Error> {
+    ) -> Result<Vec<ObjectId>, Error> {
         // The oldest commits of a shallow clone name parents that are not there.
         let walk = Simple::filtered(tips.to_vec(), &objects.handle, |id| objects.handle.exists(id))
             .commit_graph(self.commit_graph())
             .hide(keepers.to_vec())
             .map_err(|cause| objects.failed(cause))?;
         walk.take(MAX_ORPHANED_COMMITS)
-            .try_fold(0, |count, commit| commit.map(|_| count + 1))
-            .map_err(|cause| objects.failed(cause))
+            .map(|commit| commit.map(|it| it.id).map_err(|cause| objects.failed(cause)))
+            .collect()
     }
 
     /// The commits in which merged work would show, apart from those that are being dropped.

@@ -181,7 +181,7 @@ impl<'s> Judge<'s> {
                         let severity =
                             if confidence >= 0.9 { Severity::High } else { Severity::Medium };
                         let (with, judge) = (other.id.clone(), Self::OFFLINE.to_owned());
-                        let clash = Clash {
+                        let mut clash = Clash {
                             with,
                             severity,
                             confidence,
@@ -189,7 +189,8 @@ impl<'s> Judge<'s> {
                             rationale,
                             ..Clash::default()
                         };
-                        judgement.clashes.push((own.id.clone(), clash.advising(other)));
+                        clash.advise(other);
+                        judgement.clashes.push((own.id.clone(), clash));
                     }
                     Relation::Agrees if new.len() == 1 => judgement.agrees.push(other.id.clone()),
                     Relation::Unsure if new.len() == 1 => judgement.unsure.push(other.id.clone()),

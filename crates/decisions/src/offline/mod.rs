@@ -1,6 +1,7 @@
 //! The judge that needs no model. It also ranks decisions for the one that does.
 
 mod knowledge;
+mod packages;
 mod reading;
 mod relation;
 mod words;
@@ -8,10 +9,11 @@ mod words;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+pub use self::packages::Packages;
 use self::reading::{Reader, Reading};
 pub(crate) use self::relation::Relation;
 use self::relation::relation;
-use self::words::{Stem, split};
+use self::words::Stem;
 use crate::decision::Decision;
 
 /// With fewer decisions than this, no threads are started.
@@ -84,21 +86,4 @@ impl<'d> Shelf<'d> {
 /// Why the offline judge takes two decisions to clash, if it does.
 pub fn clash_by_words(a: &Decision, b: &Decision) -> Option<String> {
     if let Relation::Conflicts { rationale, .. } = between(a, b) { Some(rationale) } else { None }
-}
-
-/// For each decision, the names of the packages that it takes, and of those that it rules out.
-pub(crate) fn packages<'d>(all: impl Iterator<Item = &'d Decision>) -> Vec<[Vec<String>; 2]> {
-    let mut reader = Reader::default();
-    let each = |decision: &'d Decision| {
-        let reading = reader.read(&decision.topic, &decision.choice);
-        let everywhere = reading.denials.iter().filter(|it| it.place.is_empty());
-        let denied =
-            everywhere.flat_map(|it| &it.answers).filter(|it| !reading.answers.contains(it));
-        // A short choice may be the name of a package that the tables lack.
-        let words = Vec::from_iter(split(&decision.choice).map(str::to_lowercase));
-        let own = (words.len() <= 3 && reading.denials.is_empty()).then(|| words.join("-"));
-        let taken = reading.answers.iter().flat_map(|it| it.packages()).chain(own);
-        [taken.collect(), denied.flat_map(|it| it.packages()).collect()]
-    };
-    all.map(each).collect()
 }

@@ -1,4 +1,4 @@
-//! Which agent is behind a call of our MCP server, or a `decision record` in a shell.
+//! Which agent is behind a call of our MCP server, or a `decision record` or `audit` in a shell.
 //!
 //! Neither is told. But the hook sees the call first, and leaves a note that the callee finds by its arguments.
 
@@ -19,6 +19,9 @@ const LONGEST_WAIT: Duration = Duration::from_secs(30 * 60);
 
 /// It is among the words of a note about a shell.
 const SHELL: &str = "\0shell";
+
+/// The commands that do less for an agent than for a person.
+const VERBS: [&str; 2] = ["record", "audit"];
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Caller {
@@ -56,8 +59,10 @@ fn our_tool(action: &Action) -> Option<(&str, &Value)> {
 pub(super) fn note(site: &Site, event: &Event, effects: &[Effect]) {
     let records = effects.iter().filter_map(|effect| match &effect.kind {
         EffectKind::Run { argv, .. } if argv.first().is_some_and(|it| it == "jackstay") => {
-            let is_record = argv.windows(2).any(|pair| pair == ["decision", "record"]);
-            is_record.then(|| hashed(argv.iter().map(String::as_str).chain([SHELL])))
+            let is_asked = |pair: &[String]| pair[0] == "decision" && VERBS.contains(&&*pair[1]);
+            argv.windows(2)
+                .any(is_asked)
+                .then(|| hashed(argv.iter().map(String::as_str).chain([SHELL])))
         }
         _ => None,
     });
@@ -127,13 +132,18 @@ pub fn mcp_caller(site: &Site, tool: &str, arguments: &Value) -> Option<Caller> 
         .or_else(|| take(site, |it| it.has_all(&words) && is_related(it)))
 }
 
-/// The name of the agent that runs `decision record`, if one does.
-pub fn shell_caller(site: &Site, topic: &str, choice: &str, has_terminal: bool) -> Option<String> {
-    let (words, shell) = (hashed([topic, choice, SHELL]), hashed([SHELL]));
+/// The name of the agent that runs `decision VERB OPERANDS`, if one does.
+pub fn shell_caller(
+    site: &Site,
+    verb: &str,
+    operands: &[&str],
+    has_terminal: bool,
+) -> Option<String> {
+    let (words, shell) = (hashed([&[verb, SHELL], operands].concat()), hashed([verb, SHELL]));
     let marked = site.env().iter().find_map(|(name, _)| jackstay_hosts::agent_behind(name));
     // The hook cannot know words that are worked out as the command runs.
     let vague = || take(site, |it| it.has_all(&shell) && it.is_in(site.project()));
-    let caller = take(site, |it| it.has_all(&words))
+    let caller = take(site, |it| !operands.is_empty() && it.has_all(&words))
         .or_else(|| (marked.is_some() || !has_terminal).then(vague)?);
     caller.map(|it| agent_name(&it.agent)).or(marked.map(str::to_owned))
 }

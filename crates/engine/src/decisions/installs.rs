@@ -5,16 +5,50 @@ use jackstay_model::{Effect, EffectKind};
 use jackstay_rules::{Finding, Policy};
 use jackstay_worktree::Site;
 
-const MANAGERS: [&str; 24] = [
-    "apt", "apt-get", "brew", "bun", "bundle", "cargo", "composer", "conda", "deno", "dotnet",
-    "flutter", "gem", "go", "mamba", "npm", "pdm", "pip", "pip3", "pipenv", "pixi", "pnpm",
-    "poetry", "uv", "yarn",
+const MANAGERS: [&str; 32] = [
+    "apk",
+    "apt",
+    "apt-get",
+    "brew",
+    "bun",
+    "bundle",
+    "cargo",
+    "composer",
+    "conda",
+    "dart",
+    "deno",
+    "dnf",
+    "dotnet",
+    "flutter",
+    "gem",
+    "go",
+    "mamba",
+    "micromamba",
+    "npm",
+    "nuget",
+    "pdm",
+    "pip",
+    "pip3",
+    "pipenv",
+    "pipx",
+    "pixi",
+    "pnpm",
+    "poetry",
+    "uv",
+    "yarn",
+    "yum",
+    "zypper",
 ];
 const VERBS: [&str; 5] = ["add", "get", "i", "install", "require"];
 const OTHER_VERBS: [&str; 7] = ["exec", "remove", "rm", "run", "test", "uninstall", "x"];
 
-/// The words of a command that may be packages to install.
-fn installed(argv: &[String]) -> &[String] {
+/// What follows one of these is a part of the project.
+const PLACE_OPTIONS: [&str; 7] =
+    ["--cwd", "--filter", "--group", "--package", "--prefix", "--project", "--workspace"];
+const FILE_ENDINGS: [&str; 4] = [".csproj", ".fsproj", ".in", ".txt"];
+
+/// The words of a command after the one that asks to install.
+fn operands(argv: &[String]) -> &[String] {
     let is_pip = |pair: &[String]| argv[0].starts_with("python") && pair == ["-m", "pip"];
     let is_manager =
         argv.first().is_some_and(|it| MANAGERS.contains(&&**it)) || argv.windows(2).any(is_pip);
@@ -22,33 +56,37 @@ fn installed(argv: &[String]) -> &[String] {
     { before }.position(|it| VERBS.contains(&&**it)).map_or(&[], |at| &argv[at + 1..])
 }
 
-/// Without its version and extras; and then its last part, as in `@nestjs/mongoose`.
-fn names_of(word: &str) -> [String; 2] {
-    let word = word.trim_start_matches("npm:").to_lowercase().replace('_', "-");
-    let end = word
-        .char_indices()
-        .skip(1)
-        .find(|(_, it)| "@=<>~![: ".contains(*it))
-        .map_or(word.len(), |it| it.0);
-    let name = &word[..end];
-    [name, name.rsplit('/').next().unwrap_or(name)].map(str::to_owned)
+fn installed(argv: &[String]) -> impl Iterator<Item = String> {
+    let words = operands(argv);
+    let is_package = move |(at, word): &(usize, &String)| {
+        !word.starts_with(['-', '.', '/'])
+            && !FILE_ENDINGS.iter().any(|it| word.ends_with(it))
+            && !words[..*at].last().is_some_and(|it| PLACE_OPTIONS.contains(&it.as_str()))
+    };
+    words.iter().enumerate().filter(is_package).map(|(_, it)| name_of(it))
+}
+
+/// Without its version and extras.
+fn name_of(word: &str) -> String {
+    let mut word = word.trim_start_matches("npm:").to_lowercase().replace('_', "-");
+    let end = word.char_indices().skip(1).find(|(_, it)| "@=<>~![: ".contains(*it));
+    word.truncate(end.map_or(word.len(), |it| it.0));
+    word
 }
 
 pub(crate) fn findings(site: &Site, policy: &Policy, effects: &[Effect]) -> Vec<Finding> {
-    let words = effects.iter().flat_map(|effect| match &effect.kind {
-        EffectKind::Run { argv, .. } if policy.features.decisions => installed(argv),
-        _ => &[],
+    let commands = effects.iter().filter_map(|effect| match &effect.kind {
+        EffectKind::Run { argv, .. } if policy.features.decisions => Some(argv),
+        _ => None,
     });
-    let mut packages =
-        Vec::from_iter(words.filter(|it| !it.starts_with(['-', '.', '/'])).map(|it| names_of(it)));
+    let mut packages = Vec::from_iter(commands.flat_map(|it| installed(it)));
     packages.dedup();
     if packages.is_empty() {
         return Vec::new();
     }
     let Some(Digest { barred, .. }) = super::live::fresh_digest(site) else { return Vec::new() };
-    let finding = |names: &[String; 2]| {
-        let bar = barred.iter().find(|it| names.iter().any(|name| it.packages.contains(name)))?;
-        Some(Finding::of_decision(&names[0], &bar.why))
+    let finding = |name: &String| {
+        Some(Finding::of_decision(name, &barred.iter().find(|it| it.packages.include(name))?.why))
     };
     packages.iter().filter_map(finding).collect()
 }

@@ -4,11 +4,11 @@
 
 use std::path::{Path, PathBuf};
 
-use jackstay_decisions::{Digest, Editors, FOLDER};
+use jackstay_decisions::{Digest, Editors, FOLDER, News, is_committed};
 use jackstay_model::{AgentId, Effect, EffectKind, Event};
 use jackstay_rules::Policy;
 use jackstay_secrets::digest;
-use jackstay_worktree::{BlobId, Site, write_private};
+use jackstay_worktree::{Site, write_private};
 use serde::{Deserialize, Serialize};
 
 use super::governed::{Edited, is_edited};
@@ -131,15 +131,8 @@ fn take_in_edits(site: &Site, agent: &str, files: &[Edited]) {
     if own.is_empty() {
         return;
     }
-    let is_committed = |path: &Path| {
-        let (repo, bytes) = (site.repo()?, std::fs::read(site.project().join(path)).ok()?);
-        Some(repo.blob_at("HEAD", path)? == BlobId::of(&bytes, Some(&repo)))
-    };
-    let edited = own
-        .into_iter()
-        .filter(|it| is_committed(it) != Some(true))
-        .map(|it| site.project().join(it));
-    let edited = Vec::from_iter(edited);
+    let edited = own.into_iter().filter(|it| !is_committed(site, it));
+    let edited = Vec::from_iter(edited.map(|it| site.project().join(it)));
     if !edited.is_empty() {
         let _ = Editors::set(site, agent, &edited);
     }
@@ -152,9 +145,11 @@ fn tell(site: &Site, agent: &AgentId, digest: &Digest, files: &[Edited]) -> Opti
     let mut told = known.clone().unwrap_or_default();
     let news = digest.news.iter().filter(|it| it.number > told.news && it.by != name);
     // A sub-agent starts long after its session, whose agent has had the news.
-    let news = Vec::from_iter(
-        news.filter(|it| known.is_some() || agent.subagent.is_none() && it.time + RECENT > now),
-    );
+    let is_due = |it: &&News| match &it.to {
+        Some(reader) => *reader == name,
+        None => known.is_some() || agent.subagent.is_none() && it.time + RECENT > now,
+    };
+    let news = Vec::from_iter(news.filter(is_due));
     let mut lines =
         Vec::from_iter(news.iter().rev().take(MOST_TOLD).rev().map(|it| format!("- {}", it.text)));
     if news.len() > MOST_TOLD {

@@ -4,21 +4,28 @@ mod callers;
 mod governed;
 mod installs;
 pub(crate) mod live;
+mod loose_ends;
+mod places;
+mod rules;
 mod sync;
 
-use jackstay_decisions::Judge;
+use std::path::Path;
+
 pub use jackstay_decisions::{
     Audit, Book, Comparison, Conflict, Decision, DecisionError, Draft as DecisionDraft, PERSON,
     Recorded, Settled, Status as DecisionStatus,
 };
+use jackstay_decisions::{Holding, Judge};
 use jackstay_rules::Policy;
 use jackstay_worktree::Site;
 use serde::Serialize;
 
 pub use self::callers::{Caller, mcp_caller, shell_caller};
 pub(crate) use self::installs::findings;
+pub use self::loose_ends::loose_ends;
+use self::rules::{propose_its_rule, scar_request};
 pub use self::sync::{Synced, sync_decisions};
-use crate::scars::{ProposeRequest, draft, propose_scar};
+use crate::scars::draft;
 
 /// A decision, with what came of its rule.
 #[derive(Debug, Serialize)]
@@ -55,32 +62,17 @@ fn judge(site: &Site) -> Result<Judge<'_>, DecisionError> {
     Judge::of(site, &Policy::load(site))
 }
 
-fn scar_request(rule: &str, topic: &str, choice: &str) -> ProposeRequest {
-    let why = jackstay_model::text::shorten(&format!("It was decided: {topic}: {choice}"), 400)
-        .into_owned();
-    ProposeRequest { rule: rule.to_owned(), why, is_preventive: true, ..ProposeRequest::default() }
-}
-
-fn propose_its_rule(decision: &Decision, site: &Site) -> Option<String> {
-    let rule = decision.rule.as_ref().filter(|_| decision.is_active())?;
-    Some(match propose_scar(&scar_request(rule, &decision.topic, &decision.choice), site) {
-        Err(error) => format!("Its rule cannot be a scar: {error}."),
-        Ok(proposal) => match (proposal.refusal, proposal.accept_command) {
-            (Some(refusal), _) => format!("Its rule is refused as a scar: {}.", refusal.reason),
-            (_, Some(command)) => {
-                format!("Its rule is proposed as a scar. The user accepts it with `{command}`.")
-            }
-            _ => "Its rule is in force as a scar.".to_owned(),
-        },
-    })
-}
-
+/// The places that it governs are read from `cwd`.
 pub fn record_decision(
     book: &mut Book,
-    new: DecisionDraft,
+    mut new: DecisionDraft,
     author: &str,
+    cwd: &Path,
 ) -> Result<WithScar<Recorded>, DecisionError> {
     let site = book.site();
+    for place in &mut new.governs {
+        *place = places::from_the_top(place.trim(), cwd, site)?;
+    }
     if let Some(rule) = &new.rule {
         let fix =
             "nothing was recorded; `jackstay scar propose --help` shows how rules are written";
@@ -112,8 +104,14 @@ pub fn resolve_decision(
     })
 }
 
-pub fn audit_decisions(book: &mut Book, holds: bool) -> Result<Audit, DecisionError> {
-    book.audit(holds, &judge(book.site())?)
+/// `holder` is who asks for conflicts to be held, if anyone does. An agent holds no decision of a person's.
+pub fn audit_decisions(book: &mut Book, holder: Option<&str>) -> Result<Audit, DecisionError> {
+    let holding = match holder {
+        None => Holding::None,
+        Some(PERSON) => Holding::Any,
+        Some(_) => Holding::OnlyAgents,
+    };
+    book.audit(holding, &judge(book.site())?)
 }
 
 /// With each problem and its next step.

@@ -14,7 +14,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
-use super::tools::{TOOLS, Work};
+use super::tools::{Entry, TOOLS, Work, in_the_tools_terms};
 use crate::commands::{current_dir, own_binary};
 use crate::error::{Error, FINDING};
 
@@ -80,7 +80,7 @@ impl Drop for Interrupter {
 }
 
 impl Server {
-    async fn run(&self, words: Vec<String>, cwd: &Path) -> Reply {
+    async fn run(&self, tool: &Entry, words: Vec<String>, cwd: &Path) -> Reply {
         let mut command = Command::new(&self.binary);
         command
             .args(&words)
@@ -100,7 +100,8 @@ impl Server {
         let result =
             cut(&result, if words[0] == "scope" { usize::MAX } else { REPLY_BYTES }, false);
         let remarks = if words[0] == "test" && output.status.success() { "" } else { &remarks };
-        let text = format!("{result}\n{}", cut(remarks, OUTPUT_BYTES, true)).trim().to_owned();
+        let text = format!("{result}\n{}", cut(remarks, OUTPUT_BYTES, true));
+        let text = in_the_tools_terms(text.trim(), &words, tool);
         let is_answer = output.status.success() || output.status.code() == Some(FINDING.into());
         if is_answer { Ok(text) } else { Err(text) }
     }
@@ -127,11 +128,11 @@ impl Server {
         match (entry.read)(arguments)
             .map_err(|error| format!("the arguments of `{tool}` are wrong: {error}"))?
         {
-            Work::Command(words) => self.run(words, &cwd).await,
+            Work::Command(words) => self.run(entry, words, &cwd).await,
             Work::Here(work) => {
                 let env = self.env.clone();
                 let work = move || {
-                    work(&Site::locate(env, &cwd), &agent).map_err(|error| error.to_string())
+                    work(&Site::locate(env, &cwd), &agent, &cwd).map_err(|error| error.to_string())
                 };
                 tokio::task::spawn_blocking(work).await.map_err(|error| error.to_string())?
             }

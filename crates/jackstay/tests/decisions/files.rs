@@ -3,11 +3,6 @@ use std::fs;
 use crate::team::Desk;
 use crate::user::{User, shows};
 
-fn edit(desk: &Desk, choice: &str, old: &str, new: &str) {
-    let file = desk.file(choice);
-    fs::write(&file, fs::read_to_string(&file).unwrap().replace(old, new)).unwrap();
-}
-
 #[test]
 fn any_text_survives_its_file_and_secrets_do_not() {
     let (user, other) = (User::new(), User::new());
@@ -35,14 +30,14 @@ fn a_persons_edit_counts_everywhere_and_a_broken_file_is_named() {
     let user = User::new();
     let (desk, other) = (Desk::new(&user, "one"), Desk::apart(&user, "two"));
     desk.decides("database", "Postgres");
-    edit(&desk, "Postgres", "Postgres", "MySQL");
+    desk.edit("Postgres", "Postgres", "MySQL");
     assert_eq!(desk.standing(), "MySQL active");
     shows(&other.decides("database", "Postgres"), &["HELD"]);
-    edit(&desk, "MySQL", "status: active", "Status: Superseded");
+    desk.edit("MySQL", "status: active", "Status: Superseded");
     assert_eq!(desk.standing(), "MySQL superseded, Postgres held");
-    edit(&desk, "MySQL", "Status: Superseded", "status: active");
+    desk.edit("MySQL", "Status: Superseded", "status: active");
     assert_eq!(desk.standing(), "MySQL active, Postgres held");
-    edit(&desk, "MySQL", "status: active", "status: maybe");
+    desk.edit("MySQL", "status: active", "status: maybe");
     shows(
         &desk.run("decision list"),
         &["\tMySQL\t", ".md:9: this decision cannot be read: this `status`"],
@@ -78,19 +73,6 @@ fn an_agents_edit_is_judged_as_a_new_record() {
 }
 
 #[test]
-fn an_older_branch_does_not_bring_a_decision_back() {
-    let user = User::new();
-    let desk = Desk::new(&user, "one");
-    desk.decides("database", "Postgres");
-    desk.commit();
-    let older = Desk::apart(&user, "two");
-    desk.run(&format!("decision supersede {}", desk.id("Postgres")));
-    assert_eq!(older.standing(), "Postgres superseded");
-    desk.git("checkout .");
-    assert_eq!(desk.standing(), "Postgres superseded");
-}
-
-#[test]
 fn a_kill_loses_nothing() {
     let user = User::new();
     let (desk, mut random) = (Desk::new(&user, "one"), fastrand::Rng::with_seed(1));
@@ -107,4 +89,17 @@ fn a_kill_loses_nothing() {
         (desk.run("decision list"), |it: &&std::path::PathBuf| it.extension().is_some());
     assert!(!listed.contains("warning"), "{listed}");
     assert_eq!(listed.matches("\tactive\t").count(), desk.files().iter().filter(is_whole).count());
+}
+
+#[test]
+fn a_subfolder_is_named_and_home_is_no_project() {
+    let user = User::new();
+    let desk = Desk::new(&user, "one");
+    user.write(".jackstay/decisions/web/logs.md", "---\ntopic: logging\nchoice: JSON\n---\n");
+    shows(&desk.run("decision list"), &["web/logs.md", "subfolders are not read"]);
+    let at_home = Desk { folder: user.home.clone(), ..desk };
+    for words in ["record a b -r c", "import app"] {
+        shows(&at_home.run(&format!("decision {words}")), &["is not a project", "exit 2"]);
+    }
+    assert!(!user.home.join(".jackstay").exists());
 }

@@ -136,3 +136,36 @@ fn a_rule_becomes_a_proposed_scar_once_its_decision_is_active() {
     shows(&desk.resolve("pnpm", "pnpm"), &["jackstay scar accept"]);
     shows(&desk.run("scar list"), &["proposed", "never run yarn"]);
 }
+
+#[test]
+fn a_rule_does_not_outlive_its_decision_unnoticed() {
+    let user = User::new();
+    let desk = Desk::new(&user, "one");
+    let told = desk.run("decision record 'package manager' pnpm -r fast --rule 'never run yarn'");
+    let id = told.split("scar accept ").nth(1).unwrap().split('`').next().unwrap();
+    shows(&desk.run(&format!("scar accept {id}")), &["exit 0"]);
+    shows(&desk.supersede("pnpm"), &["still in force", &format!("`jackstay scar retire {id}`")]);
+    desk.run(&format!("scar retire {id}"));
+    assert!(!desk.run("decision list").contains("still in force"));
+
+    desk.run("decision record database Postgres -r mine --rule 'never run mongosh'");
+    shows(&desk.run("scar list"), &["never run mongosh"]);
+    desk.decides("database", "MongoDB");
+    desk.resolve("MongoDB", "MongoDB");
+    assert!(!desk.run("scar list").contains("mongosh"));
+}
+
+#[test]
+fn a_persons_later_word_stands_and_no_agent_holds_a_persons() {
+    let user = User::new();
+    let desk = Desk::new(&user, "one");
+    desk.run("decision record database Postgres -r mine");
+    let told = desk.run("decision record database MySQL -r mine");
+    let id = desk.id("MySQL");
+    for advice in [told, desk.run("decision audit"), desk.shell("jackstay decision audit --hold")] {
+        shows(&advice, &[&format!("Keep {id}"), &format!("--keep {id}")]);
+    }
+    assert_eq!(desk.standing(), "Postgres active, MySQL active");
+    desk.run("decision audit --hold");
+    assert_eq!(desk.standing(), "Postgres held, MySQL active");
+}

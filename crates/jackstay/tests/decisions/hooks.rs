@@ -44,34 +44,39 @@ fn a_decision_is_shown_at_the_first_edit_of_what_it_governs() {
 }
 
 #[test]
-fn installing_what_is_barred_is_coached() {
+fn a_governed_path_is_read_as_a_shell_would_read_it() {
     let user = User::new();
-    let desk = Desk::new(&user, "one");
-    desk.decides("database", "Postgres");
-    desk.decides("database", "MongoDB");
-    desk.decides("dates", "Do not use moment.js");
-    let is_stopped = |line: &str| desk.run(&format!("try '{line}'")).contains("against-decision");
-    let stopped = [
-        "npm i mongodb",
-        "pnpm add -D mongoose@8",
-        "python3 -m pip install pymongo[srv]==4.1",
-        "uv add motor",
-        "cargo add mongodb",
-        "cd a && yarn add @nestjs/mongoose",
-        "npm install moment",
+    user.write("src/db/schema.sql", "");
+    user.write("docs/db.md", "");
+    let top = Desk::new(&user, "one");
+    let below = Desk { folder: user.repo.join("src"), ..top.clone() };
+    let whole = user.repo.join("src/db").display().to_string();
+    let places = [
+        (&*whole, "src/db"),
+        ("~/app/docs", "./docs"),
+        ("db/schema.sql", "src/db/schema.sql"),
+        ("db/*.sql", "src/db/*.sql"),
+        ("./new", "src/new"),
+        (".", "./src"),
+        ("../docs/", "./docs"),
+        ("docs/db.md", "docs/db.md"),
+        ("/docs", "./docs"),
+        ("**/*.sql", "**/*.sql"),
+        ("Cart.total", "Cart.total"),
     ];
-    assert_eq!(Vec::from_iter(stopped.into_iter().filter(|it| !is_stopped(it))), [""; 0]);
-    let passed = [
-        "npm i pg",
-        "npm install",
-        "npm uninstall mongodb",
-        "npm run add mongodb",
-        "echo npm i mongodb",
-    ];
-    assert_eq!(Vec::from_iter(passed.into_iter().filter(|it| is_stopped(it))), [""; 0]);
-    shows(&desk.shell("npm i mongodb"), &["deny", "is held. What stands: ", "Postgres"]);
-    desk.resolve("MongoDB", "Postgres");
-    assert!(is_stopped("npm i mongodb"));
-    desk.resolve("MongoDB", "MongoDB");
-    assert!(!is_stopped("npm i mongodb"));
+    for (number, (typed, kept)) in places.into_iter().enumerate() {
+        let recorded = below.run(&format!("--json decision record t{number} c -r r -g '{typed}'"));
+        shows(
+            &recorded.split_whitespace().collect::<String>(),
+            &[&format!(r#""governs":["{kept}"]"#)],
+        );
+    }
+    top.hook("SessionStart", json!({ "source": "startup" }));
+    shows(&top.shell("echo a >> src/db/schema.sql"), &["[t0]", "[t2]", "[t3]", "[t5]"]);
+    for outside in ["../zz", "/nowhere/else", "src/../../zz"] {
+        shows(
+            &top.run(&format!("decision record a b -r c -g {outside}")),
+            &["outside the project", "exit 2"],
+        );
+    }
 }

@@ -39,9 +39,67 @@ fn each_kind_of_record_is_imported_once() {
     shows(&desk.run("decision list --all"), &["\tPick a queue\t", "\tapi: style\tREST: JSON\tb"]);
     shows(
         &desk.run(&format!("decision show {}", desk.id("Postgres"))),
-        &["we need joins", "From 0001-store.md"],
+        &["we need joins", "From adr/0001-store.md"],
     );
     shows(&desk.run("decision import adr"), &["0 decisions; 4 known already"]);
     assert_eq!(user.read("adr/0002-queue.md"), RECORDS[1].1);
     shows(&desk.run("decision import missing"), &["holds no Markdown files", "exit 2"]);
+}
+
+#[test]
+fn a_choice_is_read_whole() {
+    let outcomes = [
+        (
+            r#"Chosen option: 'Say "Yes, because" or "No, because"', because it is plain."#,
+            r#"Say "Yes, because" or "No, because""#,
+        ),
+        (r#"Chosen option: "Neutral, because …", because it is fair."#, "Neutral, because …"),
+        (r#"Chosen option: "A part named 'Links'", because of "habit"."#, "A part named 'Links'"),
+        (r#"Chosen option: "Tabs" and "LF", because we agreed."#, r#""Tabs" and "LF""#),
+        ("Chosen option: “Vite” because it is quick.", "Vite"),
+        ("Chosen option: The team's own queue, because it's there.", "The team's own queue"),
+        (
+            "Install it as follows:\n\n```sh\nnpm i -g tool\ntool init\n```\n\nMore.",
+            "Install it as follows: npm i -g tool; tool init",
+        ),
+        ("We will use:\n\n- Kafka\n- Avro\n\nMore.", "We will use: - Kafka - Avro"),
+    ];
+    let user = User::new();
+    for (number, (outcome, _)) in outcomes.iter().enumerate() {
+        user.write(
+            &format!("adr/{number}.md"),
+            format!("# Topic\n\n## Decision Outcome\n\n{outcome}\n"),
+        );
+    }
+    let desk = Desk::new(&user, "one");
+    desk.run("decision import adr");
+    assert_eq!(desk.standing(), outcomes.map(|(_, choice)| format!("{choice} active")).join(", "));
+}
+
+#[test]
+fn importing_again_follows_the_records() {
+    let user = User::new();
+    let desk = Desk::new(&user, "one");
+    let import = |name: &str, status: &str, day: u8, option: &str| {
+        let head = format!("---\nstatus: {status}\ndate: 2020-01-0{day}\n---\n");
+        user.write(
+            name,
+            format!("{head}# Store\n\n## Decision Outcome\n\nChosen option: {option}\n"),
+        );
+        shows(&desk.run("decision import adr"), &["exit 0"]);
+        desk.standing()
+    };
+    assert_eq!(import("adr/1.md", "proposed", 1, "Postgres"), "Postgres held");
+    assert_eq!(import("adr/1.md", "accepted", 2, "Postgres"), "Postgres active");
+    assert_eq!(import("adr/1.md", "accepted", 2, "MySQL"), "Postgres superseded, MySQL active");
+    assert_eq!(import("adr/1.md", "accepted", 2, "Postgres"), "Postgres active, MySQL superseded");
+    assert_eq!(
+        import("adr/1.md", "deprecated", 3, "Postgres"),
+        "Postgres superseded, MySQL superseded"
+    );
+
+    // A namesake in another folder is another record, and the user's own word outlasts an import.
+    shows(&import("adr/web/1.md", "accepted", 4, "SQLite"), &["SQLite active"]);
+    desk.supersede("SQLite");
+    shows(&import("adr/web/1.md", "accepted", 4, "SQLite"), &["SQLite superseded"]);
 }

@@ -2,10 +2,12 @@
 
 #![allow(clippy::unwrap_used, reason = "test helpers")]
 
+mod branches;
 mod files;
 mod holding;
 mod hooks;
 mod importing;
+mod installs;
 mod judges;
 mod mcp;
 mod team;

@@ -118,3 +118,41 @@ fn an_argument_is_never_an_option_and_a_mistake_is_an_error() {
     );
     shows(&client.call("resolve", json!({})), &["error: there is no tool"]);
 }
+
+#[test]
+fn a_choice_with_no_topic_is_judged() {
+    let user = User::new();
+    let desk = Desk::new(&user, "one");
+    desk.decides("database", "Postgres");
+    let mut client = Client::start(&desk);
+    shows(&client.call("check_decisions", json!({ "choice": "MySQL" })), &["CONFLICT", "Postgres"]);
+    shows(
+        &client.call("check_decisions", json!({ "choice": "Zorb" })),
+        &["No conflict", "Others:", "Postgres"],
+    );
+}
+
+#[test]
+fn a_reply_speaks_of_the_tools_own_arguments() {
+    let user = User::new();
+    let mut client = Client::start(&Desk::new(&user, "one"));
+    let record =
+        |key: &str, value: Value| json!({ "topic": "a", "choice": "b", "reason": "c", key: value });
+    let calls = [
+        ("record_decision", record("govern", json!(["src"])), "unknown field `govern`"),
+        ("record_decision", record("governs", json!("src")), "governs: invalid type"),
+        ("record_decision", record("wait_for_previous", json!(true)), "Recorded"),
+        ("uses", json!({ "name": "a", "depth": "deep" }), "depth: invalid type"),
+        ("uses", json!({ "name": "" }), "name: it is empty"),
+        ("scope", json!({ "target": " " }), "target: it is empty"),
+        ("suspects", json!({ "test": "" }), "test: it is empty"),
+        ("check", json!({ "claim": "perfect" }), "for `claim`"),
+        ("test", json!({}), "`jackstay test --runner` in a shell"),
+        ("propose_scar", json!({ "rule": "never run yarn", "why": "a" }), "`preventive: true`"),
+    ];
+    for (tool, arguments, wanted) in calls {
+        let reply = client.call(tool, arguments);
+        shows(&reply, &[wanted]);
+        assert!(!reply.contains("--help"), "{reply}");
+    }
+}

@@ -29,6 +29,12 @@ impl<'u> Desk<'u> {
         Self { folder, ..Self::new(user, session) }
     }
 
+    pub fn in_a_clone(origin: &str, user: &'u User, session: &str) -> Self {
+        let folder = user.home.join("clone");
+        user.git(&["clone", origin, folder.to_str().unwrap()]);
+        Self { folder, ..Self::new(user, session) }
+    }
+
     pub fn command(&self, words: &[&str]) -> Command {
         let mut command = self.user.jackstay(words);
         command.current_dir(&self.folder).envs(self.variables.iter().cloned());
@@ -127,6 +133,20 @@ impl<'u> Desk<'u> {
     pub fn file(&self, choice: &str) -> PathBuf {
         let id = self.id(choice);
         self.files().into_iter().find(|it| it.to_string_lossy().contains(&id)).unwrap()
+    }
+
+    /// As the user, in an editor.
+    pub fn edit(&self, choice: &str, old: &str, new: &str) {
+        let file = self.file(choice);
+        std::fs::write(&file, std::fs::read_to_string(&file).unwrap().replace(old, new)).unwrap();
+    }
+
+    pub fn supersede(&self, choice: &str) -> String {
+        self.run(&format!("decision supersede {}", self.id(choice)))
+    }
+
+    pub fn bars(&self, command: &str) -> bool {
+        self.run(&format!("try '{command}'")).contains("against-decision")
     }
 
     pub fn resolve(&self, held: &str, kept: &str) -> String {

@@ -95,8 +95,10 @@ pub static AGAINST_DECISION: Rule = Rule {
     level: Level::Coach,
     summary: "Installing what a held or rejected decision chose, or an active one rules out",
     explanation: "A hold means nothing if the library goes in anyway. This covers the usual package \
-        managers, and the packages by which a choice is known, such as `mongoose` for MongoDB. A \
-        package that an active decision also takes is never stopped.",
+        managers, and the packages by which a choice is known, such as `mongoose` for MongoDB. Of a \
+        held or rejected choice, only what conflicted is stopped. An active decision rules out what its \
+        choice denies, as \"no moment.js\" and \"Vitest instead of Jest\" do. What an active decision takes \
+        is never stopped.",
     instead: "Follow the decision that stands, or ask the user to settle it with `jackstay decision resolve`.",
     policy: "",
     stops: &[],

@@ -251,7 +251,7 @@ impl Scars {
         Ok(files)
     }
 
-    fn remove_proposals(&self, id: &str) -> io::Result<()> {
+    pub fn remove_proposals(&self, id: &str) -> io::Result<()> {
         let proposals = self.all.iter().filter(|it| it.scar.id == id && it.is_proposal());
         proposals.into_iter().try_for_each(|known| remove(&known.file))
     }

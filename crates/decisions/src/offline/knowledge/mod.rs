@@ -102,6 +102,16 @@ impl Answer {
         self.each_spelling().map(bare)
     }
 
+    /// The tables list packages for it, so it is a thing that is installed under many names.
+    pub fn has_packages(self) -> bool {
+        self.spellings.contains('@')
+    }
+
+    /// Its spellings of one word that are neither everyday words nor only a package's name.
+    pub fn proper_names(self) -> impl Iterator<Item = &'static str> {
+        self.each_spelling().filter(|it| it.chars().all(char::is_alphanumeric))
+    }
+
     pub fn question(self) -> &'static Question {
         &KNOWLEDGE.questions[self.question]
     }

@@ -7,13 +7,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use jackstay_engine::{
-    Book, DecisionDraft, DecisionStatus, Environment, PERSON, audit_decisions, check_decision,
-    open_decisions, record_decision, resolve_decision, shell_caller, sync_decisions,
+    Book, Decision, DecisionDraft, DecisionStatus, Environment, PERSON, audit_decisions,
+    check_decision, loose_ends, open_decisions, record_decision, resolve_decision, shell_caller,
+    sync_decisions,
 };
 
 pub use self::showing::in_full;
 use super::facts::counted;
-use super::{report, site};
+use super::{current_dir, report, site};
 use crate::error::{Error, FINDING};
 use crate::terminal::{Format, Terminal};
 
@@ -26,11 +27,12 @@ pub enum Command {
     Record {
         /// What is decided, such as `database`
         topic: String,
+        /// What was chosen, such as `Postgres`, or ruled out, such as `no ORM`
         choice: String,
         /// Why
         #[arg(long, short, allow_hyphen_values = true)]
         reason: String,
-        /// A path, pattern or definition; an agent that edits it is shown the decision
+        /// A path from this folder, a pattern or a definition; an agent that edits it is shown the decision
         #[arg(long, short, value_name = "PLACE")]
         governs: Vec<String>,
         /// A rule that follows from it, to be proposed as a scar
@@ -41,7 +43,12 @@ pub enum Command {
     #[command(
         after_help = "Example:\n  jackstay decision check datastore MongoDB\n\nExits with 3 on a conflict."
     )]
-    Check { topic: String, choice: Option<String> },
+    Check {
+        /// What is to be decided, such as `database`
+        topic: String,
+        /// What you would choose; without it, the nearest decisions are listed
+        choice: Option<String>,
+    },
     /// List the active decisions
     #[command(after_help = "Example:\n  jackstay decision list --all")]
     List {
@@ -51,14 +58,17 @@ pub enum Command {
     },
     /// Show one decision in full
     #[command(after_help = "Example:\n  jackstay decision show 3fa9c1")]
-    Show { id: String },
+    Show {
+        /// Its id, or the first four characters of that
+        id: String,
+    },
     /// List the held decisions, each beside what it contradicts
     #[command(after_help = "Example:\n  jackstay decision conflicts")]
     Conflicts,
-    /// Settle a conflict
+    /// Settle a conflict, or bring a decision back by naming it twice
     #[command(after_help = "Example:\n  jackstay decision resolve 3fa9c1 --keep 77b0e2")]
     Resolve {
-        /// The held decision
+        /// The held decision, or either of two active ones
         id: String,
         /// The one to keep: that one, or one that it contradicts
         #[arg(long, value_name = "ID")]
@@ -66,24 +76,31 @@ pub enum Command {
     },
     /// Retire a decision
     #[command(after_help = "Example:\n  jackstay decision supersede 3fa9c1")]
-    Supersede { id: String },
+    Supersede {
+        /// Its id, or the first four characters of that
+        id: String,
+    },
     /// Judge all active decisions against each other, as after a merge
     #[command(
         after_help = "Example:\n  jackstay decision audit --hold\n\nExits with 3 on a conflict."
     )]
     Audit {
-        /// Hold the later one of each pair
+        /// Hold one of each pair: an agent's before yours, the later of two agents', the earlier of two of yours
         #[arg(long)]
         hold: bool,
     },
     /// Take in architecture decision records, or Riftguard's files
     #[command(after_help = "Example:\n  jackstay decision import docs/adr")]
-    Import { folder: PathBuf },
+    Import {
+        /// A folder of records, or one of them
+        folder: PathBuf,
+    },
     /// Exchange decisions with other machines, through a ref on a git remote
     #[command(
         after_help = "Example:\n  jackstay decision sync\n\nExits with 3 if something is held on that account."
     )]
     Sync {
+        /// The name or address of a git remote
         #[arg(default_value = "origin")]
         remote: String,
     },
@@ -97,27 +114,33 @@ pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<E
     let site = site(env)?;
     let mut book = open_decisions(&site)?;
     book.problems.iter().for_each(|it| terminal.warn(&it.to_string()));
+    let caller = |verb, operands: &[&str]| {
+        let agent = shell_caller(&site, verb, operands, std::io::stdin().is_terminal());
+        agent.unwrap_or(PERSON.to_owned())
+    };
+    // Loose ends are a warning after a command that may have made them.
+    let remark: Option<fn(&Terminal, &str)> = match command {
+        Command::Record { .. } | Command::Check { .. } | Command::Show { .. } => None,
+        Command::List { .. } | Command::Conflicts => Some(Terminal::hint),
+        _ => Some(Terminal::warn),
+    };
     let has_finding = match command {
         Command::Record { topic, choice, reason, governs, rule } => {
-            let agent = shell_caller(&site, &topic, &choice, std::io::stdin().is_terminal());
+            let author = caller("record", &[&topic, &choice]);
             let draft = DecisionDraft { topic, choice, reason, governs, rule };
-            let done = record_decision(&mut book, draft, agent.as_deref().unwrap_or(PERSON))?;
+            let done = record_decision(&mut book, draft, &author, &current_dir()?)?;
             showing::words(&done, &done, terminal)?;
             done.outcome.decision.status == DecisionStatus::Held
         }
         Command::Check { topic, choice } => check(&book, &topic, choice.as_deref(), terminal)?,
         Command::List { all } => {
             let listed = Vec::from_iter(book.all().into_iter().filter(|it| all || it.is_active()));
-            let held =
-                book.all().iter().filter(|it| !all && it.status == DecisionStatus::Held).count();
             showing::list(
                 &listed,
                 "there are none; `jackstay decision record` makes one",
                 terminal,
             )?;
-            if held > 0 {
-                terminal.hint(&format!("{held} held; `jackstay decision conflicts` shows why"));
-            }
+            hint_at_held(book.all().into_iter().filter(|_| !all), terminal);
             false
         }
         Command::Show { id } => {
@@ -137,10 +160,14 @@ pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<E
         }
         Command::Supersede { id } => {
             let ended = book.supersede(&id)?;
-            return report(terminal, &ended, ended.status.name(), &ended.to_string());
+            report(terminal, &ended, ended.status.name(), &ended.to_string())?;
+            if book.get(&ended.id)?.1.is_none() {
+                terminal.hint("no worktree has its file; if a merge brings that, run this again to write the status");
+            }
+            false
         }
         Command::Audit { hold } => {
-            let audit = audit_decisions(&mut book, hold)?;
+            let audit = audit_decisions(&mut book, hold.then(|| caller("audit", &[])).as_deref())?;
             let clean = format!(
                 "no conflict among {} (judge {})",
                 counted(audit.compared, "decision"),
@@ -157,8 +184,12 @@ pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<E
             });
             let detail =
                 format!("{}; {} known already", counted(done.added.len(), "decision"), done.known);
+            report(terminal, &done, "imported", &detail)?;
+            for it in done.changed.iter().filter(|_| terminal.format() != Format::Json) {
+                report(terminal, it, it.status.name(), &it.to_string())?;
+            }
             terminal.hint("`jackstay decision audit` judges them");
-            return report(terminal, &done, "imported", &detail);
+            false
         }
         Command::Sync { remote } => {
             let done = sync_decisions(&mut book, &remote)?;
@@ -167,11 +198,22 @@ pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<E
             if !audit.conflicts.is_empty() && terminal.format() != Format::Json {
                 showing::conflicts(audit, &audit.conflicts, "", terminal)?;
             }
+            hint_at_held(done.exchanged.received.iter(), terminal);
             showing::warn_of(&audit.fallback, terminal);
             !audit.conflicts.is_empty()
         }
     };
+    if let Some(remark) = remark {
+        loose_ends(&book).iter().for_each(|it| remark(terminal, it));
+    }
     Ok(exit(has_finding))
+}
+
+fn hint_at_held<'d>(decisions: impl Iterator<Item = &'d Decision>, terminal: &Terminal) {
+    let held = decisions.filter(|it| it.status == DecisionStatus::Held).count();
+    if held > 0 {
+        terminal.hint(&format!("{held} held; `jackstay decision conflicts` shows why"));
+    }
 }
 
 fn check(

@@ -11,6 +11,9 @@ use crate::commands::facts::fact;
 use crate::error::Error;
 use crate::terminal::{Format, Terminal};
 
+/// In place of what a held decision stands against.
+const NOTHING: &str = "nothing that is active";
+
 /// For a result that a model may read, which is the same on a terminal and in a pipe.
 pub(super) fn words(
     value: &impl Serialize,
@@ -83,7 +86,7 @@ pub(super) fn conflicts(
         Format::Json => return terminal.json(value),
         _ if all.is_empty() => terminal.hint(if_none),
         Format::Records => terminal.records(all.iter().map(|it| {
-            let standing = it.standing.as_ref().map_or("-".to_owned(), Decision::to_string);
+            let standing = it.standing.as_ref().map_or(NOTHING.to_owned(), Decision::to_string);
             [
                 it.challenger.status.name().to_owned(),
                 it.challenger.to_string(),
@@ -100,11 +103,10 @@ pub(super) fn conflicts(
 fn show(it: &Conflict, terminal: &Terminal) -> Result<(), Error> {
     fact(
         terminal,
-        if it.challenger.is_active() { "Later" } else { "Held" },
+        if it.challenger.is_active() { "Yields" } else { "Held" },
         &it.challenger.with_reason(),
     )?;
-    let standing =
-        it.standing.as_ref().map_or("nothing that is active".to_owned(), Decision::with_reason);
+    let standing = it.standing.as_ref().map_or(NOTHING.to_owned(), Decision::with_reason);
     fact(terminal, "Against", &standing)?;
     Some(it.clash.to_string())
         .filter(|it| !it.is_empty())

@@ -1,43 +1,20 @@
 //! Architecture decision records, as MADR, Nygard's template, log4brains and Riftguard write them.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use jackstay_model::text::shorten;
-use serde::Serialize;
 
-use crate::book::Book;
-use crate::decision::{Decision, PERSON, Status, id_from, one_line};
-use crate::error::{Result, unusable};
+use crate::decision::{Decision, PERSON, Status, one_line};
 use crate::file::{normalised, parts};
-
-const DEEPEST: usize = 4;
 
 /// In bytes. The record itself has the rest.
 const LONGEST_TITLE: usize = 250;
 const LONGEST_PASSAGE: usize = 600;
+const LONGEST_OUTCOME: usize = 4 * LONGEST_PASSAGE;
 
-#[derive(Debug, Default, Serialize)]
-pub struct Imported {
-    pub added: Vec<Decision>,
-    /// How many had been imported before.
-    pub known: usize,
-    /// The files that are no records, each with why.
-    pub skipped: Vec<(PathBuf, String)>,
-}
-
-fn markdown_below(folder: &Path, depth: usize) -> Vec<PathBuf> {
-    let mut paths =
-        Vec::from_iter(folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()));
-    paths.sort();
-    let own = |path: PathBuf| match path.is_dir() {
-        true if depth < DEEPEST && !path.is_symlink() => markdown_below(&path, depth + 1),
-        _ => Vec::from_iter(Some(path).filter(|it| {
-            it.is_file() && it.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"))
-        })),
-    };
-    paths.into_iter().flat_map(own).collect()
-}
+const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
+const BECAUSE: &str = " because";
 
 /// Without comments, emphasis, and the targets of links.
 fn plain(text: &str) -> String {
@@ -59,34 +36,72 @@ fn field<'t>(text: &'t str, key: &str) -> Option<&'t str> {
     Some(value.trim()).filter(|it| !it.is_empty())
 }
 
-/// The first paragraph below the first heading that `is_it`.
+/// Fenced examples have headings and fields of their own, so each becomes one indented line.
+fn prose(body: &str) -> String {
+    let piece = |(at, text): (usize, &str)| match at % 2 {
+        0 => plain(text),
+        _ => format!("\n\n\t{}\n", Vec::from_iter(text.lines().skip(1)).join("; ")),
+    };
+    body.split("\n```").enumerate().map(piece).collect()
+}
+
+/// The first paragraph below the first heading that `is_it`, with the list or example that it leads up to.
 fn section(text: &str, is_it: impl Fn(&str) -> bool) -> Option<String> {
     let is_heading = |line: &str| {
         line.starts_with("##") && is_it(&line.trim_matches(['#', ' ', ':']).to_lowercase())
     };
-    let lines =
-        text.lines().skip_while(|it| !is_heading(it)).skip(1).skip_while(|it| it.trim().is_empty());
-    let lines =
-        Vec::from_iter(lines.take_while(|it| !it.trim().is_empty() && !it.starts_with('#')));
-    Some(one_line(&lines.join(" "))).filter(|it| !it.is_empty())
+    let below = text.lines().skip_while(|it| !is_heading(it)).skip(1);
+    let mut passage = String::new();
+    for line in below.take_while(|it| !it.starts_with('#')).map(str::trim) {
+        if !line.is_empty() {
+            passage.extend([" ", line]);
+        } else if !passage.is_empty() && !passage.ends_with(':') {
+            break;
+        }
+    }
+    Some(one_line(&passage)).filter(|it| !it.is_empty())
+}
+
+/// Where the quotation that `text` opens with ends. An apostrophe inside a word does not end it.
+fn end_of_quotation(text: &str) -> Option<usize> {
+    let (open, close) = QUOTES.into_iter().find(|(open, _)| text.starts_with(*open))?;
+    let ends = text.match_indices(close).map(|(at, it)| at + it.len());
+    { ends }.find(|end| *end > open.len_utf8() && !text[*end..].starts_with(char::is_alphanumeric))
+}
+
+/// At the first "because" that is outside quotes, and follows a comma or a quotation.
+fn split_at_because(text: &str) -> (&str, &str) {
+    let (mut quoted_until, mut previous) = (0, ' ');
+    for (at, character) in text.char_indices() {
+        let is_due = previous == ',' && at >= quoted_until || at == quoted_until;
+        if let Some(reason) = text[at..].strip_prefix(BECAUSE).filter(|_| is_due) {
+            return (&text[..at], reason);
+        } else if at >= quoted_until && previous.is_whitespace() {
+            let line = text[at..].lines().next().unwrap_or_default();
+            quoted_until = end_of_quotation(line).map_or(quoted_until, |it| at + it);
+        }
+        previous = character;
+    }
+    (text, "")
 }
 
 /// What follows `Chosen option:`, as the option and the reason.
-fn chosen(text: &str) -> Option<(&str, String)> {
+fn chosen(text: &str) -> Option<(String, String)> {
     let rest = text.rsplit_once("\nChosen option:")?.1.split("\n#").next()?.trim_start();
-    let (option, because) = rest.split_once(", because").unwrap_or((rest, ""));
-    let option = option
-        .lines()
-        .next()?
-        .trim()
-        .trim_end_matches(['.', ','])
-        .trim_matches(['"', '\'', '“', '”']);
+    let rest = shorten(rest, LONGEST_OUTCOME);
+    let (option, because) = split_at_because(&rest);
+    let mut option = option.lines().next()?.trim().trim_end_matches(['.', ',']);
+    if end_of_quotation(option) == Some(option.len()) {
+        let mut inside = option.chars();
+        (_, _) = (inside.next(), inside.next_back());
+        option = inside.as_str();
+    }
     let numbered = option.strip_prefix("Option ").and_then(|it| it.split_once(": "));
     let because = because.trim_start().split("\n\n").next().unwrap_or_default();
-    Some((numbered.map_or(option, |it| it.1), one_line(because)))
+    Some((numbered.map_or(option, |it| it.1).to_owned(), one_line(because)))
 }
 
-fn read(path: &Path) -> Result<Decision, String> {
+pub(super) fn read(path: &Path) -> Result<Decision, String> {
     let name = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     if ["readme", "index", "toc"].contains(&name.trim_start_matches('_'))
         || name.ends_with("template")
@@ -95,8 +110,7 @@ fn read(path: &Path) -> Result<Decision, String> {
     }
     let whole = normalised(&fs::read_to_string(path).map_err(|error| error.to_string())?);
     let (head, body) = parts(&whole).unwrap_or(("", &whole));
-    // Examples in fenced blocks have headings and fields of their own.
-    let text = plain(&String::from_iter(body.split("\n```").step_by(2)));
+    let text = prose(body);
     let opening = text.split("\n## ").next().unwrap_or_default();
     let property = |key| {
         field(head, key)
@@ -130,56 +144,13 @@ fn read(path: &Path) -> Result<Decision, String> {
     let title =
         if is_numbered { after.trim_start_matches(['.', ':', ' ', '-', '–']) } else { title };
     let outcome = section(&text, |it| ["decision", "decision outcome", "outcome"].contains(&it));
-    let (choice, because) = chosen(&text)
-        .map(|(it, why)| (it.to_owned(), why))
-        .or(outcome.map(|it| (it, String::new())))
-        .ok_or("it has no decision")?;
+    let (choice, because) =
+        chosen(&text).or(outcome.map(|it| (it, String::new()))).ok_or("it has no decision")?;
     let is_telling = |it: &String| !it.is_empty() && !it.contains("see below");
     let reason =
         Some(because).filter(is_telling).or_else(|| section(&text, |it| it.starts_with("context")));
     decision.topic = shorten(title, LONGEST_TITLE).into_owned();
     decision.choice = shorten(&choice, LONGEST_PASSAGE).into_owned();
-    let file = path.file_name().unwrap_or_default().display();
-    decision.reason =
-        format!("{}\n\nFrom {file}.", shorten(&reason.unwrap_or_default(), LONGEST_PASSAGE));
+    decision.reason = shorten(&reason.unwrap_or_default(), LONGEST_PASSAGE).into_owned();
     Ok(decision)
-}
-
-impl Book<'_> {
-    /// The records stay as they are, and are not judged.
-    pub fn import(&mut self, folder: &Path) -> Result<Imported> {
-        let files =
-            if folder.is_file() { vec![folder.to_owned()] } else { markdown_below(folder, 0) };
-        if files.is_empty() {
-            return Err(unusable(
-                format!("`{}` holds no Markdown files", folder.display()),
-                "name a folder of records, such as `docs/adr` or `.riftguard/decisions`",
-            ));
-        }
-        let (mut done, mut found) = (Imported::default(), Vec::new());
-        for path in files {
-            let identified = read(&path)
-                .map(|it| Decision { id: id_from(&[&it.topic, &it.choice, &it.date]), ..it });
-            match identified
-                .and_then(|it| it.cleaned(&mut self.redactor()).map_err(|error| error.to_string()))
-            {
-                Ok(decision) => found.push(decision),
-                Err(why) => done.skipped.push((path, why)),
-            }
-        }
-        let worktree = self.site.project();
-        self.change(|ledger| {
-            let mut known =
-                rustc_hash::FxHashSet::from_iter(ledger.decisions().map(|it| it.id.clone()));
-            for decision in found {
-                if known.insert(decision.id.clone()) {
-                    ledger.add(decision.clone(), worktree)?;
-                    done.added.push(decision);
-                } else {
-                    done.known += 1;
-                }
-            }
-            Ok(done)
-        })
-    }
 }
