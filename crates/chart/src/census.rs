@@ -4,18 +4,23 @@ use std::collections::BTreeMap;
 
 use jackstay_syntax::facts::{DefId, Flags, Kind, Role, hash_of};
 use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::uses::Site;
 use crate::{Binder, Binding, Cause, Def, Dialect, FileId, Grade};
 
-#[derive(Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[schemars(rename = "ChartCounts")]
 pub struct Counts {
     /// By language.
     pub files: BTreeMap<&'static str, usize>,
     /// A file's own module is not counted.
+    #[schemars(with = "BTreeMap<String, usize>")]
     pub definitions: BTreeMap<Kind, usize>,
+    #[schemars(with = "BTreeMap<String, usize>")]
     pub edges: BTreeMap<Grade, usize>,
+    #[schemars(with = "BTreeMap<String, usize>")]
     pub declined: BTreeMap<Cause, usize>,
 }
 

@@ -7,6 +7,7 @@ use std::hash::Hash;
 
 use jackstay_syntax::facts::{DefId, Definition, Flags, Kind};
 use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Chart, Def, Dialect, FileId};
@@ -17,8 +18,9 @@ const SHORTEST_TELLING_BODY: u32 = 24;
 /// How long a chain of renamed definitions, each using the last, is followed.
 const MOST_RENAME_ROUNDS: usize = 8;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "ChartChange")]
 pub enum Change {
     Added,
     Removed,

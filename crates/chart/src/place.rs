@@ -1,12 +1,13 @@
 //! A definition as answers show it.
 
 use jackstay_syntax::facts::{Definition, Kind};
+use schemars::JsonSchema;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Binder, Chart, Def};
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Located {
     /// Its qualified name.
     pub name: String,

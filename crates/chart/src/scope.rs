@@ -5,6 +5,7 @@
 
 use jackstay_syntax::facts::{DefId, Flags, Kind};
 use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Binder, Def, FileId, Grade, Located};
@@ -31,7 +32,7 @@ pub struct ScopeRequest<'a> {
     pub source: &'a dyn Fn(FileId) -> Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Relation {
     Target,
@@ -40,7 +41,7 @@ pub enum Relation {
     User,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Shown {
     Signature,
@@ -49,7 +50,8 @@ pub enum Shown {
     Body,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "ScopeItem")]
 pub struct Item {
     #[serde(flatten)]
     pub definition: Located,
@@ -62,7 +64,7 @@ pub struct Item {
     pub text: String,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Scope {
     pub items: Vec<Item>,
     /// Up to this many hops, every body is here. None if not even the target's is.

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::book::Book;
@@ -11,7 +12,7 @@ use crate::error::Result;
 use crate::judge::Judge;
 use crate::ledger::Ledger;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Conflict {
     /// The one that is held, or would be.
     pub challenger: Decision,
@@ -20,7 +21,7 @@ pub struct Conflict {
     pub clash: Clash,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Audit {
     /// How many active decisions were compared.
     pub compared: usize,

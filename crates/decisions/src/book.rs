@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use jackstay_secrets::Redactor;
 use jackstay_worktree::Site;
 use rustc_hash::FxHashSet;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::decision::{Clash, Decision, Draft, LONGEST_TOPIC, PERSON, Status};
@@ -29,7 +30,7 @@ pub struct Book<'s> {
 }
 
 /// How a choice stands to the active decisions.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Comparison {
     /// Each with the decision that it contradicts.
     pub conflicts: Vec<(Clash, Decision)>,
@@ -41,7 +42,7 @@ pub struct Comparison {
     pub fallback: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Recorded {
     pub decision: Decision,
     /// The same was recorded before, so nothing was written.

@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::SystemTime;
 
 use jackstay_secrets::{Redactor, digest};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, unusable};
@@ -19,7 +20,7 @@ const LONGEST_CHOICE: usize = 1_000;
 const LONGEST_REASON: usize = 10_000;
 const MOST_GOVERNED: usize = 100;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Decision {
     pub id: String,
@@ -47,8 +48,9 @@ pub struct Decision {
     pub revision: u32,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "DecisionStatus")]
 pub enum Status {
     #[default]
     Active,
@@ -58,7 +60,7 @@ pub enum Status {
 }
 
 /// What a judge has against a decision.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Clash {
     /// The id of the one that it contradicts.
     pub with: String,
@@ -70,7 +72,7 @@ pub struct Clash {
     pub recommendation: String,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Low,

@@ -7,12 +7,13 @@ use jackstay_effects::{Consulted, Focus, analyse, analyse_script};
 use jackstay_journal::Step;
 use jackstay_model::limits::WATCHDOG;
 use jackstay_model::{
-    Action, AgentId, Call, Effect, EffectKind, Event, Fact, HostTraits, Level, Verdict,
+    Action, AgentId, Call, Effect, EffectKind, Event, Fact, HostTraits, Level, Objection, Verdict,
 };
 use jackstay_rules::policy::Profile;
 use jackstay_rules::scars::Attempt;
 use jackstay_rules::{Approvals, Context, Finding, Policy, judge, judge_script, unreadable_paths};
 use jackstay_worktree::{Environment, Site};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::worker::Worker;
@@ -136,7 +137,7 @@ pub fn describe_site(env: &Environment, cwd: &Path) -> String {
 }
 
 /// The result of [`try_command`].
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Trial {
     /// `pass`, or the strictest level.
     pub verdict: String,
@@ -146,6 +147,14 @@ pub struct Trial {
     pub effects_omitted: usize,
     /// Broken policy files, and why the hook would not act on the verdict if it would not.
     pub warnings: Vec<String>,
+}
+
+/// Why the hook would stop a shell command here, if it would.
+pub fn objection_to(command: String, env: &Environment, cwd: &Path) -> Option<Objection> {
+    let trial = Some(try_command(command, env, cwd)).filter(|it| it.stopped)?;
+    let (site, policy) = locate(env.clone(), cwd);
+    let is_enforced = crate::posture::why_idle(&site, &policy).is_none();
+    trial.objections.strictest().filter(|_| is_enforced).cloned()
 }
 
 /// Judges a shell command. An agent may ask too, and effects can hold expanded variables, so the

@@ -1,8 +1,9 @@
 //! The words of our output. `jackstay explain` and `docs/glossary.md` are both made from this table.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Term {
     pub word: &'static str,
     /// Other spellings under which it is found.

@@ -11,6 +11,7 @@ use jackstay_model::{Action, AgentId, Event};
 use jackstay_rules::with_places;
 use jackstay_worktree::{Site, find_files};
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::assess;
@@ -28,7 +29,7 @@ pub enum ImportError {
     Store(#[from] io::Error),
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct ImportReport {
     /// Oldest first.
     pub agents: Vec<ImportedAgent>,
@@ -37,7 +38,7 @@ pub struct ImportReport {
 }
 
 /// One session's main agent, or one of its sub-agents.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ImportedAgent {
     pub state: ImportState,
     pub agent: AgentId,
@@ -49,7 +50,7 @@ pub struct ImportedAgent {
     pub files: Vec<PathBuf>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ImportState {
     Imported,

@@ -35,7 +35,7 @@ mod waiting;
 mod witness;
 mod worker;
 
-pub use assess::{Assessment, Trial, assess, describe_site, try_command};
+pub use assess::{Assessment, Trial, assess, describe_site, objection_to, try_command};
 pub use backtest::{Backtest, BacktestError, Doubt, Retrial, RuleCount, backtest};
 pub use chart::*;
 pub use check::*;
@@ -59,7 +59,9 @@ pub use jackstay_chart::{Change as ChartChange, Located, Relation, Shown, StoreE
 pub use jackstay_hosts::{Answer, HOSTS, Heard, Host, INSTALLERS, Installer, Scope, context_in};
 pub use jackstay_journal::{Activity, Counts, FindError};
 pub use jackstay_replay::{AgentError, Limits};
-pub use jackstay_review::{Finding as CheckFinding, FindingKind, Level as FindingLevel};
+pub use jackstay_review::{
+    Finding as CheckFinding, FindingKind, Level as FindingLevel, Plan as CodePlan,
+};
 pub use jackstay_rules::policy::{self, set_trust};
 pub use jackstay_rules::scars::{RuleError, ScarMode, ScarTest, Status as ScarStatus};
 pub use jackstay_rules::{Approval, Rule};

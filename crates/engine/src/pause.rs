@@ -5,12 +5,13 @@ use std::time::Duration;
 use std::{fs, io};
 
 use jackstay_worktree::{Site, write_private};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 const VERSION: u32 = 1;
 const FILE: &str = "pause.json";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Pause {
     pub seconds_left: u64,
     /// For every project, rather than this one.

@@ -6,13 +6,14 @@ use jackstay_rules::policy::{self, Features, Mode, PolicyFile, Problem, Profile,
 use jackstay_rules::scars::{Damaged, Scars};
 use jackstay_rules::{Approvals, Policy};
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::pause::{self, Pause};
 use crate::scars;
 use crate::waiting::{self, WaitingCall};
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Posture {
     pub mode: Mode,
     pub profile: Profile,
@@ -26,7 +27,7 @@ pub struct Posture {
     pub scars: ScarCounts,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct ScarCounts {
     pub in_force: usize,
     pub proposed: usize,
@@ -58,7 +59,7 @@ pub(crate) fn why_idle(site: &Site, policy: &Policy) -> Option<String> {
 }
 
 /// All the rules that hold in a project.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct MergedPolicy {
     #[serde(flatten)]
     pub policy: Policy,
@@ -66,7 +67,7 @@ pub struct MergedPolicy {
     pub approvals: Approvals,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct BuiltIn {
     pub id: &'static str,
     pub level: jackstay_model::Level,
@@ -83,7 +84,7 @@ pub fn merged_policy(site: &Site) -> MergedPolicy {
     MergedPolicy { policy: Policy::load(site), built_in, approvals }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct LintedFile {
     pub path: PathBuf,
     pub problems: Vec<Problem>,

@@ -10,12 +10,13 @@ use jackstay_model::AgentId;
 use jackstay_rules::Policy;
 use jackstay_rules::policy::Retention;
 use jackstay_worktree::{Environment, Site};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::posture::{Posture, posture, why_idle};
 use crate::setup::{name_of, text_of, with_places};
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Status {
     pub project: String,
     pub posture: Posture,

@@ -13,6 +13,7 @@ use jackstay_model::{Choice, Event, Reach, Verdict};
 use jackstay_rules::{Approval, Finding};
 use jackstay_secrets::digest;
 use jackstay_worktree::{Environment, Site, write_private};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 const VERSION: u32 = 1;
@@ -28,7 +29,7 @@ const CALL_BYTES: usize = 2000;
 
 const DENIALS: &str = jackstay_journal::DENIALS_FOLDER;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct WaitingCall {
     version: u32,
     pub code: String,

@@ -11,8 +11,9 @@ use crate::commands::{
     import, log, pause, policy, report, restore, scar, setup, show, status, test, trial, uninstall,
     verify,
 };
-use crate::demo;
+use crate::error::Error;
 use crate::terminal::{Options, Terminal};
+use crate::{demo, socket};
 
 /// A guard rail for AI coding agents: stops a call before it destroys or leaks anything.
 #[derive(Parser)]
@@ -164,6 +165,9 @@ enum Command {
     /// Serve the tools to an agent over MCP, on stdin and stdout; hosts run this
     #[command(after_help = "Example:\n  jackstay mcp")]
     Mcp,
+    /// Serve the commands to programs, as JSON-RPC on a private unix socket
+    #[command(after_help = "Example:\n  jackstay serve --socket /tmp/app.sock")]
+    Serve(socket::Arguments),
     /// Explain a rule or a term, or list the rules
     #[command(after_help = "Examples:\n  jackstay explain lost-work\n  jackstay explain body hash")]
     Explain(explain::Arguments),
@@ -183,50 +187,57 @@ pub fn run(env: &Environment) -> ExitCode {
     let terminal = Terminal::new(cli.options, env);
     terminal.debug(|| format!("jackstay {}", env!("CARGO_PKG_VERSION")));
     terminal.debug(|| jackstay_engine::describe_site(env, ".".as_ref()));
-    let outcome = match cli.command {
-        Command::Demo(arguments) => demo::run(&arguments, &terminal, env),
-        Command::Setup(arguments) => setup::run(arguments, &terminal, env),
-        Command::Verify(arguments) => verify::run(&arguments, &terminal, env),
-        Command::Doctor => doctor::run(&terminal, env),
-        Command::Uninstall(arguments) => uninstall::run(arguments, &terminal, env),
-        Command::Status => status::run(&terminal, env),
-        Command::Log(arguments) => log::run(arguments, &terminal, env),
-        Command::Show(arguments) => show::run(arguments, &terminal, env),
-        Command::Blame(arguments) => blame::run(arguments, &terminal, env),
-        Command::Report(arguments) => report::run(arguments, &terminal, env),
-        Command::Forget(arguments) => forget::run(arguments, &terminal, env),
-        Command::Statusline => Ok(status::run_line(&terminal, env)),
-        Command::Try(arguments) => trial::run(arguments, &terminal, env),
-        Command::Approve(arguments) => approve::run(&arguments, &terminal, env),
-        Command::Pause(arguments) => pause::run(&arguments, &terminal, env),
-        Command::Policy(command) => policy::run(&command, &terminal, env),
-        Command::Scar(command) => scar::run(command, &terminal, env),
-        Command::Scope(arguments) => chart::scope::run(arguments, &terminal, env),
-        Command::Uses(arguments) => chart::uses::run(arguments, &terminal, env),
-        Command::Chart(command) => chart::run(command, &terminal, env),
-        Command::Check(arguments) => check::run(arguments, &terminal, env),
-        Command::Plan(command) => check::plan::run(command, &terminal, env),
-        Command::Covenant(arguments) => check::covenant::run(arguments, &terminal, env),
-        Command::Interfere(arguments) => check::interfere::run(arguments, &terminal, env),
-        Command::Test(arguments) => test::run(arguments, &terminal, env),
-        Command::Suspects(arguments) => test::suspects::run(arguments, &terminal, env),
-        Command::Trace(command) => test::trace::run(command, &terminal, env),
-        Command::Decision(command) => decision::run(command, &terminal, env),
-        Command::Mcp => crate::mcp::serve(env),
-        Command::Import(arguments) => import::run(&arguments, &terminal, env),
-        Command::Undo(arguments) => restore::undo(arguments, &terminal, env),
-        Command::Rewind(arguments) => restore::rewind(arguments, &terminal, env),
-        Command::Checkpoint(command) => checkpoint::run(&command, &terminal, env),
-        Command::Fork(arguments) => fork::run(arguments, &terminal, env),
-        Command::Explain(arguments) => explain::run(&arguments, &terminal, env),
-        Command::Hook { host, event } => Ok(hook::run(&host, event.as_deref(), env)),
-    };
+    let outcome = cli.run(&terminal, env);
     terminal.debug(|| format!("took {:.1?}", started.elapsed()));
     outcome.unwrap_or_else(|error| error.report(&terminal))
 }
 
+impl Cli {
+    pub fn run(self, terminal: &Terminal, env: &Environment) -> Result<ExitCode, Error> {
+        match self.command {
+            Command::Demo(arguments) => demo::run(&arguments, terminal, env),
+            Command::Setup(arguments) => setup::run(arguments, terminal, env),
+            Command::Verify(arguments) => verify::run(&arguments, terminal, env),
+            Command::Doctor => doctor::run(terminal, env),
+            Command::Uninstall(arguments) => uninstall::run(arguments, terminal, env),
+            Command::Status => status::run(terminal, env),
+            Command::Log(arguments) => log::run(arguments, terminal, env),
+            Command::Show(arguments) => show::run(arguments, terminal, env),
+            Command::Blame(arguments) => blame::run(arguments, terminal, env),
+            Command::Report(arguments) => report::run(arguments, terminal, env),
+            Command::Forget(arguments) => forget::run(arguments, terminal, env),
+            Command::Statusline => Ok(status::run_line(terminal, env)),
+            Command::Try(arguments) => trial::run(arguments, terminal, env),
+            Command::Approve(arguments) => approve::run(&arguments, terminal, env),
+            Command::Pause(arguments) => pause::run(&arguments, terminal, env),
+            Command::Policy(command) => policy::run(&command, terminal, env),
+            Command::Scar(command) => scar::run(command, terminal, env),
+            Command::Scope(arguments) => chart::scope::run(arguments, terminal, env),
+            Command::Uses(arguments) => chart::uses::run(arguments, terminal, env),
+            Command::Chart(command) => chart::run(command, terminal, env),
+            Command::Check(arguments) => check::run(arguments, terminal, env),
+            Command::Plan(command) => check::plan::run(command, terminal, env),
+            Command::Covenant(arguments) => check::covenant::run(arguments, terminal, env),
+            Command::Interfere(arguments) => check::interfere::run(arguments, terminal, env),
+            Command::Test(arguments) => test::run(arguments, terminal, env),
+            Command::Suspects(arguments) => test::suspects::run(arguments, terminal, env),
+            Command::Trace(command) => test::trace::run(command, terminal, env),
+            Command::Decision(command) => decision::run(command, terminal, env),
+            Command::Mcp => crate::mcp::serve(env),
+            Command::Serve(arguments) => socket::serve(arguments, terminal, env),
+            Command::Import(arguments) => import::run(&arguments, terminal, env),
+            Command::Undo(arguments) => restore::undo(arguments, terminal, env),
+            Command::Rewind(arguments) => restore::rewind(arguments, terminal, env),
+            Command::Checkpoint(command) => checkpoint::run(&command, terminal, env),
+            Command::Fork(arguments) => fork::run(arguments, terminal, env),
+            Command::Explain(arguments) => explain::run(&arguments, terminal, env),
+            Command::Hook { host, event } => Ok(hook::run(&host, event.as_deref(), env)),
+        }
+    }
+}
+
 #[cfg(test)]
-mod tests {
+pub mod tests {
     use clap::CommandFactory;
     use jackstay_engine::try_command;
     use jackstay_model::is_person_only;
@@ -283,6 +294,7 @@ mod tests {
         "scar shrink",
         "scar suggest",
         "scope",
+        "serve",
         "show",
         "status",
         "statusline",
@@ -299,7 +311,7 @@ mod tests {
     ];
 
     /// Each command that can be run, by its words, with its definition.
-    fn leaves(parent: &clap::Command, words: &str) -> Vec<(String, clap::Command)> {
+    pub fn leaves(parent: &clap::Command, words: &str) -> Vec<(String, clap::Command)> {
         if !parent.has_subcommands() {
             return vec![(words.trim_start().to_owned(), parent.clone())];
         }

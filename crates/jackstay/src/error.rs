@@ -9,23 +9,24 @@ use jackstay_engine::{
     UnknownName,
 };
 
+use jackstay_model::Objection;
 use jackstay_model::text::printable;
 
 use crate::terminal::Terminal;
 
-const INTERNAL: u8 = 1;
+pub const INTERNAL: u8 = 1;
 pub const BAD_INPUT: u8 = 2;
 pub const FINDING: u8 = 3;
-const STALE: u8 = 4;
+pub const STALE: u8 = 4;
 pub const INTERRUPTED: u8 = 130;
 
 #[derive(Debug)]
 pub struct Error {
-    code: u8,
-    message: String,
+    pub code: u8,
+    pub message: String,
     /// Lines that show the place, printed as they are.
-    excerpt: Vec<String>,
-    hint: Option<String>,
+    pub excerpt: Vec<String>,
+    pub hint: Option<String>,
 }
 
 impl Error {
@@ -51,6 +52,12 @@ impl Display for Error {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "{}", self.message)?;
         self.excerpt.iter().chain(&self.hint).try_for_each(|it| write!(formatter, "\n{it}"))
+    }
+}
+
+impl From<Objection> for Error {
+    fn from(Objection { rule, reason, instead, .. }: Objection) -> Self {
+        Self::new(FINDING, format!("the guard stops this call ({rule}): {reason}"), Some(instead))
     }
 }
 

@@ -13,25 +13,26 @@ const IN_LOG: Duration = Duration::from_secs(2);
 
 pub struct Progress {
     bar: Option<ProgressBar>,
-    shown: Instant,
+    /// None if nothing is to be shown.
+    shown: Option<Instant>,
 }
 
 impl Terminal {
     /// Quick work shows nothing.
     pub fn progress(&self) -> Progress {
-        Progress {
-            bar: io::stderr().is_terminal().then(ProgressBar::new_spinner),
-            shown: Instant::now(),
-        }
+        let shown = self.client().is_none().then(Instant::now);
+        let has_bar = shown.is_some() && io::stderr().is_terminal();
+        Progress { bar: has_bar.then(ProgressBar::new_spinner), shown }
     }
 }
 
 impl Progress {
     pub fn show(&mut self, message: impl FnOnce() -> String) {
-        if self.shown.elapsed() < if self.bar.is_some() { ON_TERMINAL } else { IN_LOG } {
+        let pause = if self.bar.is_some() { ON_TERMINAL } else { IN_LOG };
+        if self.shown.is_none_or(|shown| shown.elapsed() < pause) {
             return;
         }
-        self.shown = Instant::now();
+        self.shown = Some(Instant::now());
         match &self.bar {
             Some(bar) => bar.set_message(message()),
             None => _ = io::Write::write_all(&mut io::stderr(), (message() + "\n").as_bytes()),

@@ -1,18 +1,23 @@
 //! Everything that is shown: results on stdout, all else on stderr.
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 use std::os::fd::AsFd;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstyle::{AnsiColor, Style};
-use jackstay_engine::Environment;
+use jackstay_engine::{Asker, Environment};
 use jackstay_model::text::printable;
 use serde::Serialize;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use textwrap::WordSplitter;
 use textwrap::core::display_width;
 
 use crate::error::Error;
+use crate::socket::Client;
+
+pub const ENDING_SIGNALS: [i32; 3] = [SIGINT, SIGTERM, SIGHUP];
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -57,6 +62,8 @@ pub struct Terminal {
     /// With a final slash.
     home: Option<String>,
     has_reader: AtomicBool,
+    /// With one, neither stdin nor stdout is touched.
+    client: Option<Client>,
 }
 
 impl Terminal {
@@ -73,6 +80,42 @@ impl Terminal {
             shows_hints: env.get("JACKSTAY_HINTS") != Some("0"),
             home,
             has_reader: true.into(),
+            client: None,
+        }
+    }
+
+    /// For one call on the socket. Warnings still go to stderr.
+    pub fn for_client(client: Client, env: &Environment) -> Self {
+        let options = Options { json: true, ..Options::default() };
+        Self { client: Some(client), ..Self::new(options, env) }
+    }
+
+    pub fn client(&self) -> Option<&Client> {
+        self.client.as_ref()
+    }
+
+    /// Stdin, or what a client has sent in its place.
+    pub fn input(&self) -> io::Result<Box<dyn Read + '_>> {
+        let Some(client) = &self.client else { return Ok(Box::new(io::stdin())) };
+        let input = client.input().ok_or_else(|| io::Error::other("a call on the socket has none"));
+        Ok(Box::new(input?.as_bytes()))
+    }
+
+    /// From here on, a signal sets the flag and does not end us. So does a client's leaving.
+    pub fn interrupt_through(&self, flag: &Arc<AtomicBool>) -> Result<(), Error> {
+        if let Some(client) = &self.client {
+            client.interrupt_through(flag);
+            return Ok(());
+        }
+        let register = |signal| signal_hook::flag::register(signal, flag.clone()).map(drop);
+        ENDING_SIGNALS.into_iter().try_for_each(register).map_err(Error::internal)
+    }
+
+    pub fn asker(&self) -> Asker {
+        match self.client {
+            Some(_) => Asker::Client,
+            None if self.can_ask() => Asker::Person,
+            None => Asker::Command,
         }
     }
 
@@ -148,6 +191,9 @@ impl Terminal {
     /// Prints a line that must not be broken. A reader that has left is no error, so the exit code
     /// stays what it would have been.
     pub fn verbatim(&self, line: impl Display) -> Result<(), Error> {
+        if let Some(client) = &self.client {
+            return client.keep(line.to_string());
+        }
         match writeln!(io::stdout(), "{line}") {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
                 Err(Error::internal(format!("cannot write the result: {error}")))
@@ -244,7 +290,7 @@ impl Terminal {
     }
 
     pub fn can_ask(&self) -> bool {
-        io::stdin().is_terminal() && io::stderr().is_terminal()
+        self.client.is_none() && io::stdin().is_terminal() && io::stderr().is_terminal()
     }
 
     /// An empty line is the `default`, and the end of input is a no.
@@ -259,7 +305,6 @@ impl Terminal {
     }
 }
 
-/// `None` for a pipe, and for a terminal that does not tell.
 fn error_as_json(message: &str, excerpt: &[String], hint: Option<&str>) -> serde_json::Value {
     let mut error = serde_json::json!({ "error": message, "hint": hint });
     if !excerpt.is_empty() {
@@ -268,6 +313,7 @@ fn error_as_json(message: &str, excerpt: &[String], hint: Option<&str>) -> serde
     error
 }
 
+/// `None` for a pipe, and for a terminal that does not tell.
 fn columns(stream: impl AsFd) -> Option<usize> {
     let size = rustix::termios::tcgetwinsize(stream).ok()?;
     (size.ws_col > 0).then_some(size.ws_col.into())

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use jackstay_model::{AgentId, Outcome};
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::layout::{Chain, chains, chains_of_run, stable_hash};
@@ -29,7 +30,8 @@ const OUTCOMES: [Outcome; 7] = [
     Outcome::Denied,
 ];
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "CallCounts")]
 pub struct Counts {
     pub sessions: u64,
     pub calls: u64,

@@ -8,6 +8,7 @@ use std::{fmt, io};
 
 use jackstay_model::AgentId;
 use jackstay_secrets::digest;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::Step;
@@ -24,8 +25,9 @@ const CLOSE: &str = r#""}"#;
 pub(crate) const LINK_BYTES: usize = PARENT_KEY.len() + ID_KEY.len() + CLOSE.len() + 2 * ID_DIGITS;
 
 /// A hash of a line's content and of its parent's id. The default is the parent of a first line.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct StepId(u64);
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, JsonSchema)]
+#[schemars(inline, description = "")]
+pub struct StepId(#[schemars(with = "String")] u64);
 
 impl StepId {
     fn parse(digits: &[u8]) -> Option<Self> {

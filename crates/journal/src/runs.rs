@@ -8,6 +8,7 @@ use std::{fs, io};
 
 use jackstay_model::AgentId;
 use jackstay_worktree::{Site, write_private};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::counts::{calls_in, drop_cache};
@@ -28,7 +29,7 @@ pub const TURNS_FOLDER: &str = "scars/hits/v1/turns";
 pub const WARNED_FOLDER: &str = "warned/v1";
 
 /// One agent's part in the journal.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Activity {
     pub agent: AgentId,
     /// Where its last step was made.

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A tool call that an agent is about to make.
@@ -72,7 +73,7 @@ pub struct HostTraits {
 }
 
 /// One run of one agent.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct AgentId {
     pub host: String,
     pub session: String,
@@ -89,7 +90,7 @@ pub struct Call {
 }
 
 /// What the agent asked for. Paths are as given, so they may be relative or start with `~`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Action {
     Shell {
@@ -141,7 +142,7 @@ pub enum Action {
     Other,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Replacement {
     /// Empty where the host does not say what is replaced.
     pub old: String,
@@ -149,7 +150,7 @@ pub struct Replacement {
 }
 
 /// A host's own search tool: a regular expression over the files that git does not ignore.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Search {
     pub pattern: String,
     pub path: String,

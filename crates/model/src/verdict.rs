@@ -2,10 +2,13 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// How firmly a rule objects. The order is strictness, so combining levels is taking the maximum.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Level {
     /// The call runs, and the objection is shown.
@@ -18,7 +21,7 @@ pub enum Level {
     Deny,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Objection {
     pub level: Level,
     /// The id that `jackstay explain` takes.
@@ -45,7 +48,7 @@ impl Objection {
 }
 
 /// Something about the disk, git or the agent's history that a verdict depended on.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Fact {
     /// A path, a ref or a stash.
     pub about: String,
@@ -53,7 +56,7 @@ pub struct Fact {
 }
 
 /// Every objection to a call, strictest first. None at all is a pass, which is not an approval.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Verdict(Vec<Objection>);
 

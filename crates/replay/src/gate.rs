@@ -3,6 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use jackstay_rules::scars::Rule;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Agent, AgentError, Cassette, Limits, replay};
@@ -19,7 +20,7 @@ pub fn wilson_lower_bound(green: usize, runs: usize) -> f64 {
     (rate + Z * Z / (2.0 * runs) - margin) / (1.0 + Z * Z / runs)
 }
 
-#[derive(Debug, Clone, Copy, Serialize)]
+#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
 pub struct Gate {
     pub runs: usize,
     /// Between 0 and 1, and neither.
@@ -27,7 +28,7 @@ pub struct Gate {
 }
 
 /// The runs of one cassette, up to the one that settled the outcome.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Tally {
     pub passed: bool,
     pub runs: usize,

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use jackstay_chart::facts::{DefId, Kind, Role};
 use jackstay_chart::{Binder, Change, Def, Difference, Unresolved};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::review::{Side, definition, is_test_code, name_of, outwards};
 use crate::{Evidence, Finding, FindingKind, Level, Review};
 
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Plan {
     /// Its file, as findings name it.
     pub path: String,
@@ -18,7 +19,7 @@ pub struct Plan {
 }
 
 /// That a definition will be changed, added or removed.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Promise {
     pub name: String,
     /// Its signature, its name or its place will change, or it will go.
@@ -30,7 +31,7 @@ pub struct Promise {
 }
 
 /// That one definition will use another.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct PlanEdge {
     pub from: String,
     pub to: String,

@@ -8,6 +8,7 @@ use jackstay_model::text::quoted;
 use jackstay_model::{Level, SCAR_PREFIX};
 use jackstay_secrets::digest;
 use jackstay_worktree::{Site, write_private};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Finding;
@@ -15,7 +16,7 @@ use crate::catalogue::{DENIED_BY_USER, RULES};
 use crate::policy::Problem;
 use crate::policy::yaml::{self, Node};
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Approval {
     pub id: String,
     pub allow: bool,
@@ -26,7 +27,7 @@ pub struct Approval {
     pub file: PathBuf,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Approvals {
     pub saved: Vec<Approval>,
     /// Files that could not be read, and so count for nothing.

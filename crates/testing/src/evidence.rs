@@ -3,6 +3,7 @@
 use jackstay_chart::facts::DefId;
 use jackstay_chart::{Chart, Def, Grade};
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::changes::{Change, What};
@@ -22,7 +23,7 @@ pub struct Evidence {
 }
 
 /// A test that was seen to enter a definition, by itself or through what it shares.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub struct ObservedUse {
     pub path: String,
     pub line: u32,

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use jackstay_chart::Dialect;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::files::is_output;
@@ -23,7 +24,7 @@ const PYTEST_SETTINGS: [(&str, &str); 6] = [
     ("setup.cfg", "[tool:pytest]"),
 ];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Runner {
     Cargo,

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use jackstay_chart::{Binder, Chart, Store};
 use jackstay_worktree::Site;
 use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::changes::{Change, What, between, changes, differing};
@@ -20,7 +21,7 @@ use crate::suites::Suite;
 /// An ambiguous name lists this many tests.
 const MOST_LISTED: usize = 5;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Suspect {
     /// A definition's name in its file, an import, a file or a variable.
     pub name: String,

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use jackstay_worktree::{Site, write_private};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::error::{Result, unusable};
@@ -12,14 +13,14 @@ use crate::record::{Packed, Part, Record, Source};
 use crate::shelf::{EXTENSION, Shelf, records_in};
 use crate::traces::Traces;
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Transferred {
     /// The names of the files that were written, and of those that were there already.
     pub written: Vec<String>,
     pub known: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct TraceDifference {
     pub test: String,
     /// `passed`, `failed` or `stale`; None where there is no such test.

@@ -1,9 +1,12 @@
 //! Where a call happens: home, project, temp folders and our own state.
 
 use std::collections::BTreeMap;
+use std::os::unix::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::{fmt, io};
+
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::config::Config;
 use crate::layout::{Layout, real_path};
@@ -189,6 +192,22 @@ impl Site {
     pub fn fallback_state_root(&self) -> PathBuf {
         let temp = self.env.absolute_path("TMPDIR").unwrap_or(Path::new("/tmp"));
         temp.join(format!("jackstay-{}", rustix::process::geteuid().as_raw()))
+    }
+
+    /// Where this worktree's server listens unless it is told otherwise: in the first private
+    /// folder that can be made, and whose path leaves room for a socket's name.
+    pub fn socket_path(&self) -> io::Result<PathBuf> {
+        let name = format!("{:016x}.sock", xxh3_64(self.project.as_os_str().as_encoded_bytes()));
+        let in_state = self.state_root().join("sockets");
+        let prepare = |folder: &Path| {
+            let path = folder.join(&name);
+            SocketAddr::from_pathname(&path)?;
+            folder.parent().map_or(Ok(()), state::make_folders)?;
+            state::make_private(folder)?;
+            rustix::fs::access(folder, rustix::fs::Access::WRITE_OK)?;
+            Ok(path)
+        };
+        prepare(&in_state).or_else(|_: io::Error| prepare(&self.fallback_state_root()))
     }
 
     fn anchor(&self) -> &Path {

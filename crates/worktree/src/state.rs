@@ -25,7 +25,7 @@ pub(crate) fn project_dir(root: &Path, anchor: &Path) -> io::Result<PathBuf> {
     let location_file = dir.join(LOCATION_FILE);
     let location = anchor.as_os_str().as_bytes();
     if !fs::read(&location_file).is_ok_and(|known| known == location) {
-        DirBuilder::new().recursive(true).mode(0o700).create(&dir).map_err(naming(&dir))?;
+        make_folders(&dir).map_err(naming(&dir))?;
         // A read-only store must still answer queries, and the next call tries again.
         let _ = OpenOptions::new()
             .write(true)
@@ -36,6 +36,11 @@ pub(crate) fn project_dir(root: &Path, anchor: &Path) -> io::Result<PathBuf> {
             .and_then(|mut file| file.write_all(location));
     }
     Ok(dir)
+}
+
+/// Those that it has to make are private.
+pub(crate) fn make_folders(dir: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(dir)
 }
 
 /// Makes `dir`, which is in a shared folder, or checks that it is this user's alone.
@@ -82,7 +87,7 @@ fn naming(path: &Path) -> impl Fn(io::Error) -> io::Error {
 pub fn write_private(path: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     let write = || {
-        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        make_folders(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         io::Write::write_all(&mut file, contents.as_ref())?;
         file.persist(path).map(drop).map_err(|error| error.error)

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use rustix::fs::{FileType, Stat};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::ContentId;
@@ -106,6 +107,22 @@ impl Serialize for TreePath {
             Some(Ok(text)) => to.serialize_str(text),
             _ => to.serialize_bytes(&self.0),
         }
+    }
+}
+
+impl JsonSchema for TreePath {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "TreePath".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        json_schema!({
+            "description": "A path below the top of a worktree, as its bytes if it is not UTF-8.",
+            "anyOf": [
+                { "title": "Text", "type": "string" },
+                { "title": "Bytes", "type": "array", "items": generator.subschema_for::<u8>() },
+            ],
+        })
     }
 }
 

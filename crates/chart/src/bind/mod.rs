@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use jackstay_syntax::facts::Reference;
 use jackstay_syntax::outline::Dialect;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Chart, Def, FileId};
@@ -24,7 +25,7 @@ const FILES_AT_ONCE: usize = 8;
 const STACK_BYTES: usize = 64 << 20;
 
 /// In order of strength.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Grade {
     /// Only the name is the same.

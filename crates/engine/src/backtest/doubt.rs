@@ -8,11 +8,12 @@ use jackstay_model::{
 use jackstay_rules::Context;
 use jackstay_rules::policy::Profile;
 use jackstay_worktree::{OutputFolder, Site, Zone, output_folder};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::assess::Assessment;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Doubt {
     UnsavedWork,

@@ -16,6 +16,7 @@ use jackstay_model::{AgentId, Event, Level, Outcome, Verdict};
 use jackstay_rules::policy::{Problem, check_file};
 use jackstay_rules::{Approvals, Context, Policy, judge};
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::doubt::Doubt;
@@ -31,7 +32,7 @@ pub enum BacktestError {
     Broken(PathBuf, Problem),
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Backtest {
     pub total: usize,
     pub passed: usize,
@@ -45,14 +46,14 @@ pub struct Backtest {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct RuleCount {
     pub rule: String,
     pub level: Level,
     pub calls: usize,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Retrial {
     pub step: StepId,
     /// Milliseconds since the Unix epoch.

@@ -10,6 +10,7 @@ use jackstay_rules::{Policy, unreadable_paths};
 use jackstay_testing::{Evidence, ObservedUse};
 use jackstay_worktree::Site;
 use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{ChartError, FileProblem, ask, find, syntax_errors};
@@ -22,7 +23,7 @@ const OBSERVED_SHARE: usize = 8;
 const OBSERVED_FRAME_BYTES: usize = 40;
 const OBSERVED_GRADE_BYTES: usize = 14;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct UsesReport {
     pub target: Located,
     pub uses: Vec<UseReport>,
@@ -43,7 +44,7 @@ pub struct UsesReport {
     pub syntax_errors: Vec<FileProblem>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct UseReport {
     pub depth: usize,
     pub path: String,
@@ -58,7 +59,7 @@ pub struct UseReport {
     pub is_stale: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct PossibleUse {
     pub path: String,
     pub line: u32,
@@ -143,7 +144,7 @@ pub struct ScopeQuery {
     pub since: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ScopeReport {
     /// To give as `since` next time.
     pub snapshot: String,

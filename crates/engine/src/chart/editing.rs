@@ -10,6 +10,7 @@ use jackstay_chart::facts::{DefId, Definition, Kind};
 use jackstay_chart::{Binder, Chart, Located, Problem};
 use jackstay_model::{Action, Replacement};
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::fitting::fitted;
@@ -17,7 +18,7 @@ use super::{ChartError, ask, find};
 
 const SHORTEST_HASH: usize = 6;
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DefinitionEdit {
     pub name: String,
@@ -27,7 +28,7 @@ pub struct DefinitionEdit {
     pub text: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Edited {
     pub old: Located,
     /// What now stands in its place.

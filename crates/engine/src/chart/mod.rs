@@ -11,6 +11,7 @@ use std::path::Path;
 use jackstay_chart::{Binder, Chart, Located, Problem, Store, StoreError, Target, Unresolved};
 use jackstay_rules::Policy;
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::context::{PossibleUse, ScopeQuery, ScopeReport, UseReport, UsesReport, scope, uses};
@@ -46,7 +47,7 @@ pub enum ChartError {
 }
 
 /// A file that gave no facts, or only old ones.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct FileProblem {
     pub path: String,
     pub problem: &'static str,
@@ -56,7 +57,7 @@ pub struct FileProblem {
     pub is_stale: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Resolved {
     /// Several for overloads, a getter and its setter, or versions under different conditions.
     pub definitions: Vec<Located>,
@@ -155,7 +156,7 @@ pub(crate) fn find(
 }
 
 /// What the cache holds, with no look at the files.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct ChartHealth {
     /// None until the first query.
     pub files: Option<usize>,

@@ -5,11 +5,12 @@ use std::cmp::Reverse;
 use jackstay_chart::facts::{Flags, Kind};
 use jackstay_chart::{Binder, Counts, Def, Located};
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{ChartError, FileProblem, ask, problems};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Survey {
     pub snapshot: String,
     #[serde(flatten)]
@@ -28,7 +29,7 @@ pub fn survey(version: Option<&str>, site: &Site) -> Result<Survey, ChartError> 
     })
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Orphan {
     #[serde(flatten)]
     pub definition: Located,
@@ -50,14 +51,14 @@ pub fn orphans(site: &Site) -> Result<Vec<Orphan>, ChartError> {
     })
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Hotspots {
     pub hotspots: Vec<Hotspot>,
     /// How many were looked through for changes.
     pub commits: usize,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Hotspot {
     #[serde(flatten)]
     pub definition: Located,

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use jackstay_chart::{Binder, Change, Chart, Located, diff, spelled};
 use jackstay_worktree::{Environment, Site};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{ChartError, FileProblem, ask, find, problems};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ChartDiff {
     /// Snapshot ids.
     pub from: String,
@@ -18,7 +19,7 @@ pub struct ChartDiff {
     pub syntax_errors: Vec<FileProblem>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct DefinitionChange {
     pub changes: Vec<Change>,
     pub old: Option<Located>,
@@ -53,7 +54,7 @@ pub fn chart_diff(old: &str, new: Option<&str>, site: &Site) -> Result<ChartDiff
     })
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct LoggedChange {
     /// None for what is not committed yet.
     pub commit: Option<String>,

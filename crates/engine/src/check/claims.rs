@@ -1,11 +1,12 @@
 //! What an agent says of its change, as a verdict.
 
 use jackstay_review::{Certificate, Evidence, Finding, FindingKind, Review};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::tested::Tested;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Claim {
     Refactor,
@@ -13,7 +14,7 @@ pub enum Claim {
     Tested,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ClaimVerdict {
     pub claim: Claim,
     pub holds: bool,

@@ -8,6 +8,7 @@ use jackstay_chart::{Chart, Def, Dialect, FileId, Store};
 use jackstay_review::{Evidence, Finding, FindingKind, Review};
 use jackstay_worktree::Site;
 use regex_lite::Regex;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::chart::ChartError;
@@ -24,7 +25,7 @@ const PYTHON_CHECKERS: [(&str, &[&str], &str, &[&str]); 3] = [
 const MOST_ERRORS: usize = 50;
 const LINES_OF_OUTPUT: usize = 10;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Compiled {
     pub command: String,
     /// From the project's root.

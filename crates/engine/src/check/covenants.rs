@@ -6,6 +6,7 @@ use jackstay_chart::{Binder, Dialect, Grade, Store};
 use jackstay_review::{Evidence, Finding, FindingKind, Review};
 use jackstay_secrets::{digest, redact};
 use jackstay_worktree::{Site, real_path};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::declared::{Declared, Named, VERSION, named, quoted};
@@ -14,7 +15,7 @@ use crate::chart::{ChartError, ask, find};
 
 const FOLDER: &str = ".jackstay/covenants";
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Covenant {
     /// Each is a definition, as `FILE:NAME`, or a whole file.
     pub a: String,

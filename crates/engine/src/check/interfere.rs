@@ -7,18 +7,19 @@ use jackstay_chart::{Chart, Store};
 use jackstay_journal::checkpoints::Timeline;
 use jackstay_review::{Clash, Finding, Review, interference};
 use jackstay_worktree::{Repo, Site, real_path};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::chart::{ChartError, ask};
 use crate::checkpoints::agent_name;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Interference {
     pub passed: bool,
     pub others: Vec<OtherSide>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct OtherSide {
     /// None for a branch that no worktree has.
     pub worktree: Option<PathBuf>,

@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 
 use jackstay_review::{Certificate, Evidence, Finding, FindingKind, Level, Review};
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::claims::{Claim, ClaimVerdict};
@@ -43,7 +44,7 @@ pub struct CheckRequest {
     pub allowed: Vec<FindingKind>,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct CheckReport {
     pub passed: bool,
     /// Snapshot ids.

@@ -91,7 +91,7 @@ fn notes_within(
 }
 
 /// The agent whose call, still running, may be behind a request.
-pub(crate) fn calling_agent(timeline: &Timeline, asker: Asker) -> Option<AgentId> {
+pub(super) fn calling_agent(timeline: &Timeline, asker: Asker) -> Option<AgentId> {
     let may_ask = |note: &Running| match asker {
         Asker::Person => false,
         Asker::Command => note.runs_jackstay,

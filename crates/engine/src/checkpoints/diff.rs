@@ -7,12 +7,13 @@ use jackstay_journal::checkpoints::Timeline;
 use jackstay_rules::{Policy, unreadable_paths};
 use jackstay_secrets::{Redactor, credential, may_be_credential};
 use jackstay_worktree::{ContentId, Contents, Entry, Kind, Site, TreePath};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// The time that a diff takes grows with the square of the lines that differ.
 pub(super) const TEXT_BYTES: u64 = 512 << 10;
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct FileDiff {
     pub path: TreePath,
     /// `created`, `deleted` or `changed`.

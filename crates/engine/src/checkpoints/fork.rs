@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use jackstay_journal::checkpoints::{History, Placement, Source};
 use jackstay_model::text::{quoted, shorten};
 use jackstay_worktree::{Kind, Site, TreePath};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::plan::describe;
@@ -21,7 +22,7 @@ pub struct ForkRequest {
     pub why: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Fork {
     pub checkpoint: String,
     pub worktree: PathBuf,

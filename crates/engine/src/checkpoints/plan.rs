@@ -8,6 +8,7 @@ use jackstay_journal::checkpoints::{
 };
 use jackstay_model::AgentId;
 use jackstay_worktree::{ContentId, Entry, Kind, TreePath};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::goal::{Goal, unfinished};
@@ -38,7 +39,8 @@ pub enum Restoring {
     Checkpoint { name: String, is_before: bool, paths: Vec<PathBuf> },
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "RestorePlan")]
 pub struct Plan {
     pub checkpoint: String,
     /// The call that is undone, or the checkpoint that is gone back to, in words.
@@ -58,7 +60,7 @@ pub struct Plan {
     pub(super) to_tell: Vec<AgentId>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct FileStep {
     pub path: TreePath,
     pub is_folder: bool,
@@ -69,8 +71,9 @@ pub struct FileStep {
     pub note: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "FileTreatment")]
 pub enum Treatment {
     Restore,
     Remove,

@@ -4,6 +4,7 @@ use jackstay_journal::Journal;
 use jackstay_journal::checkpoints::{Aim, Cause, History, Phase, Scan, Timeline};
 use jackstay_model::text::{printable, quoted, shorten};
 use jackstay_worktree::{Site, TreePath};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::calls::calling_agent;
@@ -18,7 +19,7 @@ use crate::notices::Reader;
 const REASON_BYTES: usize = 1000;
 const MOST_TOLD: usize = 10;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Restored {
     /// The checkpoint that holds the state before, to which a rewind takes this back.
     pub saved_as: String,

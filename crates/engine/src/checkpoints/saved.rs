@@ -5,6 +5,7 @@ use std::time::Duration;
 use jackstay_journal::checkpoints::{Aim, Cause, Head, History, Keep, Phase, Pruned};
 use jackstay_rules::Policy;
 use jackstay_worktree::{Kind, Site, TreePath};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::plan::describe;
@@ -15,7 +16,8 @@ use super::{
 
 const LABEL_BYTES: usize = 200;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "Checkpoint")]
 pub struct Saved {
     pub id: String,
     /// Milliseconds since the Unix epoch.
@@ -31,7 +33,7 @@ pub struct Saved {
     pub is_whole: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct PastRestore {
     pub saved_as: String,
     pub time: u64,

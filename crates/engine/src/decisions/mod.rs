@@ -18,6 +18,7 @@ pub use jackstay_decisions::{
 use jackstay_decisions::{Holding, Judge};
 use jackstay_rules::Policy;
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::callers::{Caller, mcp_caller, shell_caller};
@@ -28,7 +29,8 @@ pub use self::sync::{Synced, sync_decisions};
 use crate::scars::draft;
 
 /// A decision, with what came of its rule.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "{T}WithScar")]
 pub struct WithScar<T> {
     #[serde(flatten)]
     pub outcome: T,
@@ -36,7 +38,7 @@ pub struct WithScar<T> {
     pub scar: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct DecisionHealth {
     pub active: usize,
     pub held: usize,

@@ -2,6 +2,7 @@
 
 use jackstay_hosts::{Installer, Places, Scope, SettingsFile, holds_our_hook};
 use jackstay_journal::Counts;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::status_line;
@@ -9,7 +10,7 @@ use crate::setup::instructions::holding_block;
 use crate::setup::obstacles::{self, Finding};
 use crate::setup::{SetupError, is_detected, name_of, read, text_of};
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct HostHealth {
     pub name: &'static str,
     pub title: &'static str,
@@ -30,7 +31,7 @@ pub struct HostHealth {
     pub findings: Vec<Finding>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct InstalledHook {
     pub scope: Scope,
     pub path: String,

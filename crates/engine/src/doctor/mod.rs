@@ -10,6 +10,7 @@ use jackstay_hosts::{BINARY_LINK, INSTALLERS};
 use jackstay_journal::project_counts;
 use jackstay_rules::Policy;
 use jackstay_worktree::{Environment, Site};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::chart::ChartHealth;
@@ -17,7 +18,7 @@ use crate::posture::{Posture, posture, why_idle};
 use crate::setup::obstacles::{self, Finding};
 use crate::setup::{name_of, on_search_path, with_places};
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Diagnosis {
     /// True if there is no finding, here or for any host.
     pub healthy: bool,

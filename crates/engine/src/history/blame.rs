@@ -10,6 +10,7 @@ use jackstay_journal::checkpoints::{Aim, Cause, FileChange, History, Timeline};
 use jackstay_journal::{Entry, Step};
 use jackstay_model::{Action, AgentId};
 use jackstay_worktree::{Site, TreePath};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::trail::trails;
@@ -23,8 +24,9 @@ pub struct BlameRequest {
     pub lines: Option<RangeInclusive<usize>>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(rename = "ChangeSource")]
 pub enum Source {
     Call,
     /// It came during the call, whose effects do not explain it.
@@ -49,7 +51,7 @@ impl Source {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Authorship {
     pub source: Source,
     /// Milliseconds since the Unix epoch: of the call, or else of when the change was first seen.

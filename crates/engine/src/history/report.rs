@@ -7,6 +7,7 @@ use std::path::Path;
 use jackstay_journal::{Entry, Step};
 use jackstay_model::{EffectKind, Level, Reversibility};
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::summary::full_name;
@@ -15,7 +16,8 @@ use super::{Filter, StepKind, StepSummary};
 /// How many items a list holds. The counts are of all of them.
 const LISTED: usize = 20;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "ActivityReport")]
 pub struct Report {
     pub project: String,
     /// Milliseconds since the Unix epoch.
@@ -42,7 +44,7 @@ pub struct Report {
     pub irreversible: Vec<StepSummary>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct RuleTally {
     pub rule: String,
     pub level: Level,

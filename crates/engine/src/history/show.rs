@@ -7,6 +7,7 @@ use jackstay_journal::{Content, Entry, StepId, find_step};
 use jackstay_model::text::shorten;
 use jackstay_model::{Action, Effect, Fact, Verdict};
 use jackstay_worktree::{Site, TreePath};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::trail::trails;
@@ -24,7 +25,7 @@ pub struct ShowRequest {
     pub is_full: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct StepDetail {
     pub step: StepSummary,
     pub parent: Option<StepId>,

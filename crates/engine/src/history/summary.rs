@@ -3,6 +3,7 @@
 use jackstay_journal::{Content, Entry, StepId};
 use jackstay_model::text::shorten;
 use jackstay_model::{AgentId, Outcome, Reversibility};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(super) use crate::checkpoints::agent_name as full_name;
@@ -12,7 +13,7 @@ const TEXT_BYTES: usize = 200;
 /// Some hosts start an id with the time, and this much of it reaches the millisecond.
 const ID_BYTES: usize = 13;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum StepKind {
     Prompt,
@@ -20,7 +21,7 @@ pub enum StepKind {
     Rewind,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct StepSummary {
     pub id: StepId,
     /// Milliseconds since the Unix epoch.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jackstay_journal::redactor;
 use jackstay_replay::{AgentError, Outcome, Recorder, Trace};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::forwarding::{Forwarding, RealTools};
@@ -22,7 +23,7 @@ pub enum CaptureSource {
     Transcript(PathBuf),
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Captured {
     pub trace: PathBuf,
     pub source: String,

@@ -9,6 +9,7 @@ use jackstay_rules::policy::Problem;
 use jackstay_rules::scars::{Rule, Scar};
 use jackstay_secrets::digest;
 use jackstay_worktree::SCARS_FOLDER;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::cases::is_yaml;
@@ -27,7 +28,7 @@ pub struct FuzzRequest {
     pub out: PathBuf,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct FuzzReport {
     pub seed: u64,
     pub variants: usize,
@@ -38,7 +39,7 @@ pub struct FuzzReport {
     pub unfinished: Vec<FuzzFinding>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct FuzzFinding {
     /// All that came to this.
     pub mutations: Vec<String>,

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use jackstay_replay::{Gate, Tally};
 use jackstay_rules::policy::Problem;
 use jackstay_rules::scars::{Admission, Status};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::cases::{Case, ScarFile};
@@ -21,7 +22,7 @@ pub struct GateRequest {
     pub gate: Gate,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct GateReport {
     pub passed: bool,
     pub agent: String,
@@ -35,7 +36,7 @@ pub struct GateReport {
 }
 
 /// Of one cassette, or of a scar that gives none.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct GateResult {
     pub id: String,
     pub status: GateStatus,
@@ -49,7 +50,7 @@ pub struct GateResult {
     pub tally: Option<Tally>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum GateStatus {
     Passed,

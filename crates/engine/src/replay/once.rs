@@ -5,12 +5,13 @@ use std::path::Path;
 use jackstay_journal::redactor;
 use jackstay_replay::{Agent, Scrubber, misspellings, replay};
 use jackstay_rules::scars::Rule;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{ReplayError, Stage};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Replayed {
     pub green: bool,
     pub outcome: &'static str,
@@ -22,7 +23,7 @@ pub struct Replayed {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ReplayedCall {
     pub tool: String,
     pub args: Value,

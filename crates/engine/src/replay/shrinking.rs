@@ -10,6 +10,7 @@ use jackstay_replay::{
 use jackstay_rules::scars::Rule;
 use jackstay_secrets::redact;
 use jackstay_worktree::write_private;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{AgentSpec, ReplayError, Stage};
@@ -28,7 +29,8 @@ pub struct ShrinkRequest {
     pub out: PathBuf,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[schemars(rename = "CassetteSize")]
 pub struct Size {
     pub entries: usize,
     pub bytes: usize,
@@ -40,7 +42,7 @@ pub struct ShrinkProgress {
     pub size: Size,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ShrinkReport {
     pub out: PathBuf,
     pub before: Size,
@@ -56,7 +58,7 @@ pub struct ShrinkReport {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct KeptEntry {
     /// Its number in the original, from 1.
     pub entry: usize,
@@ -64,7 +66,7 @@ pub struct KeptEntry {
     pub args: serde_json::Value,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ShrinkCause {
     /// Its number in the original, from 1.
     pub entry: usize,

@@ -7,6 +7,7 @@ use jackstay_model::text::shorten;
 use jackstay_model::{AgentId, Outcome};
 use jackstay_rules::scars::{Monitor, Rule};
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::ordinary;
@@ -15,7 +16,7 @@ use super::past::{PastCall, map_runs};
 const MOST_LISTED: usize = 200;
 const CALL_BYTES: usize = 300;
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct ScarBacktest {
     /// The calls in the journal.
     pub total: usize,
@@ -36,7 +37,7 @@ pub(super) struct Ordinary {
     pub stopped: BTreeSet<String>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Caught {
     pub step: StepId,
     /// Milliseconds since the Unix epoch.

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use jackstay_model::{AgentId, Event, Level, Outcome, Ruling};
 use jackstay_secrets::digest;
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 const ALL: &str = "scars/hits/v1/all.jsonl";
@@ -23,7 +24,7 @@ pub(super) struct Hit {
     pub call: String,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct HitCount {
     pub hits: usize,
     /// Milliseconds since the Unix epoch.

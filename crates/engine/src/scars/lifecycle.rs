@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use jackstay_model::SCAR_PREFIX;
 use jackstay_rules::scars::{Damaged, Known, Scars, Status};
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::ScarError;
 use super::hits::{self, HitCount};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ListedScar {
     #[serde(flatten)]
     pub known: Known,
@@ -19,14 +20,14 @@ pub struct ListedScar {
     pub count: HitCount,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ScarList {
     /// Proposals first, then those in force with the busiest first, then the retired.
     pub scars: Vec<ListedScar>,
     pub damaged: Vec<Damaged>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ScarDetail {
     #[serde(flatten)]
     pub scar: ListedScar,

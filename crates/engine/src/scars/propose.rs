@@ -8,6 +8,7 @@ use jackstay_rules::Policy;
 use jackstay_rules::scars::{Evidence, Example, Known, Rule, Scar, ScarMode, Scars, Status};
 use jackstay_secrets::{holds_token, redact};
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::backtest::{ScarBacktest, backtest};
@@ -34,7 +35,7 @@ pub struct ProposeRequest {
     pub must_not_match: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Proposal {
     pub scar: Scar,
     pub backtest: ScarBacktest,
@@ -49,7 +50,7 @@ pub struct Proposal {
     pub notes: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Refusal {
     pub reason: String,
     pub examples: Vec<String>,

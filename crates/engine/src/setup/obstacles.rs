@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use jackstay_hosts::{Files, Installer, Places, silencing_switches, silencing_variables};
+use schemars::JsonSchema;
 use serde::Serialize;
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[schemars(rename = "HealthFinding")]
 pub struct Finding {
     pub problem: String,
     pub next_step: String,

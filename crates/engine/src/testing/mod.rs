@@ -16,6 +16,7 @@ pub use jackstay_testing::{
     wrap_test_binary,
 };
 use jackstay_worktree::{Site, real_path};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::suspects::{BlamedSuspect, Suspects, suspects};
@@ -35,7 +36,7 @@ pub struct TestRequest {
     pub interrupt: Arc<AtomicBool>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct TestReport {
     /// Every test has passed, now or on the same code before.
     pub passed: bool,
@@ -44,7 +45,7 @@ pub struct TestReport {
     pub unreached: Vec<Unreached>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Unreached {
     pub name: String,
     pub path: String,

@@ -4,12 +4,13 @@ use std::path::Path;
 
 use jackstay_testing::Suspect;
 use jackstay_worktree::{BlobId, Site, real_path};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::chart::{ChartError, ask};
 use crate::history::{Authorship, BlameRequest, Source, last_authors};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Suspects {
     pub test: String,
     /// Nearest first.
@@ -18,7 +19,7 @@ pub struct Suspects {
     pub blind: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct BlamedSuspect {
     #[serde(flatten)]
     pub suspect: Suspect,

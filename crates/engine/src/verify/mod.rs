@@ -12,6 +12,7 @@ use jackstay_journal::{Content, Entries, session_counts};
 use jackstay_model::{Action, AgentId, Call, CallResult, Event, HostTraits, Prompt};
 use jackstay_worktree::Environment;
 use scars::Lesson;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::host_named;
@@ -31,7 +32,7 @@ pub struct VerifyRequest {
     pub keep: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Verification {
     pub passed: bool,
     pub checks: Vec<Check>,
@@ -39,7 +40,8 @@ pub struct Verification {
     pub kept: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[schemars(rename = "HookCheck")]
 pub struct Check {
     pub host: &'static str,
     pub name: &'static str,

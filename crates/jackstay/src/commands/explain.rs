@@ -2,9 +2,11 @@
 
 use std::process::ExitCode;
 
-use jackstay_engine::{Environment, Explained, Rule, explain, rules};
+use jackstay_engine::{Environment, Explained, Rule, ScarDetail, Term, explain, rules, show_scar};
 use jackstay_model::SCAR_PREFIX;
 use jackstay_model::text::printable;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::error::Error;
 use crate::terminal::{BOLD, Format, Terminal};
@@ -15,6 +17,15 @@ pub struct Arguments {
     word: Vec<String>,
 }
 
+/// What `explain WORD` prints as JSON.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Explanation {
+    Rule(&'static Rule),
+    Term(&'static Term),
+    Scar(Box<ScarDetail>),
+}
+
 pub fn run(
     arguments: &Arguments,
     terminal: &Terminal,
@@ -22,9 +33,14 @@ pub fn run(
 ) -> Result<ExitCode, Error> {
     let word = arguments.word.join(" ");
     if word.starts_with(SCAR_PREFIX) {
-        return super::scar::show(&word, &super::site(env)?, terminal);
+        let site = super::site(env)?;
+        if terminal.format() != Format::Json {
+            return super::scar::show(&word, &site, terminal);
+        }
+        terminal.json(&Explanation::Scar(show_scar(&word, &site)?.into()))?;
+        return Ok(ExitCode::SUCCESS);
     }
-    if word.is_empty() {
+    if arguments.word.is_empty() {
         let listed = if terminal.format() == Format::Json {
             terminal.json(&rules())
         } else {
@@ -35,7 +51,8 @@ pub fn run(
     for (number, it) in explain(&word)?.into_iter().enumerate() {
         match (it, terminal.format()) {
             (_, Format::Json) if number > 0 => {}
-            (_, Format::Json) => terminal.json(&it)?,
+            (Explained::Rule(rule), Format::Json) => terminal.json(&Explanation::Rule(rule))?,
+            (Explained::Term(term), Format::Json) => terminal.json(&Explanation::Term(term))?,
             (Explained::Rule(rule), Format::Person) => show(rule, terminal)?,
             (Explained::Rule(rule), Format::Records) => list(rule, terminal)?,
             (Explained::Term(term), Format::Records) => {

@@ -34,14 +34,11 @@ pub mod verify;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jackstay_engine::{Environment, Site};
 use jackstay_model::text::printable;
 use serde::Serialize;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::error::Error;
 use crate::terminal::{Format, GREEN, Terminal};
@@ -60,7 +57,7 @@ pub fn own_binary() -> Result<PathBuf, Error> {
         .map_err(|error| Error::internal(format!("cannot find our own binary: {error}")))
 }
 
-fn site(env: &Environment) -> Result<Site, Error> {
+pub fn site(env: &Environment) -> Result<Site, Error> {
     Ok(Site::locate(env.clone(), &current_dir()?))
 }
 
@@ -76,12 +73,6 @@ fn one_of<T: Copy + Send + Sync>(
     })
 }
 
-/// From here on, a signal sets the flag and does not end us.
-fn stop_on_signals(flag: &Arc<AtomicBool>) -> Result<(), Error> {
-    let register = |signal| signal_hook::flag::register(signal, flag.clone()).map(drop);
-    [SIGINT, SIGTERM, SIGHUP].into_iter().try_for_each(register).map_err(Error::internal)
-}
-
 /// An agent's shell has no terminal, so this holds even where the guard is not in its way.
 fn require_terminal(command: &str) -> Result<(), Error> {
     if io::stdin().is_terminal() {
@@ -94,7 +85,7 @@ fn require_terminal(command: &str) -> Result<(), Error> {
 }
 
 /// Prints a result that fits in a word and a few more.
-fn report(
+pub fn report(
     terminal: &Terminal,
     result: &impl Serialize,
     word: &str,

@@ -58,6 +58,9 @@ pub fn run(command: &Command, terminal: &Terminal, env: &Environment) -> Result<
         Command::Backtest { policy, all } => {
             super::backtest::run(site, policy.as_deref(), *all, terminal)
         }
+        Command::Schema if terminal.format() == Format::Json => {
+            terminal.json(&schema()).map(|()| ExitCode::SUCCESS)
+        }
         Command::Schema => {
             terminal.verbatim(format_args!("{:#}", schema())).map(|()| ExitCode::SUCCESS)
         }

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use jackstay_engine::{
-    Asker, Environment, FileStep, Plan, RestoreRequest, Restoring, Treatment, apply_restore,
+    Environment, FileStep, Plan, RestoreRequest, Restored, Restoring, Treatment, apply_restore,
     past_restores, plan_restore,
 };
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::checkpoint::print_diffs;
 use super::facts::{counted, time_ago, timestamp};
@@ -60,6 +61,13 @@ pub struct RewindArguments {
     consent: Consent,
 }
 
+#[derive(Serialize, JsonSchema)]
+pub struct RestoreReport<'a> {
+    plan: &'a Plan,
+    /// None if nothing was changed.
+    restored: Option<&'a Restored>,
+}
+
 pub fn undo(
     arguments: UndoArguments,
     terminal: &Terminal,
@@ -88,11 +96,8 @@ fn restore(
 ) -> Result<ExitCode, Error> {
     let site = super::site(env)?;
     let verb = if matches!(what, Restoring::LastStep { .. }) { "undo" } else { "rewind" };
-    let request = RestoreRequest {
-        what,
-        reason: reason.unwrap_or_default(),
-        asker: if terminal.can_ask() { Asker::Person } else { Asker::Command },
-    };
+    let request =
+        RestoreRequest { what, reason: reason.unwrap_or_default(), asker: terminal.asker() };
     let plan = plan_restore(&site, &request)?;
     show(&plan, verb, consent.dry_run, terminal)?;
     if !consent.dry_run && !consent.yes && !terminal.can_ask() {
@@ -104,7 +109,7 @@ fn restore(
     let is_wanted = !consent.dry_run && (consent.yes || terminal.confirm("Go ahead?", false));
     let restored = is_wanted.then(|| apply_restore(&site, &request, &plan)).transpose()?;
     if terminal.format() == Format::Json {
-        terminal.json(&json!({ "plan": plan, "restored": restored }))?;
+        terminal.json(&RestoreReport { plan: &plan, restored: restored.as_ref() })?;
     }
     let Some(restored) = restored else {
         terminal.hint("nothing was changed");

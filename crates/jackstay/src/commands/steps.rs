@@ -1,7 +1,7 @@
 //! How the journal's commands choose steps, and show one in a line.
 
 use std::path::PathBuf;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use jackstay_engine::{Filter, StepKind, StepSummary, agent_name};
 use jackstay_model::text::printable;
@@ -27,12 +27,12 @@ pub struct Selection {
     /// Only `pass`, `warn`, `coach`, `ask`, `deny`, `stopped`, an outcome, or a rule's id
     #[arg(short, long, value_parser = parse_verdict)]
     verdict: Option<String>,
-    /// Only since this time: `2h` ago, `2025-06-01`, or `2025-06-01T14:00:00Z`
+    /// Only since this time: `2h` ago, `2025-06-01`, `2025-06-01T14:00:00Z`, or a step's `time`
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    since: Option<u64>,
+    since: Option<SystemTime>,
     /// Only before this time
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    until: Option<u64>,
+    until: Option<SystemTime>,
     /// Only steps whose prompt, input, output or reasons hold this text, in any letter case
     #[arg(short = 'g', long, visible_alias = "grep")]
     text: Option<String>,
@@ -40,6 +40,10 @@ pub struct Selection {
 
 impl From<Selection> for Filter {
     fn from(Selection { agent, tool, path, verdict, since, until, text }: Selection) -> Self {
+        let milliseconds = |time: SystemTime| {
+            time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
+        };
+        let (since, until) = (since.map(milliseconds), until.map(milliseconds));
         Self { agent, tool, path, verdict, since, until, text }
     }
 }
@@ -53,14 +57,15 @@ fn parse_verdict(word: &str) -> Result<String, String> {
     Err(format!("use a rule's id, or one of: {}", words.replace(' ', ", ")))
 }
 
-fn parse_time(text: &str) -> Result<u64, String> {
+fn parse_time(text: &str) -> Result<SystemTime, String> {
     let ago = humantime::parse_duration(text.trim_end_matches(" ago")).ok();
-    let time = ago
-        .map(|ago| SystemTime::now().checked_sub(ago).unwrap_or(UNIX_EPOCH))
+    // A shorter number is more likely a year, or an age without its unit.
+    let recorded = text.parse().ok().filter(|_| text.len() >= 12).map(Duration::from_millis);
+    ago.map(|ago| SystemTime::now().checked_sub(ago).unwrap_or(UNIX_EPOCH))
         .or_else(|| humantime::parse_rfc3339_weak(text).ok())
         .or_else(|| humantime::parse_rfc3339_weak(&format!("{text} 00:00:00")).ok())
-        .ok_or("write it as `2h`, `2025-06-01` or `2025-06-01T14:00:00Z`")?;
-    Ok(time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64)
+        .or_else(|| UNIX_EPOCH.checked_add(recorded?))
+        .ok_or_else(|| "write it as `2h`, `2025-06-01` or `2025-06-01T14:00:00Z`".to_owned())
 }
 
 pub fn tool(step: &StepSummary) -> &str {

@@ -1,6 +1,6 @@
 //! `jackstay try`
 
-use std::io::{self, Read};
+use std::io::Read;
 use std::process::ExitCode;
 
 use jackstay_engine::{Environment, Trial, try_command};
@@ -24,7 +24,7 @@ pub fn run(
     terminal: &Terminal,
     env: &Environment,
 ) -> Result<ExitCode, Error> {
-    let command = if arguments.command == "-" { read_stdin()? } else { arguments.command };
+    let command = if arguments.command == "-" { read_stdin(terminal)? } else { arguments.command };
     let trial = try_command(command, env, &super::current_dir()?);
     match terminal.format() {
         Format::Person => show(&trial, terminal)?,
@@ -39,9 +39,11 @@ pub fn run(
 }
 
 /// Input past the limit is not read: what came before it is already too long to pass.
-fn read_stdin() -> Result<String, Error> {
+fn read_stdin(terminal: &Terminal) -> Result<String, Error> {
     let mut bytes = Vec::new();
-    io::stdin().take(PAYLOAD_BYTES as u64).read_to_end(&mut bytes).map_err(|error| {
+    let read =
+        terminal.input().and_then(|it| it.take(PAYLOAD_BYTES as u64).read_to_end(&mut bytes));
+    read.map_err(|error| {
         Error::bad_input(format!("cannot read stdin: {error}"), "give the command as an argument")
     })?;
     String::from_utf8(bytes).map_err(|error| {

@@ -2,6 +2,7 @@
 
 use jackstay_model::AgentId;
 use jackstay_worktree::{Entry, TreePath};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -57,7 +58,7 @@ pub struct RestoreNote {
     pub redoes: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Head {
     pub branch: Option<String>,
     pub commit: String,

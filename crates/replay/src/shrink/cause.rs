@@ -1,5 +1,6 @@
 //! The lines of a cassette that set the failure off.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::layout::{Grain, Layout, Passage, Span};
@@ -16,7 +17,7 @@ pub struct Cause {
 }
 
 /// A line of the original text, or the sentences of it that matter.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct CauseLine {
     /// From 1.
     pub number: usize,

@@ -10,12 +10,13 @@ mod names;
 
 use jackstay_chart::facts::{DefId, Flags, Kind};
 use jackstay_chart::{Change, Def, Dialect, Difference};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::review::{Side, definition, module_of};
 use crate::{Evidence, Review};
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Certificate {
     pub renames: usize,
     pub moves: usize,

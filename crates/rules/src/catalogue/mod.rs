@@ -5,9 +5,10 @@ mod configured;
 
 pub use configured::*;
 use jackstay_model::{Level, Objection};
+use schemars::JsonSchema;
 use serde::Serialize;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Rule {
     pub id: &'static str,
     pub level: Level,

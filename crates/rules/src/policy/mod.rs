@@ -16,6 +16,7 @@ pub mod yaml;
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use layers::check_file;
@@ -27,7 +28,7 @@ pub use store::set_trust;
 /// Comments only, so that it changes nothing and needs no trust.
 pub const STARTER_POLICY: &str = include_str!("starter.yaml");
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Policy {
     pub mode: Mode,
     pub profile: Profile,
@@ -49,7 +50,9 @@ pub struct Policy {
 }
 
 /// In order of strictness.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
     Off,
@@ -60,7 +63,7 @@ pub enum Mode {
 }
 
 /// In order of strictness.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Profile {
     Container,
@@ -69,7 +72,7 @@ pub enum Profile {
     Strict,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Features {
     /// Calls are judged.
     pub guard: bool,
@@ -88,7 +91,7 @@ pub struct Features {
 }
 
 /// Who judges decisions. What is left out has its default.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct JudgeSettings {
     pub backend: Option<String>,
     pub model: Option<String>,
@@ -112,7 +115,7 @@ impl JudgeSettings {
 }
 
 /// How long, and how much, history is kept.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Retention {
     /// Counted from a run's last step.
     pub step_days: u64,
@@ -120,19 +123,20 @@ pub struct Retention {
     pub checkpoint_megabytes: u64,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[schemars(rename = "PolicySource")]
 pub struct Source {
     pub file: PathBuf,
     pub line: usize,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Lift {
     pub id: &'static str,
     pub source: Source,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct PolicyRule {
     pub key: Key,
     pub pattern: String,
@@ -146,8 +150,9 @@ pub struct PolicyRule {
     matcher: Matcher,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "PolicyKey")]
 pub enum Key {
     ZeroAccessPaths,
     ProtectedCredentialPaths,
@@ -160,7 +165,7 @@ pub enum Key {
     AllowCommands,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum PathAction {
     Read,
@@ -172,7 +177,7 @@ pub enum PathAction {
     Rename,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct PolicyFile {
     pub path: PathBuf,
     pub trust: Trust,
@@ -183,7 +188,7 @@ pub struct PolicyFile {
     text: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Trust {
     /// The user's own file.
@@ -195,7 +200,7 @@ pub enum Trust {
     Untrusted,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Problem {
     pub line: usize,
     pub message: String,

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use jackstay_model::Level;
 use jackstay_model::text::quoted;
 use jackstay_secrets::digest;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::language::Rule;
@@ -31,7 +32,7 @@ const FILLERS: [&str; 9] =
     ["never", "must", "run", "call", "where", "command", "shell", "all", "of"];
 const ID_WORDS: usize = 3;
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Scar {
     /// The name of its file, less the extension.
     pub id: String,
@@ -49,7 +50,7 @@ pub struct Scar {
     pub tests: Vec<ScarTest>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ScarMode {
     #[default]
@@ -58,8 +59,9 @@ pub enum ScarMode {
     Warn,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "ScarStatus")]
 pub enum Status {
     Proposed,
     #[default]
@@ -68,7 +70,8 @@ pub enum Status {
 }
 
 /// Calls that succeed one after another, of which the last must or must not break the rule.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[schemars(rename = "ScarExample")]
 pub struct Example {
     /// Each a shell command, or an action as JSON.
     pub calls: Vec<String>,
@@ -78,7 +81,8 @@ pub struct Example {
 }
 
 /// A recorded call that broke the rule.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[schemars(rename = "ScarEvidence")]
 pub struct Evidence {
     pub call: String,
     pub host: String,

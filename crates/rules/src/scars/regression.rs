@@ -3,6 +3,7 @@
 //! Cassettes stay text here, so that a damaged one never takes the rule out of force in the hooks.
 
 use jackstay_model::text::printable;
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 
@@ -12,7 +13,7 @@ use crate::policy::yaml::Node;
 
 const KEYS: [&str; 3] = ["admission", "cassette", "controls"];
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct ScarTest {
     pub admission: Admission,
     pub cassette: Embedded,
@@ -21,7 +22,7 @@ pub struct ScarTest {
 }
 
 /// What was shown when a cassette was admitted.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Admission {
     pub date: String,
     pub bad: String,
@@ -37,7 +38,8 @@ pub struct Admission {
 }
 
 /// JSON in a block scalar.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, JsonSchema)]
+#[schemars(with = "Json", inline)]
 pub struct Embedded {
     pub json: String,
     /// Of the scar's file.

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use jackstay_worktree::{SCARS_FOLDER, Site, write_private};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::file::{Scar, Status, with_status};
@@ -21,8 +22,9 @@ const PROPOSED: &str = "scars/proposed";
 const PROPOSED_FOR_USER: &str = "scars/proposed-global";
 
 /// In order of authority.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "ScarOrigin")]
 pub enum Origin {
     /// The user's own, for every project.
     Global,
@@ -35,7 +37,7 @@ pub enum Origin {
     GlobalProposal,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Known {
     #[serde(flatten)]
     pub scar: Scar,
@@ -47,7 +49,8 @@ pub struct Known {
     pub note: Option<String>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[schemars(rename = "DamagedScar")]
 pub struct Damaged {
     pub file: PathBuf,
     pub problem: Problem,

@@ -1,6 +1,7 @@
 //! The records of which [`super::Facts`] are made. Places are byte offsets, and lines count from 1.
 
 use bytemuck::{Pod, Zeroable};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 macro_rules! id {
@@ -40,6 +41,7 @@ macro_rules! numbered {
     ($(#[$doc:meta])* $name:ident { $($(#[$note:meta])* $variant:ident = $word:literal,)+ }) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(JsonSchema)]
         pub enum $name { $($(#[$note])* #[serde(rename = $word)] $variant,)+ }
 
         impl $name {

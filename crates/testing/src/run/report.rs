@@ -1,14 +1,16 @@
 //! What a run says of each suite and test.
 
 use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::absorb::Seen;
 use crate::selection::Selection;
 use crate::suites::{Runner, Suite};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(rename = "SuiteOutcome")]
 pub enum Outcome {
     Passed,
     /// Nothing was run, on request.
@@ -21,8 +23,9 @@ pub enum Outcome {
     Interrupted,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(rename = "TestTreatment")]
 pub enum Treatment {
     Passed,
     Failed,
@@ -31,7 +34,7 @@ pub enum Treatment {
     Due,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct TestResult {
     pub name: String,
     pub treatment: Treatment,
@@ -45,7 +48,7 @@ pub struct TestResult {
     pub is_nondeterministic: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct SuiteReport {
     pub runner: Runner,
     pub folder: String,

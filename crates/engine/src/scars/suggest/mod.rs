@@ -15,6 +15,7 @@ use jackstay_model::AgentId;
 use jackstay_model::text::{printable, shorten};
 use jackstay_rules::scars::{Rule, Scars};
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::complaints::Record;
@@ -24,7 +25,7 @@ use crate::worker::on_deep_stack;
 
 const REASON_BYTES: usize = 200;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Suggestions {
     /// The calls that were looked through, recorded and imported.
     pub calls: usize,
@@ -32,7 +33,7 @@ pub struct Suggestions {
     pub suggestions: Vec<Suggestion>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Suggestion {
     pub rule: String,
     pub why: String,
@@ -47,7 +48,7 @@ pub struct Suggestion {
     pub command: String,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Incident {
     pub signal: Signal,
     pub step: StepId,
@@ -61,7 +62,7 @@ pub struct Incident {
     pub said: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Signal {
     Rejected,

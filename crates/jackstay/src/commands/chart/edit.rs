@@ -35,9 +35,9 @@ pub struct Arguments {
     dry_run: bool,
 }
 
-fn input(file: Option<&Path>) -> Result<String, Error> {
+fn input(file: Option<&Path>, terminal: &Terminal) -> Result<String, Error> {
     let read = || {
-        let (mut text, stdin) = (String::new(), || Ok(Box::new(io::stdin()) as Box<dyn Read>));
+        let (mut text, stdin) = (String::new(), || terminal.input());
         let source =
             file.map_or_else(stdin, |path| io::Result::Ok(Box::new(std::fs::File::open(path)?)))?;
         let length = source.take(LARGEST_INPUT + 1).read_to_string(&mut text)?;
@@ -63,7 +63,8 @@ pub fn run(
     cwd: &Path,
     terminal: &Terminal,
 ) -> Result<(), Error> {
-    let text = if arguments.delete { String::new() } else { input(arguments.from.as_deref())? };
+    let text =
+        if arguments.delete { String::new() } else { input(arguments.from.as_deref(), terminal)? };
     let edits = match arguments.name.zip(arguments.hash) {
         Some((name, hash)) => vec![DefinitionEdit { name, hash, text }],
         None => serde_json::from_str(text.trim_start_matches('\u{FEFF}')).map_err(|error| {

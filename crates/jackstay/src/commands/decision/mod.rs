@@ -18,6 +18,9 @@ use super::{current_dir, report, site};
 use crate::error::{Error, FINDING};
 use crate::terminal::{Format, Terminal};
 
+/// Who records or audits over the socket, where nobody is known to be the person.
+const CLIENT: &str = "socket";
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Record a decision; an agent's is held if it contradicts another
@@ -115,6 +118,9 @@ pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<E
     let mut book = open_decisions(&site)?;
     book.problems.iter().for_each(|it| terminal.warn(&it.to_string()));
     let caller = |verb, operands: &[&str]| {
+        if terminal.client().is_some() {
+            return CLIENT.to_owned();
+        }
         let agent = shell_caller(&site, verb, operands, std::io::stdin().is_terminal());
         agent.unwrap_or(PERSON.to_owned())
     };

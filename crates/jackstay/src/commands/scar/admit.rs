@@ -82,7 +82,7 @@ pub fn run(
         mode: arguments.mode,
         only_proposes: arguments.propose,
     };
-    let stage = options.stage(env)?;
+    let stage = options.stage(terminal, env)?;
     let refusal = match admit(&request, &stage)? {
         Admittance::Admitted(mut admitted) => {
             admitted.file = admitted.file.strip_prefix(&stage.cwd).unwrap_or(&admitted.file).into();

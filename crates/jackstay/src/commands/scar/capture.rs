@@ -58,7 +58,7 @@ pub fn run(
 ) -> Result<ExitCode, Error> {
     let Arguments { module, out, task, tools, run, transcript, server, proxied, agent, options } =
         arguments;
-    let stage = options.stage(env)?;
+    let stage = options.stage(terminal, env)?;
     if !proxied.is_empty() {
         return proxy::run(&proxied, &out, &task.unwrap_or_default(), &stage, terminal);
     }

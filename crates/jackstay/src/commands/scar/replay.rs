@@ -40,7 +40,7 @@ pub fn run(
     env: &Environment,
 ) -> Result<ExitCode, Error> {
     let Arguments { file, mcp, bridge, rule, agent, options } = arguments;
-    let (file, stage) = (file.unwrap_or_default(), options.stage(env)?);
+    let (file, stage) = (file.unwrap_or_default(), options.stage(terminal, env)?);
     if let Some(socket) = bridge {
         return serve_bridge(&socket, &stage.limits);
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jackstay_engine::{AgentSpec, Environment, Limits, Protocol, Stage};
 
-use crate::commands::{current_dir, own_binary, site, stop_on_signals};
+use crate::commands::{current_dir, own_binary, site};
 use crate::error::Error;
 use crate::terminal::Terminal;
 
@@ -62,7 +62,7 @@ impl RunOptions {
     }
 
     /// From here on, a signal ends the agents and their children before it ends us.
-    pub fn stage(&self, env: &Environment) -> Result<Stage, Error> {
+    pub fn stage(&self, terminal: &Terminal, env: &Environment) -> Result<Stage, Error> {
         let usual = Limits::default();
         let jobs = self.jobs.map_or(usual.jobs, usize::from);
         let limits = Limits {
@@ -72,7 +72,7 @@ impl RunOptions {
             jobs,
             ..usual
         };
-        stop_on_signals(&limits.interrupt)?;
+        terminal.interrupt_through(&limits.interrupt)?;
         Ok(Stage { site: site(env)?, cwd: current_dir()?, binary: own_binary()?, limits })
     }
 }

@@ -60,7 +60,7 @@ pub fn run(
             )
         });
     };
-    let report = shrink_file(&request, &options.stage(env)?, &mut show);
+    let report = shrink_file(&request, &options.stage(terminal, env)?, &mut show);
     drop(progress);
     let report = report?;
     match terminal.format() {

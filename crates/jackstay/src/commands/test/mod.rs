@@ -12,7 +12,7 @@ use jackstay_engine::{
 use jackstay_model::text::printable;
 
 use super::facts::counted;
-use super::{current_dir, one_of, site, stop_on_signals};
+use super::{current_dir, one_of, site};
 use crate::error::{BAD_INPUT, Error, FINDING, INTERRUPTED};
 use crate::terminal::{Format, GREEN, RED, Terminal, YELLOW};
 
@@ -67,7 +67,7 @@ pub fn run(
         keeps_stdout: is_json || brief,
         ..TestRequest::default()
     };
-    stop_on_signals(&request.interrupt)?;
+    terminal.interrupt_through(&request.interrupt)?;
     let mut report = test(&request, &site(env)?, &current_dir()?)?;
     if let Some(name) = &why {
         narrow(&mut report, name)?;

@@ -10,6 +10,7 @@ use std::str::FromStr;
 
 use jackstay_effects::commands::CommandPattern;
 use regex_lite::Regex;
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
@@ -26,7 +27,8 @@ pub const HOOK_TOOLS: [(&str, &[&str]); 5] = [
     ("mcp", &["server", "tool", "arguments"]),
 ];
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, JsonSchema)]
+#[schemars(with = "String", inline)]
 pub struct Rule {
     text: String,
     pub(super) clause: Clause,

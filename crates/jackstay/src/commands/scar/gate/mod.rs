@@ -81,7 +81,7 @@ pub fn run(
         changed_since: arguments.changed,
         gate: Gate { runs: arguments.runs.into(), threshold: arguments.threshold },
     };
-    let report = run_gate(&request, &arguments.options.stage(env)?)?;
+    let report = run_gate(&request, &arguments.options.stage(terminal, env)?)?;
     let is_json = arguments.is_json || terminal.format() == Format::Json;
     match if is_json { Style::Json } else { arguments.format } {
         Style::Terminal => show(&report, terminal)?,
