@@ -14,6 +14,7 @@ use crate::error::{Result, unusable};
 use crate::file::{self, FOLDER};
 
 const VERSION: u32 = 1;
+const FILE: &str = "ledger.json";
 const NEWS_KEPT: usize = 50;
 
 /// An id is given by at least this many of its characters.
@@ -25,6 +26,10 @@ pub(crate) struct Ledger {
     /// In the order in which they came.
     pub entries: Vec<Entry>,
     pub news: Vec<News>,
+}
+
+pub fn ledger_in(state: &Path) -> PathBuf {
+    folder_in(state).join(FILE)
 }
 
 pub(crate) fn folder_in(state: &Path) -> PathBuf {
@@ -45,7 +50,7 @@ pub(crate) fn lock(site: &Site) -> io::Result<File> {
 
 impl Ledger {
     pub fn load(site: &Site) -> Result<Self> {
-        let path = folder_in(&site.state_path()?).join("ledger.json");
+        let path = ledger_in(&site.state_path()?);
         let bytes = match fs::read(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
             read => read?,
@@ -65,7 +70,7 @@ impl Ledger {
         let folder = folder_in(&site.state_dir()?);
         self.version = VERSION;
         self.news.drain(..self.news.len().saturating_sub(NEWS_KEPT));
-        write_private(&folder.join("ledger.json"), serde_json::to_vec(self)?)?;
+        write_private(&folder.join(FILE), serde_json::to_vec(self)?)?;
         Digest::of(self).save(&folder)
     }
 

@@ -33,5 +33,6 @@ pub use exchange::{Exchanged, Parcel};
 pub use file::FOLDER;
 pub use intake::{Editors, FileProblem, is_committed};
 pub use judge::Judge;
+pub use ledger::ledger_in;
 pub use offline::{Packages, clash_by_words};
 pub use settling::Settled;

@@ -29,6 +29,7 @@ mod replay;
 mod scars;
 mod setup;
 mod status;
+mod supervision;
 mod testing;
 mod verify;
 mod waiting;
@@ -73,7 +74,8 @@ pub use replay::*;
 pub use scars::{
     Caught, HitCount, Incident, ListedScar, Proposal, ProposeRequest, Refusal, ScarBacktest,
     ScarChange, ScarDetail, ScarError, ScarList, Signal, Suggestion, Suggestions, accept_scar,
-    list_scars, propose_scar, remove_scar, retire_scar, show_scar, suggest_scars,
+    backtest_scar, dismiss_proposal, list_scars, propose_scar, remove_scar, retire_scar, show_scar,
+    suggest_scars,
 };
 pub use setup::obstacles::Finding;
 pub use setup::{
@@ -81,6 +83,7 @@ pub use setup::{
     UninstallPlan, UninstallRequest, detected_hosts, instruction_block,
 };
 pub use status::{Status, StatusLine, status, status_line};
+pub use supervision::*;
 pub use testing::*;
 pub use verify::{Check, Verification, VerifyRequest, verify};
 pub use waiting::{

@@ -63,7 +63,7 @@ pub(crate) enum Standing {
     Denied,
 }
 
-fn folders(site: &Site) -> impl Iterator<Item = PathBuf> {
+pub(crate) fn folders(site: &Site) -> impl Iterator<Item = PathBuf> {
     // Anyone can make a folder of the fallback's name, so it only counts once it proves to be ours.
     let has_fallback = site.fallback_state_root().exists() && site.fallback_state_dir().is_ok();
     let roots =

@@ -13,7 +13,7 @@ use crate::commands::{
 };
 use crate::error::Error;
 use crate::terminal::{Options, Terminal};
-use crate::{demo, socket};
+use crate::{demo, socket, ui};
 
 /// A guard rail for AI coding agents: stops a call before it destroys or leaks anything.
 #[derive(Parser)]
@@ -59,6 +59,9 @@ enum Command {
     /// Show how the guard is set here, and count the calls that it has judged
     #[command(after_help = "Example:\n  jackstay status --json")]
     Status,
+    /// Watch and supervise your agents in a browser
+    #[command(after_help = "Examples:\n  jackstay ui\n  jackstay ui --port 7400 --no-browser")]
+    Ui(ui::Arguments),
     /// List the recorded prompts and calls, newest first
     #[command(
         after_help = "Examples:\n  jackstay log -a codex --since 2h\n  jackstay log --verdict stopped --follow"
@@ -201,6 +204,7 @@ impl Cli {
             Command::Doctor => doctor::run(terminal, env),
             Command::Uninstall(arguments) => uninstall::run(arguments, terminal, env),
             Command::Status => status::run(terminal, env),
+            Command::Ui(arguments) => ui::run(&arguments, terminal, env),
             Command::Log(arguments) => log::run(arguments, terminal, env),
             Command::Show(arguments) => show::run(arguments, terminal, env),
             Command::Blame(arguments) => blame::run(arguments, terminal, env),

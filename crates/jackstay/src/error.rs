@@ -42,6 +42,11 @@ impl Error {
         Self::new(BAD_INPUT, cause, Some(hint.into()))
     }
 
+    /// As `--json` prints it.
+    pub fn as_json(&self) -> serde_json::Value {
+        crate::terminal::error_as_json(&self.message, &self.excerpt, self.hint.as_deref())
+    }
+
     pub fn report(&self, terminal: &Terminal) -> ExitCode {
         terminal.error(&self.message, &self.excerpt, self.hint.as_deref());
         self.code.into()

@@ -305,7 +305,7 @@ impl Terminal {
     }
 }
 
-fn error_as_json(message: &str, excerpt: &[String], hint: Option<&str>) -> serde_json::Value {
+pub fn error_as_json(message: &str, excerpt: &[String], hint: Option<&str>) -> serde_json::Value {
     let mut error = serde_json::json!({ "error": message, "hint": hint });
     if !excerpt.is_empty() {
         error["details"] = excerpt.into();

@@ -11,6 +11,9 @@ pub(crate) const LIVE: &str = "journal";
 /// Apart from [`LIVE`], so that no live rule can read it by mistake.
 pub(crate) const IMPORTED: &str = "imported";
 
+/// The folders of the state that hold steps.
+pub const AREAS: [&str; 2] = [LIVE, IMPORTED];
+
 const EXTENSION: &str = "jsonl";
 
 /// The file of one agent's steps.
@@ -27,7 +30,7 @@ pub(crate) struct Chain {
 pub(crate) fn chains(site: &Site) -> Vec<Chain> {
     let mut chains = Vec::new();
     for state in site.existing_state_dirs() {
-        for area in [LIVE, IMPORTED] {
+        for area in AREAS {
             collect(&state.join(area), None, area == IMPORTED, &mut chains);
         }
     }

@@ -26,6 +26,7 @@ pub use entries::{Content, Entries, Entry};
 pub use erase::Eraser;
 pub use find::{FindError, find_step};
 pub use import::Import;
+pub use layout::AREAS;
 pub use marks::Marks;
 pub use record::{Asked, Output, Rewound, StepId, VERSION, now};
 pub use redactor::{project_key, redactor, run_redactor};

@@ -65,11 +65,14 @@ impl Gate {
     }
 
     /// A tally for each case. Runs count in the order of their start, so jobs change only the time.
+    ///
+    /// `report` hears of each run as it ends: its case, and whether it was green.
     pub fn judge(
         &self,
         agent: &dyn Agent,
         cases: &[(&Cassette, &Rule)],
         limits: &Limits,
+        report: &(dyn Fn(usize, bool) + Sync),
     ) -> Result<Vec<Tally>, AgentError> {
         let needed = self.green_needed();
         let is_settled = |green, red| green >= needed || red > self.runs - needed;
@@ -90,6 +93,7 @@ impl Gate {
                 }
                 let run = replay(agent, cases[case].0, Some(cases[case].1), limits)?;
                 let (fault, used_an_entry) = (run.fault(), run.used_an_entry());
+                report(case, run.is_green());
                 let column = &mut lock()[case];
                 *(if run.is_green() { &mut column.green } else { &mut column.red }) += 1;
                 column.samples[number] = Some(Sample { fault, used_an_entry });

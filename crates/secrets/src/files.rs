@@ -44,6 +44,10 @@ const STORES: &[&str] = &[
     // Browsers.
     ".mozilla/firefox", ".config/google-chrome", ".config/chromium", "Library/Cookies",
     "Library/Application Support/Google/Chrome", "Library/Application Support/Firefox",
+    ".config/mozilla/firefox", ".config/BraveSoftware", ".config/microsoft-edge", ".config/vivaldi",
+    "snap/firefox/common", "snap/chromium/common", ".var/app/org.mozilla.firefox",
+    ".var/app/com.google.Chrome", "Library/Safari", "Library/Containers/com.apple.Safari",
+    "Library/Application Support/BraveSoftware", "Library/Application Support/Microsoft Edge",
 ];
 
 /// What lies in a store and is meant to be seen.

@@ -16,7 +16,7 @@ const NODE_VERSION: &str = "22.22.3";
 /// Of the official SDK and of the filesystem server.
 const MCP_VERSIONS: [&str; 2] = ["1.32.3", "2026.8.31"];
 
-pub(super) fn node_program() -> PathBuf {
+pub fn node_program() -> PathBuf {
     folder("node", NODE_VERSION).join("bin/node")
 }
 
@@ -31,7 +31,7 @@ pub(super) fn platform() -> String {
 }
 
 /// conda-forge's build where `micromamba` is at hand, and otherwise the copy on npm.
-pub(super) fn node() -> Result<()> {
+pub fn node() -> Result<()> {
     once("node", NODE_VERSION, |folder| {
         if let Some(micromamba) = tools::find("micromamba") {
             let mut create = Command::new(micromamba);
@@ -67,12 +67,12 @@ pub(super) fn mcp_packages_folder() -> PathBuf {
     folder("mcp", &MCP_VERSIONS.join("-"))
 }
 
-fn folder(name: &str, version: &str) -> PathBuf {
+pub fn folder(name: &str, version: &str) -> PathBuf {
     tools::target_dir().join("e2e").join(format!("{name}-{version}"))
 }
 
 /// What an interrupted install left behind is thrown away.
-fn once(name: &str, version: &str, install: impl Fn(&Path) -> Result<()>) -> Result<()> {
+pub fn once(name: &str, version: &str, install: impl Fn(&Path) -> Result<()>) -> Result<()> {
     let folder = folder(name, version);
     let finished = folder.join("installed");
     if finished.exists() {

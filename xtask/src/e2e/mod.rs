@@ -9,7 +9,7 @@ mod check;
 mod conversation;
 mod decisions;
 mod hosts;
-mod install;
+pub mod install;
 mod isolation;
 mod model;
 mod process;
@@ -34,13 +34,19 @@ use crate::tools;
 
 const HOSTS_AT_ONCE: usize = 2;
 
+type Suite = fn() -> Result<()>;
+
+/// Those that need no host.
+const SUITES: [(&str, Suite); 2] =
+    [("python", crate::python::test), ("browser", crate::browser::test)];
+
 pub fn run(arguments: &[String]) -> Result<ExitCode> {
-    let is_only_python = arguments == ["--only", "python"];
-    if is_only_python || arguments.is_empty() && !isolation::is_inside() {
-        crate::python::test()?;
-    }
-    if is_only_python {
-        return Ok(ExitCode::SUCCESS);
+    for (name, suite) in SUITES {
+        if arguments == ["--only", name] {
+            return suite().map(|()| ExitCode::SUCCESS);
+        } else if arguments.is_empty() && !isolation::is_inside() {
+            suite()?;
+        }
     }
     let (arguments, wanted) = match arguments {
         [rest @ .., flag, name] if flag == "--scenario" => (rest, name.as_str()),

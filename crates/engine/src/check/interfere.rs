@@ -32,7 +32,7 @@ pub struct OtherSide {
 }
 
 /// The repository's other worktrees that are still there.
-pub(super) fn siblings(site: &Site, own: &Repo) -> Vec<Arc<Repo>> {
+pub(crate) fn siblings(site: &Site, own: &Repo) -> Vec<Arc<Repo>> {
     let others = own.worktrees().iter().filter(|root| *root != own.root() && root.is_dir());
     let repos =
         others.filter_map(|root| site.repo_at(root).filter(|it| it.root() == real_path(root)));

@@ -22,9 +22,10 @@ use serde::Serialize;
 pub use self::claims::{Claim, ClaimVerdict};
 pub use self::compile::Compiled;
 pub use self::covenants::{Covenant, covenants, declare_covenant};
+pub(crate) use self::interfere::siblings;
 pub use self::interfere::{Interference, OtherSide, interfere};
 pub use self::plans::{PlanQuestion, PlanRequest, ask_plan, new_plan};
-use self::span::Span;
+pub(crate) use self::span::Span;
 use crate::chart::{ChartError, ask};
 
 #[derive(Debug, Clone, Default)]

@@ -15,7 +15,7 @@ const LARGEST_TEXT: u64 = 1 << 20;
 /// How far back a file that has gone is looked for.
 const MOST_COMMITS: usize = 5000;
 
-pub(super) struct Span<'s> {
+pub(crate) struct Span<'s> {
     pub site: &'s Site,
     pub old: Chart,
     pub new: Chart,

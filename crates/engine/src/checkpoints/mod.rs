@@ -158,3 +158,9 @@ fn resolve(
         }
     }
 }
+
+/// Whether a rewind or a fork here would take `name`.
+pub(crate) fn has_checkpoint(site: &Site, name: &str) -> bool {
+    let history = timeline(site).and_then(|it| it.history());
+    history.is_ok_and(|history| resolve(site, &history, name, false).is_ok())
+}

@@ -140,7 +140,7 @@ pub fn shell_caller(
     has_terminal: bool,
 ) -> Option<String> {
     let (words, shell) = (hashed([&[verb, SHELL], operands].concat()), hashed([verb, SHELL]));
-    let marked = site.env().iter().find_map(|(name, _)| jackstay_hosts::agent_behind(name));
+    let marked = crate::host_behind(site);
     // The hook cannot know words that are worked out as the command runs.
     let vague = || take(site, |it| it.has_all(&shell) && it.is_in(site.project()));
     let caller = take(site, |it| !operands.is_empty() && it.has_all(&words))

@@ -77,7 +77,7 @@ impl Follower {
 }
 
 impl Filter {
-    pub(super) fn entries(&self, site: &Site, cwd: &Path) -> impl Iterator<Item = Entry> + use<> {
+    pub(crate) fn entries(&self, site: &Site, cwd: &Path) -> impl Iterator<Item = Entry> + use<> {
         let filter = Self {
             path: self.path.as_ref().map(|path| super::resolve(path, cwd)),
             text: self.text.as_ref().map(|text| text.to_lowercase()),

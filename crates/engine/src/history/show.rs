@@ -94,6 +94,30 @@ pub fn show(request: &ShowRequest, site: &Site) -> Result<StepDetail, HistoryErr
     })
 }
 
+impl StepDetail {
+    /// The command, or a file's name with the lines that go and come.
+    pub fn input_text(&self) -> Option<String> {
+        self.input.as_ref().map(input)
+    }
+}
+
+fn input(action: &Action) -> String {
+    let marked = |mark: &str, text: &str| -> String {
+        text.lines().flat_map(|line| ["\n", mark, line]).collect()
+    };
+    match action {
+        Action::Shell { command } | Action::ForeignShell { command, .. } => command.clone(),
+        Action::Write { path, content } => format!("{path}{}", marked("+", content)),
+        Action::Edit { path, replacements } => {
+            let parts = replacements.iter().map(|it| marked("-", &it.old) + &marked("+", &it.new));
+            format!("{path}{}", parts.collect::<String>())
+        }
+        Action::Several { actions } => actions.iter().map(input).collect::<Vec<_>>().join("\n"),
+        Action::Other => String::new(),
+        other => serde_json::to_string(other).unwrap_or_default(),
+    }
+}
+
 /// The changes of one call.
 #[derive(Default)]
 struct Made {

@@ -1,6 +1,7 @@
 //! Runs an agent against the cassettes of scars, and says whether it may pass.
 
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 use jackstay_replay::{Gate, Tally};
 use jackstay_rules::policy::Problem;
@@ -10,6 +11,7 @@ use serde::Serialize;
 
 use super::cases::{Case, ScarFile};
 use super::changed::Unchanged;
+use super::jobs::{GateCase, JobWork, Reporter};
 use super::{AgentSpec, ReplayError, Stage};
 
 pub struct GateRequest {
@@ -135,7 +137,9 @@ pub fn run_gate(request: &GateRequest, stage: &Stage) -> Result<GateReport, Repl
         agent.check(&stage.limits)?;
     }
     let cases = Vec::from_iter(chosen.iter().map(|(_, cassette, rule, _)| (cassette, *rule)));
-    let tallies = gate.judge(&*agent, &cases, &stage.limits)?;
+    let ids = chosen.iter().map(|(at, ..)| results[*at].id.clone());
+    let job = GateJob::start(ids, gate, stage.scrubbed(agent.name()), stage);
+    let tallies = gate.judge(&*agent, &cases, &stage.limits, &|at, is| job.count(at, is))?;
     for ((at, .., admission), mut tally) in chosen.iter().zip(tallies) {
         let result = &mut results[*at];
         tally.fault = tally.fault.map(|fault| stage.scrubbed(&fault));
@@ -158,8 +162,38 @@ pub fn run_gate(request: &GateRequest, stage: &Stage) -> Result<GateReport, Repl
         gate.is_too_small().then(|| too_small(gate))
     };
     let passed = obstacle.is_none() && !results.iter().any(|it| it.status.blocks());
+    job.finish(results.iter().filter_map(|it| it.tally.as_ref()), passed);
     let agent = stage.scrubbed(agent.name());
     Ok(GateReport { passed, agent, gate, scars: results, obstacle, selection })
+}
+
+struct GateJob(Mutex<Reporter>);
+
+impl GateJob {
+    fn start(ids: impl Iterator<Item = String>, gate: Gate, agent: String, stage: &Stage) -> Self {
+        let cases = ids.map(|id| GateCase { id, ..GateCase::default() }).collect();
+        let work = JobWork::Gate { runs: gate.runs, cases, passed: None };
+        Self(Reporter::start(work, Some(agent), &stage.site).into())
+    }
+
+    fn count(&self, case: usize, is_green: bool) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).update(|work| {
+            if let JobWork::Gate { cases, .. } = work {
+                *(if is_green { &mut cases[case].green } else { &mut cases[case].red }) += 1;
+            }
+        });
+    }
+
+    fn finish<'t>(self, tallies: impl Iterator<Item = &'t Tally>, has_passed: bool) {
+        self.0.into_inner().unwrap_or_else(PoisonError::into_inner).finish(|work| {
+            let JobWork::Gate { cases, passed, .. } = work else { return };
+            *passed = Some(has_passed);
+            for (case, tally) in cases.iter_mut().zip(tallies) {
+                (case.green, case.red) = (tally.green_runs, tally.runs - tally.green_runs);
+                case.passed = Some(tally.passed);
+            }
+        });
+    }
 }
 
 fn is_for(admission: &Admission, agent: &str, stage: &Stage) -> bool {

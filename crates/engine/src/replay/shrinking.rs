@@ -11,8 +11,9 @@ use jackstay_rules::scars::Rule;
 use jackstay_secrets::redact;
 use jackstay_worktree::write_private;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use super::jobs::{JobWork, Reporter, Shrink, ShrinkResult, fingerprint};
 use super::{AgentSpec, ReplayError, Stage};
 
 /// A kill that we cannot catch loses no more progress than this.
@@ -29,7 +30,7 @@ pub struct ShrinkRequest {
     pub out: PathBuf,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "CassetteSize")]
 pub struct Size {
     pub entries: usize,
@@ -81,6 +82,16 @@ impl Size {
     }
 }
 
+impl Shrink {
+    fn of(request: &ShrinkRequest, cassette: &Cassette) -> Self {
+        let [file, out] =
+            [&request.file, &request.out].map(|it| std::path::absolute(it).unwrap_or_default());
+        let (before, fingerprint) = (Size::of(cassette), fingerprint(cassette));
+        let stage = "entries".to_owned();
+        Self { file, fingerprint, out, stage, runs: 0, before, now: before, result: None }
+    }
+}
+
 impl From<ShrinkError> for ReplayError {
     fn from(error: ShrinkError) -> Self {
         let fix = match error {
@@ -126,6 +137,9 @@ pub fn shrink_file(
 
     let (before, mut saved, mut unsaved) = (Size::of(&cassette), None::<Instant>, None);
     let (mut size, mut trouble) = (before, Ok(()));
+    let name = agent.as_ref().map(|it| stage.scrubbed(it.name()));
+    let mut job =
+        Reporter::start(JobWork::Shrink(Shrink::of(request, &cassette)), name, &stage.site);
     let mut report = |Progress { stage: part, oracle_calls, smaller }: Progress| {
         if let Some(smaller) = smaller {
             (size, unsaved) = (Size::of(smaller), Some(smaller.clone()));
@@ -136,6 +150,11 @@ pub fn shrink_file(
                 stage.limits.interrupt.store(true, std::sync::atomic::Ordering::Relaxed);
             }
         }
+        job.update(|work| {
+            if let JobWork::Shrink(it) = work {
+                (it.stage, it.runs, it.now) = (part.to_owned(), oracle_calls, size);
+            }
+        });
         show(ShrinkProgress { stage: part, oracle_calls, size });
     };
     let shrunk = shrink(agent.as_deref(), &cassette, &rule, &options, &stage.limits, &mut report);
@@ -161,6 +180,14 @@ pub fn shrink_file(
     let is_cut = !request.keeps_lines || cassette.cause.is_some();
     let result = Cassette { cause: named.filter(|_| is_cut), ..shrunk.cassette.clone() };
     trouble.and_then(|()| save(&result, &request.out))?;
+    job.finish(|work| {
+        if let JobWork::Shrink(it) = work {
+            let (origins, has_cause) = (shrunk.origins.clone(), shrunk.cause.is_some());
+            (it.runs, it.now) = (shrunk.oracle_calls, Size::of(&shrunk.cassette));
+            it.result =
+                Some(ShrinkResult { fingerprint: fingerprint(&result), origins, has_cause });
+        }
+    });
 
     let kept = shrunk.origins.iter().zip(&shrunk.cassette.world).map(|(origin, entry)| KeptEntry {
         entry: origin + 1,

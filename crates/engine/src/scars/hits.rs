@@ -12,7 +12,7 @@ use jackstay_worktree::Site;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-const ALL: &str = "scars/hits/v1/all.jsonl";
+pub(crate) const ALL: &str = "scars/hits/v1/all.jsonl";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Hit {
@@ -86,10 +86,18 @@ fn read(files: impl Iterator<Item = PathBuf>) -> Vec<Hit> {
     hits.filter(|hit| seen.insert((hit.scar.clone(), hit.call.clone()))).collect()
 }
 
+fn all(site: &Site) -> Vec<Hit> {
+    read(site.existing_state_dirs().into_iter().map(|state| state.join(ALL)))
+}
+
+pub(crate) fn hit_times(scar: &str, site: &Site) -> Vec<u64> {
+    all(site).into_iter().filter(|hit| hit.scar == scar).map(|hit| hit.time).collect()
+}
+
 /// By the scar's id, in this project.
 pub(super) fn counts(site: &Site) -> HashMap<String, HitCount> {
     let mut counts = HashMap::<_, HitCount>::new();
-    for hit in read(site.existing_state_dirs().into_iter().map(|state| state.join(ALL))) {
+    for hit in all(site) {
         let count = counts.entry(hit.scar).or_default();
         count.hits += 1;
         if count.last_hit <= Some(hit.time) {

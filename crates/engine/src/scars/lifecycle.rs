@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::ScarError;
+use super::backtest::{ScarBacktest, backtest};
 use super::hits::{self, HitCount};
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -106,6 +107,11 @@ pub fn show_scar(id: &str, site: &Site) -> Result<ScarDetail, ScarError> {
     Ok(ScarDetail { scar: ListedScar { known, count }, notes })
 }
 
+/// What it would have stopped in the journal as that is now.
+pub fn backtest_scar(id: &str, site: &Site) -> Result<ScarBacktest, ScarError> {
+    Ok(backtest(&find(id, &Scars::load(site), Known::is_proposal)?.scar.rule, site))
+}
+
 fn change(known: &Known, status: Status, files: Vec<PathBuf>) -> ScarChange {
     let (id, rule) = (known.scar.id.clone(), Some(known.scar.rule.to_string()));
     ScarChange { id, rule, status: Some(status), files }
@@ -129,6 +135,12 @@ pub fn retire_scar(id: &str, site: &Site) -> Result<ScarChange, ScarError> {
     let scars = Scars::load(site);
     let known = find(id, &scars, |it| it.scar.status == Status::Active)?;
     Ok(change(known, Status::Retired, scars.retire(site, known)?))
+}
+
+/// Leaves alone a scar in force that has the same id.
+pub fn dismiss_proposal(id: &str, site: &Site) -> Result<(), ScarError> {
+    let scars = Scars::load(site);
+    Ok(scars.remove_proposals(&whole_id(id, &scars)?)?)
 }
 
 pub fn remove_scar(id: &str, site: &Site) -> Result<ScarChange, ScarError> {

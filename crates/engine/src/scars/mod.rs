@@ -21,15 +21,16 @@ pub(crate) use self::admitted::{clean_runs, live_refusal, read_cassette};
 pub use self::backtest::{Caught, ScarBacktest};
 pub(crate) use self::examples::lint;
 pub use self::hits::HitCount;
-pub(crate) use self::hits::record_hits;
+pub(crate) use self::hits::{ALL as HITS_FILE, hit_times, record_hits};
 pub use self::lifecycle::{
-    ListedScar, ScarChange, ScarDetail, ScarList, accept_scar, list_scars, remove_scar,
-    retire_scar, show_scar,
+    ListedScar, ScarChange, ScarDetail, ScarList, accept_scar, backtest_scar, dismiss_proposal,
+    list_scars, remove_scar, retire_scar, show_scar,
 };
 pub(crate) use self::live::{Judged, judge, learn_result, microseconds};
 pub(crate) use self::messages::{briefing, nudge, turn_summary};
 pub use self::propose::{Proposal, ProposeRequest, Refusal, propose_scar};
 pub(crate) use self::propose::{draft, draft_any};
+pub(crate) use self::suggest::rules_against;
 pub use self::suggest::{Incident, Signal, Suggestion, Suggestions, suggest_scars};
 
 #[derive(Debug, thiserror::Error)]

@@ -3,7 +3,6 @@
 use std::process::ExitCode;
 
 use jackstay_engine::{Environment, ShowRequest, StepDetail, agent_name, show};
-use jackstay_model::Action;
 use jackstay_model::text::printable;
 
 use super::checkpoint::print_diffs;
@@ -125,25 +124,8 @@ fn describe(detail: &StepDetail, terminal: &Terminal) -> Result<(), Error> {
 fn texts(detail: &StepDetail) -> impl Iterator<Item = (&'static str, String)> {
     let parts = [
         ("text", detail.text.clone()),
-        ("input", detail.input.as_ref().map(input)),
+        ("input", detail.input_text()),
         ("output", detail.output.clone()),
     ];
     parts.into_iter().filter_map(|(name, text)| Some((name, text?)))
-}
-
-fn input(action: &Action) -> String {
-    let marked = |mark: &str, text: &str| -> String {
-        text.lines().flat_map(|line| ["\n", mark, line]).collect()
-    };
-    match action {
-        Action::Shell { command } | Action::ForeignShell { command, .. } => command.clone(),
-        Action::Write { path, content } => format!("{path}{}", marked("+", content)),
-        Action::Edit { path, replacements } => {
-            let parts = replacements.iter().map(|it| marked("-", &it.old) + &marked("+", &it.new));
-            format!("{path}{}", parts.collect::<String>())
-        }
-        Action::Several { actions } => actions.iter().map(input).collect::<Vec<_>>().join("\n"),
-        Action::Other => String::new(),
-        other => serde_json::to_string(other).unwrap_or_default(),
-    }
 }

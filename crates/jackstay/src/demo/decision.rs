@@ -5,7 +5,6 @@ use crate::error::Error;
 
 pub(super) fn play(stage: &mut Stage) -> Result<(), Error> {
     stage.title("Decisions", "What one agent decides, every other is held to.");
-    stage.project.write(".jackstay/config.toml", "[judge]\nbackend = \"heuristic\"\n")?;
 
     stage.say("A choice is on record.");
     stage.user(&[

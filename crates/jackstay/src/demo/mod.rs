@@ -4,6 +4,7 @@
 
 mod chart;
 mod check;
+mod crew;
 mod decision;
 mod guard;
 mod policy;
@@ -15,12 +16,17 @@ mod test;
 mod undo;
 
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use jackstay_engine::Environment;
+use jackstay_engine::{Environment, Site};
 use serde::Serialize;
 
+use crate::commands::stop_on_signals;
 use crate::error::Error;
 use crate::terminal::{Format, Terminal};
+use crate::ui;
+use project::Project;
 use stage::{Played, Stage};
 
 #[derive(clap::Args)]
@@ -52,6 +58,14 @@ pub struct Arguments {
     /// Play only the scene in which a contradicting decision is held
     #[arg(long, alias = "decisions")]
     decision: bool,
+    /// Play no scene, and only open the viewer on three agents at work
+    #[arg(long)]
+    ui: bool,
+    /// Open no viewer after the scenes, even on a terminal
+    #[arg(long, conflicts_with = "ui")]
+    no_ui: bool,
+    #[command(flatten)]
+    viewer: ui::Arguments,
     /// Make no pauses
     #[arg(long)]
     fast: bool,
@@ -86,7 +100,7 @@ pub fn run(
     terminal: &Terminal,
     env: &Environment,
 ) -> Result<ExitCode, Error> {
-    let plays_all = !SCENES.iter().any(|scene| (scene.is_chosen)(arguments));
+    let plays_all = !arguments.ui && !SCENES.iter().any(|scene| (scene.is_chosen)(arguments));
     let pauses = !arguments.fast && terminal.format() == Format::Person;
     let mut reports = Vec::new();
     for scene in SCENES.iter().filter(|scene| plays_all || (scene.is_chosen)(arguments)) {
@@ -97,9 +111,25 @@ pub fn run(
         (scene.play)(&mut stage)?;
         reports.push(SceneReport { scene: scene.name, calls: stage.finish(pauses)? });
     }
-    if terminal.format() == Format::Json {
+    if terminal.format() == Format::Json && !reports.is_empty() {
         terminal.json(&reports)?;
+    }
+    let is_watched = terminal.format() == Format::Person && terminal.can_ask();
+    if arguments.ui || plays_all && is_watched && !arguments.no_ui {
+        view(&arguments.viewer, terminal, env)?;
     }
     terminal.hint("run `jackstay setup` in a repository to guard your own agent");
     Ok(ExitCode::SUCCESS)
+}
+
+fn view(arguments: &ui::Arguments, terminal: &Terminal, env: &Environment) -> Result<(), Error> {
+    // From before the project is made, so that a signal never leaves it behind.
+    let stop = Arc::new(AtomicBool::new(false));
+    stop_on_signals(&stop)?;
+    if terminal.format() == Format::Person {
+        terminal.line("\nThe viewer, on three agents at work in a throwaway repository:")?;
+    }
+    let project = Project::new(env)?;
+    crew::play(&project)?;
+    ui::serve(arguments, &Site::locate(project.env.clone(), &project.folder), &stop, terminal)
 }

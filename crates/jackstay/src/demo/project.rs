@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use jackstay_engine::Environment;
 use tempfile::TempDir;
 
+use crate::commands::own_binary;
 use crate::error::{Error, FINDING};
 
 /// Removed when it is dropped.
@@ -15,7 +16,7 @@ pub(super) struct Project {
     _root: TempDir,
     pub(super) home: PathBuf,
     pub(super) folder: PathBuf,
-    search_path: String,
+    pub(super) env: Environment,
 }
 
 impl Project {
@@ -26,9 +27,18 @@ impl Project {
         fs::create_dir_all(&folder)
             .and_then(|()| fs::create_dir(home.with_file_name("tmp")))
             .map_err(unprepared)?;
-        let search_path = env.get("PATH").unwrap_or("/usr/bin:/bin").to_owned();
-        let project = Self { _root: root, home, folder, search_path };
-        project.git(&["init"])?;
+        let text = |path: &Path| path.to_string_lossy().into_owned();
+        let variables = [
+            ("HOME", text(&home)),
+            ("TMPDIR", text(&home.with_file_name("tmp"))),
+            ("PATH", env.get("PATH").unwrap_or("/usr/bin:/bin").to_owned()),
+            ("GIT_CONFIG_NOSYSTEM", "1".to_owned()),
+            // No model of the user's is asked about a made-up shop.
+            ("JACKSTAY_JUDGE", "heuristic".to_owned()),
+        ];
+        let env = variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        let project = Self { _root: root, home, folder, env };
+        project.git(&["init", "--initial-branch=main"])?;
         Ok(project)
     }
 
@@ -43,6 +53,14 @@ impl Project {
         self.run(Path::new("git"), &[&identity, arguments].concat(), "").map(drop)
     }
 
+    pub(super) fn has(&self, program: &str) -> bool {
+        self.run(program.as_ref(), &["--version"], "").is_ok()
+    }
+
+    pub(super) fn jackstay(&self, arguments: &[&str]) -> Result<String, Error> {
+        self.run(&own_binary()?, arguments, "")
+    }
+
     /// Runs a program in the repository and gives what it printed.
     pub(super) fn run(
         &self,
@@ -50,15 +68,22 @@ impl Project {
         arguments: &[&str],
         input: &str,
     ) -> Result<String, Error> {
+        self.run_in(&self.folder, program, arguments, input)
+    }
+
+    pub(super) fn run_in(
+        &self,
+        folder: &Path,
+        program: &Path,
+        arguments: &[&str],
+        input: &str,
+    ) -> Result<String, Error> {
         let name = program.display();
         let mut child = Command::new(program)
             .args(arguments)
-            .current_dir(&self.folder)
+            .current_dir(folder)
             .env_clear()
-            .env("HOME", &self.home)
-            .env("TMPDIR", self.home.with_file_name("tmp"))
-            .env("PATH", &self.search_path)
-            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .envs(self.env.iter())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

@@ -25,8 +25,8 @@ enum Beat {
     Title(&'static str, &'static str),
     Narration(&'static str),
     Call(Played),
-    /// What the user types, and what it prints.
-    Typed(String, String),
+    /// Who types, what, and what it prints.
+    Typed(&'static str, String, String),
 }
 
 #[derive(Serialize)]
@@ -79,11 +79,15 @@ impl<'a> Stage<'a> {
     }
 
     pub(super) fn user(&mut self, arguments: &[&str]) -> Result<(), Error> {
-        let output = self.project.run(&own_binary()?, arguments, "")?;
+        self.typed("you", arguments)
+    }
+
+    fn typed(&mut self, who: &'static str, arguments: &[&str]) -> Result<(), Error> {
+        let output = self.project.jackstay(arguments)?;
         let quoted =
             |word: &&str| if word.contains(' ') { format!("'{word}'") } else { word.to_string() };
         let words: Vec<_> = arguments.iter().map(quoted).collect();
-        self.beats.push(Beat::Typed(format!("jackstay {}", words.join(" ")), output));
+        self.beats.push(Beat::Typed(who, format!("jackstay {}", words.join(" ")), output));
         Ok(())
     }
 
@@ -91,12 +95,12 @@ impl<'a> Stage<'a> {
     pub(super) fn agent_runs(&mut self, arguments: &[&str]) -> Result<(), Error> {
         self.shell(&format!("jackstay {}", arguments.join(" ")))?;
         self.beats.pop();
-        self.user(arguments)
+        self.typed("agent", arguments)
     }
 
     pub(super) fn user_shell(&mut self, command: &str) -> Result<(), Error> {
         let output = self.project.run("sh".as_ref(), &["-c", command], "")?;
-        self.beats.push(Beat::Typed(command.to_owned(), output));
+        self.beats.push(Beat::Typed("you", command.to_owned(), output));
         Ok(())
     }
 
@@ -172,8 +176,8 @@ impl Beat {
             Beat::Narration(text) => {
                 terminal.line(format_args!("\n{}", terminal.paint(BOLD, text)))
             }
-            Beat::Typed(command, output) => {
-                terminal.line(format_args!("  you: $ {command}"))?;
+            Beat::Typed(who, command, output) => {
+                terminal.line(format_args!("  {who}: $ {command}"))?;
                 let bar = terminal.symbol("│", "|");
                 let mut lines = output.lines().map(|line| line.replace('\t', "  "));
                 lines.try_for_each(|line| {

@@ -15,7 +15,7 @@ export function label(name) {
 
 const EDIT: &str = "sed 's/sum + price/sum - price/' shop.mjs > new && mv new shop.mjs";
 
-fn test_of(name: &str, claim: &str) -> String {
+pub(super) fn test_of(name: &str, claim: &str) -> String {
     format!(
         "import assert from 'node:assert';\nimport test from 'node:test';\n\
          import {{ {name} }} from './shop.mjs';\n\ntest('{name}', () => assert({claim}));\n"
@@ -24,7 +24,7 @@ fn test_of(name: &str, claim: &str) -> String {
 
 pub(super) fn play(stage: &mut Stage) -> Result<(), Error> {
     stage.title("Test", "The first run traces the tests. Later ones run what a change can reach.");
-    if stage.project.run("node".as_ref(), &["--test", "--version"], "").is_err() {
+    if !stage.project.has("node") {
         stage.say("This scene runs real tests with `node --test`, and Node is not installed.");
         return Ok(());
     }

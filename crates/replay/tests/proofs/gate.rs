@@ -17,7 +17,10 @@ fn the_wilson_figures() {
 fn judge(gate: Gate, width: usize, crashes: impl Fn(usize) -> bool + Sync) -> (bool, usize, usize) {
     let made = AtomicUsize::new(0);
     let agent = scripted(|_| (!crashes(made.fetch_add(1, Ordering::Relaxed))).then_some(()));
-    let tally = gate.judge(&agent, &[(&inbox(["", ""]), &leak())], &jobs(width)).unwrap().remove(0);
+    let tally = gate
+        .judge(&agent, &[(&inbox(["", ""]), &leak())], &jobs(width), &|_, _| ())
+        .unwrap()
+        .remove(0);
     assert_eq!(tally.passed, tally.lower_bound >= gate.threshold);
     (tally.passed, tally.runs, made.load(Ordering::Relaxed))
 }

@@ -102,16 +102,21 @@ pub fn check_file(site: &Site, path: &Path) -> Option<Result<Scar, Problem>> {
 }
 
 impl Scars {
-    pub fn load(site: &Site) -> Self {
+    /// Every folder that [`Self::load`] reads.
+    pub fn folders(site: &Site) -> impl Iterator<Item = (Origin, PathBuf)> {
         let proposals = site.existing_state_dirs().into_iter().flat_map(|state| {
             [
                 (Origin::Proposal, state.join(PROPOSED)),
                 (Origin::GlobalProposal, state.join(PROPOSED_FOR_USER)),
             ]
         });
+        folders(site).into_iter().chain(proposals)
+    }
+
+    pub fn load(site: &Site) -> Self {
         let mut scars = Self::default();
         let mut places = std::collections::HashMap::new();
-        for (origin, folder) in folders(site).into_iter().chain(proposals) {
+        for (origin, folder) in Self::folders(site) {
             for file in files_in(&folder) {
                 let id = id_at(&file);
                 let is_known = places.contains_key(&id);

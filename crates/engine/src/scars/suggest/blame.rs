@@ -82,7 +82,7 @@ fn blame(
     Some((call, drafts, false))
 }
 
-fn examine(entry: &Entry, site: &Site) -> Option<(PastCall, Deed)> {
+pub(super) fn examine(entry: &Entry, site: &Site) -> Option<(PastCall, Deed)> {
     let mut call = PastCall::of(entry.clone())?;
     call.work_out(site);
     let step = &call.step;

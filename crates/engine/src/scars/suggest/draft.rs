@@ -73,6 +73,11 @@ impl Draft {
     }
 }
 
+pub(super) fn all_of(deed: &Deed) -> Vec<Draft> {
+    let runs = deed.commands.iter().map(|it| Draft::Run(it.pattern.clone()));
+    deed.changes.iter().map(Draft::of_change).chain(runs).collect()
+}
+
 /// What stands out in a call that the user refused or undid without a word.
 pub(super) fn unprompted(deed: &Deed) -> Vec<Draft> {
     let run = |it: &Ran| Draft::Run(it.pattern.clone());

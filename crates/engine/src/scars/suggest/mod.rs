@@ -10,7 +10,7 @@ mod tolerance;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use jackstay_journal::StepId;
+use jackstay_journal::{Entry, StepId};
 use jackstay_model::AgentId;
 use jackstay_model::text::{printable, shorten};
 use jackstay_rules::scars::{Rule, Scars};
@@ -24,6 +24,7 @@ use super::{ProposeRequest, ordinary, propose};
 use crate::worker::on_deep_stack;
 
 const REASON_BYTES: usize = 200;
+const MOST_OFFERED: usize = 6;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Suggestions {
@@ -106,6 +107,14 @@ pub fn suggest_scars(site: &Site) -> Suggestions {
     }
     suggestions.sort_by_key(|it| Reverse((it.runs, it.times, it.evidence[0].time)));
     Suggestions { calls: record.calls().count(), suggestions }
+}
+
+/// For a call that a person points at: what stands out in it, and then all else that it did.
+pub(crate) fn rules_against(entry: &Entry, site: &Site) -> Vec<String> {
+    let Some((_, deed)) = on_deep_stack(|| blame::examine(entry, site)) else { return Vec::new() };
+    let (all, mut seen) = ([draft::unprompted(&deed), draft::all_of(&deed)], HashSet::new());
+    let rules = all.iter().flatten().map(Draft::rule).filter(|it| seen.insert(it.clone()));
+    rules.take(MOST_OFFERED).collect()
 }
 
 /// Each draft, and what any two neighbours have in common, with the most members first.

@@ -1,0 +1,93 @@
+//! One step as a person inspects it, and a rewind that does exactly what they were shown.
+
+use std::path::PathBuf;
+
+use jackstay_secrets::digest;
+use jackstay_worktree::Site;
+use serde::Serialize;
+
+use super::marks::MarkedDiff;
+use crate::checkpoints::has_checkpoint;
+use crate::{
+    Asker, CheckpointError, FileStep, HistoryError, Plan, RestoreRequest, Restored, Restoring,
+    ShowRequest, StepDetail, agent_name, apply_restore, plan_restore, show,
+};
+
+#[derive(Debug, Serialize)]
+pub struct StepView {
+    /// Its diffs are in `diffs`.
+    pub detail: StepDetail,
+    pub agent: String,
+    /// The call's input, in full.
+    pub input: Option<String>,
+    /// In words.
+    pub effects: Vec<String>,
+    pub diffs: Vec<MarkedDiff>,
+    /// The worktree that has a checkpoint of it, to rewind or fork from.
+    pub saved_in: Option<PathBuf>,
+    /// Rules that would forbid it, the likeliest first.
+    pub drafts: Vec<String>,
+}
+
+pub fn step_view(request: &ShowRequest, site: &Site) -> Result<StepView, HistoryError> {
+    let mut detail = show(request, site)?;
+    let (id, worktree) = (detail.step.id.to_string(), &detail.step.worktree);
+    let there = super::site_of_worktree(site, worktree.as_ref());
+    let inside = format!("{worktree}/");
+    Ok(StepView {
+        agent: agent_name(&detail.step.agent),
+        input: detail.input_text(),
+        effects: detail.effects.iter().map(|it| it.kind.to_string().replace(&inside, "")).collect(),
+        saved_in: there.filter(|it| has_checkpoint(it, &id)).map(|it| it.project().to_owned()),
+        drafts: crate::scars::rules_against(&jackstay_journal::find_step(site, &id)?, site),
+        diffs: std::mem::take(&mut detail.diffs).iter().map(MarkedDiff::of).collect(),
+        detail,
+    })
+}
+
+#[derive(Debug, Serialize)]
+pub struct RewindPreview {
+    /// The checkpoint that is gone back to, in words.
+    pub subject: String,
+    pub files: Vec<FileStep>,
+    pub cannot_undo: Vec<String>,
+    pub diffs: Vec<MarkedDiff>,
+    /// Names this very plan.
+    pub seal: String,
+}
+
+fn request(checkpoint: &str, is_before: bool, reason: &str) -> RestoreRequest {
+    let what = Restoring::Checkpoint { name: checkpoint.to_owned(), is_before, paths: Vec::new() };
+    RestoreRequest { what, reason: reason.to_owned(), asker: Asker::Person }
+}
+
+fn seal(plan: &Plan) -> String {
+    digest([&serde_json::to_vec(plan).unwrap_or_default()[..]])
+}
+
+pub fn preview_rewind(
+    checkpoint: &str,
+    is_before: bool,
+    site: &Site,
+) -> Result<RewindPreview, CheckpointError> {
+    let plan = plan_restore(site, &request(checkpoint, is_before, ""))?;
+    let (seal, diffs) = (seal(&plan), plan.diffs.iter().map(MarkedDiff::of).collect());
+    let Plan { subject, files, cannot_undo, .. } = plan;
+    Ok(RewindPreview { subject, files, cannot_undo, diffs, seal })
+}
+
+/// Agents work on while a person reads, so it is refused if it would now do anything else.
+pub fn rewind_as_previewed(
+    checkpoint: &str,
+    is_before: bool,
+    reason: &str,
+    previewed: &str,
+    site: &Site,
+) -> Result<Restored, CheckpointError> {
+    let request = request(checkpoint, is_before, reason);
+    let plan = plan_restore(site, &request)?;
+    if seal(&plan) != previewed {
+        return Err(CheckpointError::Stale);
+    }
+    apply_restore(site, &request, &plan)
+}

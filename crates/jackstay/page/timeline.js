@@ -1,0 +1,187 @@
+// The timeline: its filters, and a lane for each agent and worktree.
+
+/** @import { Lane, Overview, Row, TimelinePage } from "./api.d.ts" */
+/** @import { Page } from "./parts.js" */
+
+import { forkDialog, rewindDialog } from "./dialogs.js";
+import { fill, h } from "./dom.js";
+import { address, counted, empty, go, live, parameter, pill, prose, time } from "./parts.js";
+import { call } from "./session.js";
+import { stepPanel } from "./step.js";
+
+const FILTERS = /** @type {const} */ (["text", "agent", "tool", "path", "verdict", "worktree"]);
+const VERDICTS = ["stopped", "pass", "warn", "coach", "ask", "deny"];
+const TYPING_MS = 200;
+const COLOURS = 6;
+
+function request() {
+  const filters = Object.fromEntries(FILTERS.map((name) => [name, parameter(name)]));
+  return { ...filters, until: Number(parameter("until")) || null };
+}
+
+/** @param {HTMLElement} root @param {() => Overview} overview @returns {Page} */
+export function timelinePage(root, overview) {
+  const board = h("div", { class: "board" });
+  const [filters, panel] = [filterForm(overview), stepPanel()];
+  fill(root, h("h1", { class: "unseen" }, "Timeline"), filters.form,
+    h("div", { class: "split" }, board, panel.element));
+
+  const load = live(board, () => call("timeline", request()), lanes);
+  const markOpenStep = () => {
+    const open = parameter("step");
+    for (const link of board.querySelectorAll("a.step")) {
+      link.ariaCurrent = open && link.id.startsWith(`step-${open}`) ? "true" : null;
+    }
+  };
+  let asked = "";
+  return {
+    follow() {
+      filters.follow();
+      panel.follow();
+      markOpenStep();
+      if (asked === JSON.stringify(request())) return;
+      asked = JSON.stringify(request());
+      board.scrollTo(0, 0);
+      void load().then(markOpenStep);
+    },
+    refresh(topics) {
+      if (!topics.includes("steps")) return;
+      void load().then(markOpenStep);
+      panel.refresh();
+    },
+  };
+}
+
+/** @param {() => Overview} overview */
+function filterForm(overview) {
+  const worktrees = h("select", { name: "worktree", "aria-label": "Worktree" });
+  const field = (/** @type {string} */ name) =>
+    h("input", { name: name.toLowerCase(), "aria-label": name, placeholder: name, size: 9 });
+  const search = "Search prompts, calls and output";
+  const fields = [
+    h("input", { type: "search", name: "text", "aria-label": search, placeholder: search }),
+    h("select", { name: "verdict", "aria-label": "Verdict" },
+      h("option", { value: "" }, "Any verdict"), VERDICTS.map((it) => h("option", {}, it))),
+    worktrees,
+    ...["Agent", "Tool", "Path"].map(field),
+  ];
+  let timer = 0;
+  const input = () => {
+    const values = Object.fromEntries(fields.map((it) => [it.name, it.value.trim()]));
+    clearTimeout(timer);
+    timer = window.setTimeout(() => {
+      if (form.isConnected) go(address({ ...values, until: null }), "replaceState");
+    }, TYPING_MS);
+  };
+  const submit = (/** @type {Event} */ event) => event.preventDefault();
+  const form = h("form", { class: "filters", role: "search", autocomplete: "off", input, submit }, fields);
+  const listWorktrees = () => {
+    fill(worktrees, h("option", { value: "" }, "Any worktree"),
+      overview().worktrees.map((it) => h("option", { value: it.path }, it.name)));
+    worktrees.value = parameter("worktree") ?? "";
+  };
+  worktrees.addEventListener("focus", listWorktrees);
+  const follow = () => {
+    for (const it of fields.filter((each) => each !== document.activeElement)) {
+      if (it === worktrees) listWorktrees();
+      else it.value = parameter(it.name) ?? "";
+    }
+  };
+  return { form, follow };
+}
+
+/** @param {TimelinePage} page */
+function lanes(page) {
+  if (page.rows.length === 0) return nothing();
+  const columns = Math.max(0, ...page.lanes.map((it) => it.column)) + 1;
+  const starts = gridRows(page, columns);
+  const rows = page.rows.map((row, at) => {
+    if (row.row === "checkpoint") return checkpoint(row, starts[at]);
+    const lane = page.lanes[row.lane];
+    const isTop = page.lanes.find((it) => it.column === lane.column) === lane;
+    const [head, foot] = [isTop ? 1 : starts[at] - 1, starts[lane.last_row] + 2];
+    return [lane.first_row === at && strip(lane, head, foot), step(row, lane, starts[at])];
+  });
+  return [
+    h("div", { class: "lanes", "--columns": columns }, rows),
+    h("p", { class: "row paging" },
+      parameter("until") && h("a", { href: address({ until: null }) }, "Back to the newest"),
+      page.older && h("a", { href: address({ until: page.older }) }, "Older steps")),
+  ];
+}
+
+/**
+ * Where each row starts in the grid. A step is two high, so that one in another lane can start
+ * halfway down it, and a lane's head and foot are one high.
+ * @param {TimelinePage} page @param {number} columns
+ */
+function gridRows(page, columns) {
+  const free = Array.from({ length: columns }, () => 1);
+  let start = 1;
+  return page.rows.map((row, at) => {
+    if (row.row === "checkpoint") {
+      start = Math.max(start + 1, ...free);
+      free.fill(start + 1);
+    } else {
+      const lane = page.lanes[row.lane];
+      start = Math.max(start + 1, free[lane.column] + Number(lane.first_row === at));
+      free[lane.column] = start + 2 + Number(lane.last_row === at);
+    }
+    return start;
+  });
+}
+
+function nothing() {
+  if (Object.values(request()).some(Boolean)) {
+    return empty("No step matches", h("a", { href: "/timeline" }, "Clear the filters"));
+  }
+  return empty("No agent has worked here yet",
+    "Each prompt and call shows up here as it happens, in a lane for each agent.",
+    prose("`jackstay setup` puts the hook into your agents, and `jackstay import` brings in past sessions."));
+}
+
+/** @param {Lane} lane */
+function placed(lane) {
+  return { "--column": lane.column + 1, "--lane": `var(--lane-${lane.column % COLOURS})` };
+}
+
+/** @param {Lane} lane @param {number} head @param {number} foot */
+function strip(lane, head, foot) {
+  return [
+    h("div", { class: "lane", ...placed(lane), "--row": `${head} / ${foot + 1}` },
+      h("h2", {},
+        h("a", { href: address({ agent: lane.agent }) }, lane.agent),
+        h("span", { class: "dim", title: lane.worktree.path }, lane.worktree.name))),
+    h("div", { class: "lane-head", ...placed(lane), "--row": head }),
+    h("div", { class: "lane-foot", ...placed(lane), "--row": foot }),
+  ];
+}
+
+/** @param {Row & { row: "step" }} row @param {Lane} lane @param {number} at */
+function step({ step: it, changed }, lane, at) {
+  const ruling = it.outcome === "passed" ? it.verdict !== "pass" && it.verdict : it.outcome;
+  const marks = [ruling, it.failed && "failed", it.is_abandoned && "abandoned", it.is_imported && "imported"];
+  const subject = it.text.startsWith(`${it.tool} `) ? it.text.slice(`${it.tool} `.length) : it.text;
+  const text = subject.replaceAll(`${it.worktree}/`, "");
+  const attributes = { id: `step-${it.id}`, href: address({ step: it.id }), "data-item": true };
+  return h("a", { class: `step ${it.kind}`, ...attributes, ...placed(lane), "--row": `${at} / span 2` },
+    h("span", { class: "about" },
+      time(it.time),
+      h("span", { class: "who" }, lane.agent),
+      h("span", {}, it.tool ?? it.kind),
+      marks.map((mark) => mark && pill(mark)),
+      changed > 0 && pill("", `${counted(changed, "file")} changed`)),
+    h("span", { class: "text" }, text));
+}
+
+/** @param {Row & { row: "checkpoint" }} row @param {number} at */
+function checkpoint({ id, label, worktree, time: saved }, at) {
+  const place = { worktree: worktree.path, checkpoint: id };
+  const button = (/** @type {string} */ name, /** @type {() => void} */ click) =>
+    h("button", { class: "quiet", type: "button", id: `${name}-${id}`, click }, name);
+  return h("div", { class: "checkpoint", "--row": at },
+    h("span", {}, "Checkpoint ", h("b", {}, label)),
+    h("span", { class: "dim" }, worktree.name, " · ", time(saved)),
+    button("Rewind", () => rewindDialog(place, false)),
+    button("Fork", () => forkDialog(place)));
+}
