@@ -17,7 +17,8 @@ test("a waiting call is allowed or denied, once or for good", async (t) => {
   const project = await Project.create(t).serve();
   const page = await project.open("inbox");
   await shows(page, "Nothing waits for you");
-  const runs = (branch) => !project.tries(`git push --force origin ${branch}`, { host: "codex" }).includes("deny");
+  const runs = (branch) =>
+    !project.tries(`git push --force origin ${branch}`, { host: "codex" }).includes("deny");
   const answer = async (branch, label, outcome) => {
     assert.equal(runs(branch), false);
     await page.waitForFunction(() => document.title.startsWith("(1)"));
@@ -70,7 +71,10 @@ test("a held decision stands beside its rival, and either can be kept", async (t
   assert.equal((await old.boundingBox()).y, (await held.boundingBox()).y);
   await button(held, "Keep this one").click();
   await shows(page, "Kept datastore: MongoDB");
-  assert.deepEqual(project.json("decision", "list").map((it) => it.choice), ["MongoDB"]);
+  assert.deepEqual(
+    project.json("decision", "list").map((it) => it.choice),
+    ["MongoDB"],
+  );
 });
 
 test("a paused guard is shown on every page", async (t) => {

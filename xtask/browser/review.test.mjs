@@ -19,8 +19,14 @@ test("the review has the check's findings, the graph and the other worktree", as
     "src/cart.postage, at src/cart.mjs:9; changed: renamed",
     "src/cart.total, at src/cart.mjs:5; changed: signature; uses src/cart.postage",
   ]);
-  assert.match(String(await labels(page, ".broken")), /^src\/till\.receipt.*uses src\/cart\.postage/);
-  assert.match(String(await labels(page, ".test")), /cart\.test\.mjs.*till\.test\.mjs.*reaches.*total/);
+  assert.match(
+    String(await labels(page, ".broken")),
+    /^src\/till\.receipt.*uses src\/cart\.postage/,
+  );
+  assert.match(
+    String(await labels(page, ".test")),
+    /cart\.test\.mjs.*till\.test\.mjs.*reaches.*total/,
+  );
   await page.locator(".node.broken").focus();
   assert.equal(await page.locator(".edge.lit").count(), 3);
 
@@ -46,15 +52,22 @@ test("it follows an agent's edits, and a person's on request", async (t) => {
 
 test("a large change with cycles is drawn within bounds, with no box on another", async (t) => {
   const project = Project.create(t);
-  const code = (change) => Array.from({ length: 300 }, (_, it) =>
-    `def f${it}(x):\n    return f${(it * 7 + 1) % 300}(x) + f${(it + 1) % 60}(x) + ${it < 100 ? change : 0}\n`);
+  const code = (change) =>
+    Array.from(
+      { length: 300 },
+      (_, it) =>
+        `def f${it}(x):\n    return f${(it * 7 + 1) % 300}(x) + f${(it + 1) % 60}(x) + ${it < 100 ? change : 0}\n`,
+    );
   project.write("knot.py", code(0).join("\n"));
   project.commit();
   project.write("knot.py", code(1).join("\n"));
   const page = await (await project.serve()).open("review");
   await shows(page, /\d+ more are left out/);
-  const boxes = await page.locator(".node rect").evaluateAll((all) => all.map((it) => it.getBoundingClientRect().toJSON()));
+  const boxes = await page
+    .locator(".node rect")
+    .evaluateAll((all) => all.map((it) => it.getBoundingClientRect().toJSON()));
   assert.equal(boxes.length, 70);
-  const meet = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  const meet = (a, b) =>
+    a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
   assert.ok(!boxes.some((a) => boxes.some((b) => meet(a, b))));
 });

@@ -3,7 +3,15 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after } from "node:test";
@@ -33,7 +41,11 @@ export class Project {
   static async demo(test) {
     const root = temporaryFolder(test);
     const { address } = await new Project(test, root, root).serve("demo", "--ui", "--no-browser");
-    const home = join(root, readdirSync(root).find((it) => it.startsWith("jackstay-demo-")), "home");
+    const home = join(
+      root,
+      readdirSync(root).find((it) => it.startsWith("jackstay-demo-")),
+      "home",
+    );
     return Object.assign(new Project(test, home, join(home, "shop")), { address });
   }
 
@@ -44,7 +56,11 @@ export class Project {
 
   git(...words) {
     const identity = ["-c", "user.name=a", "-c", "user.email=a@example.com"];
-    execFileSync("git", [...identity, ...words], { cwd: this.folder, env: this.env, stdio: "pipe" });
+    execFileSync("git", [...identity, ...words], {
+      cwd: this.folder,
+      env: this.env,
+      stdio: "pipe",
+    });
   }
 
   commit() {
@@ -70,7 +86,11 @@ export class Project {
   }
 
   start(...words) {
-    const child = spawn(JACKSTAY, words, { cwd: this.folder, env: this.env, stdio: ["ignore", "pipe", "pipe"] });
+    const child = spawn(JACKSTAY, words, {
+      cwd: this.folder,
+      env: this.env,
+      stdio: ["ignore", "pipe", "pipe"],
+    });
     const ended = once(child, "close");
     endings.get(this.test).unshift(() => child.kill() && ended);
     return Object.assign(child, { ended });
@@ -148,7 +168,10 @@ export async function inspect(page, name) {
   const { violations, passes } = await new AxeBuilder({ page }).analyze();
   const serious = violations.filter((it) => ["serious", "critical"].includes(it.impact));
   assert.ok(passes.length > 10);
-  assert.deepEqual(serious.flatMap((it) => it.nodes.map((node) => `${name}: ${it.id}: ${node.html}`)), []);
+  assert.deepEqual(
+    serious.flatMap((it) => it.nodes.map((node) => `${name}: ${it.id}: ${node.html}`)),
+    [],
+  );
   const overflow = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
   assert.equal(overflow, 0, `${name} is wider than the window`);
   await page.screenshot({ path: join(SCREENSHOTS, `${name}.png`) });

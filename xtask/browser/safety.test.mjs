@@ -12,10 +12,13 @@ const MARKUP = `<img src=x onerror="document.title='taken'"><script>document.tit
 function send(project, path, headers, body = "{}") {
   const { hostname, port } = new URL(project.address);
   return new Promise((done, fail) => {
-    const sent = request({ hostname, port, path, headers, method: body ? "POST" : "GET" }, (reply) => {
-      reply.destroy();
-      done(reply);
-    });
+    const sent = request(
+      { hostname, port, path, headers, method: body ? "POST" : "GET" },
+      (reply) => {
+        reply.destroy();
+        done(reply);
+      },
+    );
     sent.on("error", fail).end(body);
   });
 }
@@ -48,7 +51,9 @@ test("markup that an agent has written stays text on every page", async (t) => {
   await isText("<b>name");
 
   const printed = project.run(["log"]).stdout + project.run(["approve"]).stdout;
-  assert.ok(printed.includes("\\u{1b}[2J") && !printed.includes("\u001b") && !printed.includes("\u202e"));
+  assert.ok(
+    printed.includes("\\u{1b}[2J") && !printed.includes("\u001b") && !printed.includes("\u202e"),
+  );
 });
 
 test("only our own page, with the token, is answered", async (t) => {
@@ -68,7 +73,10 @@ test("only our own page, with the token, is answered", async (t) => {
   assert.equal(await status("/", { host: "example.com" }, ""), 403);
   assert.equal(await status("/../Cargo.toml", {}, ""), 404);
   assert.equal(await status("/api/overview", { authorization }, "[[["), 422);
-  assert.equal(await status("/api/review", { authorization }, JSON.stringify({ worktree: project.home })), 422);
+  assert.equal(
+    await status("/api/review", { authorization }, JSON.stringify({ worktree: project.home })),
+    422,
+  );
   const policy = (await send(project, "/", {}, "")).headers["content-security-policy"];
   assert.match(policy, /^default-src 'none'; script-src 'self';.*trusted-types 'none'$/);
 });
@@ -87,7 +95,10 @@ test("a tab with no token shows nothing until it is given the address", async (t
 test("the browser is given a ticket that works once, and the token reaches no file", async (t) => {
   const project = Project.create(t);
   for (const opener of ["xdg-open", "open"]) {
-    project.write(`../bin/${opener}`, '#!/bin/sh\necho "$1" > "$HOME/new" && mv "$HOME/new" "$HOME/opened"\n');
+    project.write(
+      `../bin/${opener}`,
+      '#!/bin/sh\necho "$1" > "$HOME/new" && mv "$HOME/new" "$HOME/opened"\n',
+    );
     chmodSync(join(project.home, "bin", opener), 0o755);
   }
   project.env.PATH = `${project.home}/bin:${project.env.PATH}`;
@@ -98,7 +109,9 @@ test("the browser is given a ticket that works once, and the token reaches no fi
   await shows(await project.open("", { address }), /^ls$/);
   await shows(await project.open("", { address }), "This tab has no token");
 
-  const files = readdirSync(project.home, { recursive: true, withFileTypes: true }).filter((it) => it.isFile());
+  const files = readdirSync(project.home, { recursive: true, withFileTypes: true }).filter((it) =>
+    it.isFile(),
+  );
   const texts = files.map((it) => readFileSync(join(it.parentPath, it.name), "latin1"));
   assert.ok(texts.some((it) => it.includes('"ls"')));
   assert.ok(!texts.some((it) => it.includes(project.address.split("=")[1])));

@@ -11,6 +11,7 @@ use crate::tools;
 const PACKAGES: &[&str] = &[
     "typescript@7.1.2",
     "oxlint@1.100.0",
+    "prettier@3.10.3",
     crate::oracle::script::COMPILER,
     "@types/node@22.20.8",
     "@earendil-works/pi-coding-agent@1.11.0",
@@ -37,6 +38,10 @@ const GLUE: &[&str] = &[
 ];
 const TSC: &str = "--noEmit --strict --allowJs --checkJs --erasableSyntaxOnly --skipLibCheck \
     --module preserve --target es2023 --types node";
+const TSC_FOR_PAGE: &str = "--noEmit --strict --allowJs --checkJs --module preserve --target es2023 \
+    --lib es2023,dom";
+const PAGE: &str = "crates/jackstay/page";
+const BROWSER_TESTS: &str = "xtask/browser";
 const OXLINT: &str = "--deny-warnings --no-ignore -D correctness -D suspicious -D perf";
 
 pub fn run() -> Result<()> {
@@ -54,7 +59,21 @@ pub fn run() -> Result<()> {
         let mut check = Command::new(folder.join("node_modules/.bin").join(program));
         tools::run(check.args(options.split_whitespace()).args(&names).current_dir(&folder))?;
     }
-    Ok(())
+    lint_viewer(&folder.join("node_modules/.bin"))
+}
+
+/// The page imports no package, so it is checked where it is.
+fn lint_viewer(programs: &Path) -> Result<()> {
+    let check = |program, options: &str, files: &[&str]| {
+        let mut check = Command::new(programs.join(program));
+        tools::run(
+            check.args(options.split_whitespace()).args(files).current_dir(tools::workspace()),
+        )
+    };
+    check("tsc", TSC_FOR_PAGE, &[&format!("{PAGE}/app.js")])?;
+    // A small function that one view uses reads best inside that view.
+    check("oxlint", OXLINT, &["-A", "consistent-function-scoping", PAGE, BROWSER_TESTS])?;
+    check("prettier", "--check --print-width=100", &[PAGE, BROWSER_TESTS, "!**/api.d.ts"])
 }
 
 fn install(folder: &Path) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::book::Book;
@@ -11,7 +12,7 @@ use crate::judge::Judge;
 use crate::ledger::Ledger;
 use crate::offline::{Relation, between};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Settled {
     pub kept: Decision,
     /// Now rejected or superseded.

@@ -89,11 +89,21 @@ function askForToken() {
     keepToken(given.value.trim().split("token=").at(-1) ?? "");
     location.reload();
   };
-  return h("div", { class: "page" }, h("h1", { class: "unseen" }, "Jackstay"),
-    empty("This tab has no token",
-      prose("Each launch of `jackstay ui` prints a new address, and only that lets you in.")),
-    h("form", { class: "row unlock", submit },
-      h("label", {}, "The printed address", given), h("button", { class: "main" }, "Open")));
+  return h(
+    "div",
+    { class: "page" },
+    h("h1", { class: "unseen" }, "Jackstay"),
+    empty(
+      "This tab has no token",
+      prose("Each launch of `jackstay ui` prints a new address, and only that lets you in."),
+    ),
+    h(
+      "form",
+      { class: "row unlock", submit },
+      h("label", {}, "The printed address", given),
+      h("button", { class: "main" }, "Open"),
+    ),
+  );
 }
 
 showTheme(localStorage.getItem("theme"));
@@ -115,5 +125,8 @@ try {
   listenForKeys();
   listen(onPulse);
 } catch (error) {
-  fill(part("main"), error instanceof Refusal && error.isLockedOut ? askForToken() : trouble(error));
+  fill(
+    part("main"),
+    error instanceof Refusal && error.isLockedOut ? askForToken() : trouble(error),
+  );
 }

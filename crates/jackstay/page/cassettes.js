@@ -15,9 +15,10 @@ function verdict({ state, work }) {
 export function jobSummary(job) {
   const { work } = job;
   const green = work.kind === "gate" && work.cases.reduce((sum, it) => sum + it.green, 0);
-  const progress = work.kind === "shrink"
-    ? `${work.before.entries} to ${counted(work.now.entries, "entry", "entries")}`
-    : counted(Number(green), "green run");
+  const progress =
+    work.kind === "shrink"
+      ? `${work.before.entries} to ${counted(work.now.entries, "entry", "entries")}`
+      : counted(Number(green), "green run");
   return [
     h("span", {}, h("b", {}, work.kind === "gate" ? "Gate " : "Shrink "), h("code", {}, job.agent)),
     h("span", { class: "row dim" }, pill(verdict(job)), progress, " · ", time(job.started)),
@@ -33,9 +34,12 @@ export function jobDetails(job) {
   const stage = job.state === "running" ? `, now removing ${work.stage}` : "";
   return [
     title,
-    h("label", {},
+    h(
+      "label",
+      {},
       `${before.bytes.toLocaleString("en")} to ${counted(now.bytes, "byte")} in ${counted(work.runs, "run")}${stage}`,
-      h("progress", { max: before.bytes, value: before.bytes - now.bytes })),
+      h("progress", { max: before.bytes, value: before.bytes - now.bytes }),
+    ),
     h("p", { class: "dim" }, "From ", h("code", {}, work.file), " to ", h("code", {}, work.out)),
   ];
 }
@@ -44,12 +48,18 @@ export function jobDetails(job) {
 function gateCase({ id, green, red, passed }, runs) {
   const share = (/** @type {string} */ tone, /** @type {number} */ count) =>
     h("span", { class: tone, "--share": count / runs });
-  return h("div", { class: "stack" },
-    h("p", { class: "row" },
+  return h(
+    "div",
+    { class: "stack" },
+    h(
+      "p",
+      { class: "row" },
       h("a", { href: address({ id: id.split(/[# ]/)[0] }, "/scars") }, id),
       passed !== null && pill(passed ? "passed" : "blocked"),
-      h("span", { class: "dim" }, `${green} green and ${red} red, of at most ${runs}`)),
-    h("div", { class: "tally" }, share("good", green), share("bad", red)));
+      h("span", { class: "dim" }, `${green} green and ${red} red, of at most ${runs}`),
+    ),
+    h("div", { class: "tally" }, share("good", green), share("bad", red)),
+  );
 }
 
 /** @param {Shrinking} shrunk */
@@ -57,30 +67,63 @@ export function shrinking({ before, after, cause }) {
   const lost = "The trace that it was shrunk from is not on this machine, or has changed since.";
   return [
     cause && h("p", { class: "cause" }, h("b", {}, "The cause: "), h("mark", {}, cause)),
-    h("div", { class: "pair" },
-      before ? cassette("Before", before) : h("div", { class: "side" }, h("p", {}, h("b", {}, "Before")),
-        h("p", { class: "dim" }, lost)),
-      cassette("After", after)),
+    h(
+      "div",
+      { class: "pair" },
+      before
+        ? cassette("Before", before)
+        : h(
+            "div",
+            { class: "side" },
+            h("p", {}, h("b", {}, "Before")),
+            h("p", { class: "dim" }, lost),
+          ),
+      cassette("After", after),
+    ),
   ];
 }
 
 /** @param {string} title @param {MarkedCassette} it */
 function cassette(title, { task, bytes, length, entries }) {
   const size = `${counted(length, "entry", "entries")}, ${counted(bytes, "byte")}`;
-  return h("div", { class: `side cassette ${title.toLowerCase()}` },
+  return h(
+    "div",
+    { class: `side cassette ${title.toLowerCase()}` },
     h("p", { class: "row" }, h("b", {}, title), h("span", { class: "dim" }, size)),
     task && h("p", { class: "dim" }, "Task: ", task),
-    h("div", {}, entries.map((each) => entry(each, title))),
-    length > entries.length && h("p", { class: "dim" }, `And ${length - entries.length} more that were dropped.`));
+    h(
+      "div",
+      {},
+      entries.map((each) => entry(each, title)),
+    ),
+    length > entries.length &&
+      h("p", { class: "dim" }, `And ${length - entries.length} more that were dropped.`),
+  );
 }
 
 /** @param {MarkedEntry} it @param {string} side */
 function entry({ number, tool, fields, is_dropped: isDropped, ...it }, side) {
-  const isOpen = side === "After" || fields.some((field) => field.pieces.some((piece) => piece.is_marked));
-  const line = (/** @type {MarkedEntry["fields"][0]} */ field) => h("span", { class: "field" },
-    field.pointer && h("span", { class: "dim" }, `${field.pointer}  `), pieces(field.pieces));
-  return h("details", { id: `${side}-${number}`, class: isDropped && "dropped", open: isOpen },
-    h("summary", {}, `${number}. `, h("b", {}, tool), " ", h("code", {}, it.arguments),
-      isDropped && h("span", { class: "unseen" }, " (dropped)")),
-    h("pre", { class: "whole" }, fields.map(line)));
+  const isOpen =
+    side === "After" || fields.some((field) => field.pieces.some((piece) => piece.is_marked));
+  const line = (/** @type {MarkedEntry["fields"][0]} */ field) =>
+    h(
+      "span",
+      { class: "field" },
+      field.pointer && h("span", { class: "dim" }, `${field.pointer}  `),
+      pieces(field.pieces),
+    );
+  return h(
+    "details",
+    { id: `${side}-${number}`, class: isDropped && "dropped", open: isOpen },
+    h(
+      "summary",
+      {},
+      `${number}. `,
+      h("b", {}, tool),
+      " ",
+      h("code", {}, it.arguments),
+      isDropped && h("span", { class: "unseen" }, " (dropped)"),
+    ),
+    h("pre", { class: "whole" }, fields.map(line)),
+  );
 }

@@ -4,7 +4,19 @@
 /** @import { Content } from "./dom.js" */
 
 import { fill, h } from "./dom.js";
-import { address, backtest, counted, dialog, diff, live, pill, prose, section, toast, trouble } from "./parts.js";
+import {
+  address,
+  backtest,
+  counted,
+  dialog,
+  diff,
+  live,
+  pill,
+  prose,
+  section,
+  toast,
+  trouble,
+} from "./parts.js";
 import { call } from "./session.js";
 
 /** @typedef {{ worktree: string, checkpoint: string }} Place */
@@ -22,7 +34,13 @@ function form(fields, button, work) {
     fill(result, await work().catch(trouble));
     button.ariaDisabled = "false";
   };
-  return h("form", { class: "stack", autocomplete: "off", submit }, fields, h("p", {}, button), result);
+  return h(
+    "form",
+    { class: "stack", autocomplete: "off", submit },
+    fields,
+    h("p", {}, button),
+    result,
+  );
 }
 
 /** @param {Content} text @param {HTMLElement} field */
@@ -30,17 +48,24 @@ const labelled = (text, field) => h("label", {}, text, field);
 
 /** @param {Place} place @param {boolean} isStep */
 export function rewindDialog(place, isStep) {
-  const when = h("select", { change: () => void preview() },
+  const when = h(
+    "select",
+    { change: () => void preview() },
     h("option", { value: "before" }, "As they were before this step"),
-    h("option", { value: "after" }, "As this step left them"));
+    h("option", { value: "after" }, "As this step left them"),
+  );
   const reason = h("input", { required: true, autofocus: true });
   const [plan, button] = [h("div", { class: "stack" }), h("button", { class: "danger" }, "Rewind")];
   const to = () => ({ ...place, is_before: isStep && when.value === "before" });
   let seal = "";
-  const preview = live(plan, () => call("rewind.preview", to()), (answer) => {
-    seal = answer.seal;
-    return changes(answer);
-  });
+  const preview = live(
+    plan,
+    () => call("rewind.preview", to()),
+    (answer) => {
+      seal = answer.seal;
+      return changes(answer);
+    },
+  );
   const rewind = async () => {
     const done = await call("rewind", { to: to(), reason: reason.value, seal }).finally(preview);
     const left = [
@@ -62,13 +87,30 @@ export function rewindDialog(place, isStep) {
 /** @param {RewindPreview} plan */
 function changes({ subject, files, cannot_undo: lasting, diffs }) {
   const file = (/** @type {RewindPreview["files"][0]} */ it) =>
-    h("li", { class: "row" }, pill(it.treatment), h("code", {}, it.path), it.note && prose(it.note));
+    h(
+      "li",
+      { class: "row" },
+      pill(it.treatment),
+      h("code", {}, it.path),
+      it.note && prose(it.note),
+    );
   return [
-    section(`${counted(files.length, "file")} to change`,
+    section(
+      `${counted(files.length, "file")} to change`,
       h("p", { class: "dim" }, "Back to ", prose(subject)),
-      files.length > 0 ? h("ul", { class: "calls" }, files.map(file)) : h("p", {}, "They are in that state already.")),
-    lasting.length > 0 && section("Cannot be undone",
-      h("ul", { class: "plain" }, lasting.map((it) => h("li", {}, prose(it))))),
+      files.length > 0
+        ? h("ul", { class: "calls" }, files.map(file))
+        : h("p", {}, "They are in that state already."),
+    ),
+    lasting.length > 0 &&
+      section(
+        "Cannot be undone",
+        h(
+          "ul",
+          { class: "plain" },
+          lasting.map((it) => h("li", {}, prose(it))),
+        ),
+      ),
     diffs.map(diff),
   ];
 }
@@ -79,23 +121,40 @@ export function forkDialog(place) {
   const fork = async () => {
     const made = await call("fork", { ...place, why: why.value || null });
     button.hidden = why.disabled = true;
-    return h("div", { class: "notice good" },
+    return h(
+      "div",
+      { class: "notice good" },
       h("p", {}, "Start an agent in ", h("code", {}, made.worktree), "."),
       made.branch && h("p", {}, "Its branch is ", h("code", {}, made.branch), "."),
-      made.missing.map((path) => h("p", {}, h("code", {}, path), " could not be put there.")));
+      made.missing.map((path) => h("p", {}, h("code", {}, path), " could not be put there.")),
+    );
   };
-  const about = h("p", {}, "This makes a new worktree with the files as they were then. Yours stay as they are.");
-  dialog("Fork", form([about, labelled("What should the next agent try instead?", why)], button, fork));
+  const about = h(
+    "p",
+    {},
+    "This makes a new worktree with the files as they were then. Yours stay as they are.",
+  );
+  dialog(
+    "Fork",
+    form([about, labelled("What should the next agent try instead?", why)], button, fork),
+  );
 }
 
 /** @param {string[]} drafts Rules that would forbid the step that it is made of. */
 export function scarDialog(drafts) {
-  const rule = h("input", { class: "code", required: true, placeholder: "never run git push --force" });
+  const rule = h("input", {
+    class: "code",
+    required: true,
+    placeholder: "never run git push --force",
+  });
   const why = h("input", { required: true, maxlength: 500, autofocus: drafts.length > 0 });
-  const mode = h("select", {},
+  const mode = h(
+    "select",
+    {},
     h("option", { value: "block" }, "Block it"),
     h("option", { value: "ask" }, "Ask me"),
-    h("option", { value: "warn" }, "Warn the agent"));
+    h("option", { value: "warn" }, "Warn the agent"),
+  );
   const preventive = h("input", { type: "checkbox" });
   rule.value = drafts[0] ?? "";
   const offer = (/** @type {string} */ it) =>
@@ -109,29 +168,56 @@ export function scarDialog(drafts) {
   ];
   const propose = async () => {
     const chosen = /** @type {ScarMode} */ (mode.value);
-    const request = { rule: rule.value, why: why.value, mode: chosen, is_preventive: preventive.checked };
+    const request = {
+      rule: rule.value,
+      why: why.value,
+      mode: chosen,
+      is_preventive: preventive.checked,
+    };
     return proposed(await call("scar.propose", request));
   };
-  dialog("Make a scar", form(fields, h("button", { class: "main" }, "Backtest and propose"), propose));
+  dialog(
+    "Make a scar",
+    form(fields, h("button", { class: "main" }, "Backtest and propose"), propose),
+  );
 }
 
 /** @param {Proposal} proposal */
 function proposed({ scar: { id }, refusal, notes, ...proposal }) {
   const state = h("div", { class: "row" });
-  const inForce = () => h("p", { class: "notice good" },
-    "It is in force as ", h("a", { href: address({ id }, "/scars") }, id), ".");
+  const inForce = () =>
+    h(
+      "p",
+      { class: "notice good" },
+      "It is in force as ",
+      h("a", { href: address({ id }, "/scars") }, id),
+      ".",
+    );
   const accept = async () => fill(state, await call("scar.accept", { id }).then(inForce, trouble));
   if (refusal) {
-    fill(state, h("div", { class: "notice bad" },
-      h("p", {}, h("b", {}, "Refused: "), prose(refusal.reason), "."),
-      refusal.examples.map((it) => h("p", {}, h("code", {}, it))),
-      h("p", { class: "sentence" }, prose(refusal.fix))));
+    fill(
+      state,
+      h(
+        "div",
+        { class: "notice bad" },
+        h("p", {}, h("b", {}, "Refused: "), prose(refusal.reason), "."),
+        refusal.examples.map((it) => h("p", {}, h("code", {}, it))),
+        h("p", { class: "sentence" }, prose(refusal.fix)),
+      ),
+    );
   } else if (proposal.accept_command) {
-    fill(state, h("button", { class: "main", type: "button", click: accept }, "Accept"),
-      h("span", { class: "dim" }, "Until you do, it waits in the inbox."));
+    fill(
+      state,
+      h("button", { class: "main", type: "button", click: accept }, "Accept"),
+      h("span", { class: "dim" }, "Until you do, it waits in the inbox."),
+    );
   } else {
     fill(state, inForce());
   }
-  return section("Backtest", backtest(proposal.backtest),
-    notes.map((it) => h("p", { class: "dim sentence" }, prose(it))), state);
+  return section(
+    "Backtest",
+    backtest(proposal.backtest),
+    notes.map((it) => h("p", { class: "dim sentence" }, prose(it))),
+    state,
+  );
 }

@@ -4,7 +4,8 @@
 
 /** @typedef {Node | string | number | false | null | undefined} Leaf */
 /** @typedef {Leaf | readonly Content[]} Content */
-/** @typedef {Record<string, string | number | boolean | null | undefined | ((event: Event) => void)>} Attributes */
+/** @typedef {string | number | boolean | null | undefined | ((event: Event) => void)} Attribute */
+/** @typedef {Record<string, Attribute>} Attributes */
 
 /** Characters that would hide text, or show it in another order than a shell reads it. */
 const HIDDEN = /(?![\n\t\u200c\u200d])[\p{Cc}\p{Cf}\u2028\u2029]/gu;
@@ -63,7 +64,10 @@ export function svg(tag, attributes = {}, ...content) {
  */
 export function redraw(element, content) {
   const focused = element.contains(document.activeElement) ? document.activeElement?.id : "";
-  const folds = [...element.querySelectorAll("details")].map((it) => ({ id: it.id, open: it.open }));
+  const folds = [...element.querySelectorAll("details")].map((it) => ({
+    id: it.id,
+    open: it.open,
+  }));
   const { top } = element.getBoundingClientRect();
   const marks = element.scrollTop > 0 ? [...element.querySelectorAll("[id]")] : [];
   const mark = marks.find((it) => it.getBoundingClientRect().top >= top);

@@ -4,7 +4,8 @@ import { h } from "./dom.js";
 import { dialog } from "./parts.js";
 
 /** @param {string} selector */
-const all = (selector) => [...document.querySelectorAll(selector)].filter((it) => it instanceof HTMLElement);
+const all = (selector) =>
+  [...document.querySelectorAll(selector)].filter((it) => it instanceof HTMLElement);
 
 /** @param {number} by */
 function move(by) {
@@ -18,7 +19,11 @@ function move(by) {
 
 /** @type {[keys: string[], meaning: string, act: (key: string) => void][]} */
 const KEYS = [
-  [["1", "2", "3", "4"], "Timeline, inbox, scars, review", (key) => all("nav a")[Number(key) - 1]?.click()],
+  [
+    ["1", "2", "3", "4"],
+    "Timeline, inbox, scars, review",
+    (key) => all("nav a")[Number(key) - 1]?.click(),
+  ],
   [["j", "k"], "Next or previous item; Enter opens it", (key) => move(key === "j" ? 1 : -1)],
   [["/"], "Search the timeline", () => all("input[type=search]")[0]?.focus()],
   [["Escape"], "Close what is open", () => all("[data-close]")[0]?.click()],
@@ -26,10 +31,21 @@ const KEYS = [
 ];
 
 export function showKeys() {
-  dialog("Keys", h("dl", { class: "facts" }, KEYS.map(([keys, meaning]) => [
-    h("dt", {}, keys.map((key) => h("kbd", {}, key))),
-    h("dd", {}, meaning),
-  ])));
+  dialog(
+    "Keys",
+    h(
+      "dl",
+      { class: "facts" },
+      KEYS.map(([keys, meaning]) => [
+        h(
+          "dt",
+          {},
+          keys.map((key) => h("kbd", {}, key)),
+        ),
+        h("dd", {}, meaning),
+      ]),
+    ),
+  );
 }
 
 export function listenForKeys() {

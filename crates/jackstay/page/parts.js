@@ -85,16 +85,24 @@ export function prose(text) {
 
 /** @param {string} title @param {Content[]} advice */
 export function empty(title, ...advice) {
-  return h("div", { class: "empty" }, h("h2", {}, title), advice.map((it) => h("p", {}, it)));
+  return h(
+    "div",
+    { class: "empty" },
+    h("h2", {}, title),
+    advice.map((it) => h("p", {}, it)),
+  );
 }
 
 /** @param {unknown} error */
 export function trouble(error) {
   const { hint, details } = error instanceof Refusal ? error : { hint: "", details: [] };
-  return h("div", { class: "notice bad", role: "alert" },
+  return h(
+    "div",
+    { class: "notice bad", role: "alert" },
     h("p", { class: "sentence" }, h("b", {}, prose(error instanceof Error ? error.message : "?"))),
     details.length > 0 && h("pre", {}, details.join("\n")),
-    hint && h("p", { class: "sentence" }, prose(hint)));
+    hint && h("p", { class: "sentence" }, prose(hint)),
+  );
 }
 
 let toastTimer = 0;
@@ -143,23 +151,44 @@ export function pieces(all) {
 export function diff(file) {
   const signs = { added: "+", removed: "-", same: "", note: "" };
   const rows = file.lines.map((line) =>
-    h("div", { class: `line ${line.kind}` },
+    h(
+      "div",
+      { class: `line ${line.kind}` },
       [line.old, line.new].map((it) => h("span", { class: "number", "aria-hidden": "true" }, it)),
       h("span", { class: "sign" }, signs[line.kind]),
-      h("span", {}, pieces(line.pieces))));
-  return h("figure", { class: "diff" },
-    h("figcaption", {}, h("code", {}, file.path), pill(file.change)), rows);
+      h("span", {}, pieces(line.pieces)),
+    ),
+  );
+  return h(
+    "figure",
+    { class: "diff" },
+    h("figcaption", {}, h("code", {}, file.path), pill(file.change)),
+    rows,
+  );
 }
 
 /** @param {Objection[]} all */
 export function objections(all) {
-  return h("ul", { class: "objections" }, all.map(({ level, rule, reason, instead }) => {
-    const scar = rule.startsWith("scar:") && address({ id: rule.slice("scar:".length) }, "/scars");
-    return h("li", {},
-      h("p", { class: "row" }, pill(level), scar ? h("a", { href: scar }, rule) : h("b", {}, rule)),
-      h("p", {}, prose(reason)),
-      h("p", { class: "dim" }, prose(instead)));
-  }));
+  return h(
+    "ul",
+    { class: "objections" },
+    all.map(({ level, rule, reason, instead }) => {
+      const scar =
+        rule.startsWith("scar:") && address({ id: rule.slice("scar:".length) }, "/scars");
+      return h(
+        "li",
+        {},
+        h(
+          "p",
+          { class: "row" },
+          pill(level),
+          scar ? h("a", { href: scar }, rule) : h("b", {}, rule),
+        ),
+        h("p", {}, prose(reason)),
+        h("p", { class: "dim" }, prose(instead)),
+      );
+    }),
+  );
 }
 
 /** @param {string} step @param {Content} text */
@@ -170,11 +199,21 @@ export function stepLink(step, text) {
 /** @param {ScarBacktest} result */
 export function backtest({ stopped, total, runs, runs_affected: affected, calls }) {
   const item = (/** @type {ScarBacktest["calls"][0]} */ it) =>
-    h("li", {}, stepLink(it.step, h("code", {}, it.call)),
-      h("span", { class: "dim" }, it.agent.host, " · ", time(it.time)));
+    h(
+      "li",
+      {},
+      stepLink(it.step, h("code", {}, it.call)),
+      h("span", { class: "dim" }, it.agent.host, " · ", time(it.time)),
+    );
   return [
-    h("p", {}, "It would have stopped ", h("b", {}, stopped), ` of ${counted(total, "call")}`,
-      `, in ${affected} of ${counted(runs, "run")}.`),
+    h(
+      "p",
+      {},
+      "It would have stopped ",
+      h("b", {}, stopped),
+      ` of ${counted(total, "call")}`,
+      `, in ${affected} of ${counted(runs, "run")}.`,
+    ),
     calls.length > 0 && h("ul", { class: "calls" }, calls.slice(0, CALLS_SHOWN).map(item)),
   ];
 }
@@ -182,8 +221,12 @@ export function backtest({ stopped, total, runs, runs_affected: affected, calls 
 /** @param {string} title @param {Content[]} content */
 export function dialog(title, ...content) {
   const close = h("button", { class: "quiet", type: "button", click: () => box.close() }, "Close");
-  const box = h("dialog", { "aria-labelledby": "dialog-title", close: () => box.remove() },
-    h("div", { class: "head" }, h("h2", { id: "dialog-title" }, title), close), content);
+  const box = h(
+    "dialog",
+    { "aria-labelledby": "dialog-title", close: () => box.remove() },
+    h("div", { class: "head" }, h("h2", { id: "dialog-title" }, title), close),
+    content,
+  );
   document.body.append(box);
   box.showModal();
   return box;

@@ -90,12 +90,16 @@ export function listen(listener) {
     onPulse((latest = pulse));
     tellTabs({ pulse });
   };
-  void navigator.locks.request("events", () => new Promise((release) => {
-    const events = new EventSource(`/api/events?token=${token}`);
-    events.addEventListener("message", ({ data }) => share(JSON.parse(data)));
-    events.addEventListener("error", () => {
-      share(null);
-      if (events.readyState === EventSource.CLOSED) release(null);
-    });
-  }));
+  void navigator.locks.request(
+    "events",
+    () =>
+      new Promise((release) => {
+        const events = new EventSource(`/api/events?token=${token}`);
+        events.addEventListener("message", ({ data }) => share(JSON.parse(data)));
+        events.addEventListener("error", () => {
+          share(null);
+          if (events.readyState === EventSource.CLOSED) release(null);
+        });
+      }),
+  );
 }

@@ -23,8 +23,12 @@ function request() {
 export function timelinePage(root, overview) {
   const board = h("div", { class: "board" });
   const [filters, panel] = [filterForm(overview), stepPanel()];
-  fill(root, h("h1", { class: "unseen" }, "Timeline"), filters.form,
-    h("div", { class: "split" }, board, panel.element));
+  fill(
+    root,
+    h("h1", { class: "unseen" }, "Timeline"),
+    filters.form,
+    h("div", { class: "split" }, board, panel.element),
+  );
 
   const load = live(board, () => call("timeline", request()), lanes);
   const markOpenStep = () => {
@@ -60,8 +64,12 @@ function filterForm(overview) {
   const search = "Search prompts, calls and output";
   const fields = [
     h("input", { type: "search", name: "text", "aria-label": search, placeholder: search }),
-    h("select", { name: "verdict", "aria-label": "Verdict" },
-      h("option", { value: "" }, "Any verdict"), VERDICTS.map((it) => h("option", {}, it))),
+    h(
+      "select",
+      { name: "verdict", "aria-label": "Verdict" },
+      h("option", { value: "" }, "Any verdict"),
+      VERDICTS.map((it) => h("option", {}, it)),
+    ),
     worktrees,
     ...["Agent", "Tool", "Path"].map(field),
   ];
@@ -74,10 +82,17 @@ function filterForm(overview) {
     }, TYPING_MS);
   };
   const submit = (/** @type {Event} */ event) => event.preventDefault();
-  const form = h("form", { class: "filters", role: "search", autocomplete: "off", input, submit }, fields);
+  const form = h(
+    "form",
+    { class: "filters", role: "search", autocomplete: "off", input, submit },
+    fields,
+  );
   const listWorktrees = () => {
-    fill(worktrees, h("option", { value: "" }, "Any worktree"),
-      overview().worktrees.map((it) => h("option", { value: it.path }, it.name)));
+    fill(
+      worktrees,
+      h("option", { value: "" }, "Any worktree"),
+      overview().worktrees.map((it) => h("option", { value: it.path }, it.name)),
+    );
     worktrees.value = parameter("worktree") ?? "";
   };
   worktrees.addEventListener("focus", listWorktrees);
@@ -104,9 +119,12 @@ function lanes(page) {
   });
   return [
     h("div", { class: "lanes", "--columns": columns }, rows),
-    h("p", { class: "row paging" },
+    h(
+      "p",
+      { class: "row paging" },
       parameter("until") && h("a", { href: address({ until: null }) }, "Back to the newest"),
-      page.older && h("a", { href: address({ until: page.older }) }, "Older steps")),
+      page.older && h("a", { href: address({ until: page.older }) }, "Older steps"),
+    ),
   ];
 }
 
@@ -135,9 +153,13 @@ function nothing() {
   if (Object.values(request()).some(Boolean)) {
     return empty("No step matches", h("a", { href: "/timeline" }, "Clear the filters"));
   }
-  return empty("No agent has worked here yet",
+  return empty(
+    "No agent has worked here yet",
     "Each prompt and call shows up here as it happens, in a lane for each agent.",
-    prose("`jackstay setup` puts the hook into your agents, and `jackstay import` brings in past sessions."));
+    prose(
+      "`jackstay setup` puts the hook into your agents, and `jackstay import` brings in past sessions.",
+    ),
+  );
 }
 
 /** @param {Lane} lane */
@@ -148,10 +170,16 @@ function placed(lane) {
 /** @param {Lane} lane @param {number} head @param {number} foot */
 function strip(lane, head, foot) {
   return [
-    h("div", { class: "lane", ...placed(lane), "--row": `${head} / ${foot + 1}` },
-      h("h2", {},
+    h(
+      "div",
+      { class: "lane", ...placed(lane), "--row": `${head} / ${foot + 1}` },
+      h(
+        "h2",
+        {},
         h("a", { href: address({ agent: lane.agent }) }, lane.agent),
-        h("span", { class: "dim", title: lane.worktree.path }, lane.worktree.name))),
+        h("span", { class: "dim", title: lane.worktree.path }, lane.worktree.name),
+      ),
+    ),
     h("div", { class: "lane-head", ...placed(lane), "--row": head }),
     h("div", { class: "lane-foot", ...placed(lane), "--row": foot }),
   ];
@@ -160,18 +188,29 @@ function strip(lane, head, foot) {
 /** @param {Row & { row: "step" }} row @param {Lane} lane @param {number} at */
 function step({ step: it, changed }, lane, at) {
   const ruling = it.outcome === "passed" ? it.verdict !== "pass" && it.verdict : it.outcome;
-  const marks = [ruling, it.failed && "failed", it.is_abandoned && "abandoned", it.is_imported && "imported"];
+  const marks = [
+    ruling,
+    it.failed && "failed",
+    it.is_abandoned && "abandoned",
+    it.is_imported && "imported",
+  ];
   const subject = it.text.startsWith(`${it.tool} `) ? it.text.slice(`${it.tool} `.length) : it.text;
   const text = subject.replaceAll(`${it.worktree}/`, "");
   const attributes = { id: `step-${it.id}`, href: address({ step: it.id }), "data-item": true };
-  return h("a", { class: `step ${it.kind}`, ...attributes, ...placed(lane), "--row": `${at} / span 2` },
-    h("span", { class: "about" },
+  return h(
+    "a",
+    { class: `step ${it.kind}`, ...attributes, ...placed(lane), "--row": `${at} / span 2` },
+    h(
+      "span",
+      { class: "about" },
       time(it.time),
       h("span", { class: "who" }, lane.agent),
       h("span", {}, it.tool ?? it.kind),
       marks.map((mark) => mark && pill(mark)),
-      changed > 0 && pill("", `${counted(changed, "file")} changed`)),
-    h("span", { class: "text" }, text));
+      changed > 0 && pill("", `${counted(changed, "file")} changed`),
+    ),
+    h("span", { class: "text" }, text),
+  );
 }
 
 /** @param {Row & { row: "checkpoint" }} row @param {number} at */
@@ -179,9 +218,12 @@ function checkpoint({ id, label, worktree, time: saved }, at) {
   const place = { worktree: worktree.path, checkpoint: id };
   const button = (/** @type {string} */ name, /** @type {() => void} */ click) =>
     h("button", { class: "quiet", type: "button", id: `${name}-${id}`, click }, name);
-  return h("div", { class: "checkpoint", "--row": at },
+  return h(
+    "div",
+    { class: "checkpoint", "--row": at },
     h("span", {}, "Checkpoint ", h("b", {}, label)),
     h("span", { class: "dim" }, worktree.name, " · ", time(saved)),
     button("Rewind", () => rewindDialog(place, false)),
-    button("Fork", () => forkDialog(place)));
+    button("Fork", () => forkDialog(place)),
+  );
 }

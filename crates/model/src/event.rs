@@ -73,7 +73,9 @@ pub struct HostTraits {
 }
 
 /// One run of one agent.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 pub struct AgentId {
     pub host: String,
     pub session: String,

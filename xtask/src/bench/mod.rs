@@ -21,6 +21,7 @@ mod scars;
 mod selection;
 mod shrink;
 mod store;
+mod viewer;
 
 use std::process::ExitCode;
 
@@ -51,6 +52,7 @@ const STUDIES: &[Study] = &[
     (selection::TRACING, selection::measure_tracing),
     (selection::OWN, selection::measure_own),
     (decisions::NAME, decisions::measure),
+    (viewer::NAME, viewer::measure),
     (import::NAME, |fixtures| Ok(vec![import::measure(fixtures)?])),
 ];
 

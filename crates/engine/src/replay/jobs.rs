@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use jackstay_replay::Cassette;
 use jackstay_secrets::digest;
 use jackstay_worktree::{Site, write_private};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Size;
@@ -22,7 +23,7 @@ const SAVE_EVERY: Duration = Duration::from_millis(100);
 const SHRINKS_KEPT: usize = 200;
 const GATES_KEPT: usize = 10;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Job {
     pub id: String,
     /// Milliseconds since the Unix epoch.
@@ -32,7 +33,7 @@ pub struct Job {
     pub work: JobWork,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum JobState {
     Running,
@@ -41,7 +42,7 @@ pub enum JobState {
     Stopped,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum JobWork {
     Shrink(Shrink),
@@ -54,7 +55,7 @@ pub enum JobWork {
     },
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Shrink {
     pub file: PathBuf,
     pub fingerprint: String,
@@ -67,7 +68,7 @@ pub struct Shrink {
     pub result: Option<ShrinkResult>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct ShrinkResult {
     pub fingerprint: String,
     /// The place of each of its entries in the original.
@@ -75,7 +76,7 @@ pub struct ShrinkResult {
     pub has_cause: bool,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct GateCase {
     pub id: String,
     pub green: usize,

@@ -35,7 +35,7 @@ pub struct ScarDetail {
     pub notes: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ScarChange {
     pub id: String,
     /// None for a damaged file.

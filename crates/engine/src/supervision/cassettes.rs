@@ -6,6 +6,7 @@ use jackstay_journal::redactor;
 use jackstay_model::text::shorten;
 use jackstay_replay::{Cassette, Cause, Recording, Scrubber};
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -19,7 +20,7 @@ const MOST_FIELDS: usize = 30;
 /// Of the entries that shrinking dropped.
 const MOST_DROPPED: usize = 200;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Shrinking {
     /// None if it was shrunk elsewhere, or if that file has changed or gone.
     pub before: Option<MarkedCassette>,
@@ -28,7 +29,7 @@ pub struct Shrinking {
     pub cause: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct MarkedCassette {
     pub task: String,
     pub bytes: usize,
@@ -37,7 +38,7 @@ pub struct MarkedCassette {
     pub entries: Vec<MarkedEntry>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct MarkedEntry {
     /// From 1.
     pub number: usize,
@@ -49,7 +50,7 @@ pub struct MarkedEntry {
 }
 
 /// One value of a response.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Field {
     pub pointer: String,
     pub pieces: Vec<Piece>,

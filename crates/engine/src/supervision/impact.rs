@@ -7,6 +7,7 @@ use jackstay_chart::{Binder, Change, Def, Difference, Grade, Located, diff};
 use jackstay_review::Finding;
 use jackstay_testing::Evidence;
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::chart::{ChartError, ask};
@@ -19,7 +20,7 @@ const MOST_NODES: usize = 70;
 const MOST_EACH: usize = 8;
 const DEPTH: usize = 2;
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Impact {
     pub nodes: Vec<ImpactNode>,
     pub edges: Vec<ImpactEdge>,
@@ -29,7 +30,7 @@ pub struct Impact {
     pub has_traces: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ImpactNode {
     pub name: String,
     pub path: String,
@@ -42,7 +43,7 @@ pub struct ImpactNode {
 }
 
 /// From a definition to one that depends on it, by their places in the list.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ImpactEdge {
     pub from: usize,
     pub to: usize,

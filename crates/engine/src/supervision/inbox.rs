@@ -2,12 +2,13 @@
 
 use jackstay_rules::scars::{Known, Scars};
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::waiting::{self, WaitingCall};
 use crate::{Conflict, open_decisions};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Inbox {
     /// From every worktree, oldest first.
     pub calls: Vec<WaitingCall>,

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use similar::{Algorithm, ChangeTag, capture_diff_slices_deadline};
 
@@ -10,13 +11,13 @@ use crate::FileDiff;
 /// Past this, the words of one file's diff are compared only roughly.
 const PATIENCE: Duration = Duration::from_millis(100);
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Piece {
     pub text: String,
     pub is_marked: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct MarkedDiff {
     pub path: String,
     /// `created`, `deleted` or `changed`.
@@ -24,7 +25,7 @@ pub struct MarkedDiff {
     pub lines: Vec<DiffLine>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct DiffLine {
     pub kind: LineKind,
     /// Its number in the older file.
@@ -33,7 +34,7 @@ pub struct DiffLine {
     pub pieces: Vec<Piece>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum LineKind {
     Same,

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use jackstay_rules::Policy;
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::cassettes::{Shrinking, shrinking_of_job};
@@ -23,7 +24,7 @@ pub use self::scar::{ScarStory, scar_story};
 pub use self::step::{RewindPreview, StepView, preview_rewind, rewind_as_previewed, step_view};
 pub use self::timeline::{TimelinePage, TimelineRequest, timeline_page};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Overview {
     /// The name of the main checkout's folder.
     pub project: String,
@@ -35,7 +36,7 @@ pub struct Overview {
     pub waiting: usize,
 }
 
-#[derive(Debug, Clone, Hash, Serialize)]
+#[derive(Debug, Clone, Hash, Serialize, JsonSchema)]
 pub struct Worktree {
     pub path: PathBuf,
     /// Its branch, or else its folder's name.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use jackstay_rules::scars::Scars;
 use jackstay_worktree::Site;
 use rustc_hash::FxHasher;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::checkpoints::timeline_at;
@@ -15,7 +16,7 @@ use crate::checkpoints::timeline_at;
 const DEPTH: usize = 3;
 
 /// A number for each topic, which differs whenever an answer on that topic may.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Pulse {
     pub steps: u32,
     /// Waiting calls, scars, decisions, and whether the guard is on.

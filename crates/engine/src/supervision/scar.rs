@@ -1,6 +1,7 @@
 //! A scar with its past: the days on which it caught calls, and how its cassettes were made.
 
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::cassettes::{Shrinking, shrinking_of_test};
@@ -10,7 +11,7 @@ use crate::{ScarDetail, ScarError, show_scar};
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 const DAYS: usize = 30;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ScarStory {
     pub detail: ScarDetail,
     /// The last thirty, oldest first.
@@ -19,7 +20,7 @@ pub struct ScarStory {
     pub cassettes: Vec<Option<Shrinking>>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Day {
     /// Milliseconds since the Unix epoch.
     pub start: i64,

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use jackstay_secrets::digest;
 use jackstay_worktree::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::marks::MarkedDiff;
@@ -13,7 +14,7 @@ use crate::{
     ShowRequest, StepDetail, agent_name, apply_restore, plan_restore, show,
 };
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct StepView {
     /// Its diffs are in `diffs`.
     pub detail: StepDetail,
@@ -45,7 +46,7 @@ pub fn step_view(request: &ShowRequest, site: &Site) -> Result<StepView, History
     })
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct RewindPreview {
     /// The checkpoint that is gone back to, in words.
     pub subject: String,

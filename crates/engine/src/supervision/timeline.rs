@@ -7,6 +7,7 @@ use jackstay_journal::Entry;
 use jackstay_journal::checkpoints::{Cause, History};
 use jackstay_model::AgentId;
 use jackstay_worktree::{Kind, Site};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Worktree, folder_name, worktrees};
@@ -16,7 +17,7 @@ use crate::{Filter, StepSummary, agent_name};
 const PAGE_STEPS: usize = 200;
 
 /// A step has to meet every condition that is given, as in `log`.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct TimelineRequest {
     pub text: Option<String>,
@@ -30,7 +31,7 @@ pub struct TimelineRequest {
     pub until: Option<u64>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct TimelinePage {
     pub lanes: Vec<Lane>,
     /// Newest first.
@@ -39,7 +40,7 @@ pub struct TimelinePage {
     pub older: Option<u64>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Lane {
     pub agent: String,
     pub host: String,
@@ -50,7 +51,7 @@ pub struct Lane {
     pub last_row: usize,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(tag = "row", rename_all = "snake_case")]
 pub enum Row {
     Step {

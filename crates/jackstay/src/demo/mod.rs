@@ -22,7 +22,6 @@ use std::sync::atomic::AtomicBool;
 use jackstay_engine::{Environment, Site};
 use serde::Serialize;
 
-use crate::commands::stop_on_signals;
 use crate::error::Error;
 use crate::terminal::{Format, Terminal};
 use crate::ui;
@@ -125,7 +124,7 @@ pub fn run(
 fn view(arguments: &ui::Arguments, terminal: &Terminal, env: &Environment) -> Result<(), Error> {
     // From before the project is made, so that a signal never leaves it behind.
     let stop = Arc::new(AtomicBool::new(false));
-    stop_on_signals(&stop)?;
+    terminal.interrupt_through(&stop)?;
     if terminal.format() == Format::Person {
         terminal.line("\nThe viewer, on three agents at work in a throwaway repository:")?;
     }

@@ -3,6 +3,7 @@
 use dagre::graph::{Graph, GraphOptions};
 use dagre::{EdgeLabel, GraphLabel, LayoutOptions, NodeLabel, RankDir, Ranker};
 use jackstay_engine::{Impact, ImpactEdge};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// In CSS pixels. A character is one of the page's monospace font, at its widest.
@@ -14,7 +15,7 @@ const MARGIN: f64 = 8.0;
 /// Shorter names get as much room, for the line below them. Longer ones lose their start.
 const NAME_CHARACTERS: std::ops::RangeInclusive<usize> = 20..=34;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub(super) struct Drawing {
     impact: Impact,
     width: f64,
@@ -25,7 +26,7 @@ pub(super) struct Drawing {
     lines: Vec<Vec<[f64; 2]>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Frame {
     x: f64,
     y: f64,

@@ -6,6 +6,8 @@ mod access;
 mod drawing;
 mod operations;
 mod server;
+#[cfg(test)]
+mod typings;
 
 use std::io::{self, IsTerminal};
 use std::net::{Ipv4Addr, TcpListener};
@@ -17,7 +19,7 @@ use jackstay_engine::{Environment, Site, host_behind};
 use serde::Serialize;
 
 use self::access::Keys;
-use crate::commands::{current_dir, stop_on_signals};
+use crate::commands::site;
 use crate::error::Error;
 use crate::terminal::{BOLD, Format, Terminal};
 
@@ -43,7 +45,7 @@ pub fn run(
     terminal: &Terminal,
     env: &Environment,
 ) -> Result<ExitCode, Error> {
-    let site = Site::locate(env.clone(), &current_dir()?);
+    let site = site(env)?;
     // The guard stops an agent that starts us. This holds where it has not seen that.
     if let Some(host) = host_behind(&site).filter(|_| !io::stdin().is_terminal()) {
         return Err(Error::bad_input(
@@ -52,7 +54,7 @@ pub fn run(
         ));
     }
     let stop = Arc::new(AtomicBool::new(false));
-    stop_on_signals(&stop)?;
+    terminal.interrupt_through(&stop)?;
     serve(arguments, &site, &stop, terminal).map(|()| ExitCode::SUCCESS)
 }
 

@@ -3,26 +3,29 @@
 use std::path::{Path, PathBuf};
 
 use jackstay_engine::{
-    self as engine, CheckReport, CheckRequest, ForkRequest, Interference, ProposeRequest, ScarMode,
-    ShowRequest, Site,
+    self as engine, Book, CheckReport, CheckRequest, DecisionError, ForkRequest, Interference,
+    ProposeRequest, ScarMode, ShowRequest, Site,
 };
 use jackstay_model::Choice;
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::drawing::Drawing;
 use crate::error::Error;
 
+pub(super) type Operation<Request, Reply> = fn(Request, &Site) -> Result<Reply, Error>;
+
 /// Is shown every operation.
-trait Visitor {
-    fn visit<Request: DeserializeOwned, Reply: Serialize>(
+pub(super) trait Visitor {
+    fn visit<Request: DeserializeOwned + JsonSchema, Reply: Serialize + JsonSchema>(
         &mut self,
         name: &str,
-        run: fn(Request, &Site) -> Result<Reply, Error>,
+        run: Operation<Request, Reply>,
     );
 }
 
-fn each(it: &mut impl Visitor) {
+pub(super) fn each(it: &mut impl Visitor) {
     it.visit("overview", |Nothing {}, site| Ok(engine::overview(site)));
     it.visit("timeline", |request, site| Ok(engine::timeline_page(&request, site)));
     it.visit("step", |OneStep { step, is_full }, site| {
@@ -45,10 +48,10 @@ fn each(it: &mut impl Visitor) {
         Ok(engine::find_waiting_call(site.env(), &code)?.decide(site.env(), choice)?)
     });
     it.visit("decision.resolve", |Resolution { id, keep }, site| {
-        Ok(engine::resolve_decision(&mut engine::open_decisions(site)?, &id, &keep)?)
+        settle(site, |book| Ok(engine::resolve_decision(book, &id, &keep)?.scar))
     });
     it.visit("decision.supersede", |Named { id }, site| {
-        Ok(engine::open_decisions(site)?.supersede(&id)?)
+        settle(site, |book| book.supersede(&id).map(|_| None))
     });
 
     it.visit("scar.list", |Nothing {}, site| Ok(engine::list_scars(site)));
@@ -69,26 +72,26 @@ fn each(it: &mut impl Visitor) {
     it.visit("review", |Within { worktree }, site| review(&there(&worktree, site)?));
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Nothing {}
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Named {
     id: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Within {
     worktree: PathBuf,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct OneStep {
     step: String,
     is_full: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Place {
     worktree: PathBuf,
     /// A checkpoint's id, or a step's.
@@ -96,39 +99,39 @@ struct Place {
     is_before: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Rewind {
     to: Place,
     reason: String,
     seal: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct NewFork {
     worktree: PathBuf,
     checkpoint: String,
     why: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Answer {
     code: String,
     choice: Choice,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Resolution {
     id: String,
     keep: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct OneScar {
     id: String,
     minutes_east: i16,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct NewScar {
     rule: String,
     why: String,
@@ -136,7 +139,7 @@ struct NewScar {
     is_preventive: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Review {
     check: CheckReport,
     drawing: Drawing,
@@ -147,6 +150,15 @@ fn review(site: &Site) -> Result<Review, Error> {
     let check = engine::check(&CheckRequest::default(), site, site.project())?;
     let drawing = Drawing::of(engine::impact(&check.findings, site)?);
     Ok(Review { check, drawing, interference: engine::interfere(None, site, site.project())? })
+}
+
+/// Gives what is left for a person to do, a sentence each.
+fn settle(
+    site: &Site,
+    change: impl FnOnce(&mut Book) -> Result<Option<String>, DecisionError>,
+) -> Result<Vec<String>, Error> {
+    let mut book = engine::open_decisions(site)?;
+    Ok(change(&mut book)?.into_iter().chain(engine::loose_ends(&book)).collect())
 }
 
 fn there(worktree: &Path, site: &Site) -> Result<Site, Error> {
@@ -167,10 +179,10 @@ struct Asking<'a> {
 }
 
 impl Visitor for Asking<'_> {
-    fn visit<Request: DeserializeOwned, Reply: Serialize>(
+    fn visit<Request: DeserializeOwned + JsonSchema, Reply: Serialize + JsonSchema>(
         &mut self,
         name: &str,
-        run: fn(Request, &Site) -> Result<Reply, Error>,
+        run: Operation<Request, Reply>,
     ) {
         if name == self.name {
             let request = serde_json::from_slice(self.request).map_err(|error| {
