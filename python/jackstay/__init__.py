@@ -1,1 +1,1 @@
-"""Jackstay for Python: a LangGraph adapter and a pytest plugin."""
+"""Jackstay for Python: a client for the socket, a LangGraph adapter and a pytest plugin."""

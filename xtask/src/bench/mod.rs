@@ -20,6 +20,7 @@ mod rows;
 mod scars;
 mod selection;
 mod shrink;
+mod socket;
 mod store;
 mod viewer;
 
@@ -53,6 +54,7 @@ const STUDIES: &[Study] = &[
     (selection::OWN, selection::measure_own),
     (decisions::NAME, decisions::measure),
     (viewer::NAME, viewer::measure),
+    (socket::NAME, socket::measure),
     (import::NAME, |fixtures| Ok(vec![import::measure(fixtures)?])),
 ];
 

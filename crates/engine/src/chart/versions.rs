@@ -50,7 +50,13 @@ pub fn chart_diff(old: &str, new: Option<&str>, site: &Site) -> Result<ChartDiff
             return Err(super::no_repository());
         }
         let old = if is_unborn { Chart::of_sources([]) } else { store.version(old)? };
-        Ok(compare(&old, &new.map_or_else(|| store.worktree(), |name| store.version(name))?))
+        if let Some(name) = new {
+            return Ok(compare(&old, &store.version(name)?));
+        }
+        // The next diff may start where this one ends.
+        let present = store.worktree()?;
+        store.keep(&present);
+        Ok(compare(&old, &present))
     })
 }
 

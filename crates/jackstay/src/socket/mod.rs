@@ -15,12 +15,14 @@ mod params;
 mod rpc;
 
 use std::fs::File;
+use std::io::{self, IsTerminal};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use jackstay_engine::Environment;
 use serde::Serialize;
+use signal_hook::consts::SIGHUP;
 
 use self::call::Service;
 pub use self::client::Client;
@@ -67,11 +69,13 @@ pub fn serve(
 }
 
 /// Gives a stream that can be read once we are told to end.
-fn prepare_process() -> std::io::Result<UnixStream> {
+fn prepare_process() -> io::Result<UnixStream> {
     // A test runner that a call starts would inherit it.
     rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
     let (signals, sender) = UnixStream::pair()?;
-    for signal in ENDING_SIGNALS {
+    // `nohup` leaves neither on a terminal, and a handler would undo its work.
+    let heeds_hangup = io::stdout().is_terminal() || io::stderr().is_terminal();
+    for signal in ENDING_SIGNALS.into_iter().filter(|it| heeds_hangup || *it != SIGHUP) {
         signal_hook::low_level::pipe::register(signal, sender.try_clone()?)?;
     }
     Ok(signals)
