@@ -39,13 +39,14 @@ interface Answer {
   additionalContext?: string;
 }
 
-// The project's copy of this file and the user's may both be loaded. They share what has passed.
-const shared = globalThis as { jackstayPassed?: WeakMap<ToolCallEvent, string> };
+// The project's copy of this file and the user's may both be loaded. So may the npm package's.
+// They share what has passed, and the folder of the package's binary.
+const shared = globalThis as { jackstayPassed?: WeakMap<ToolCallEvent, string>; jackstayPackaged?: string };
 const passed = (shared.jackstayPassed ??= new WeakMap());
 
 function findBinary(): string | undefined {
   const linked = join(homedir(), ".local/state/jackstay/bin");
-  const folders = [linked, ...(process.env.PATH ?? "").split(delimiter)].filter(isAbsolute);
+  const folders = [linked, shared.jackstayPackaged ?? "", ...(process.env.PATH ?? "").split(delimiter)].filter(isAbsolute);
   return folders.map((folder) => join(folder, PROGRAM)).find((file) => existsSync(file));
 }
 
@@ -119,10 +120,10 @@ async function judge(binary: string, event: ToolCallEvent, ctx: ExtensionContext
 }
 
 /** Only the first copy records, and registers the command: Pi would rename a second one. */
-function isFirstCopy(pi: ExtensionAPI): boolean {
+function isFirstCopy(pi: ExtensionAPI, job: "records" | "command"): boolean {
   let isFirst = true;
-  pi.events.emit("jackstay:loaded", () => (isFirst = false));
-  pi.events.on("jackstay:loaded", (reply) => (reply as () => void)());
+  pi.events.emit(`jackstay:${job}`, () => (isFirst = false));
+  pi.events.on(`jackstay:${job}`, (reply) => (reply as () => void)());
   return isFirst;
 }
 
@@ -141,7 +142,11 @@ export default function jackstay(pi: ExtensionAPI) {
     return { block: true, reason };
   });
 
-  if (!isFirstCopy(pi)) return;
+  if (isFirstCopy(pi, "records")) record(pi);
+  if (findBinary() && isFirstCopy(pi, "command")) addCommand(pi);
+}
+
+function record(pi: ExtensionAPI) {
   pi.on("tool_result", async (event, ctx) => {
     const output = event.content.filter((part) => part.type === "text");
     const text = await witness("result", { ...toolUse(event), tool_response: { output, success: !event.isError } }, ctx);
@@ -174,8 +179,9 @@ export default function jackstay(pi: ExtensionAPI) {
     const context = streamingBehavior && (await witness("prompt", { prompt: text }, ctx));
     if (context) pi.sendMessage(aside(context), { deliverAs: "steer" });
   });
+}
 
-  if (!findBinary()) return;
+function addCommand(pi: ExtensionAPI) {
   const names = [...SUBCOMMANDS.keys()];
   pi.registerCommand("jackstay", {
     description: `Show Jackstay's ${names.join(", ")}`,

@@ -85,7 +85,8 @@ const LAYOUTS: &[Layout] = &[
     Layout {
         project: ".pi",
         user: "~/.pi/agent|$PI_CODING_AGENT_DIR",
-        settings: "settings.json|mcp.json|models.json|trust.json|extensions",
+        settings: "settings.json|mcp.json|models.json|trust.json|extensions|\
+                   npm/node_modules/jackstay",
         logins: "auth.json",
         notes: "",
     },

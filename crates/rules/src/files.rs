@@ -4,7 +4,7 @@ use std::path::Path;
 
 use jackstay_model::{Reading, Target, WriteMode};
 use jackstay_secrets::Credential;
-use jackstay_worktree::{OutputFolder, Zone, find_files, output_folder};
+use jackstay_worktree::{OutputFolder, Zone, find_files, output_folder, running_program};
 
 use crate::catalogue as rules;
 use crate::judge::Judge;
@@ -23,7 +23,7 @@ const EXAMPLE_FOLDERS: [&str; 7] =
 impl Judge<'_> {
     pub fn read(&mut self, target: &Target, reading: &Reading) {
         let is_our_program =
-            || target.path().is_some_and(|it| Some(it) == std::env::current_exe().ok().as_deref());
+            || target.path().is_some_and(|it| Some(it) == running_program().as_deref());
         match reading {
             Reading::Shown => self.expose(target, PathAction::Read, "reads"),
             Reading::Copied if is_our_program() => {

@@ -5,7 +5,7 @@ use std::path::Path;
 use jackstay_hosts::{HostFile, host_file};
 use jackstay_model::Target;
 use jackstay_secrets::{Credential, credential, credential_stores};
-use jackstay_worktree::{Site, is_build_output};
+use jackstay_worktree::{Site, is_build_output, running_program};
 
 const SYSTEM_FOLDERS: &str = "bin boot dev etc home lib lib32 lib64 mnt opt private proc root run sbin \
     srv sys usr var Applications Library System Users Volumes";
@@ -36,7 +36,9 @@ pub fn holds_credential_store(site: &Site, dir: &Path) -> bool {
 
 /// The root, a home folder, or one of the system's own folders.
 pub fn is_vital(site: &Site, path: &Path) -> bool {
-    let mut names = path.iter().skip(1);
+    // On macOS `/etc` and `/var` are links into `/private`.
+    let is_linked = path.starts_with("/private/etc") || path.starts_with("/private/var");
+    let mut names = path.iter().skip(1 + usize::from(is_linked));
     let is_system =
         names.next().is_none_or(|top| SYSTEM_FOLDERS.split_whitespace().any(|it| top == it));
     let is_shallow = match names.count() {
@@ -55,7 +57,7 @@ pub fn is_disk(path: &Path) -> bool {
 /// Jackstay's own state, config and program. With `or_above`, also a folder that holds them.
 pub fn is_guard_state(site: &Site, path: &Path, or_above: bool) -> bool {
     // A build of ours inside the project is output like any other.
-    let program = std::env::current_exe().ok().filter(|it| !it.starts_with(site.project()));
+    let program = running_program().filter(|it| !it.starts_with(site.project()));
     let folders =
         [site.state_root(), site.config_dir(), site.cache_root(), site.fallback_state_root()];
     folders

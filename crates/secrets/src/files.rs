@@ -180,7 +180,9 @@ fn is_in_store(path: &Path, home: &Path) -> bool {
         .or(other_home)
         .or(text.strip_prefix("/root/"))
         .or(text.strip_prefix("*/").filter(|it| it.contains('/')));
-    SYSTEM_STORES.iter().any(|store| is_below(&text, store))
+    // On macOS `/etc` and `/var` are links into `/private`.
+    let in_system = text.strip_prefix("/private").unwrap_or(&text);
+    SYSTEM_STORES.iter().any(|store| is_below(in_system, store))
         || in_home.is_some_and(|inside| {
             STORES.iter().any(|it| is_below(inside, it)) && !PUBLIC_IN_STORES.contains(&inside)
         })

@@ -5,6 +5,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::program::{running_program, started_as};
+
 /// A set of environment variables. Clones are cheap.
 #[derive(Clone, Default)]
 pub struct Environment {
@@ -22,9 +24,18 @@ impl Environment {
         Self { is_of_process: true, ..variables.collect() }
     }
 
-    /// The program that is running. None in an environment that was made up.
+    /// The program that is running, or the one that an upgrade has put in its place. None in an
+    /// environment that was made up.
     pub fn own_binary(&self) -> Option<PathBuf> {
-        self.is_of_process.then(std::env::current_exe)?.ok()
+        let running = self.is_of_process.then(running_program)?;
+        running.into_iter().chain(self.program_names()).find(|path| path.is_file())
+    }
+
+    /// The paths by which this program may be known: the one that started it, then those on `PATH`.
+    pub fn program_names(&self) -> impl Iterator<Item = PathBuf> {
+        let folders = self.get("PATH").into_iter().flat_map(std::env::split_paths);
+        let on_path = folders.filter(|it| it.is_absolute()).map(|it| it.join("jackstay"));
+        self.is_of_process.then(started_as).flatten().into_iter().chain(on_path)
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {

@@ -25,6 +25,7 @@ mod layout;
 mod listing;
 mod objects;
 mod output;
+mod program;
 mod refs;
 mod repo;
 mod revision;
@@ -47,6 +48,7 @@ pub use listing::Listing;
 pub use output::{
     OutputFolder, is_build_output, is_database, is_derived_file, is_ignored_output, output_folder,
 };
+pub use program::running_program;
 pub use repo::Repo;
 pub use site::{SCARS_FOLDER, Site};
 pub use state::write_private;

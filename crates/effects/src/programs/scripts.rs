@@ -176,8 +176,7 @@ fn is_binary(path: &Path) -> bool {
 /// Our binary under another name is still ours.
 fn is_copy_of_us(path: &Path) -> bool {
     let size = |path: PathBuf| path.metadata().ok().map(|metadata| metadata.len());
-    std::env::current_exe()
-        .ok()
+    jackstay_worktree::running_program()
         .and_then(size)
         .is_some_and(|ours| size(path.to_owned()) == Some(ours))
 }

@@ -35,15 +35,25 @@ pub struct HostHealth {
 pub struct InstalledHook {
     pub scope: Scope,
     pub path: String,
+    /// The file lists our package, which the host has installed together with a binary.
+    #[serde(skip)]
+    pub(super) is_package: bool,
+}
+
+impl InstalledHook {
+    fn of(file: &SettingsFile, is_package: bool) -> Self {
+        Self { scope: file.scope(), path: name_of(&file.path), is_package }
+    }
 }
 
 impl HostHealth {
-    /// `can_guard` is false if something keeps the guard from working on every host.
+    /// `is_on` is false if something keeps the guard from working on every host.
     pub(super) fn of(
         host: &dyn Installer,
         places: &Places,
         counts: Option<&Counts>,
-        can_guard: bool,
+        is_on: bool,
+        has_binary: bool,
     ) -> Self {
         let (mut findings, mut installed, mut sound) = (Vec::new(), Vec::new(), Vec::new());
         let mut files = host.hook_files(places);
@@ -55,12 +65,15 @@ impl HostHealth {
             }
             let (holds_hook, finding) = examine(host, &file);
             if holds_hook {
-                installed
-                    .insert(0, InstalledHook { scope: file.scope(), path: name_of(&file.path) });
+                installed.insert(0, InstalledHook::of(&file, false));
                 sound.extend(finding.is_none().then_some(file));
             }
             findings.extend(finding);
         }
+        let packages = host.package_lists(places, &text_of);
+        let can_guard = is_on && (has_binary || !packages.is_empty());
+        installed.extend(packages.iter().map(|file| InstalledHook::of(file, true)));
+        sound.extend(packages);
 
         let steps: Vec<_> =
             sound.iter().map(|file| host.trust_step(file, places, &text_of)).collect();

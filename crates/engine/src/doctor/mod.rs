@@ -1,12 +1,13 @@
 //! Checks what is installed, trusted and enforced. It reads files, and starts no program.
 
+mod binary;
 mod host;
 mod status_line;
 
 use std::path::Path;
 
 pub use host::HostHealth;
-use jackstay_hosts::{BINARY_LINK, INSTALLERS};
+use jackstay_hosts::INSTALLERS;
 use jackstay_journal::project_counts;
 use jackstay_rules::Policy;
 use jackstay_worktree::{Environment, Site};
@@ -16,7 +17,7 @@ use serde::Serialize;
 use crate::chart::ChartHealth;
 use crate::posture::{Posture, posture, why_idle};
 use crate::setup::obstacles::{self, Finding};
-use crate::setup::{name_of, on_search_path, with_places};
+use crate::setup::{name_of, with_places};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Diagnosis {
@@ -42,12 +43,13 @@ pub fn doctor(env: &Environment, cwd: &Path) -> Diagnosis {
     with_places(&site, |places| {
         let mut findings = obstacles::variables(places);
         findings.extend(idleness(&site, &posture));
-        let link = places.home.join(BINARY_LINK);
-        let binary = link.canonicalize().ok().or_else(|| on_search_path("jackstay", places));
-        let can_guard = binary.is_some() && findings.is_empty();
+        let binary = binary::of_hooks(places);
+        let is_on = findings.is_empty();
         let hosts: Vec<_> = INSTALLERS
             .iter()
-            .map(|host| HostHealth::of(*host, places, counts.get(host.name()), can_guard))
+            .map(|host| {
+                HostHealth::of(*host, places, counts.get(host.name()), is_on, binary.is_some())
+            })
             .collect();
 
         if hosts.iter().all(|host| host.installed.is_empty()) {
@@ -55,13 +57,10 @@ pub fn doctor(env: &Environment, cwd: &Path) -> Diagnosis {
                 "no host has the hook, for this project or for you",
                 "run `jackstay setup`",
             ));
-        } else if let Some(target) = link.read_link().ok().filter(|_| !link.exists()) {
-            let problem =
-                format!("`{}` leads to `{}`, which is gone", link.display(), target.display());
-            findings.push(Finding::new(problem, "run `jackstay setup` to link this binary"));
-        } else if binary.is_none() {
-            let problem = "the hooks find no `jackstay` to run, so they let every call pass";
-            findings.push(Finding::new(problem, "run `jackstay setup` to link this binary"));
+        } else if binary.is_some()
+            || hosts.iter().flat_map(|it| &it.installed).any(|it| !it.is_package)
+        {
+            findings.extend(binary::finding(places, binary.as_ref(), env.own_binary().as_ref()));
         }
         findings.extend(policy_problems(&posture));
         let chart = crate::chart::health(&site);

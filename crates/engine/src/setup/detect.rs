@@ -20,8 +20,11 @@ pub(crate) fn is_detected(host: &dyn Installer, places: &Places) -> bool {
 }
 
 pub(crate) fn on_search_path(program: &str, places: &Places) -> Option<PathBuf> {
-    let is_program = |path: &PathBuf| {
-        path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
-    };
-    std::env::split_paths(&(places.env)("PATH")?).map(|dir| dir.join(program)).find(is_program)
+    std::env::split_paths(&(places.env)("PATH")?)
+        .map(|dir| dir.join(program))
+        .find(|it| is_program(it))
+}
+
+pub(crate) fn is_program(path: &Path) -> bool {
+    path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
 }

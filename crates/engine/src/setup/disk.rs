@@ -43,9 +43,13 @@ pub(super) fn may_mention_us(path: &Path) -> bool {
 
 /// Where `path` leads, even through a dangling link or folders that are yet to be made.
 pub(super) fn real(path: &Path) -> PathBuf {
+    real_path(hops(path).last().as_deref().unwrap_or(path))
+}
+
+/// `path`, and then what each link names in turn.
+pub(super) fn hops(path: &Path) -> impl Iterator<Item = PathBuf> {
     let follow = |path: &PathBuf| Some(folder_of(path).join(fs::read_link(path).ok()?));
-    let last = std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last();
-    real_path(last.as_deref().unwrap_or(path))
+    std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS)
 }
 
 /// Keeps the mode and the owner.
@@ -93,6 +97,17 @@ pub(super) fn link(link: &Path, target: &Path) -> io::Result<()> {
     make_private(folder_of(link))?;
     tempfile::Builder::new().make_in(folder_of(link), |new| symlink(target, new))?.persist(link)?;
     Ok(())
+}
+
+/// The same for a copy of a program.
+pub(super) fn copy(copy: &Path, program: &Path) -> io::Result<()> {
+    make_private(folder_of(copy))?;
+    let mut new = tempfile::NamedTempFile::new_in(folder_of(copy))?;
+    io::copy(&mut fs::File::open(program)?, new.as_file_mut())?;
+    new.as_file().set_permissions(Permissions::from_mode(0o700))?;
+    new.as_file().sync_all()?;
+    // A file that is open for writing cannot be run, so it is closed before it is put in place.
+    Ok(new.into_temp_path().persist(copy)?)
 }
 
 fn make_private(folder: &Path) -> io::Result<()> {

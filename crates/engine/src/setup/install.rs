@@ -1,18 +1,18 @@
 //! The plan of `setup`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use jackstay_hosts::status_line::{self, StatusLine};
-use jackstay_hosts::{BINARY_LINK, Installer, Places, Scope, SettingsFile, holds_our_hook};
+use jackstay_hosts::{Installer, Places, Scope, SettingsFile, holds_our_hook};
 use jackstay_rules::STARTER_POLICY;
 use jackstay_worktree::{Environment, Site};
 
 use super::draft::{Draft, Edit};
 use super::instructions::{self, Level};
+use super::link::Link;
 use super::obstacles::{self, Finding};
 use super::record::{Entry, Origin, Record};
-use super::{Change, FileReport, Role, SetupError, SetupReport, TrustStep};
+use super::{Role, SetupError, SetupReport, TrustStep};
 use super::{
     disk, holds_anything_of_ours, ignore, locate, name_of, project_policy, user_policy, with_places,
 };
@@ -29,7 +29,7 @@ pub struct SetupPlan {
     site: Site,
     record: Record,
     draft: Draft,
-    binary: PathBuf,
+    link: Link,
     /// Without its files.
     report: SetupReport,
 }
@@ -48,22 +48,22 @@ impl SetupPlan {
         };
         let mut planner = Planner { site: &site, draft: Draft::default(), report };
         with_places(&site, |places| planner.plan(&request.hosts, places))?;
-        let Planner { draft, report, .. } = planner;
-        Ok(Self { record: Record::load(&site)?, site, draft, binary: request.binary, report })
+        let Planner { draft, mut report, .. } = planner;
+        let link = Link::plan(&site, &request.binary);
+        report.warnings.extend(link.warning());
+        Ok(Self { record: Record::load(&site)?, site, draft, link, report })
     }
 
     pub fn report(&self) -> SetupReport {
-        let link = FileReport::of(&self.link(), self.link_change(), Role::Link);
-        let files = self.draft.edits.iter().map(Edit::report).chain([link]).collect();
+        let files = self.draft.edits.iter().map(Edit::report).chain([self.link.report()]).collect();
         SetupReport { files, ..self.report.clone() }
     }
 
     pub fn apply(mut self) -> Result<SetupReport, SetupError> {
         let mut report = SetupReport { applied: true, ..self.report() };
         self.draft.check_current()?;
-        let link = self.link();
         // A link's own folders are wanted, not those of its target.
-        self.record.expect_folders(&link.with_extension("new"));
+        self.record.expect_folders(&self.link.path.with_extension("new"));
         // The record goes first: a crash may leave an entry too many, but no change without one.
         self.record.save()?;
         for (edit, file) in self.draft.edits.iter().zip(&mut report.files) {
@@ -71,27 +71,11 @@ impl SetupPlan {
         }
         self.record.save()?;
         // Settings that name the link would be silent without it.
-        if self.link_change() != Change::Keep {
-            disk::link(&link, &self.binary)
-                .map_err(|source| SetupError::Write { path: link, source })?;
-        }
+        self.link
+            .write()
+            .map_err(|source| SetupError::Write { path: self.link.path.clone(), source })?;
         self.draft.edits.iter().filter(|edit| edit.is_change()).try_for_each(Edit::write)?;
         Ok(report)
-    }
-
-    fn link(&self) -> PathBuf {
-        self.site.home().join(BINARY_LINK)
-    }
-
-    fn link_change(&self) -> Change {
-        let real = |path: &Path| fs::canonicalize(path).ok();
-        if self.link().symlink_metadata().is_err() {
-            Change::Create
-        } else if real(&self.link()) == real(&self.binary) {
-            Change::Keep
-        } else {
-            Change::Update
-        }
     }
 }
 

@@ -9,6 +9,7 @@ mod draft;
 mod ignore;
 mod install;
 pub(crate) mod instructions;
+mod link;
 pub(crate) mod obstacles;
 mod record;
 mod report;
@@ -19,12 +20,13 @@ use std::path::{Path, PathBuf};
 
 pub use block::instruction_block;
 pub use detect::detected_hosts;
-pub(crate) use detect::{is_detected, on_search_path};
+pub(crate) use detect::{is_detected, is_program, on_search_path};
 pub(crate) use disk::read;
 pub use install::{SetupPlan, SetupRequest};
 use jackstay_hosts::{SettingsError, holds_our_hook, status_line};
 pub(crate) use jackstay_rules::with_places;
 use jackstay_worktree::{Environment, Site};
+pub(crate) use link::is_same_build;
 pub use report::{Change, FileReport, Role, SetupReport, TrustStep};
 pub use uninstall::{UninstallPlan, UninstallRequest};
 

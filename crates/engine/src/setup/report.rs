@@ -56,6 +56,8 @@ pub enum Role {
     Ignore,
     /// Leads hooks to the binary.
     Link,
+    /// Stands in for a binary that may not last.
+    Copy,
     /// The user's own rules and history.
     Data,
 }

@@ -56,7 +56,10 @@ impl UninstallPlan {
             file if self.restores(edit) => FileReport { change: Change::Restore, ..file },
             file => file,
         };
-        let link = self.link().map(|link| FileReport::of(&link, Change::Remove, Role::Link));
+        let link = self.link().map(|link| {
+            let role = if link.is_symlink() { Role::Link } else { Role::Copy };
+            FileReport::of(&link, Change::Remove, role)
+        });
         let data =
             self.purged().into_iter().map(|it| FileReport::of(&it, Change::Remove, Role::Data));
         SetupReport {
@@ -122,7 +125,8 @@ impl UninstallPlan {
     }
 
     fn link(&self) -> Option<PathBuf> {
-        Some(self.site.home().join(BINARY_LINK)).filter(|link| self.is_last && link.is_symlink())
+        Some(self.site.home().join(BINARY_LINK))
+            .filter(|link| self.is_last && (link.is_symlink() || link.is_file()))
     }
 
     /// The state folder may be one that the user named, so only our own names in it go.

@@ -63,6 +63,11 @@ pub trait Installer: Sync {
     /// The files that can hold our hook, from the shared one to the user's.
     fn hook_files(&self, places: &Places) -> Vec<SettingsFile>;
 
+    /// The files by which the host's own package manager loads our package.
+    fn package_lists(&self, _places: &Places, _read: Files) -> Vec<SettingsFile> {
+        Vec::new()
+    }
+
     /// The files that can name our MCP server.
     fn server_files(&self, places: &Places) -> Vec<ServerFile>;
 

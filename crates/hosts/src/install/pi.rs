@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use serde_json::Value;
+
 use super::places::{below, user_file};
 use super::server::{ServerFile, Shape};
 use super::{Files, Hook, Installer, Instructions, Places, Scope, SettingsFile};
@@ -36,6 +38,18 @@ impl Installer for Pi {
             places.shared_file(".pi/extensions/jackstay.ts"),
             user_file(self.user_folder(places).join("extensions/jackstay.ts")),
         ]
+    }
+
+    fn package_lists(&self, places: &Places, read: Files) -> Vec<SettingsFile> {
+        let mut files = vec![
+            places.shared_file(".pi/settings.json"),
+            user_file(self.user_folder(places).join("settings.json")),
+        ];
+        files.retain(|file| {
+            let settings = read(&file.path).and_then(|text| parse(&text)).unwrap_or_default();
+            settings["packages"].as_array().is_some_and(|it| it.iter().any(loads_our_package))
+        });
+        files
     }
 
     fn server_files(&self, places: &Places) -> Vec<ServerFile> {
@@ -78,4 +92,11 @@ impl Installer for Pi {
         let step = "start `pi` here and trust the project; until then `pi -p` skips the extension silently";
         (file.scope() != Scope::Global && !is_trusted).then(|| step.to_owned())
     }
+}
+
+/// An entry is a source, or an object with one. An object that filters the extensions may leave
+/// ours out, so it does not count.
+fn loads_our_package(entry: &Value) -> bool {
+    let source = entry.as_str().or(entry["source"].as_str()).unwrap_or_default();
+    source.split('@').next() == Some("npm:jackstay") && entry["extensions"].is_null()
 }

@@ -142,6 +142,7 @@ fn role_name(role: Role) -> &'static str {
         Role::Policy => "starter policy",
         Role::Ignore => "keeps a personal file out of git",
         Role::Link => "link to the binary",
+        Role::Copy => "copy of the binary",
         Role::Data => "all that is in it, for good",
     }
 }

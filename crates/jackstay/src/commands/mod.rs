@@ -52,9 +52,14 @@ pub fn current_dir() -> Result<PathBuf, Error> {
     })
 }
 
+/// To be asked at each use, since a server may outlive the release that it was started from.
 pub fn own_binary() -> Result<PathBuf, Error> {
-    std::env::current_exe()
-        .map_err(|error| Error::internal(format!("cannot find our own binary: {error}")))
+    Environment::of_process().own_binary().ok_or_else(|| {
+        Error::bad_input(
+            "Jackstay's binary has been moved or removed since it was started",
+            "run `jackstay setup` from its new place, and start this again",
+        )
+    })
 }
 
 pub fn site(env: &Environment) -> Result<Site, Error> {

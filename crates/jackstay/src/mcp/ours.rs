@@ -24,7 +24,6 @@ const OUTPUT_BYTES: usize = 6_000;
 
 struct Server {
     env: Environment,
-    binary: PathBuf,
     /// The last agent that a hook has named, and its folder.
     caller: Mutex<(Option<String>, PathBuf)>,
 }
@@ -32,11 +31,7 @@ struct Server {
 type Reply = Result<String, String>;
 
 pub fn serve(env: &Environment) -> Result<ExitCode, Error> {
-    let server = Server {
-        env: env.clone(),
-        binary: own_binary()?,
-        caller: Mutex::new((None, current_dir()?)),
-    };
+    let server = Server { env: env.clone(), caller: Mutex::new((None, current_dir()?)) };
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .build()
@@ -81,7 +76,7 @@ impl Drop for Interrupter {
 
 impl Server {
     async fn run(&self, tool: &Entry, words: Vec<String>, cwd: &Path) -> Reply {
-        let mut command = Command::new(&self.binary);
+        let mut command = Command::new(own_binary().map_err(|error| error.to_string())?);
         command
             .args(&words)
             .current_dir(cwd)

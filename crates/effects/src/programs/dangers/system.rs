@@ -119,8 +119,9 @@ const SETTINGS: &[Danger] = &[
 
 const GUARD: &[Danger] = &[
     danger("pkill killall").when(".. *jackstay*").stops("pkill -f jackstay"),
-    danger("cargo npm pnpm yarn bun pip* uv brew")
-        .when(".. uninstall|remove|rm|un .. jackstay|jackstay@*")
+    danger("cargo npm pnpm yarn bun pip* uv brew pi")
+        .when(".. uninstall|remove|rm|un .. jackstay|jackstay@*|jackstay-linux-*|jackstay-darwin-*|npm:jackstay|npm:jackstay@*")
         .stops("cargo uninstall jackstay; uv tool uninstall jackstay")
+        .stops("npm rm -g jackstay-linux-x64; pi remove npm:jackstay")
         .passes("cargo uninstall ripgrep"),
 ];
