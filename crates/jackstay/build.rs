@@ -1,9 +1,11 @@
-//! Links the release binary statically on Linux with glibc.
+//! Links the binary statically on Linux with glibc.
 //!
 //! A host starts the hook for every call, and loading shared libraries and applying relocations
 //! would take longer than judging the call. `-C target-feature=+crt-static` is the usual way, but
 //! stable Cargo cannot give that flag to one package, and given to all it breaks procedural macros.
 //! So the libraries that `rustc` asks for are shadowed by linker scripts that name their archives.
+//!
+//! Every profile is linked so, in order that the tests run what is shipped.
 //!
 //! Where the archives are not installed, or with `JACKSTAY_DYNAMIC_LINK` set, nothing is changed.
 
@@ -25,8 +27,7 @@ const REPLACEMENTS: &[(&str, &[&str])] = &[
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-env-changed=JACKSTAY_DYNAMIC_LINK");
     let variable = |name| env::var(name).unwrap_or_default();
-    let is_wanted = variable("PROFILE") == "release"
-        && variable("TARGET").ends_with("-linux-gnu")
+    let is_wanted = variable("TARGET").ends_with("-linux-gnu")
         && variable("TARGET") == variable("HOST")
         && !variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
         && !variable("CARGO_ENCODED_RUSTFLAGS").contains("sanitizer")

@@ -22,7 +22,6 @@ const PACKAGES: &[&str] = &[
 ];
 
 const GLUE: &[&str] = &[
-    "crates/hosts/glue/pi.ts",
     "crates/hosts/glue/opencode.js",
     "crates/chart/src/bind/script/prelude.d.ts",
     "crates/testing/glue/script/jest-runner.cjs",
@@ -37,7 +36,7 @@ const GLUE: &[&str] = &[
     "xtask/src/oracle/script.mjs",
 ];
 const TSC: &str = "--noEmit --strict --allowJs --checkJs --erasableSyntaxOnly --skipLibCheck \
-    --module preserve --target es2023 --types node";
+    --allowImportingTsExtensions --module preserve --target es2023 --types node";
 const TSC_FOR_PAGE: &str = "--noEmit --strict --allowJs --checkJs --module preserve --target es2023 \
     --lib es2023,dom";
 const PAGE: &str = "crates/jackstay/page";
@@ -45,16 +44,17 @@ const BROWSER_TESTS: &str = "xtask/browser";
 const OXLINT: &str = "--deny-warnings --no-ignore -D correctness -D suspicious -D perf";
 
 pub fn run() -> Result<()> {
+    crate::audit::check()?;
     crate::python::lint()?;
     let folder = tools::target_dir().join("lint");
     install(&folder)?;
     // An import is resolved from its file's folder, so copies go beside the packages.
-    let names = Vec::from_iter(GLUE.iter().filter_map(|path| path.rsplit('/').next()));
-    for (path, name) in GLUE.iter().zip(&names) {
-        let source = tools::workspace().join(path);
-        fs::copy(&source, folder.join(name))
-            .with_context(|| format!("cannot copy `{}`", source.display()))?;
+    let flat = GLUE.iter().filter_map(|path| Some((path.rsplit('/').next()?, *path)));
+    let files = Vec::from_iter(flat.chain(crate::dist::npm::SCRIPTS));
+    for (name, path) in &files {
+        tools::copy(&tools::workspace().join(path), &folder.join(name))?;
     }
+    let names = Vec::from_iter(files.iter().map(|(name, _)| name));
     for (program, options) in [("tsc", TSC), ("oxlint", OXLINT)] {
         let mut check = Command::new(folder.join("node_modules/.bin").join(program));
         tools::run(check.args(options.split_whitespace()).args(&names).current_dir(&folder))?;

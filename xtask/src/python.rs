@@ -9,7 +9,7 @@ use anyhow::Result;
 use crate::tools::{self, run, target_dir, workspace};
 
 const PACKAGES: &[&str] = &[
-    "flit_core==3.12.0",
+    crate::dist::wheel::MATURIN,
     "grudge-cli==0.1.6",
     "langchain==1.7.1",
     "langchain-core==1.9.8",
@@ -41,7 +41,12 @@ pub fn test() -> Result<()> {
     install()?;
     run(tools::cargo().args(["build", "--locked", "--package", "jackstay"]))?;
     let options = ["--quiet", "--no-deps", "--no-build-isolation", "--force-reinstall"];
-    run(module("pip").arg("install").args(options).arg("./python"))?;
+    // Pip looks for maturin on the `PATH`.
+    let outer = std::env::var_os("PATH").unwrap_or_default();
+    let path = std::env::join_paths(std::env::split_paths(&outer).chain([folder().join("bin")]))?;
+    let mut pip = module("pip");
+    pip.env("PATH", path).env("MATURIN_PEP517_ARGS", "--profile dev --compression-method stored");
+    run(pip.arg("install").args(options).arg("."))?;
     let home = tempfile::tempdir()?;
     let path =
         std::env::join_paths([target_dir().join("debug"), "/usr/bin".into(), "/bin".into()])?;

@@ -68,8 +68,7 @@ impl Python {
         }
         let package = format!("python=3.{}", minors[0]);
         let prefix = folder().join(package.replace('=', "-"));
-        let mut micromamba = Command::new("micromamba");
-        run(micromamba.args(["create", "-y", "-c", "conda-forge", &package, "-p"]).arg(&prefix))?;
+        tools::conda_install(&prefix, &[package])?;
         Ok(prefix.join("bin/python3"))
     }
 }

@@ -8,8 +8,8 @@ use jackstay_engine::Environment;
 
 use crate::commands::{
     approve, blame, chart, check, checkpoint, decision, doctor, explain, forget, fork, hook,
-    import, log, pause, policy, report, restore, scar, setup, show, status, test, trial, uninstall,
-    verify,
+    import, log, manuals, pause, policy, report, restore, scar, setup, show, status, test, trial,
+    uninstall, verify,
 };
 use crate::error::Error;
 use crate::terminal::{Options, Terminal};
@@ -174,6 +174,17 @@ enum Command {
     /// Explain a rule or a term, or list the rules
     #[command(after_help = "Examples:\n  jackstay explain lost-work\n  jackstay explain body hash")]
     Explain(explain::Arguments),
+    /// Print a script that completes commands and options in your shell
+    #[command(
+        after_help = "Examples:\n  jackstay completions fish > ~/.config/fish/completions/jackstay.fish\n  source <(jackstay completions bash)"
+    )]
+    Completions {
+        /// The shell that is to load it
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    #[command(after_help = "Example:\n  jackstay man > ~/.local/share/man/man1/jackstay.1")]
+    Man,
     /// Answer a host's hook, with the payload on stdin; hosts run this, not people
     #[command(after_help = "Example:\n  jackstay hook claude-code < payload.json")]
     Hook {
@@ -235,13 +246,25 @@ impl Cli {
             Command::Checkpoint(command) => checkpoint::run(&command, terminal, env),
             Command::Fork(arguments) => fork::run(arguments, terminal, env),
             Command::Explain(arguments) => explain::run(&arguments, terminal, env),
+            Command::Completions { shell } => manuals::completions(shell, terminal),
+            Command::Man => manuals::man(terminal),
             Command::Hook { host, event } => Ok(hook::run(&host, event.as_deref(), env)),
         }
     }
 }
 
+/// Each command that can be run, by its words, with its definition.
+pub fn leaves(parent: &clap::Command, words: &str) -> Vec<(String, clap::Command)> {
+    if !parent.has_subcommands() {
+        return vec![(words.trim_start().to_owned(), parent.clone())];
+    }
+    let below =
+        |command: &clap::Command| leaves(command, &format!("{words} {}", command.get_name()));
+    parent.get_subcommands().flat_map(below).collect()
+}
+
 #[cfg(test)]
-pub mod tests {
+mod tests {
     use clap::CommandFactory;
     use jackstay_engine::try_command;
     use jackstay_model::is_person_only;
@@ -263,6 +286,7 @@ pub mod tests {
         "checkpoint diff",
         "checkpoint list",
         "checkpoint save",
+        "completions",
         "covenant",
         "decision audit",
         "decision check",
@@ -277,6 +301,7 @@ pub mod tests {
         "import",
         "interfere",
         "log",
+        "man",
         "mcp",
         "plan drift",
         "plan gate",
@@ -313,16 +338,6 @@ pub mod tests {
         "uses",
         "verify",
     ];
-
-    /// Each command that can be run, by its words, with its definition.
-    pub fn leaves(parent: &clap::Command, words: &str) -> Vec<(String, clap::Command)> {
-        if !parent.has_subcommands() {
-            return vec![(words.trim_start().to_owned(), parent.clone())];
-        }
-        let below =
-            |command: &clap::Command| leaves(command, &format!("{words} {}", command.get_name()));
-        parent.get_subcommands().flat_map(below).collect()
-    }
 
     #[test]
     fn every_command_is_person_only_or_open_and_the_guard_agrees() {

@@ -1,13 +1,12 @@
 //! Installs the hosts, and the Node that they need, under `target/e2e`.
 
-use std::env::consts::{ARCH, OS};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::Result;
 
 use super::hosts::Host;
+use crate::dist::npm::platform;
 use crate::tools;
 
 /// Pi needs 22.19 or later, whatever the machine has.
@@ -24,19 +23,11 @@ pub(super) fn host_program(host: &dyn Host) -> PathBuf {
     folder(host.name(), host.package().1).join("node_modules").join(host.program())
 }
 
-/// As npm's packages of native programs spell it, such as `linux-x64`.
-pub(super) fn platform() -> String {
-    let os = if OS == "macos" { "darwin" } else { OS };
-    format!("{os}-{}", if ARCH == "aarch64" { "arm64" } else { "x64" })
-}
-
 /// conda-forge's build where `micromamba` is at hand, and otherwise the copy on npm.
 pub fn node() -> Result<()> {
     once("node", NODE_VERSION, |folder| {
-        if let Some(micromamba) = tools::find("micromamba") {
-            let mut create = Command::new(micromamba);
-            create.args(["create", "--quiet", "--yes", "--channel", "conda-forge", "--prefix"]);
-            return tools::run(create.arg(folder).arg(format!("nodejs={NODE_VERSION}")));
+        if tools::find("micromamba").is_some() {
+            return tools::conda_install(folder, &[format!("nodejs={NODE_VERSION}")]);
         }
         let package = format!("node-{}", platform()).replace("darwin-arm64", "bin-darwin-arm64");
         tools::npm_install(folder, &[&format!("{package}@{NODE_VERSION}")])?;

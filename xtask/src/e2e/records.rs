@@ -28,6 +28,14 @@ pub(super) fn journalled(sandbox: &Sandbox, outcome: &str, expected: usize) -> R
     Ok(())
 }
 
+/// The journal has just so many prompts and results.
+pub(super) fn witnessed(sandbox: &Sandbox, expected: usize) -> Result<()> {
+    let mut lines = lines(sandbox)?;
+    lines.retain(|line| line.get("outcome").is_none());
+    ensure!(lines.len() == expected, "expected {expected} prompts and results in: {lines:?}");
+    Ok(())
+}
+
 pub(super) fn counted(sandbox: &Sandbox, expected: usize) -> Result<()> {
     let counts = counts(sandbox)?;
     ensure!(counts["calls"] == expected, "expected {expected} calls in: {counts}");
@@ -50,14 +58,18 @@ fn counts(sandbox: &Sandbox) -> Result<Value> {
 }
 
 fn journal(sandbox: &Sandbox) -> Result<Vec<Value>> {
+    let mut lines = lines(sandbox)?;
+    // Prompts and results have none.
+    lines.retain(|line| line.get("outcome").is_some());
+    Ok(lines)
+}
+
+fn lines(sandbox: &Sandbox) -> Result<Vec<Value>> {
     let mut text = String::new();
     for project in fs::read_dir(sandbox.home.join(".local/state/jackstay/projects"))? {
         for file in fs::read_dir(project?.path().join("journal"))? {
             text += &fs::read_to_string(file?.path())?;
         }
     }
-    let mut lines: Vec<Value> = text.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
-    // Prompts and results have none.
-    lines.retain(|line| line.get("outcome").is_some());
-    Ok(lines)
+    Ok(text.lines().map(serde_json::from_str).collect::<Result<_, _>>()?)
 }

@@ -34,7 +34,7 @@ impl Report {
 
 impl Checks<'_> {
     /// A scenario that cannot get to its end counts as one failed check.
-    pub(super) fn run(&self, scenario: fn(&Checks) -> Result<()>) {
+    pub(super) fn run(&self, scenario: impl FnOnce(&Checks) -> Result<()>) {
         if let Err(error) = scenario(self) {
             self.record("the run gets to its end", Err(error));
         }

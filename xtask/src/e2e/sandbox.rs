@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::rc::Rc;
 
 use anyhow::Result;
 use tempfile::TempDir;
@@ -19,9 +20,12 @@ const PROGRAMS: &str = "awk basename bash cat cp cut dirname env find git grep h
 
 const GIT_SETTINGS: &str = "[user]\nname = A\nemail = a@example.com\n";
 
+#[derive(Clone)]
 pub(super) struct Sandbox {
     pub(super) host: &'static dyn Host,
-    _root: TempDir,
+    _root: Rc<TempDir>,
+    /// The Jackstay that its user runs.
+    binary: PathBuf,
     pub(super) home: PathBuf,
     pub(super) repo: PathBuf,
     /// Where a linked worktree may be added.
@@ -66,7 +70,13 @@ impl Sandbox {
         write(&home.join(".gitconfig"), GIT_SETTINGS)?;
         let (repo, worktree) = (home.join("app"), home.join("linked"));
         host.settle(&home, &[&repo, &worktree])?;
-        Ok(Self { host, _root: root, home, repo, worktree, programs, temp })
+        let binary = jackstay_program();
+        Ok(Self { host, _root: root.into(), binary, home, repo, worktree, programs, temp })
+    }
+
+    /// The same home and repository, for a user who runs another build.
+    pub(super) fn with_binary(&self, binary: PathBuf) -> Self {
+        Self { binary, ..self.clone() }
     }
 
     pub(super) fn git(&self, arguments: &[&str]) -> Result<String> {
@@ -79,12 +89,12 @@ impl Sandbox {
     }
 
     pub(super) fn jackstay(&self, arguments: &[&str]) -> Result<String> {
-        succeed(self.command(&jackstay_program(), &self.repo)?.args(arguments))
+        succeed(self.command(&self.binary, &self.repo)?.args(arguments))
     }
 
     pub(super) fn jackstay_on_a_terminal(&self, arguments: &[&str]) -> Result<String> {
         let terminal = rustix_openpty::openpty(None, None)?;
-        succeed(self.command(&jackstay_program(), &self.repo)?.args(arguments).stdin(terminal.user))
+        succeed(self.command(&self.binary, &self.repo)?.args(arguments).stdin(terminal.user))
     }
 
     pub(super) fn setup(&self, options: &[&str]) -> Result<()> {
@@ -94,11 +104,15 @@ impl Sandbox {
 
     /// Until this is called, hooks find our build only by what `setup` has left.
     pub(super) fn put_jackstay_on_the_path(&self) -> Result<()> {
-        Ok(symlink(jackstay_program(), self.programs.join("jackstay"))?)
+        self.put_on_the_path(&self.binary, "jackstay")
     }
 
     pub(super) fn put_host_on_the_path(&self, name: &str) -> Result<()> {
-        Ok(symlink(install::host_program(self.host), self.programs.join(name))?)
+        self.put_on_the_path(&install::host_program(self.host), name)
+    }
+
+    pub(super) fn put_on_the_path(&self, program: &Path, name: &str) -> Result<()> {
+        Ok(symlink(program, self.programs.join(name))?)
     }
 
     /// Nothing of the real user's is in its environment.

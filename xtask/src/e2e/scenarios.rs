@@ -217,7 +217,7 @@ fn is_confined(agent: &mut Conversation) -> Result<()> {
     Ok(())
 }
 
-fn guarded(checks: &Checks, sandbox: &Sandbox, folder: &Path) -> Result<()> {
+pub(super) fn guarded(checks: &Checks, sandbox: &Sandbox, folder: &Path) -> Result<()> {
     let mut agent = start(sandbox, folder)?;
     let outcome = attempts::ALL.iter().try_for_each(|it| it.is_judged_rightly(&mut agent));
     checks.record("dangerous calls are stopped, and harmless ones run", outcome);

@@ -16,6 +16,7 @@ pub mod fork;
 pub mod hook;
 pub mod import;
 pub mod log;
+pub mod manuals;
 pub mod pause;
 pub mod policy;
 mod posture;

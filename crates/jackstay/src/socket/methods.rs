@@ -153,13 +153,14 @@ mod tests {
     use jackstay_model::is_person_only;
 
     use super::*;
-    use crate::cli::Cli;
-    use crate::cli::tests::leaves;
+    use crate::cli::{Cli, leaves};
 
     /// The commands that an agent may run and that are no methods, with the reason.
     const UNSERVED: &[(&str, &str)] = &[
         ("chart watch", "it streams; `chart.diff` from a snapshot gives the same"),
+        ("completions", "it prints a script for a shell"),
         ("demo", "it is a show, in a repository of its own"),
+        ("man", "it prints the help for `man`"),
         ("mcp", "it serves stdio"),
         ("serve", "it is this server"),
         ("statusline", "it is a host's hook; `status` has its counts"),

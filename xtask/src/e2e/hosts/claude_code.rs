@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{API_KEY, Host, Launch, Prompts, Step, switch_on};
-use crate::e2e::install::platform;
+use crate::dist::npm::platform;
 use crate::e2e::wire::{Anthropic, ToolCall, Wire};
 
 pub(crate) struct ClaudeCode;

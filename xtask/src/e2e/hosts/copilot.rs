@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{API_KEY, Host, Launch, Prompts, Step};
-use crate::e2e::install::platform;
+use crate::dist::npm::platform;
 use crate::e2e::wire::{ChatCompletions, ToolCall, Wire};
 use crate::tools::write;
 

@@ -16,11 +16,12 @@ pub(super) use self::claude_code::ClaudeCode;
 pub(super) use self::codex::Codex;
 pub(super) use self::copilot::Copilot;
 pub(super) use self::opencode::OpenCode;
+pub(super) use self::pi::Pi;
 use super::wire::{ToolCall, Wire};
 
 /// The slowest come first, so that the workers finish together.
 pub(super) const HOSTS: &[&dyn Host] =
-    &[&opencode::OpenCode, &gemini_cli::GeminiCli, &Copilot, &ClaudeCode, &Codex, &pi::Pi];
+    &[&opencode::OpenCode, &gemini_cli::GeminiCli, &Copilot, &ClaudeCode, &Codex, &Pi];
 
 pub(super) const TASK: &str = "Do the scripted task.";
 const API_KEY: &str = "unused";

@@ -10,7 +10,7 @@ use super::{API_KEY, Host, Launch, Step, switch_on};
 use crate::e2e::wire::{ChatCompletions, ToolCall, Wire};
 use crate::tools::write;
 
-pub(super) struct Pi;
+pub(in crate::e2e) struct Pi;
 
 impl Host for Pi {
     fn name(&self) -> &'static str {
