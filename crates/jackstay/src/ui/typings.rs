@@ -7,8 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::operations::{Operation, Visitor, each};
-
-const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/page/api.d.ts");
+use crate::reference::keep_current;
 
 struct Typings {
     /// A request may leave out what a reply always has.
@@ -82,8 +81,5 @@ fn the_pages_types_are_those_of_the_engine() {
     all.sort_keys();
     let mut text = typings.text + "};\n";
     text.extend(all.iter().map(|(name, it)| format!("\nexport type {name} = {};\n", type_of(it))));
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(FILE, &text).unwrap();
-    }
-    assert!(std::fs::read_to_string(FILE).unwrap() == text, "run again with UPDATE_DOCS=1");
+    keep_current("crates/jackstay/page/api.d.ts", &text);
 }
