@@ -24,9 +24,9 @@ test("a waiting call is allowed or denied, once or for good", async (t) => {
     await page.waitForFunction(() => document.title.startsWith("(1)"));
     await settle(page, `origin ${branch}`, label, outcome);
   };
-  await answer("always", "Always allow here", "approve --remove");
+  await answer("always", "Always allow in this project", "approve --remove");
   assert.deepEqual([runs("always"), runs("always")], [true, true]);
-  await answer("never", "Always deny here", "Denied");
+  await answer("never", "Always deny in this project", "Denied");
   await answer("not-now", "Deny once", "Denied");
   assert.deepEqual([runs("never"), runs("not-now"), project.json("approve")], [false, false, []]);
   await answer("once", "Allow once", "make the call again");
@@ -83,4 +83,13 @@ test("a paused guard is shown on every page", async (t) => {
   await shows(page, "Live");
   project.run(["pause", "10m"]);
   await shows(page, "Nothing is being stopped: the guard is paused");
+});
+
+test("a waiting call names its agent, and leads to all of its text", async (t) => {
+  const project = await Project.create(t).serve();
+  project.tries(`git push --force # ${"long ".repeat(1500)}the end`, { host: "codex" });
+  const page = await project.open("inbox");
+  await shows(page, "codex/tester in main wants to run");
+  await page.getByRole("link", { name: "See the whole step" }).click();
+  await shows(page.getByRole("complementary"), "long the end");
 });

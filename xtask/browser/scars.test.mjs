@@ -31,7 +31,7 @@ test("a scar shows its hits as they come, and is retired and brought back", asyn
   await button(page, "Retire").click();
   await shows(page, "is retired");
   assert.equal(project.tries("npm i left-pad"), "");
-  await button(page, "Put in force").click();
+  await button(page, "Bring back").click();
   await shows(page, "is active");
   assert.match(project.tries("npm i left-pad"), /pnpm/);
 

@@ -12,12 +12,16 @@ test("each agent has a lane, and filters narrow the steps", async (t) => {
   const project = await Project.demo(t);
   const page = await project.open();
   await hasSteps(page, project.json("log", "--all").length);
-  const heads = await page.locator(".lane h2 a").allTextContents();
+  const heads = await page
+    .locator(".lane h2 a:first-child")
+    .evaluateAll((all) => all.map((it) => it.title));
   assert.deepEqual(heads.toSorted(), ["claude-code/7d41c2", "codex/019a3f", "gemini-cli/b85e07"]);
   const lefts = await page.locator(".lane").evaluateAll((all) => all.map((it) => it.offsetLeft));
   assert.equal(new Set(lefts).size, 3);
   await shows(page, "before-tax");
 
+  await page.getByLabel("Verdict").selectOption("coached");
+  await hasSteps(page, 1);
   await page.getByLabel("Verdict").selectOption("stopped");
   await hasSteps(page, 4);
   await page.getByLabel("Worktree").selectOption({ label: "gift-cards" });
@@ -164,4 +168,62 @@ test("a step becomes a scar, which then stops the call", async (t) => {
   await button(dialog, "Accept").click();
   await shows(dialog, "It is in force");
   assert.match(project.tries("sh -c 'yarn add lodash'"), /This project uses pnpm/);
+});
+
+test("lanes hide no checkpoint, and become one list when they do not fit", async (t) => {
+  const project = await Project.create(t).serve();
+  const allWork = (count) => {
+    for (let at = 0; at < count; at += 1) project.tries("ls", { agent_id: `helper-${at}` });
+  };
+  project.write("notes.txt", "one");
+  allWork(3);
+  project.run(["checkpoint", "save", "midway"]);
+  project.tries("pwd", { agent_id: "helper-2" });
+  project.run(["checkpoint", "save", "later"]);
+  allWork(3);
+  const page = await project.open();
+  await shows(page, "sub-agent helper-2");
+  await button(page.locator(".checkpoint", { hasText: "midway" }), "Fork").click();
+  await page.getByRole("dialog").waitFor();
+  await page.keyboard.press("Escape");
+  allWork(9);
+  allWork(9);
+  await shows(page, "claude-code/tester/helper-8 in main");
+  assert.equal(await page.locator(".board").evaluate((it) => it.scrollWidth - it.clientWidth), 0);
+});
+
+test("a refused edit shows what it asked for, and going back closes a dialog", async (t) => {
+  const project = await Project.create(t).serve();
+  const input = {
+    file_path: `${project.folder}/.git/config`,
+    old_string: "bare = false",
+    new_string: "bare = true",
+  };
+  project.hook("PreToolUse", { tool_name: "Edit", tool_input: input });
+  const page = await project.open();
+  await page.locator("a.step").click();
+  await shows(page, "asked for");
+  assert.deepEqual(await page.locator(".diff mark").allTextContents(), ["false", "true"]);
+  await button(page, "Make a scar of this").click();
+  await page.goBack();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  await page.goto(new URL("/nowhere", page.url()).href);
+  await shows(page, "There is no such page");
+});
+
+test("after a restart on the same port, one tab lets the others in again", async (t) => {
+  const project = await Project.create(t).serve();
+  const first = await project.open();
+  await shows(first, "Live");
+  const second = await first.context().newPage();
+  await second.goto(first.url());
+  await shows(second, "Live");
+  project.server.kill();
+  await project.server.ended;
+  await shows(second, "The viewer has stopped");
+  await project.serve("ui", "--no-browser", "--port", new URL(project.address).port);
+  project.tries("echo again");
+  await first.goto(project.address);
+  await shows(first, "echo again");
+  await shows(second, "echo again");
 });

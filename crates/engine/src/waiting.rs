@@ -249,6 +249,12 @@ pub fn remove_decision(env: &Environment, id: &str) -> Result<Approval, Approval
 }
 
 impl WaitingCall {
+    /// When it began to wait, in milliseconds since the Unix epoch.
+    pub(crate) fn since(&self) -> Option<u64> {
+        let written = self.file.metadata().and_then(|it| it.modified()).ok()?;
+        Some(written.duration_since(std::time::UNIX_EPOCH).ok()?.as_millis() as u64)
+    }
+
     fn decision_name(&self) -> String {
         digest(
             self.effects

@@ -430,10 +430,16 @@ export type ImpactNode = {
 };
 
 export type Inbox = {
-  calls: Array<WaitingCall>;
+  calls: Array<InboxCall>;
   scars: Array<Known>;
   conflicts: Array<Conflict>;
   trouble: string | null;
+};
+
+export type InboxCall = {
+  call: WaitingCall;
+  step: StepSummary | null;
+  agent: string | null;
 };
 
 export type Interference = {
@@ -478,8 +484,9 @@ export type Known = {
 };
 
 export type Lane = {
-  agent: string;
-  host: string;
+  agent: AgentId;
+  name: string;
+  full_name: string;
   worktree: Worktree;
   column: number;
   first_row: number;
@@ -582,6 +589,7 @@ export type Outcome = "passed" | "observed" | "approved" | "coached" | "asked" |
 export type Overview = {
   project: string;
   worktrees: Array<Worktree>;
+  is_repository: boolean;
   idle: string | null;
   waiting: number;
 };
@@ -845,6 +853,7 @@ export type StepView = {
   input: string | null;
   effects: Array<string>;
   diffs: Array<MarkedDiff>;
+  asked: Array<MarkedDiff>;
   saved_in: string | null;
   drafts: Array<string>;
 };

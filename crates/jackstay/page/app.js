@@ -25,12 +25,22 @@ let shown;
 /** @type {Pulse | null} */
 let lastPulse = null;
 
+/** @param {HTMLElement} root @returns {Page} */
+function missingPage(root) {
+  fill(root, empty("There is no such page", h("a", { href: "/timeline" }, "To the timeline")));
+  return { follow() {}, refresh() {} };
+}
+
 function route() {
+  document.querySelector("dialog")?.close();
   const name = location.pathname.replaceAll("/", "") || "timeline";
   if (name !== shown?.name) {
     const root = h("div", { class: `page ${name}` });
     fill(part("main"), root);
-    shown = { name, page: (PAGES[name] ?? timelinePage)(root, () => overview) };
+    shown = {
+      name,
+      page: (Object.hasOwn(PAGES, name) ? PAGES[name] : missingPage)(root, () => overview),
+    };
     showOverview();
   }
   shown.page.follow();
@@ -53,6 +63,7 @@ function showOverview() {
 async function onPulse(pulse) {
   part("live").className = pulse ? "on" : "off";
   part("live").textContent = pulse ? "Live" : "Offline";
+  part("offline").hidden = Boolean(pulse);
   const before = new Map(Object.entries(lastPulse ?? {}));
   const changed = Object.entries(pulse ?? {}).filter(([topic, beat]) => before.get(topic) !== beat);
   lastPulse = pulse;
@@ -71,7 +82,6 @@ function followLink(event) {
   const isPlain = !(event.metaKey || event.ctrlKey || event.shiftKey || event.altKey);
   if (!href || !href.startsWith("/") || !isPlain || !shown) return;
   event.preventDefault();
-  document.querySelector("dialog")?.close();
   go(href);
 }
 

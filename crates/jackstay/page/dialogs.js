@@ -77,6 +77,7 @@ export function rewindDialog(place, isStep) {
     return left.map((it) => h("p", { class: "notice warn" }, prose(it)));
   };
   const fields = [
+    h("p", { class: "dim" }, "In ", h("code", {}, place.worktree)),
     isStep && labelled("Put the worktree's files back", when),
     labelled("Why? The agents are told on their next turn", reason),
   ];
@@ -164,7 +165,12 @@ export function scarDialog(drafts) {
     drafts.length > 1 && h("p", { class: "row" }, drafts.map(offer)),
     labelled("What went wrong, and what should be done instead?", why),
     labelled("When a call breaks it", mode),
-    h("label", { class: "row" }, preventive, "The mistake has not been made yet"),
+    h(
+      "label",
+      { class: "row" },
+      preventive,
+      h("span", {}, prose("The mistake has not been made yet (`--preventive`)")),
+    ),
   ];
   const propose = async () => {
     const chosen = /** @type {ScarMode} */ (mode.value);

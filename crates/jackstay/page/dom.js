@@ -63,7 +63,7 @@ export function svg(tag, attributes = {}, ...content) {
  * @param {HTMLElement} element @param {Content} content
  */
 export function redraw(element, content) {
-  const focused = element.contains(document.activeElement) ? document.activeElement?.id : "";
+  const focused = element.contains(document.activeElement) ? document.activeElement : null;
   const folds = [...element.querySelectorAll("details")].map((it) => ({
     id: it.id,
     open: it.open,
@@ -79,7 +79,9 @@ export function redraw(element, content) {
   element.scrollTo(scrollLeft, scrollTop);
   const moved = mark && document.getElementById(mark.id)?.getBoundingClientRect().top;
   if (moved !== undefined) element.scrollBy(0, moved - markTop);
-  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  const heir = focused && (document.getElementById(focused.id) ?? element.closest("[tabindex]"));
+  if (heir instanceof HTMLElement || heir instanceof SVGElement)
+    heir.focus({ preventScroll: true });
 }
 
 /**

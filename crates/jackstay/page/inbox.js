@@ -1,6 +1,6 @@
 // The inbox: calls, scars and decisions that wait for a person.
 
-/** @import { Choice, Conflict, Decision, Inbox, Known, Overview, WaitingCall } from "./api.d.ts" */
+/** @import { Choice, Conflict, Decision, Inbox, Known, Overview, InboxCall } from "./api.d.ts" */
 /** @import { Content } from "./dom.js" */
 /** @import { Page } from "./parts.js" */
 
@@ -15,6 +15,8 @@ import {
   objections,
   pill,
   prose,
+  stepLink,
+  time,
   trouble,
 } from "./parts.js";
 import { call } from "./session.js";
@@ -72,8 +74,8 @@ export function inboxPage(root, overview) {
 const card = (id, ...content) =>
   h("article", { class: "card", id, tabindex: -1, "data-item": true }, content);
 
-/** @param {WaitingCall} it @param {Overview} overview @param {Button} button */
-function waitingCall(it, overview, button) {
+/** @param {InboxCall} waiting @param {Overview} overview @param {Button} button */
+function waitingCall({ call: it, step, agent }, overview, button) {
   const { code } = it;
   const place = overview.worktrees.find(({ path }) => path === it.project)?.name ?? it.project;
   /** @param {string} label @param {boolean} allow @param {Choice["reach"]} reach */
@@ -88,10 +90,18 @@ function waitingCall(it, overview, button) {
     h(
       "h3",
       { class: "row" },
-      `${it.host} in ${place} wants to run`,
+      `${agent ?? it.host} in ${place} wants to run`,
       h("code", { class: "dim" }, code),
     ),
     h("pre", { class: "whole" }, it.call),
+    step &&
+      h(
+        "p",
+        { class: "row dim" },
+        step.outcome && pill(step.outcome),
+        time(step.time),
+        stepLink(step.id, "See the whole step"),
+      ),
     objections(it.objections),
     h(
       "details",
@@ -108,8 +118,8 @@ function waitingCall(it, overview, button) {
       { class: "row" },
       answer("Allow once", true, "once"),
       answer("Deny once", false, "once"),
-      answer("Always allow here", true, "project", "quiet"),
-      answer("Always deny here", false, "project", "quiet"),
+      answer("Always allow in this project", true, "project", "quiet"),
+      answer("Always deny in this project", false, "project", "quiet"),
     ),
   );
 }

@@ -61,13 +61,16 @@ export function counted(count, noun, plural = `${noun}s`) {
 }
 
 const CLOCK = new Intl.DateTimeFormat([], { timeStyle: "medium", hour12: false });
+const DAY_AND_YEAR = new Intl.DateTimeFormat([], { dateStyle: "medium" });
 export const DAY = new Intl.DateTimeFormat([], { month: "short", day: "numeric" });
 
 /** @param {number} milliseconds */
 export function time(milliseconds) {
   const date = new Date(milliseconds);
   if (Number.isNaN(date.getTime())) return null;
-  const day = date.toDateString() === new Date().toDateString() ? "" : `${DAY.format(date)} `;
+  const today = new Date();
+  const format = date.getFullYear() === today.getFullYear() ? DAY : DAY_AND_YEAR;
+  const day = date.toDateString() === today.toDateString() ? "" : `${format.format(date)} `;
   return h("time", { datetime: date.toISOString() }, day + CLOCK.format(date));
 }
 
@@ -163,7 +166,7 @@ export function diff(file) {
     "figure",
     { class: "diff" },
     h("figcaption", {}, h("code", {}, file.path), pill(file.change)),
-    rows,
+    rows.length > 0 ? rows : h("p", { class: "dim" }, "It has no lines."),
   );
 }
 

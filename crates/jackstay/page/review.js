@@ -10,6 +10,11 @@ import { call } from "./session.js";
 
 /** @param {HTMLElement} root @param {() => Overview} overview @returns {Page} */
 export function reviewPage(root, overview) {
+  if (!overview().is_repository) {
+    const advice = prose("A review compares with the last commit, so it needs `git init`.");
+    fill(root, empty("This folder is no git repository", advice));
+    return { follow() {}, refresh() {} };
+  }
   const tabs = h("div", { class: "filters" });
   const body = h(
     "div",

@@ -47,7 +47,7 @@ export function scarsPage(root) {
         scars,
         jobs,
         job,
-        id: job ? null : (parameter("id") ?? scars.scars[0]?.id ?? null),
+        id: parameter("job") ? null : (parameter("id") ?? scars.scars[0]?.id ?? null),
       };
       return state;
     },
@@ -65,6 +65,7 @@ export function scarsPage(root) {
       return { story, job, cassettes };
     },
     ({ story, job, cassettes }) => {
+      if (!job && parameter("job")) return empty("That run is no longer on record");
       if (job) return [heading(null), jobDetails(job), cassettes && shrinking(cassettes)];
       return story ? [heading(story), scarDetails(story)] : noScars();
     },
@@ -117,13 +118,14 @@ function scarList({ scars, damaged }, open) {
       h("h2", {}, counted(scars.length, "scar")),
       h("button", { type: "button", id: "new-scar", click: () => scarDialog([]) }, "New scar"),
     ),
-    damaged.map(({ file, problem }) =>
+    damaged.map(({ file, problem, is_covered: isCovered }) =>
       h(
         "p",
         { class: "notice bad" },
         h("code", {}, `${file}:${problem.line}`),
         " ",
-        prose(`${problem.message}; ${problem.fix}`),
+        prose(`${problem.message}; ${problem.fix}. `),
+        isCovered ? "An earlier version still holds." : "It is not in force.",
       ),
     ),
     scars.length > 0 && h("ul", {}, scars.map(item)),
@@ -172,7 +174,9 @@ function heading(story) {
     h("h2", {}, story ? id : "Run"),
     copyLink(),
     status === "active" && change("scar.retire", "Retire"),
-    story && status !== "active" && change("scar.accept", "Put in force"),
+    story &&
+      status !== "active" &&
+      change("scar.accept", status === "retired" ? "Bring back" : "Accept"),
   );
 }
 

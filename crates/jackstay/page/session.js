@@ -8,8 +8,9 @@ const ANSWER_MS = 400;
 
 let token = sessionStorage.getItem("token") ?? "";
 
-/** @type {Pulse | null} */
+/** @type {Pulse | null} Set only in the tab that listens, while the server takes its token. */
 let latest = null;
+let isSignedIn = false;
 
 /** @type {(pulse: Pulse | null) => void} */
 let onPulse = () => {};
@@ -38,8 +39,13 @@ function tellTabs(message) {
 
 tabs.addEventListener("message", ({ data }) => {
   if (data.wants && latest) tellTabs({ token, pulse: latest });
-  if (data.token) keepToken(data.token);
-  if ("pulse" in data) onPulse((latest = data.pulse));
+  if (data.pulse && data.token !== token) {
+    keepToken(data.token);
+    // The server was started again.
+    if (isSignedIn) location.reload();
+  } else if ("pulse" in data) {
+    onPulse(data.pulse);
+  }
 });
 
 /** Takes the token or the ticket out of the address, so that a copied link has neither. */
@@ -50,12 +56,12 @@ export async function signIn() {
   if (fromAddress) keepToken(fromAddress);
   const redeemed = ticket && (await fetch("/ticket", { method: "POST", body: ticket }));
   if (redeemed && redeemed.ok) keepToken(await redeemed.text());
-  if (token) return;
   tellTabs({ wants: true });
   await new Promise((done) => {
     tabs.addEventListener("message", done, { once: true });
-    setTimeout(done, ANSWER_MS);
+    setTimeout(done, token ? 0 : ANSWER_MS);
   });
+  isSignedIn = true;
 }
 
 /**
@@ -88,7 +94,7 @@ export function listen(listener) {
   /** @param {Pulse | null} pulse */
   const share = (pulse) => {
     onPulse((latest = pulse));
-    tellTabs({ pulse });
+    tellTabs({ token, pulse });
   };
   void navigator.locks.request(
     "events",

@@ -87,6 +87,7 @@ function details(view, showAll) {
     actions(view),
     detail.objections.length > 0 && section("Verdict", objections(detail.objections)),
     block("Text", text),
+    block("Input", view.input),
     view.diffs.length > 0 &&
       section(
         "Changes",
@@ -101,7 +102,7 @@ function details(view, showAll) {
         ),
       ),
     detail.diff_error && trouble(new Error(`there is no diff: ${detail.diff_error}`)),
-    block("Input", view.input),
+    view.asked.length > 0 && section("Input", view.asked.map(diff)),
     view.effects.length > 0 &&
       section(
         "Effects",

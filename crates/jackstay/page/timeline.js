@@ -10,9 +10,11 @@ import { call } from "./session.js";
 import { stepPanel } from "./step.js";
 
 const FILTERS = /** @type {const} */ (["text", "agent", "tool", "path", "verdict", "worktree"]);
-const VERDICTS = ["stopped", "pass", "warn", "coach", "ask", "deny"];
+const VERDICTS = ["stopped", "denied", "held", "asked", "coached", "approved", "warn", "passed"];
 const TYPING_MS = 200;
 const COLOURS = 6;
+/** With less than this for each column, the lanes become one list. */
+const LANE_PIXELS = 180;
 
 function request() {
   const filters = Object.fromEntries(FILTERS.map((name) => [name, parameter(name)]));
@@ -21,7 +23,7 @@ function request() {
 
 /** @param {HTMLElement} root @param {() => Overview} overview @returns {Page} */
 export function timelinePage(root, overview) {
-  const board = h("div", { class: "board" });
+  const board = h("div", { class: "board", tabindex: -1 });
   const [filters, panel] = [filterForm(overview), stepPanel()];
   fill(
     root,
@@ -30,23 +32,40 @@ export function timelinePage(root, overview) {
     h("div", { class: "split" }, board, panel.element),
   );
 
-  const load = live(board, () => call("timeline", request()), lanes);
+  let columns = 1;
+  const fit = () =>
+    board.classList.toggle("stacked", board.clientWidth < Math.max(columns, 3) * LANE_PIXELS);
+  new ResizeObserver(fit).observe(board);
+  const load = live(
+    board,
+    () => call("timeline", request()),
+    (page) => {
+      columns = Math.max(0, ...page.lanes.map((it) => it.column)) + 1;
+      fit();
+      return lanes(page, columns);
+    },
+  );
   const markOpenStep = () => {
     const open = parameter("step");
     for (const link of board.querySelectorAll("a.step")) {
       link.ariaCurrent = open && link.id.startsWith(`step-${open}`) ? "true" : null;
     }
   };
+  const showOpenStep = () => {
+    markOpenStep();
+    fit();
+    board.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  };
   let asked = "";
   return {
     follow() {
       filters.follow();
       panel.follow();
-      markOpenStep();
+      showOpenStep();
       if (asked === JSON.stringify(request())) return;
       asked = JSON.stringify(request());
       board.scrollTo(0, 0);
-      void load().then(markOpenStep);
+      void load().then(showOpenStep);
     },
     refresh(topics) {
       if (!topics.includes("steps")) return;
@@ -58,18 +77,14 @@ export function timelinePage(root, overview) {
 
 /** @param {() => Overview} overview */
 function filterForm(overview) {
+  const verdicts = h("select", { name: "verdict", "aria-label": "Verdict" });
   const worktrees = h("select", { name: "worktree", "aria-label": "Worktree" });
   const field = (/** @type {string} */ name) =>
     h("input", { name: name.toLowerCase(), "aria-label": name, placeholder: name, size: 9 });
   const search = "Search prompts, calls and output";
   const fields = [
     h("input", { type: "search", name: "text", "aria-label": search, placeholder: search }),
-    h(
-      "select",
-      { name: "verdict", "aria-label": "Verdict" },
-      h("option", { value: "" }, "Any verdict"),
-      VERDICTS.map((it) => h("option", {}, it)),
-    ),
+    verdicts,
     worktrees,
     ...["Agent", "Tool", "Path"].map(field),
   ];
@@ -81,34 +96,50 @@ function filterForm(overview) {
       if (form.isConnected) go(address({ ...values, until: null }), "replaceState");
     }, TYPING_MS);
   };
-  const submit = (/** @type {Event} */ event) => event.preventDefault();
+  const keydown = (/** @type {Event} */ event) => {
+    if (!(event instanceof KeyboardEvent && event.key === "Enter")) return;
+    event.preventDefault();
+    /** @type {HTMLElement | null} */ (document.querySelector(".board"))?.focus();
+  };
   const form = h(
     "form",
-    { class: "filters", role: "search", autocomplete: "off", input, submit },
+    { class: "filters", role: "search", autocomplete: "off", input, keydown },
     fields,
   );
-  const listWorktrees = () => {
-    fill(
+  const listWorktrees = () =>
+    offer(
       worktrees,
-      h("option", { value: "" }, "Any worktree"),
-      overview().worktrees.map((it) => h("option", { value: it.path }, it.name)),
+      overview().worktrees.map((it) => it.name),
     );
-    worktrees.value = parameter("worktree") ?? "";
-  };
   worktrees.addEventListener("focus", listWorktrees);
   const follow = () => {
     for (const it of fields.filter((each) => each !== document.activeElement)) {
       if (it === worktrees) listWorktrees();
+      else if (it === verdicts) offer(verdicts, VERDICTS);
       else it.value = parameter(it.name) ?? "";
     }
   };
   return { form, follow };
 }
 
-/** @param {TimelinePage} page */
-function lanes(page) {
+/**
+ * What the address asks for is offered too, such as a rule's id or a worktree that has gone.
+ * @param {HTMLSelectElement} menu @param {string[]} usual
+ */
+function offer(menu, usual) {
+  const chosen = parameter(menu.name) ?? "";
+  const options = [...new Set(["", ...usual, chosen])];
+  fill(
+    menu,
+    options.map((value) => h("option", { value }, value || `Any ${menu.name}`)),
+  );
+  menu.value = chosen;
+}
+
+/** @param {TimelinePage} page @param {number} columns */
+function lanes(page, columns) {
   if (page.rows.length === 0) return nothing();
-  const columns = Math.max(0, ...page.lanes.map((it) => it.column)) + 1;
+  const { until } = request();
   const starts = gridRows(page, columns);
   const rows = page.rows.map((row, at) => {
     if (row.row === "checkpoint") return checkpoint(row, starts[at]);
@@ -118,11 +149,19 @@ function lanes(page) {
     return [lane.first_row === at && strip(lane, head, foot), step(row, lane, starts[at])];
   });
   return [
+    until &&
+      h(
+        "p",
+        { class: "notice warn" },
+        "These are the steps before ",
+        time(until),
+        ". ",
+        h("a", { href: address({ until: null }) }, "Back to the newest"),
+      ),
     h("div", { class: "lanes", "--columns": columns }, rows),
     h(
       "p",
       { class: "row paging" },
-      parameter("until") && h("a", { href: address({ until: null }) }, "Back to the newest"),
       page.older && h("a", { href: address({ until: page.older }) }, "Older steps"),
     ),
   ];
@@ -169,6 +208,7 @@ function placed(lane) {
 
 /** @param {Lane} lane @param {number} head @param {number} foot */
 function strip(lane, head, foot) {
+  const [{ host, session, subagent }, { path, name }] = [lane.agent, lane.worktree];
   return [
     h(
       "div",
@@ -176,8 +216,9 @@ function strip(lane, head, foot) {
       h(
         "h2",
         {},
-        h("a", { href: address({ agent: lane.agent }) }, lane.agent),
-        h("span", { class: "dim", title: lane.worktree.path }, lane.worktree.name),
+        h("a", { href: address({ agent: lane.full_name }), title: lane.full_name }, host),
+        h("a", { class: "dim", href: address({ worktree: path }), title: path }, name),
+        h("span", { class: "dim" }, subagent ? `sub-agent ${subagent}` : `session ${session}`),
       ),
     ),
     h("div", { class: "lane-head", ...placed(lane), "--row": head }),
@@ -204,7 +245,7 @@ function step({ step: it, changed }, lane, at) {
       "span",
       { class: "about" },
       time(it.time),
-      h("span", { class: "who" }, lane.agent),
+      h("span", { class: "who" }, `${lane.name} in ${lane.worktree.name}`),
       h("span", {}, it.tool ?? it.kind),
       marks.map((mark) => mark && pill(mark)),
       changed > 0 && pill("", `${counted(changed, "file")} changed`),

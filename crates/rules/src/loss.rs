@@ -84,7 +84,8 @@ impl Judge<'_> {
                 if changes.is_empty() {
                     for threat in threats.iter().filter(|it| self.zone(&it.path) == Zone::Project) {
                         self.note(|| {
-                            (self.short(&threat.path), format!("no {} work", threat.kinds))
+                            let kinds = threat.kinds.to_string().replace(" and ", " or ");
+                            (self.short(&threat.path), format!("no {kinds} work"))
                         });
                     }
                 }

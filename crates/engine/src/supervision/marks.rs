@@ -20,7 +20,7 @@ pub struct Piece {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct MarkedDiff {
     pub path: String,
-    /// `created`, `deleted` or `changed`.
+    /// `created`, `deleted`, `changed` or `asked for`.
     pub change: &'static str,
     pub lines: Vec<DiffLine>,
 }
@@ -55,11 +55,25 @@ pub(super) fn append(pieces: &mut Vec<Piece>, text: &str, is_marked: bool) {
 
 impl MarkedDiff {
     pub(super) fn of(file: &FileDiff) -> Self {
-        let (mut lines, mut next) = (Vec::new(), None::<[usize; 2]>);
         // A name may hold line breaks, so the heading's lines are counted by it.
         let path = file.path.to_string();
         let names = if file.change == "changed" { 2 } else { 1 };
-        for line in file.diff.lines().skip(2 + names * path.matches('\n').count()) {
+        let body = file.diff.lines().skip(2 + names * path.matches('\n').count());
+        Self::read(path, file.change, body)
+    }
+
+    /// Of two parts of a file, whose place in it is not known.
+    pub(super) fn between(path: &str, old: &str, new: &str) -> Self {
+        let patch = diffy::create_patch(old, new).to_string();
+        let mut diff = Self::read(path.to_owned(), "asked for", patch.lines().skip(2));
+        diff.lines.retain(|line| line.kind != LineKind::Note);
+        diff.lines.iter_mut().for_each(|line| (line.old, line.new) = (None, None));
+        diff
+    }
+
+    fn read<'t>(path: String, change: &'static str, body: impl Iterator<Item = &'t str>) -> Self {
+        let (mut lines, mut next) = (Vec::new(), None::<[usize; 2]>);
+        for line in body {
             next = starts_of(line).or(next);
             let (kind, text) = match line.split_at_checked(1).filter(|_| next.is_some()) {
                 Some(("-", text)) => (LineKind::Removed, text),
@@ -83,7 +97,7 @@ impl MarkedDiff {
                 run.split_at_mut(run.partition_point(|it| it.kind == LineKind::Removed));
             old.iter_mut().zip(new).for_each(|(old, new)| mark_words(old, new, deadline));
         }
-        Self { path, change: file.change, lines }
+        Self { path, change, lines }
     }
 }
 

@@ -30,6 +30,7 @@ pub struct Overview {
     pub project: String,
     /// The one that was asked in comes first.
     pub worktrees: Vec<Worktree>,
+    pub is_repository: bool,
     /// Why the hook stops nothing at present, if that is so.
     pub idle: Option<String>,
     /// How many things the inbox holds.
@@ -44,10 +45,11 @@ pub struct Worktree {
 }
 
 pub fn overview(site: &Site) -> Overview {
-    let Inbox { calls, scars, conflicts, .. } = inbox(site);
+    let Inbox { calls, scars, conflicts, .. } = inbox::inbox_without_steps(site);
     Overview {
         project: folder_name(site.main_checkout()),
         worktrees: worktrees(site),
+        is_repository: site.repo().is_some(),
         idle: crate::posture::why_idle(site, &Policy::load(site)),
         waiting: calls.len() + scars.len() + conflicts.len(),
     }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use jackstay_model::Action;
 use jackstay_secrets::digest;
 use jackstay_worktree::Site;
 use schemars::JsonSchema;
@@ -19,11 +20,13 @@ pub struct StepView {
     /// Its diffs are in `diffs`.
     pub detail: StepDetail,
     pub agent: String,
-    /// The call's input, in full.
+    /// The call's input, in full. None for a file tool's edit, which the diffs show.
     pub input: Option<String>,
     /// In words.
     pub effects: Vec<String>,
     pub diffs: Vec<MarkedDiff>,
+    /// What a file tool was asked to change, where no checkpoint shows what came of that.
+    pub asked: Vec<MarkedDiff>,
     /// The worktree that has a checkpoint of it, to rewind or fork from.
     pub saved_in: Option<PathBuf>,
     /// Rules that would forbid it, the likeliest first.
@@ -35,15 +38,36 @@ pub fn step_view(request: &ShowRequest, site: &Site) -> Result<StepView, History
     let (id, worktree) = (detail.step.id.to_string(), &detail.step.worktree);
     let there = super::site_of_worktree(site, worktree.as_ref());
     let inside = format!("{worktree}/");
+    detail.output = detail.output.map(|it| anstream::adapter::strip_str(&it).to_string());
+    let edits = detail.input.as_ref().and_then(|it| edits_in(it, &inside));
     Ok(StepView {
         agent: agent_name(&detail.step.agent),
-        input: detail.input_text(),
+        input: detail.input_text().filter(|_| edits.is_none()),
+        asked: edits.filter(|_| detail.diffs.is_empty()).unwrap_or_default(),
         effects: detail.effects.iter().map(|it| it.kind.to_string().replace(&inside, "")).collect(),
         saved_in: there.filter(|it| has_checkpoint(it, &id)).map(|it| it.project().to_owned()),
         drafts: crate::scars::rules_against(&jackstay_journal::find_step(site, &id)?, site),
         diffs: std::mem::take(&mut detail.diffs).iter().map(MarkedDiff::of).collect(),
         detail,
     })
+}
+
+/// None if it does anything else.
+fn edits_in(action: &Action, inside: &str) -> Option<Vec<MarkedDiff>> {
+    let of = |path: &str, old, new| {
+        MarkedDiff::between(path.strip_prefix(inside).unwrap_or(path), old, new)
+    };
+    match action {
+        Action::Write { path, content } => Some(vec![of(path, "", content)]),
+        Action::Edit { path, replacements } if !replacements.is_empty() => {
+            Some(replacements.iter().map(|it| of(path, &it.old, &it.new)).collect())
+        }
+        Action::Several { actions } => {
+            let each = actions.iter().map(|it| edits_in(it, inside)).collect::<Option<Vec<_>>>()?;
+            Some(each.into_iter().flatten().collect())
+        }
+        _ => None,
+    }
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

@@ -25,7 +25,7 @@ pub struct TimelineRequest {
     pub tool: Option<String>,
     pub path: Option<String>,
     pub verdict: Option<String>,
-    /// The path of its root.
+    /// Its name, or the path of its root.
     pub worktree: Option<String>,
     /// Milliseconds since the Unix epoch.
     pub until: Option<u64>,
@@ -42,8 +42,10 @@ pub struct TimelinePage {
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Lane {
-    pub agent: String,
-    pub host: String,
+    pub agent: AgentId,
+    pub name: String,
+    /// It tells the agent from all others, in a filter.
+    pub full_name: String,
     pub worktree: Worktree,
     /// Lanes that were never at work at the same time share one.
     pub column: usize,
@@ -69,11 +71,13 @@ pub fn timeline_page(request: &TimelineRequest, site: &Site) -> TimelinePage {
     let shows_checkpoints = [&text, &agent, &tool, &path, &verdict].iter().all(|it| it.is_none());
     let filter =
         Filter { text, agent, tool, path: path.map(Into::into), verdict, until, since: None };
-    let is_wanted = |root: &Path| worktree.as_ref().is_none_or(|it| Path::new(it) == root);
+    let known = worktrees(site);
+    let named = known.iter().find(|it| Some(&it.name) == worktree.as_ref()).map(|it| &*it.path);
+    let wanted = named.or(worktree.as_ref().map(Path::new));
+    let is_wanted = |root: &Path| wanted.is_none_or(|it| it == root);
     let found = filter.entries(site, site.project()).filter(|it| is_wanted(it.worktree.as_ref()));
     let (entries, older) = first_page(found);
 
-    let known = worktrees(site);
     let history_of = |it: &Worktree| {
         timeline_at(site, &it.path, site.repo_at(&it.path)).and_then(|it| it.history()).ok()
     };
@@ -159,8 +163,9 @@ impl Lane {
         let path = Path::new(&entry.worktree);
         let gone = || Worktree { path: path.to_owned(), name: folder_name(path) };
         Self {
-            agent: agent_name(&entry.agent),
-            host: entry.agent.host.clone(),
+            agent: entry.agent.clone(),
+            name: agent_name(&entry.agent),
+            full_name: crate::checkpoints::agent_name(&entry.agent),
             worktree: known.iter().find(|it| it.path == path).cloned().unwrap_or_else(gone),
             column: 0,
             first_row: row,

@@ -164,16 +164,17 @@ async fn redeem(State(viewer): Shared, ticket: String) -> Response {
 async fn file(uri: Uri) -> Response {
     let path = uri.path().trim_matches('/');
     let wanted = if PAGES.contains(&path) { "index.html" } else { path };
-    let Some((name, text)) = FILES.iter().find(|(name, _)| *name == wanted) else {
-        return refusal(StatusCode::NOT_FOUND, "there is no such page");
-    };
+    // The page itself says that an address is wrong, and has the way back.
+    let found = FILES.iter().find(|(name, _)| *name == wanted);
+    let status = if found.is_some() { StatusCode::OK } else { StatusCode::NOT_FOUND };
+    let (name, text) = found.unwrap_or(&FILES[0]);
     let kind = match name.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
         Some("svg") => "image/svg+xml",
         _ => "text/javascript; charset=utf-8",
     };
-    ([(CONTENT_TYPE, kind)], *text).into_response()
+    (status, [(CONTENT_TYPE, kind)], *text).into_response()
 }
 
 async fn operate(State(viewer): Shared, Path(name): Path<String>, request: Bytes) -> Response {
