@@ -80,8 +80,7 @@ export function redraw(element, content) {
   const moved = mark && document.getElementById(mark.id)?.getBoundingClientRect().top;
   if (moved !== undefined) element.scrollBy(0, moved - markTop);
   const heir = focused && (document.getElementById(focused.id) ?? element.closest("[tabindex]"));
-  if (heir instanceof HTMLElement || heir instanceof SVGElement)
-    heir.focus({ preventScroll: true });
+  /** @type {HTMLElement | null} */ (heir)?.focus({ preventScroll: true });
 }
 
 /**
