@@ -28,7 +28,7 @@ const SHOP: [(&str, &str); 7] = [
 /// A line with one of these cannot run here, and only its command and options are checked.
 const NOT_RUN: [(&str, &[&str]); 5] = [
     ("it serves until it is ended", &["jackstay ui", "--ui", "jackstay serve", "jackstay mcp"]),
-    ("it installs", &["cargo ", "pip ", "pipx ", "uv ", "npm ", "npx ", "pi install"]),
+    ("it installs", &["cargo install"]),
     ("it starts a host", &["claude ", "codex exec", "--launch"]),
     ("its id is made up", &["53AN9F", "--hash", "edits.json"]),
     ("it is of another project", &["shop.mail", "wire::Order", "Order.total", "src/app.py"]),
@@ -117,7 +117,7 @@ fn the_guide_prints_what_it_shows() {
 fn commands_in(page: &str) -> Vec<String> {
     let blocks = page.split("```sh\n").skip(1).filter_map(|it| it.split("```").next());
     let lines = blocks.flat_map(|it| Vec::from_iter(it.replace("\\\n", " ").lines().map(spaced)));
-    lines.filter(|it| it.contains("jackstay ") || it.starts_with("RULE=")).collect()
+    lines.filter(|it| it.contains("jackstay ") && !it.contains("jackstay #") || it.starts_with("RULE=")).collect()
 }
 
 fn check_its_options(line: &str, user: &User) {
