@@ -64,7 +64,8 @@ impl MarkedDiff {
 
     /// Of two parts of a file, whose place in it is not known.
     pub(super) fn between(path: &str, old: &str, new: &str) -> Self {
-        let [old, new] = [old, new].map(|it| String::from_iter(it.lines().flat_map(|it| [it, "\n"])));
+        let [old, new] =
+            [old, new].map(|it| String::from_iter(it.lines().flat_map(|it| [it, "\n"])));
         let patch = diffy::create_patch(&old, &new).to_string();
         let mut diff = Self::read(path.to_owned(), "asked for", patch.lines().skip(2));
         diff.lines.retain(|line| line.kind != LineKind::Note);

@@ -117,7 +117,11 @@ fn the_guide_prints_what_it_shows() {
 fn commands_in(page: &str) -> Vec<String> {
     let blocks = page.split("```sh\n").skip(1).filter_map(|it| it.split("```").next());
     let lines = blocks.flat_map(|it| Vec::from_iter(it.replace("\\\n", " ").lines().map(spaced)));
-    lines.filter(|it| it.contains("jackstay ") && !it.contains("jackstay #") || it.starts_with("RULE=")).collect()
+    lines
+        .filter(|it| {
+            it.contains("jackstay ") && !it.contains("jackstay #") || it.starts_with("RULE=")
+        })
+        .collect()
 }
 
 fn check_its_options(line: &str, user: &User) {
