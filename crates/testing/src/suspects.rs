@@ -61,6 +61,10 @@ fn find(query: &str, records: Vec<Record>) -> Result<(Record, Vec<Unit>, u32)> {
             .enumerate()
             .flat_map(|(at, (units, _))| (0..).zip(units).map(move |(id, it)| (at, id, it)));
         let mut found = Vec::from_iter(tests.filter(|(.., it)| it.is_test && fits(&it.name)));
+        // Each setting has a record of its own, and the latest is meant.
+        found.sort_by_key(|(.., it)| (!it.has_failed, std::cmp::Reverse(it.passed_at)));
+        let mut names = FxHashSet::default();
+        found.retain(|&(.., it)| names.insert(it.name.as_str()));
         // Of a test's several cases, one that failed is meant.
         if found.iter().any(|(.., it)| it.has_failed) {
             found.retain(|(.., it)| it.has_failed);

@@ -102,6 +102,8 @@ fn suspects_name_the_step_that_broke_a_test_and_how_to_undo_it() {
     assert_eq!(project.ran(""), "cache1 cache2");
     shows(&project.run("suspects test_cache1"), &["nothing that", "exit 0"]);
     shows(&project.run("suspects test_cache1 --closure HEAD"), &["1\tcached\tshop/cart.py:"]);
+    // Other arguments make a second record of the same tests.
+    project.ran("-- -k cache");
     shows(&project.run("suspects cache"), &["could be any of 2 tests", "exit 2"]);
 }
 

@@ -209,3 +209,17 @@ fn damaged_traces_mean_a_full_run() {
     assert!(find.status().unwrap().success());
     assert_eq!(project.ran(""), ALL);
 }
+
+#[test]
+fn a_run_of_another_worktrees_code_is_no_pass() {
+    let mut project = Project::new(
+        "--- .gitignore\n__pycache__/\n--- src/tax.py\ndef rate(): return 1\n\
+         --- test_tax.py\nimport tax\ndef test_rate(): assert tax.rate() == 1",
+    );
+    project.user.git(&["worktree", "add", "../other"]);
+    project.edit("src/tax.py", "1", "2 - 1");
+    project.variables.push(("PYTHONPATH", format!("{}/other/src", project.user.home.display())));
+    shows(&project.run("test"), &["`~/other/src/tax.py` from another worktree", "exit 3"]);
+    project.variables.push(("PYTHONPATH", "src".to_owned()));
+    assert_eq!(project.ran(""), "rate");
+}

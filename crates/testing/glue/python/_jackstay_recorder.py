@@ -24,6 +24,8 @@ class Ownership(dict):  # type: ignore[type-arg]
 
     def __init__(self, root: str) -> None:
         self.root = root.rstrip("/") + "/"
+        worktrees = os.environ.get("JACKSTAY_WORKTREES", "").splitlines()
+        self.roots = (self.root, *(folder + "/" for folder in worktrees))
         temporary = [os.environ.get("TMPDIR", "/tmp"), "/tmp", "/private", "/var/folders"]
         self.python = os.path.dirname(os.__file__) + "/"
         system = ["/proc", "/sys", "/dev", "/usr", "/etc", "/run", "/lib"]
@@ -37,7 +39,7 @@ class Ownership(dict):  # type: ignore[type-arg]
     def is_own(self, path: str) -> bool:
         if any(folder in path for folder in INSTALLED) or path.startswith(self.python):
             return False
-        return (path + "/").startswith(self.root) or not (path + "/").startswith(self.others)
+        return (path + "/").startswith(self.roots) or not (path + "/").startswith(self.others)
 
 
 class Recorder:

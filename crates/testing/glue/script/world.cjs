@@ -10,6 +10,7 @@ const { resolve } = require("node:path");
 const { fileURLToPath } = require("node:url");
 const { folder, root } = require("./plan.cjs");
 
+const ROOTS = [root, ...(process.env.JACKSTAY_WORKTREES?.split("\n") ?? [])];
 const OTHERS = [tmpdir(), __dirname, "/tmp", "/private", "/proc", "/sys", "/dev", "/usr", "/etc"];
 const LOOPBACK = /^(127\.|::1?$|localhost$|0\.0\.0\.0$|$)/;
 
@@ -37,7 +38,8 @@ function ownPath(given) {
   if (!isUrl && typeof given !== "string") return undefined;
   const path = isUrl ? fileURLToPath(String(given)) : resolve(String(given));
   if (/\/(node_modules|\.git)(\/|$)/.test(path) || path.startsWith(folder)) return undefined;
-  return `${path}/`.startsWith(`${root}/`) || !OTHERS.some((it) => `${path}/`.startsWith(`${it}/`)) ? path : undefined;
+  const isIn = (/** @type {string} */ it) => `${path}/`.startsWith(`${it}/`);
+  return ROOTS.some(isIn) || !OTHERS.some(isIn) ? path : undefined;
 }
 
 /** For each frame of the stack that is not Node's or ours, whether it is the project's. */

@@ -1,5 +1,6 @@
 //! One suite, from its record to the next.
 
+mod elsewhere;
 mod keeping;
 mod report;
 
@@ -156,13 +157,14 @@ impl Run<'_> {
             interrupt,
         };
         let ending = launch.run()?;
+        let stray = elsewhere::trouble(&ending.logs, present);
         let mut seen = Seen::of(ending.logs, &mut traces, &record, present);
         report.note_verdicts(&seen, &selection);
         let has_failed = seen.verdicts().any(|(_, has_passed, _)| !has_passed);
         let unexplained = (!ending.status.success() && !has_failed)
             .then(|| format!("the runner failed, though no test did ({})", ending.status));
         (report.outcome, report.message) =
-            match seen.trouble.take().or(ending.trouble).or(unexplained) {
+            match stray.or(seen.trouble.take()).or(ending.trouble).or(unexplained) {
                 _ if interrupt.load(Ordering::Relaxed) => {
                     (Outcome::Interrupted, Some("the run was interrupted".to_owned()))
                 }

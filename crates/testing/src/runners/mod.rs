@@ -182,6 +182,11 @@ impl Launch<'_> {
     fn command(&self, program: &Path) -> Command {
         let mut command = base_command(program, self.suite, self.present);
         command.env(RUN_VARIABLE, self.folder).env("JACKSTAY_ROOT", self.present.root());
+        // Their code is the user's own, even in a temp folder.
+        if let Some(repo) = self.present.site.repo() {
+            let roots = Vec::from_iter(repo.worktrees().iter().map(|it| it.to_string_lossy()));
+            command.env("JACKSTAY_WORKTREES", roots.join("\n"));
+        }
         if self.keeps_stdout {
             command.stdout(std::io::stderr());
         }
