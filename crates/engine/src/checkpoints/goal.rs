@@ -1,7 +1,7 @@
 //! Which step an undo takes back, or which checkpoint a rewind goes to.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jackstay_journal::checkpoints::{FileChange, History};
 use jackstay_model::AgentId;
@@ -50,7 +50,7 @@ impl Goal {
 
     /// Every change that it would take back.
     pub fn changes(&self, history: &History) -> Vec<FileChange> {
-        match self {
+        let mut changes = match self {
             Self::Undo(start) => history.changes_by(*start),
             Self::Rewind { to, paths } => {
                 let mut changes = history.changes_between(*to, usize::MAX);
@@ -59,8 +59,24 @@ impl Goal {
                 });
                 changes
             }
-        }
+        };
+        changes.retain(|change| !records_a_decision(change));
+        changes
     }
+}
+
+/// The decision would stand all the same, with no file to commit. A deleted file does come back.
+fn records_a_decision(change: &FileChange) -> bool {
+    let (path, folder) = (change.path.as_path(), Path::new(jackstay_decisions::FOLDER));
+    change.after.is_some() && (path.starts_with(folder) || folder.starts_with(path))
+}
+
+/// What the asking call has changed is not known to be its own until it ends, so an undo would
+/// take back the step before it instead.
+fn has_just_changed_files(history: &History, caller: &AgentId) -> bool {
+    let is_its = |at: &usize| history.call(*at).is_some_and(|call| call.agent == *caller);
+    let latest = (0..history.checkpoints.len()).rfind(is_its);
+    latest.and_then(|start| unfinished(history, start)).is_some()
 }
 
 fn last_step(
@@ -68,6 +84,10 @@ fn last_step(
     wanted: Option<&str>,
     caller: Option<&AgentId>,
 ) -> Result<usize, CheckpointError> {
+    if caller.is_some_and(|caller| has_just_changed_files(history, caller)) {
+        let message = "this call has changed files itself; to take that back, run `jackstay undo` as a call of its own";
+        return Err(CheckpointError::Refused(message.to_owned()));
+    }
     let undone = history.undone_at(usize::MAX);
     let is_named = |agent: &AgentId| {
         let names = [Some(agent_name(agent)), Some(agent.session.clone()), agent.subagent.clone()];
@@ -84,7 +104,7 @@ fn last_step(
         .filter(|(_, call)| {
             is_named(&call.agent) && (wanted.is_some() || caller.is_none_or(|it| *it == call.agent))
         })
-        .filter(|(start, _)| !history.changes_by(*start).is_empty());
+        .filter(|(start, _)| !Goal::Undo(*start).changes(history).is_empty());
     let (start, last) = steps.next().ok_or_else(|| {
         let cut_short = (0..history.checkpoints.len()).rev().find_map(|at| unfinished(history, at));
         cut_short.map_or(CheckpointError::NothingToUndo, CheckpointError::Refused)

@@ -122,6 +122,7 @@ impl Planner<'_> {
                 reason,
                 undoes: Vec::new(),
                 redoes: Vec::new(),
+                is_by_agent: self.caller.is_some(),
             },
             checkpoint,
             rewound: Vec::new(),

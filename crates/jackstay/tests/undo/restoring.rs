@@ -282,3 +282,46 @@ fn a_fork_holds_exactly_that_state_even_once_its_commit_is_gone() {
     user.rewind("start");
     assert_eq!(tree(&user.repo), expected);
 }
+
+#[test]
+fn a_decision_is_no_step_to_undo_and_its_file_outlasts_a_rewind() {
+    let user = User::unguarded();
+    user.succeed(&["checkpoint", "save", "start"]);
+    user.call("touch a");
+    let words = "decision record database Postgres -r transactions";
+    user.call_as("one", &format!("jackstay {words}"), &format!("{BINARY} {words}"));
+    let decisions = tree(&user.repo.join(".jackstay"));
+    assert_eq!(decisions.len(), 2);
+
+    user.succeed(UNDO);
+    assert!(!user.repo.join("a").exists());
+    user.rewind("start");
+    assert_eq!(tree(&user.repo.join(".jackstay")), decisions);
+    user.call("rm -r .jackstay/decisions");
+    user.succeed(UNDO);
+    assert_eq!(tree(&user.repo.join(".jackstay")), decisions);
+}
+
+#[test]
+fn an_undo_in_the_call_that_made_the_change_spares_the_step_before() {
+    let user = User::unguarded();
+    user.call("touch good");
+    let run = |line: &str| user.call_as("one", line, &line.replace("jackstay", BINARY));
+    let output = run("touch bad; jackstay undo -y");
+    assert!(output.contains("as a call of its own") && output.ends_with("exit 2"), "{output}");
+    assert!(run("jackstay undo -y").ends_with("exit 0"));
+    assert!(user.repo.join("good").exists() && !user.repo.join("bad").exists());
+}
+
+#[test]
+fn only_the_users_undo_suggests_a_scar() {
+    let user = User::unguarded();
+    user.write("notes.md", "");
+    user.commit("Add notes");
+    user.call("echo a >> notes.md");
+    user.call_as("one", "jackstay undo -y", &format!("{BINARY} undo -y"));
+    assert!(!user.run(&["scar", "suggest"]).contains("undone"));
+    user.call("echo b >> .gitignore");
+    user.succeed(&["undo", "-y", "-a", "one"]);
+    assert!(user.run(&["scar", "suggest"]).contains("undone"));
+}

@@ -129,6 +129,9 @@ fn restores(history: &History) -> Vec<Restore> {
     let mut found = Vec::new();
     for checkpoint in history.checkpoints.iter().rev() {
         let Cause::Restoring(note) = &checkpoint.cause else { continue };
+        if note.is_by_agent {
+            continue;
+        }
         let ids = note.undoes.iter().filter(|id| undone.remove(id.as_str()));
         let notes = ids.filter_map(|id| history.call(*places.get(id.as_str())?));
         let mut calls = Vec::from_iter(notes.map(|call| (call.agent.clone(), call.step_time)));
