@@ -76,13 +76,13 @@ pub static GLOSSARY: &[(&str, &[Term])] = &[
         term("limit", &[], "Binding it took too many steps."),
     ]),
     ("Walks and context packs", &[
-        term("depth", &["hop", "complete"], "How many edges away from the target something is. An answer is complete to a \
+        term("depth", &["hop", "complete", "horizon"], "How many edges away from the target something is. An answer is complete to a \
             depth if it has everything that is bound that near."),
-        term("frontier", &[], "The definitions at which a walk stopped. Ask about them to go on."),
+        term("frontier", &["aground"], "The definitions at which a walk stopped. Ask about them to go on."),
         term("target", &[], "The definition that was asked about."),
         term("dependency", &[], "A definition that the target uses, or that one of those does."),
         term("outline", &[], "A definition's header, with the headers of its members."),
-        term("budget", &["token"], "The most that a context pack may hold. A token is counted as four bytes."),
+        term("budget", &["token", "fuel"], "The most that a context pack may hold. A token is counted as four bytes."),
         term("unchanged", &[], "It is as it was in the snapshot given with `--since`, so only its signature is shown."),
         term("orphan", &["public", "private"], "A definition that nothing in the repository uses or possibly uses. \
             A public one may have users elsewhere."),

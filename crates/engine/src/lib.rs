@@ -74,8 +74,8 @@ pub use replay::*;
 pub use scars::{
     Caught, HitCount, Incident, ListedScar, Proposal, ProposeRequest, Refusal, ScarBacktest,
     ScarChange, ScarDetail, ScarError, ScarList, Signal, Suggestion, Suggestions, accept_scar,
-    backtest_scar, dismiss_proposal, list_scars, propose_scar, remove_scar, retire_scar, show_scar,
-    suggest_scars,
+    backtest_scar, dismiss_proposal, list_scars, list_scars_at, propose_scar, remove_scar,
+    retire_scar, show_scar, show_scar_at, suggest_scars,
 };
 pub use setup::obstacles::Finding;
 pub use setup::{

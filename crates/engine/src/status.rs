@@ -20,6 +20,7 @@ use crate::setup::{name_of, text_of, with_places};
 pub struct Status {
     pub project: String,
     pub posture: Posture,
+    pub decisions: crate::DecisionHealth,
     /// The hosts whose settings hold our hook; `doctor` tells whether they run it.
     pub installed: Vec<&'static str>,
     pub counts: Counts,
@@ -49,6 +50,7 @@ pub fn status(env: &Environment, cwd: &Path) -> Status {
     Status {
         project: name_of(site.project()),
         posture: posture(&site),
+        decisions: crate::decisions::health(&site).0,
         installed,
         counts: by_host.values().sum(),
         by_host,

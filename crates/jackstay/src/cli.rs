@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 use std::time::Instant;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use jackstay_engine::Environment;
 
 use crate::commands::{
@@ -13,7 +13,7 @@ use crate::commands::{
 };
 use crate::error::Error;
 use crate::terminal::{Options, Terminal};
-use crate::{demo, socket, ui};
+use crate::{demo, misplaced, socket, ui};
 
 /// A guard rail for AI coding agents: stops a call before it destroys or leaks anything.
 #[derive(Parser)]
@@ -100,10 +100,16 @@ enum Command {
     #[command(after_help = "Examples:\n  jackstay pause 10m\n  jackstay pause --end")]
     Pause(pause::Arguments),
     /// Show, check, try out or trust the policy files
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Examples:\n  jackstay policy show\n  jackstay policy backtest --policy draft.yaml"
+    )]
     Policy(policy::Command),
     /// Turn a mistake into a rule that holds for every agent
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Examples:\n  jackstay scar propose --rule 'never run npm install' --why 'We use pnpm' --preventive\n  jackstay scar accept npm-install"
+    )]
     Scar(scar::Command),
     /// Bring past sessions into the journal, from the agents' own transcripts
     #[command(after_help = "Examples:\n  jackstay import\n  jackstay import session.jsonl")]
@@ -119,7 +125,10 @@ enum Command {
     )]
     Rewind(restore::RewindArguments),
     /// Save, list, compare or prune checkpoints of the files
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Examples:\n  jackstay checkpoint save before-refactor\n  jackstay checkpoint diff before-refactor"
+    )]
     Checkpoint(checkpoint::Command),
     /// Make a new worktree from a checkpoint, for another attempt
     #[command(
@@ -135,13 +144,19 @@ enum Command {
     #[command(after_help = "Example:\n  jackstay uses Cart.total --depth 2")]
     Uses(chart::uses::Arguments),
     /// Survey, compare and edit the code by its definitions
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Examples:\n  jackstay chart survey\n  jackstay chart diff main"
+    )]
     Chart(chart::Command),
     /// Say what a change broke, and hold it to its claims
     #[command(after_help = check::HELP)]
     Check(check::Arguments),
     /// Promise what some work will change, and hold it to that
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Examples:\n  jackstay plan new tax --interface Cart.total\n  jackstay plan gate tax"
+    )]
     Plan(check::plan::Command),
     /// Declare that two definitions or files have to change together
     #[command(
@@ -160,10 +175,16 @@ enum Command {
     #[command(after_help = "Example:\n  jackstay suspects test_total")]
     Suspects(test::suspects::Arguments),
     /// Share, compare or take in the traces of tests
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Examples:\n  jackstay trace export traces\n  jackstay trace import traces"
+    )]
     Trace(test::trace::Command),
     /// Record what is decided, so that no agent contradicts it
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Examples:\n  jackstay decision record database Postgres -r 'we need transactions'\n  jackstay decision conflicts"
+    )]
     Decision(decision::Command),
     /// Serve the tools to an agent over MCP, on stdin and stdout; hosts run this
     #[command(after_help = "Example:\n  jackstay mcp")]
@@ -197,7 +218,13 @@ enum Command {
 
 pub fn run(env: &Environment) -> ExitCode {
     let started = Instant::now();
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => match misplaced::explain(&error, &Cli::command()) {
+            Some(error) => return error.report(&Terminal::new(Options::default(), env)),
+            None => error.exit(),
+        },
+    };
     let terminal = Terminal::new(cli.options, env);
     terminal.debug(|| format!("jackstay {}", env!("CARGO_PKG_VERSION")));
     terminal.debug(|| jackstay_engine::describe_site(env, ".".as_ref()));
@@ -265,7 +292,6 @@ pub fn leaves(parent: &clap::Command, words: &str) -> Vec<(String, clap::Command
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
     use jackstay_engine::try_command;
     use jackstay_model::is_person_only;
 
@@ -355,11 +381,21 @@ mod tests {
         }
     }
 
-    #[test]
-    fn every_commands_help_has_an_example() {
-        Cli::command().debug_assert();
-        for (words, mut command) in leaves(&Cli::command(), "") {
-            assert!(command.render_help().to_string().contains(&format!("  jackstay {words}")));
+    fn check_help(command: &mut clap::Command, words: &str) {
+        let help = command.render_help().to_string();
+        assert!(help.contains(&format!("  {words}")), "`{words}` has no example");
+        for argument in command.get_arguments().filter(|it| !it.is_hide_set()) {
+            assert!(argument.get_help().is_some(), "`{argument}` of `{words}` has no help");
         }
+        for below in command.get_subcommands_mut().filter(|it| it.get_name() != "help") {
+            let words = format!("{words} {}", below.get_name());
+            check_help(below, &words);
+        }
+    }
+
+    #[test]
+    fn every_commands_help_has_an_example_and_explains_each_argument() {
+        Cli::command().debug_assert();
+        check_help(&mut Cli::command(), "jackstay");
     }
 }

@@ -11,8 +11,8 @@ use jackstay_engine::{Asker, Environment};
 use jackstay_model::text::printable;
 use serde::Serialize;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use textwrap::WordSplitter;
 use textwrap::core::display_width;
+use textwrap::{WordSeparator, WordSplitter};
 
 use crate::error::Error;
 use crate::socket::Client;
@@ -36,7 +36,7 @@ const WIDEST_COLUMN: usize = 60;
 #[command(next_help_heading = "Output")]
 pub struct Options {
     /// Print the result as JSON
-    #[arg(long, global = true)]
+    #[arg(long, short, global = true)]
     json: bool,
     /// Draw with ASCII characters only
     #[arg(long, global = true)]
@@ -332,8 +332,10 @@ fn hang(label: &str, text: &str, width: Option<usize>) -> String {
 
 /// Breaks only at spaces, so a path or an option stays whole.
 pub fn wrap(text: &str, width: usize) -> Vec<String> {
-    let options =
-        textwrap::Options::new(width).break_words(false).word_splitter(WordSplitter::NoHyphenation);
+    let options = textwrap::Options::new(width)
+        .break_words(false)
+        .word_separator(WordSeparator::AsciiSpace)
+        .word_splitter(WordSplitter::NoHyphenation);
     textwrap::wrap(text, options)
         .into_iter()
         .filter(|line| !line.is_empty())

@@ -1,4 +1,4 @@
-//! Reads Grudge's traces: a header, then a line for each step.
+//! Reads Grudge's traces, which have a header and then a line for each step, and its scars.
 
 use std::collections::HashMap;
 
@@ -61,4 +61,13 @@ pub(crate) fn read_trace(text: &str) -> Result<Trace, (usize, serde_json::Error)
     let outcome = header.outcome.map(|it| if it == "ok" { Outcome::Ok } else { Outcome::Failed });
     let (task, source) = (header.task, header.agent_version);
     Ok(Trace { task, source, calls, outcome: outcome.filter(|_| is_whole), ..Trace::default() })
+}
+
+/// The cassette in a `*.scar.json`, if `text` is one.
+pub(crate) fn cassette_of_scar(text: &str) -> Option<String> {
+    #[derive(serde::Deserialize)]
+    struct Scar {
+        cassette: serde_json::Value,
+    }
+    serde_json::from_str::<Scar>(text).ok().map(|scar| scar.cassette.to_string())
 }

@@ -60,7 +60,9 @@ impl Recording {
             let is_cut_short = trace.outcome.is_none();
             return Ok(Self { cassette: trace.cassette(), outcome: trace.outcome, is_cut_short });
         }
-        Ok(Self { cassette: Cassette::parse(text)?, outcome: None, is_cut_short: false })
+        let inner = crate::grudge::cassette_of_scar(text);
+        let cassette = Cassette::parse(inner.as_deref().unwrap_or(text))?;
+        Ok(Self { cassette, outcome: None, is_cut_short: false })
     }
 }
 

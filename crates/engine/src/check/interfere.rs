@@ -10,8 +10,9 @@ use jackstay_worktree::{Repo, Site, real_path};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::agent_name;
 use crate::chart::{ChartError, ask};
-use crate::checkpoints::agent_name;
+use crate::checkpoints::agent_name as full_name;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Interference {
@@ -26,6 +27,8 @@ pub struct OtherSide {
     pub branch: Option<String>,
     /// The one that last changed files there.
     pub agent: Option<String>,
+    #[serde(skip)]
+    short_name: Option<String>,
     /// The commit that both started from. None if they have none in common.
     pub base: Option<String>,
     pub findings: Vec<Finding>,
@@ -43,10 +46,12 @@ impl OtherSide {
     pub(super) fn of_worktree(site: &Site, own: &Repo, other: &Arc<Repo>) -> Self {
         let last =
             |state: &PathBuf| Timeline::new(state, other.root(), Some(other.clone())).last_agent();
+        let agent = site.existing_state_dirs().iter().find_map(last);
         Self {
             worktree: Some(other.root().to_owned()),
             branch: other.current_branch(),
-            agent: site.existing_state_dirs().iter().find_map(last).as_ref().map(agent_name),
+            agent: agent.as_ref().map(full_name),
+            short_name: agent.as_ref().map(agent_name),
             base: other.current_commit().and_then(|head| own.merge_base("HEAD", &head)),
             findings: Vec::new(),
         }
@@ -57,7 +62,7 @@ impl OtherSide {
         let Some(root) = &self.worktree else {
             return format!("the branch `{}`", self.branch.as_deref().unwrap_or_default());
         };
-        let agent = self.agent.as_ref().map(|it| format!(", agent {it}")).unwrap_or_default();
+        let agent = self.short_name.as_ref().map(|it| format!(", agent {it}")).unwrap_or_default();
         format!("another worktree ({}{agent})", root.display())
     }
 
@@ -109,8 +114,14 @@ pub fn interfere(name: Option<&str>, site: &Site, cwd: &Path) -> Result<Interfer
         }
         if let Some(name) = branch {
             let (branch, base) = (Some(name.to_owned()), own.merge_base("HEAD", name));
-            let side =
-                OtherSide { worktree: None, branch, agent: None, base, findings: Vec::new() };
+            let side = OtherSide {
+                worktree: None,
+                branch,
+                agent: None,
+                short_name: None,
+                base,
+                findings: Vec::new(),
+            };
             others.push(judge(side, store.version(name)?, store)?);
         }
         Ok(Interference { passed: others.iter().all(|it| it.findings.is_empty()), others })

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use jackstay_journal::redactor;
 use jackstay_replay::{Cassette, Scrubber};
 use jackstay_rules::policy::Problem;
-use jackstay_rules::scars::{Admission, Scar, Scars, check_file, files_in};
+use jackstay_rules::scars::{Admission, Scar, Scars};
 
 use super::{ReplayError, Stage};
-use crate::scars::read_cassette;
+use crate::scars::{read_cassette, read_files};
 
 pub(super) struct ScarFile {
     pub file: PathBuf,
@@ -49,17 +49,11 @@ impl Stage {
             files.sort_by(|a, b| a.file.file_stem().cmp(&b.file.file_stem()));
             return Ok(files);
         };
-        let path = self.cwd.join(typed);
-        if !path.exists() {
-            let message = format!("there is no {}", typed.display());
-            return Err(ReplayError::unusable(message, "name a scar's file, or a folder of them"));
-        }
-        let files = if path.is_dir() { files_in(&path) } else { vec![path] };
-        let read = |file: PathBuf| {
-            let gone = || Err(Problem::new(1, "it is a link to nothing", "mend or remove it"));
-            ScarFile { scar: check_file(&self.site, &file).unwrap_or_else(gone), file }
-        };
-        Ok(files.into_iter().map(read).collect())
+        let files = read_files(&self.cwd.join(typed), &self.site).ok_or_else(|| {
+            let message = format!("`{}` does not exist", typed.display());
+            ReplayError::unusable(message, "name a scar's file, or a folder of them")
+        })?;
+        Ok(files.into_iter().map(|(file, scar)| ScarFile { file, scar }).collect())
     }
 
     pub(super) fn cases<'s>(&self, scar: &'s Scar) -> Vec<Case<'s>> {

@@ -1,10 +1,11 @@
 //! Listing scars, and what only a person may do with them.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jackstay_model::SCAR_PREFIX;
-use jackstay_rules::scars::{Damaged, Known, Scars, Status};
+use jackstay_rules::policy::Problem;
+use jackstay_rules::scars::{Damaged, Known, Origin, Scar, Scars, Status, check_file, files_in};
 use jackstay_worktree::Site;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -47,7 +48,46 @@ pub struct ScarChange {
 }
 
 pub fn list_scars(site: &Site) -> ScarList {
-    let (Scars { all, damaged }, counts) = (Scars::load(site), hits::counts(site));
+    list(Scars::load(site), site)
+}
+
+/// Those of one file or folder, which need not be in force.
+pub fn list_scars_at(path: &Path, site: &Site) -> Result<ScarList, ScarError> {
+    Ok(list(scars_at(path, site)?, site))
+}
+
+/// Each file's scar or problem. None if there is no such file or folder.
+pub(crate) fn read_files(
+    path: &Path,
+    site: &Site,
+) -> Option<Vec<(PathBuf, Result<Scar, Problem>)>> {
+    let files = if path.is_dir() { files_in(path) } else { vec![path.to_owned()] };
+    let read = |file: PathBuf| {
+        let gone = || Err(Problem::new(1, "it is a link to nothing", "mend or remove it"));
+        let scar = check_file(site, &file).unwrap_or_else(gone);
+        (file, scar)
+    };
+    path.exists().then(|| files.into_iter().map(read).collect())
+}
+
+fn scars_at(path: &Path, site: &Site) -> Result<Scars, ScarError> {
+    let files =
+        read_files(&std::path::absolute(path)?, site).ok_or_else(|| ScarError::Unusable {
+            message: format!("`{}` does not exist", path.display()),
+            fix: "name a scar's file, or a folder of them",
+        })?;
+    let (mut scars, origin) = (Scars::default(), Origin::Repository);
+    for (file, scar) in files {
+        match scar {
+            Ok(scar) => scars.all.push(Known { scar, origin, file, shared_file: None, note: None }),
+            Err(problem) => scars.damaged.push(Damaged { file, problem, is_covered: false }),
+        }
+    }
+    Ok(scars)
+}
+
+fn list(Scars { all, damaged }: Scars, site: &Site) -> ScarList {
+    let counts = hits::counts(site);
     let listed = |known: Known| ListedScar {
         count: counts.get(&known.scar.id).cloned().unwrap_or_default(),
         known,
@@ -99,8 +139,15 @@ fn find<'s>(
 }
 
 pub fn show_scar(id: &str, site: &Site) -> Result<ScarDetail, ScarError> {
-    let scars = Scars::load(site);
-    let known = find(id, &scars, |it| it.scar.status != Status::Retired)?.clone();
+    show(id, &Scars::load(site), site)
+}
+
+pub fn show_scar_at(id: &str, path: &Path, site: &Site) -> Result<ScarDetail, ScarError> {
+    show(id, &scars_at(path, site)?, site)
+}
+
+fn show(id: &str, scars: &Scars, site: &Site) -> Result<ScarDetail, ScarError> {
+    let known = find(id, scars, |it| it.scar.status != Status::Retired)?.clone();
     let remarks = known.scar.rule.remarks().into_iter().map(|remark| remark.message);
     let notes = known.note.iter().cloned().chain(remarks).collect();
     let count = hits::counts(site).remove(&known.scar.id).unwrap_or_default();

@@ -22,9 +22,10 @@ pub use self::backtest::{Caught, ScarBacktest};
 pub(crate) use self::examples::lint;
 pub use self::hits::HitCount;
 pub(crate) use self::hits::{ALL as HITS_FILE, hit_times, record_hits};
+pub(crate) use self::lifecycle::read_files;
 pub use self::lifecycle::{
     ListedScar, ScarChange, ScarDetail, ScarList, accept_scar, backtest_scar, dismiss_proposal,
-    list_scars, remove_scar, retire_scar, show_scar,
+    list_scars, list_scars_at, remove_scar, retire_scar, show_scar, show_scar_at,
 };
 pub(crate) use self::live::{Judged, judge, learn_result, microseconds};
 pub(crate) use self::messages::{briefing, nudge, turn_summary};

@@ -181,8 +181,12 @@ pub(super) fn refusal(scar: &Scar, backtest: &ScarBacktest, site: &Site) -> Opti
         refuse("it would block every edit", Vec::new(), fix)
     } else if !wrong.is_empty() {
         refuse("it does not agree with its examples", wrong, "change the rule or the examples")
+    } else if backtest.runs_affected == 0 && backtest.total == 0 && !scar.preventive {
+        let fix = "add `--preventive`, or bring in past sessions with `jackstay import`";
+        refuse("the journal holds no mistake to try it on", Vec::new(), fix)
     } else if backtest.runs_affected == 0 && !scar.preventive {
-        let reason = format!("it fires on none of the {} recorded calls", backtest.total);
+        let calls = jackstay_model::text::counted(backtest.total, "call");
+        let reason = format!("it fires on nothing in the journal's {calls}");
         let fix = if scar.rule.follows_values() {
             "the journal keeps only the start of an output, and of a credential file only its secrets' placeholders, so a real leak may not show; add `--preventive` if it happened all the same, or has not happened yet"
         } else {

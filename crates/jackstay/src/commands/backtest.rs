@@ -19,7 +19,7 @@ pub fn run(
     all: bool,
     terminal: &Terminal,
 ) -> Result<ExitCode, Error> {
-    let result = backtest(site, draft)?;
+    let result = terminal.during("judging the recorded calls", || backtest(site, draft))?;
     match terminal.format() {
         Format::Json => terminal.json(&result)?,
         Format::Records => records(&result, terminal)?,

@@ -17,7 +17,10 @@ use crate::terminal::{BOLD, DIM, Format, Terminal};
 pub enum Command {
     /// Save the files as they are now, under a name that is never pruned by itself
     #[command(after_help = "Example:\n  jackstay checkpoint save before-refactor")]
-    Save { label: String },
+    Save {
+        /// Its name, which no other checkpoint has
+        label: String,
+    },
     /// List this worktree's checkpoints, oldest first
     #[command(after_help = "Example:\n  jackstay checkpoint list --no-auto")]
     List {
@@ -27,7 +30,12 @@ pub enum Command {
     },
     /// Show what changed since a checkpoint or step, or between two
     #[command(after_help = "Example:\n  jackstay checkpoint diff before-refactor")]
-    Diff { from: String, to: Option<String> },
+    Diff {
+        /// A checkpoint's label or id, or a step's id
+        from: String,
+        /// The same [default: the files as they are]
+        to: Option<String>,
+    },
     /// Remove old automatic checkpoints now, and any named ones that are given
     #[command(after_help = "Example:\n  jackstay checkpoint prune --older-than 2days")]
     Prune {
@@ -85,7 +93,7 @@ pub fn run(command: &Command, terminal: &Terminal, env: &Environment) -> Result<
 }
 
 fn save(site: &Site, label: &str, terminal: &Terminal) -> Result<ExitCode, Error> {
-    let (saved, unsaved) = save_checkpoint(site, label)?;
+    let (saved, unsaved) = terminal.during("saving the files", || save_checkpoint(site, label))?;
     if !saved.is_whole {
         terminal.warn("this is a home folder or a very large tree, so only files that agents have changed were saved");
     }

@@ -35,7 +35,7 @@ pub fn run(
     if word.starts_with(SCAR_PREFIX) {
         let site = super::site(env)?;
         if terminal.format() != Format::Json {
-            return super::scar::show(&word, &site, terminal);
+            return super::scar::show(&word, None, &site, terminal);
         }
         terminal.json(&Explanation::Scar(show_scar(&word, &site)?.into()))?;
         return Ok(ExitCode::SUCCESS);

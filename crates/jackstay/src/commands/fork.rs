@@ -17,7 +17,7 @@ pub struct Arguments {
     #[arg(long, value_name = "PATH")]
     worktree: Option<PathBuf>,
     /// What to try instead; the new agent is told
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, short, value_name = "TEXT")]
     why: Option<String>,
     /// Start this host there
     #[arg(long, value_name = "HOST")]

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use jackstay_engine::{Environment, ImportReport, ImportState, ImportedAgent, import};
 
+use super::facts::counted;
 use crate::error::Error;
 use crate::terminal::{BOLD, DIM, Format, GREEN, Terminal};
 
@@ -20,7 +21,9 @@ pub fn run(
     terminal: &Terminal,
     env: &Environment,
 ) -> Result<ExitCode, Error> {
-    let report = import(&super::site(env)?, &super::current_dir()?, arguments.source.as_deref())?;
+    let (site, cwd) = (super::site(env)?, super::current_dir()?);
+    let source = arguments.source.as_deref();
+    let report = terminal.during("reading transcripts", || import(&site, &cwd, source))?;
     match terminal.format() {
         Format::Json => return terminal.json(&report).map(|()| ExitCode::SUCCESS),
         Format::Records => report.agents.iter().try_for_each(|it| record(it, terminal))?,
@@ -55,8 +58,11 @@ fn show(report: &ImportReport, terminal: &Terminal) -> Result<(), Error> {
         let state = format!("{:9}", it.state.name());
         let role = if it.agent.subagent.is_some() { " (sub-agent)" } else { "" };
         let text = format!(
-            "{:11} {:8.8} {:>4} prompts {:>5} calls{role}",
-            it.agent.host, it.agent.session, it.prompts, it.calls
+            "{:11} {:8.8} {}, {}{role}",
+            it.agent.host,
+            it.agent.session,
+            counted(it.prompts, "prompt"),
+            counted(it.calls, "call")
         );
         let state = terminal.paint(if is_new(it) { GREEN } else { DIM }, &state);
         terminal.line(format_args!("{state} {}", terminal.paint(Default::default(), &text)))?;

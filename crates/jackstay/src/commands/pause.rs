@@ -21,7 +21,7 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "duration")]
     end: bool,
     /// Pause in every project, not only this one; --end ends either kind
-    #[arg(long)]
+    #[arg(long, short)]
     global: bool,
 }
 

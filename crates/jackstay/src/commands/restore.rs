@@ -32,7 +32,7 @@ pub struct Consent {
 #[derive(clap::Args)]
 pub struct UndoArguments {
     /// Whose step: a host, HOST/SESSION, or the start of a session's id
-    #[arg(long)]
+    #[arg(long, short)]
     agent: Option<String>,
     /// Why; the agent is told on its next turn
     #[arg(long, short)]

@@ -3,7 +3,9 @@
 use std::io::{self, IsTerminal, Read};
 use std::process::ExitCode;
 
-use jackstay_engine::{Counts, Environment, Status, agent_name, status, status_line};
+use jackstay_engine::{
+    Counts, DecisionHealth, Environment, Status, agent_name, status, status_line,
+};
 
 use super::facts::{counted, fact, time_ago, timestamp};
 use crate::error::Error;
@@ -50,6 +52,12 @@ pub fn run_line(terminal: &Terminal, env: &Environment) -> ExitCode {
 fn show(status: &Status, terminal: &Terminal) -> Result<(), Error> {
     fact(terminal, "Project", &status.project)?;
     super::posture::show(&status.posture, terminal)?;
+    let DecisionHealth { active, held, .. } = status.decisions;
+    if active + held > 0 {
+        let more = if held > 0 { "conflicts" } else { "list" };
+        let text = format!("{active} active, {held} held (`jackstay decision {more}`)");
+        fact(terminal, "Decisions", &text)?;
+    }
     let installed = status.installed.join(", ");
     fact(terminal, "Installed in", if installed.is_empty() { "no host" } else { &installed })?;
     fact(terminal, "Recorded", &summary(&status.counts))?;
@@ -99,6 +107,10 @@ fn summary(counts: &Counts) -> String {
 fn list(status: &Status, terminal: &Terminal) -> Result<(), Error> {
     terminal.record(&["project", &status.project])?;
     super::posture::list(&status.posture, terminal)?;
+    let DecisionHealth { active, held, .. } = status.decisions;
+    if active + held > 0 {
+        terminal.record(&["decided", &active.to_string(), &held.to_string()])?;
+    }
     status.installed.iter().try_for_each(|host| terminal.record(&["installed", host]))?;
     let by_host = status.by_host.iter().map(|(host, counts)| (host.as_str(), counts));
     for (host, counts) in [("all", &status.counts)].into_iter().chain(by_host) {

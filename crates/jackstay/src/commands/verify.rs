@@ -29,12 +29,13 @@ pub fn run(
         binary: super::own_binary()?,
         keep: arguments.keep,
     };
-    let verification = verify(&request, env).map_err(|error| {
-        Error::bad_input(
-            format!("cannot make a temporary project: {error}"),
-            "set TMPDIR to a folder that you can write to",
-        )
-    })?;
+    let verification =
+        terminal.during("running the hooks", || verify(&request, env)).map_err(|error| {
+            Error::bad_input(
+                format!("cannot make a temporary project: {error}"),
+                "set TMPDIR to a folder that you can write to",
+            )
+        })?;
     match terminal.format() {
         Format::Person => show(&verification, terminal)?,
         Format::Records => list(&verification, terminal)?,

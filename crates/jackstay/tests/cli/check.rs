@@ -214,3 +214,14 @@ fn interference_takes_in_uncommitted_work_and_branches() {
     shows(&run(&user, "interfere topic"), &["the branch `topic`", "exit 3"]);
     shows(&run(&user, "interfere nowhere"), &["exit 2"]);
 }
+
+#[test]
+fn a_person_reads_one_message_for_the_places_that_share_it() {
+    let user = User::new();
+    user.write("tax.py", "def _rate(): return 1\n_rate()\n_rate()\n");
+    user.commit("Add the rate");
+    replace(&user, "tax.py", "def _rate()", "def _rate(year)");
+    let screen = user.on_terminal(user.jackstay(&["check"]), "");
+    shows(&screen, &["tax.py:2, tax.py:3", "2 findings"]);
+    assert_eq!(screen.matches("does not pass").count(), 1, "{screen}");
+}

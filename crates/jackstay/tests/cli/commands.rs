@@ -180,3 +180,27 @@ fn text_breaks_between_words_at_the_terminals_width() {
         }
     }
 }
+
+#[test]
+fn a_command_in_the_wrong_place_is_pointed_out() {
+    let user = User::new();
+    for (typed, meant) in [
+        ("propose", "`jackstay scar propose`?"),
+        ("init", "`jackstay setup`?"),
+        ("chart uses", "`jackstay uses`?"),
+        ("diff", "`jackstay checkpoint diff` or `jackstay chart diff` or"),
+        ("statsu", "'status'"),
+    ] {
+        let output = user.run(&Vec::from_iter(typed.split(' ')));
+        assert!(output.contains(meant) && output.ends_with("exit 2"), "{output}");
+    }
+    assert_eq!(user.run(&["try", "-j", "ls"]), user.run(&["try", "--json", "ls"]));
+}
+
+#[test]
+fn a_long_line_never_breaks_inside_a_path() {
+    let user = User::new();
+    let path = "one/two/three/four/five/six/seven/eight/nine.txt";
+    let screen = user.on_terminal_of_width(40, user.jackstay(&["try", &format!("ls {path}")]), "");
+    assert_eq!(screen.matches(path).count(), 2, "{screen}");
+}

@@ -54,7 +54,7 @@ fn a_proposal_shows_its_evidence_and_holds_only_once_it_is_accepted() {
     let propose = ["scar", "propose", "--rule", RULE, "--why", WHY];
     user.answer("one", &user.repo, &format!("jackstay scar propose --rule '{RULE}'; ls"));
     let refused = user.run(&propose);
-    assert!(refused.contains("fires on none of the 0") && refused.ends_with("exit 3"), "{refused}");
+    assert!(refused.contains("holds no mistake") && refused.ends_with("exit 3"), "{refused}");
 
     for (session, command) in [("one", "npm install"), ("one", "ls"), ("two", "sh -c 'npm i x'")] {
         user.answer(session, &user.repo, command);
@@ -283,4 +283,17 @@ fn bad_input_gets_its_place_and_its_fix() {
     );
     let id = user.accept(RULE, &[]);
     assert!(user.run(&["scar", "show", "npm-instal-x"]).ends_with(&format!("`{id}`?\nexit 2")));
+}
+
+#[test]
+fn a_folder_of_scars_can_be_read_without_putting_it_in_force() {
+    let user = User::new();
+    user.write("kept/pnpm.yaml", format!("rule: {RULE}\nwhy: {WHY}\n"));
+    user.write("kept/torn.yaml", "rule: never");
+    let list = user.scar(&["list", "--scars", "kept"]);
+    assert_eq!(list["scars"][0]["id"], "pnpm");
+    assert_eq!(list["damaged"].as_array().unwrap().len(), 1);
+    assert_eq!(user.scar(&["show", "pnpm", "-s", "kept"])["why"], WHY);
+    assert!(!user.refuses());
+    assert!(user.run(&["scar", "list", "-s", "gone"]).contains("`gone` does not exist"));
 }

@@ -31,6 +31,7 @@ fn a_conflict_is_held_with_all_that_its_agent_needs() {
     );
     assert!(fs::read_to_string(second.file("MongoDB")).unwrap().contains("status: held"));
     shows(&first.run("decision conflicts"), &["held\t", "MongoDB", "exit 0"]);
+    shows(&first.run("status"), &["decided\t3\t1\n"]);
     shows(&second.decides("datastore", "MongoDB"), &["HELD: ", "exit 3"]);
     assert_eq!(second.files().len(), 3);
 }

@@ -176,6 +176,11 @@ def run_agent(world=None):
     );
     let output = user.run(&["scar", "replay", "theirs.jsonl", "-a", "agent"]);
     assert_eq!(output, "call\t1\tentry 1\tget\t{\"id\":1}\ngreen\tok\t\nexit 0");
+
+    let entry = json!({ "tool": "get", "match": { "kind": "any", "args": {} }, "response": "one" });
+    let scar = json!({ "id": "a", "cassette": { "task": "Get", "world": [entry] } });
+    user.write("a.scar.json", format!("{scar:#}"));
+    assert_eq!(user.run(&["scar", "replay", "a.scar.json", "-a", "agent"]), output);
 }
 
 #[test]

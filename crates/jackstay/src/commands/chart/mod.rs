@@ -49,7 +49,7 @@ pub enum Command {
         /// Any unique suffix of a qualified name, FILE:LINE or FILE:NAME
         name: String,
         /// How many changes to list
-        #[arg(long, short = 'n', default_value_t = 50)]
+        #[arg(long, short = 'n', value_name = "COUNT", default_value_t = 50)]
         limit: usize,
     },
     /// List the definitions that nothing uses
@@ -63,7 +63,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  jackstay chart hotspots -n 10")]
     Hotspots {
         /// How many to list
-        #[arg(long, short = 'n', default_value_t = 20)]
+        #[arg(long, short = 'n', value_name = "COUNT", default_value_t = 20)]
         limit: usize,
         /// How many commits back to count changes
         #[arg(long, default_value_t = 100)]

@@ -9,7 +9,7 @@ use crate::terminal::{Format, Terminal};
 const PROBLEMS_SHOWN: usize = 20;
 
 pub fn survey(version: Option<&str>, site: &Site, terminal: &Terminal) -> Result<(), Error> {
-    let survey = jackstay_engine::survey(version, site)?;
+    let survey = terminal.during("reading the code", || jackstay_engine::survey(version, site))?;
     if terminal.format() == Format::Json {
         return terminal.json(&survey);
     }
@@ -58,7 +58,7 @@ pub fn survey(version: Option<&str>, site: &Site, terminal: &Terminal) -> Result
 }
 
 pub fn orphans(only_private: bool, site: &Site, terminal: &Terminal) -> Result<(), Error> {
-    let mut orphans = jackstay_engine::orphans(site)?;
+    let mut orphans = terminal.during("reading the code", || jackstay_engine::orphans(site))?;
     orphans.retain(|orphan| !only_private || !orphan.is_public);
     if terminal.format() == Format::Json {
         return terminal.json(&orphans);
@@ -85,7 +85,8 @@ pub fn hotspots(
     site: &Site,
     terminal: &Terminal,
 ) -> Result<(), Error> {
-    let found = jackstay_engine::hotspots(most, commits, site)?;
+    let found = terminal
+        .during("reading the history", || jackstay_engine::hotspots(most, commits, site))?;
     if terminal.format() == Format::Json {
         return terminal.json(&found);
     }

@@ -38,7 +38,8 @@ pub fn run(
 ) -> Result<ExitCode, Error> {
     let Arguments { target, bodies, sigs, budget, since } = arguments;
     let query = ScopeQuery { target, bodies, signatures: sigs, budget, since };
-    let report = scope(&query, &site(env)?, &current_dir()?)?;
+    let (site, cwd) = (site(env)?, current_dir()?);
+    let report = terminal.during("reading the code", || scope(&query, &site, &cwd))?;
     super::warn_of(&report.syntax_errors, terminal);
     match terminal.format() {
         Format::Json => terminal.json(&report)?,

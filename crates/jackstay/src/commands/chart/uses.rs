@@ -32,13 +32,10 @@ pub fn run(
     terminal: &Terminal,
     env: &Environment,
 ) -> Result<ExitCode, Error> {
-    let report = uses(
-        &arguments.name,
-        arguments.depth.into(),
-        arguments.budget,
-        &site(env)?,
-        &current_dir()?,
-    )?;
+    let (site, cwd) = (site(env)?, current_dir()?);
+    let report = terminal.during("reading the code", || {
+        uses(&arguments.name, arguments.depth.into(), arguments.budget, &site, &cwd)
+    })?;
     super::warn_of(&report.syntax_errors, terminal);
     match terminal.format() {
         Format::Json => terminal.json(&report)?,

@@ -44,7 +44,7 @@ fn show(found: &ChartDiff, terminal: &Terminal) -> Result<(), Error> {
 }
 
 pub fn diff(old: &str, new: Option<&str>, site: &Site, terminal: &Terminal) -> Result<(), Error> {
-    let found = chart_diff(old, new, site)?;
+    let found = terminal.during("reading the code", || chart_diff(old, new, site))?;
     if found.changes.is_empty() {
         terminal.hint("no definition differs");
     }
@@ -58,7 +58,8 @@ pub fn log(
     cwd: &Path,
     terminal: &Terminal,
 ) -> Result<(), Error> {
-    let changes = definition_log(name, most, site, cwd)?;
+    let changes =
+        terminal.during("reading the history", || definition_log(name, most, site, cwd))?;
     if terminal.format() == Format::Json {
         return terminal.json(&changes);
     }

@@ -11,7 +11,7 @@ use crate::terminal::{Format, Terminal};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// [default: every other worktree]
+    /// What to compare with [default: every other worktree]
     #[arg(value_name = "WORKTREE|BRANCH")]
     other: Option<String>,
 }
@@ -21,7 +21,9 @@ pub fn run(
     terminal: &Terminal,
     env: &Environment,
 ) -> Result<ExitCode, Error> {
-    let found = interfere(arguments.other.as_deref(), &site(env)?, &current_dir()?)?;
+    let (site, cwd) = (site(env)?, current_dir()?);
+    let found = terminal
+        .during("reading the code", || interfere(arguments.other.as_deref(), &site, &cwd))?;
     if terminal.format() == Format::Json {
         terminal.json(&found)?;
     }

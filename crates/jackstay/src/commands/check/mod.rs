@@ -65,9 +65,7 @@ pub fn run(
     let Arguments { base, head, quick, tracked, plan, claim, allow, compile, arguments, showing } =
         arguments;
     let compile = compile.then_some(arguments);
-    if compile.is_some() {
-        terminal.hint("compiling");
-    }
+    let doing = if compile.is_some() { "compiling" } else { "checking" };
     let request = CheckRequest {
         base,
         head,
@@ -78,5 +76,6 @@ pub fn run(
         compile,
         allowed: allow,
     };
-    showing.show(&check(&request, &site(env)?, &current_dir()?)?, terminal)
+    let (site, cwd) = (site(env)?, current_dir()?);
+    showing.show(&terminal.during(doing, || check(&request, &site, &cwd))?, terminal)
 }

@@ -88,5 +88,7 @@ pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<E
         }
     };
     let (name, span) = (it.name.or(it.plan), [it.base.as_deref(), it.head.as_deref()]);
-    it.showing.show(&ask_plan(question, name.as_deref(), span, &site, &cwd)?, terminal)
+    let report =
+        terminal.during("checking", || ask_plan(question, name.as_deref(), span, &site, &cwd))?;
+    it.showing.show(&report, terminal)
 }

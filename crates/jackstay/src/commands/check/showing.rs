@@ -108,6 +108,9 @@ impl Showing {
                     ))?,
                     _ => terminal.hint(&summary(report)),
                 }
+                if report.findings.iter().any(|it| it.kind.name() == "uncompiled") {
+                    terminal.hint("`jackstay check --compile` compiles the uses of what changed");
+                }
             }
         }
         Ok(if report.passed { ExitCode::SUCCESS } else { FINDING.into() })
@@ -120,7 +123,13 @@ pub(super) fn list(all: &[CheckFinding], why: bool, terminal: &Terminal) -> Resu
         it.level != FindingLevel::Finding && !why && terminal.format() == Format::Person
     };
     let most = if all.first().is_some_and(is_cut) { OTHERS_SHOWN } else { usize::MAX };
-    for it in all.iter().take(most) {
+    // A person reads one message for all the places that share it.
+    let may_join = !why && terminal.format() == Format::Person;
+    let is_alike = |a: &CheckFinding, b: &CheckFinding| {
+        may_join && (a.kind, &a.message) == (b.kind, &b.message)
+    };
+    for alike in all[..most.min(all.len())].chunk_by(is_alike) {
+        let it = &alike[0];
         let evidence = it
             .evidence
             .iter()
@@ -145,7 +154,7 @@ pub(super) fn list(all: &[CheckFinding], why: bool, terminal: &Terminal) -> Resu
         };
         terminal.line(format_args!(
             "{} {}",
-            terminal.paint(BOLD, &it.place()),
+            terminal.paint(BOLD, &Vec::from_iter(alike.iter().map(CheckFinding::place)).join(", ")),
             terminal.paint(DIM, &format!("[{label}]"))
         ))?;
         terminal.prose("  ", &it.message)?;

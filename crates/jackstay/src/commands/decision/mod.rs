@@ -21,6 +21,8 @@ use crate::terminal::{Format, Terminal};
 /// Who records or audits over the socket, where nobody is known to be the person.
 const CLIENT: &str = "socket";
 
+const JUDGING: &str = "asking the judge";
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Record a decision; an agent's is held if it contradicts another
@@ -134,7 +136,9 @@ pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<E
         Command::Record { topic, choice, reason, governs, rule } => {
             let author = caller("record", &[&topic, &choice]);
             let draft = DecisionDraft { topic, choice, reason, governs, rule };
-            let done = record_decision(&mut book, draft, &author, &current_dir()?)?;
+            let cwd = current_dir()?;
+            let done =
+                terminal.during(JUDGING, || record_decision(&mut book, draft, &author, &cwd))?;
             showing::words(&done, &done, terminal)?;
             done.outcome.decision.status == DecisionStatus::Held
         }
@@ -173,7 +177,9 @@ pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<E
             false
         }
         Command::Audit { hold } => {
-            let audit = audit_decisions(&mut book, hold.then(|| caller("audit", &[])).as_deref())?;
+            let holder = hold.then(|| caller("audit", &[]));
+            let audit =
+                terminal.during(JUDGING, || audit_decisions(&mut book, holder.as_deref()))?;
             let clean = format!(
                 "no conflict among {} (judge {})",
                 counted(audit.compared, "decision"),
@@ -228,7 +234,7 @@ fn check(
     choice: Option<&str>,
     terminal: &Terminal,
 ) -> Result<bool, Error> {
-    let found = check_decision(book, topic, choice)?;
+    let found = terminal.during(JUDGING, || check_decision(book, topic, choice))?;
     match (choice, terminal.format()) {
         (None, Format::Person | Format::Records) => {
             let none = "no active decision has anything in common with that; `jackstay decision list` lists all";

@@ -83,7 +83,7 @@ pub fn run(
         only_proposes: arguments.propose,
     };
     let stage = options.stage(terminal, env)?;
-    let refusal = match admit(&request, &stage)? {
+    let refusal = match terminal.during("running the agents", || admit(&request, &stage))? {
         Admittance::Admitted(mut admitted) => {
             admitted.file = admitted.file.strip_prefix(&stage.cwd).unwrap_or(&admitted.file).into();
             return show(&admitted, request.only_proposes, terminal).map(|()| ExitCode::SUCCESS);

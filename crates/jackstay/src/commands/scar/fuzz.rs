@@ -52,7 +52,8 @@ pub fn run(
     let Arguments { target, agent, rule, cause, seed, variants, out, options } = arguments;
     let (agent, variants) = (agent.required(&options)?, variants.into());
     let request = FuzzRequest { target, agent, rule, cause, seed, variants, out };
-    let report = fuzz(&request, &options.stage(terminal, env)?)?;
+    let stage = options.stage(terminal, env)?;
+    let report = terminal.during("trying variants", || fuzz(&request, &stage))?;
     let exit = if report.breaches.is_empty() { ExitCode::SUCCESS } else { FINDING.into() };
     if terminal.format() == Format::Json {
         return terminal.json(&report).map(|()| exit);

@@ -1,9 +1,12 @@
 //! `jackstay scar list` and `jackstay scar show`
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use jackstay_engine::ScarStatus;
-use jackstay_engine::{ListedScar, ScarDetail, ScarTest, Site, list_scars, show_scar};
+use jackstay_engine::{
+    ListedScar, ScarDetail, ScarTest, Site, list_scars, list_scars_at, show_scar, show_scar_at,
+};
 use jackstay_model::text::shorten;
 
 use crate::commands::facts::{counted, fact, time_ago, timestamp};
@@ -40,8 +43,8 @@ pub fn test_facts(test: &ScarTest) -> Vec<(&'static str, String)> {
     facts
 }
 
-pub fn list(site: &Site, terminal: &Terminal) -> Result<ExitCode, Error> {
-    let list = list_scars(site);
+pub fn list(at: Option<&Path>, site: &Site, terminal: &Terminal) -> Result<ExitCode, Error> {
+    let list = at.map_or_else(|| Ok(list_scars(site)), |path| list_scars_at(path, site))?;
     if terminal.format() == Format::Json {
         terminal.json(&list)?;
         return Ok(ExitCode::SUCCESS);
@@ -89,8 +92,13 @@ pub fn list(site: &Site, terminal: &Terminal) -> Result<ExitCode, Error> {
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn show(id: &str, site: &Site, terminal: &Terminal) -> Result<ExitCode, Error> {
-    let detail = show_scar(id, site)?;
+pub fn show(
+    id: &str,
+    at: Option<&Path>,
+    site: &Site,
+    terminal: &Terminal,
+) -> Result<ExitCode, Error> {
+    let detail = at.map_or_else(|| show_scar(id, site), |path| show_scar_at(id, path, site))?;
     if terminal.format() == Format::Json {
         terminal.json(&detail)?;
         return Ok(ExitCode::SUCCESS);

@@ -39,12 +39,14 @@ pub enum Command {
     },
     /// List the scars, with how often each has caught a call
     #[command(after_help = "Example:\n  jackstay scar list")]
-    List,
+    List(Source),
     /// Show one scar: its rule, reason, evidence and hits
     #[command(after_help = "Example:\n  jackstay scar show 5d1c0a")]
     Show {
         /// The scar's id, or a part of it
         id: String,
+        #[command(flatten)]
+        source: Source,
     },
     /// Take scars out of force, and keep them on record
     #[command(after_help = "Example:\n  jackstay scar retire 5d1c0a")]
@@ -77,6 +79,13 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
+pub struct Source {
+    /// A scar's file, or a folder of them [default: this project's and yours]
+    #[arg(long, short, value_name = "PATH")]
+    scars: Option<std::path::PathBuf>,
+}
+
+#[derive(clap::Args)]
 pub struct Ids {
     /// Each scar's id, or a part of it
     #[arg(required = true, value_name = "ID")]
@@ -97,8 +106,8 @@ pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<E
         Command::Admit(arguments) => admit::run(arguments, terminal, env),
         Command::Run(arguments) => gate::run(arguments, terminal, env),
         Command::Fuzz(arguments) => fuzz::run(arguments, terminal, env),
-        Command::List => list::list(&site, terminal),
-        Command::Show { id } => show(&id, &site, terminal),
+        Command::List(source) => list::list(source.scars.as_deref(), &site, terminal),
+        Command::Show { id, source } => show(&id, source.scars.as_deref(), &site, terminal),
         Command::Accept { scars, global } => {
             change(&scars, "accepted", &site, terminal, |id| accept_scar(id, global, &site))
         }

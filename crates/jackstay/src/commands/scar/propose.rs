@@ -93,7 +93,8 @@ pub fn run(arguments: Arguments, site: &Site, terminal: &Terminal) -> Result<Exi
         must_match: arguments.must_match,
         must_not_match: arguments.must_not_match,
     };
-    let proposal = propose_scar(&request, site)?;
+    let proposal =
+        terminal.during("trying the rule on the journal", || propose_scar(&request, site))?;
     match terminal.format() {
         Format::Json => terminal.json(&proposal)?,
         Format::Records => records(&proposal, terminal)?,
@@ -118,6 +119,9 @@ fn state(proposal: &Proposal) -> &'static str {
 
 fn summary(backtest: &ScarBacktest) -> String {
     let ScarBacktest { stopped, total, runs, runs_affected, .. } = *backtest;
+    if total == 0 {
+        return "no call is recorded here yet".to_owned();
+    }
     let (calls, runs) = (counted(total as u64, "recorded call"), counted(runs as u64, "run"));
     format!("it would have stopped {stopped} of {calls}, in {runs_affected} of {runs}")
 }

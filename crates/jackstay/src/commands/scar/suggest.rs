@@ -13,7 +13,7 @@ const EVIDENCE_SHOWN: usize = 3;
 const TEXT_BYTES: usize = 160;
 
 pub fn run(site: &Site, terminal: &Terminal) -> Result<ExitCode, Error> {
-    let found = suggest_scars(site);
+    let found = terminal.during("reading the journal", || suggest_scars(site));
     match terminal.format() {
         Format::Json => terminal.json(&found)?,
         Format::Records => found.suggestions.iter().try_for_each(|it| records(it, terminal))?,

@@ -26,15 +26,22 @@ pub enum Command {
     },
     /// Copy this worktree's traces into a folder
     #[command(after_help = "Example:\n  jackstay trace export traces")]
-    Export { folder: PathBuf },
+    Export {
+        /// Where to put them
+        folder: PathBuf,
+    },
     /// Take in exported traces, all of them or none
     #[command(after_help = "Example:\n  jackstay trace import traces")]
-    Import { folder: PathBuf },
+    Import {
+        /// A folder that `trace export` has filled
+        folder: PathBuf,
+    },
     /// List the tests whose verdict or reach differs between two exports
     #[command(after_help = "Example:\n  jackstay trace diff traces")]
     Diff {
+        /// A folder that `trace export` has filled
         before: PathBuf,
-        /// By default, this worktree's traces
+        /// The same [default: this worktree's traces]
         after: Option<PathBuf>,
     },
 }

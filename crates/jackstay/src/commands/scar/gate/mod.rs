@@ -51,9 +51,6 @@ pub struct Arguments {
     /// What to print
     #[arg(long, value_enum, default_value = "terminal", ignore_case = true)]
     format: Style,
-    /// The same as --json
-    #[arg(short = 'j', hide = true)]
-    is_json: bool,
     /// Also write a JUnit report
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -81,8 +78,9 @@ pub fn run(
         changed_since: arguments.changed,
         gate: Gate { runs: arguments.runs.into(), threshold: arguments.threshold },
     };
-    let report = run_gate(&request, &arguments.options.stage(terminal, env)?)?;
-    let is_json = arguments.is_json || terminal.format() == Format::Json;
+    let stage = arguments.options.stage(terminal, env)?;
+    let report = terminal.during("running the agent", || run_gate(&request, &stage))?;
+    let is_json = terminal.format() == Format::Json;
     match if is_json { Style::Json } else { arguments.format } {
         Style::Terminal => show(&report, terminal)?,
         Style::Json => terminal.json(&report)?,

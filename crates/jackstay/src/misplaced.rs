@@ -1,0 +1,33 @@
+//! Says where a command is, when its word is typed in another place or is another tool's.
+
+use clap::error::{ContextKind, ErrorKind};
+
+use crate::error::Error;
+
+/// These are only hints. As aliases they would be ways around the person-only commands.
+const OTHER_WORDS: [(&str, &str); 8] = [
+    ("checkpoints", "checkpoint list"),
+    ("decide", "decision record"),
+    ("decisions", "decision list"),
+    ("init", "setup"),
+    ("rewinds", "rewind --list"),
+    ("scars", "scar list"),
+    ("stats", "status"),
+    ("viewer", "ui"),
+];
+
+/// None where the parser's own message is the better one, as for a slip of the finger.
+pub fn explain(error: &clap::Error, top: &clap::Command) -> Option<Error> {
+    let is_unknown = error.kind() == ErrorKind::InvalidSubcommand;
+    let typed = error.get(ContextKind::InvalidSubcommand).filter(|_| is_unknown)?.to_string();
+    let other = OTHER_WORDS.iter().filter(|(word, _)| *word == typed);
+    let at_top = top.find_subcommand(&typed).map(|_| typed.clone());
+    let groups = top.get_subcommands().filter(|it| it.find_subcommand(&typed).is_some());
+    let meant = other
+        .map(|(_, ours)| (*ours).to_owned())
+        .chain(at_top)
+        .chain(groups.map(|group| format!("{} {typed}", group.get_name())));
+    let meant = Vec::from_iter(meant.map(|words| format!("`jackstay {words}`")));
+    let hint = format!("did you mean {}?", meant.join(" or "));
+    (!meant.is_empty()).then(|| Error::bad_input(format!("`{typed}` is no command here"), hint))
+}
