@@ -14,6 +14,7 @@ mod isolation;
 mod model;
 pub mod packages;
 mod process;
+mod quiet;
 mod records;
 mod registry;
 mod replay;

@@ -10,7 +10,7 @@ use super::hosts::{ClaudeCode, Codex, Copilot, Host, Prompts, Step};
 use super::records::{Tries, all_passed, counted, has_tried, journalled};
 use super::report::Checks;
 use super::sandbox::Sandbox;
-use super::{check, decisions, replay, scars, undo};
+use super::{check, decisions, quiet, replay, scars, undo};
 
 /// A situation, and the function that sets it up and records its checks.
 type Scenario = (&'static str, fn(&Checks) -> Result<()>);
@@ -26,6 +26,7 @@ const ON_EVERY_HOST: &[Scenario] = &[
     ("every scope", every_scope),
     ("own prompts on", own_prompt),
     ("teammate", teammate),
+    ("quiet turn", quiet::scenario),
     ("undo", |checks| undo::scenario(checks, checks.host.name(), "all")),
     ("scars", |checks| scars::scenario(checks, checks.host.name(), "all")),
     ("check", |checks| check::scenario(checks, checks.host.name())),
