@@ -96,6 +96,15 @@ export const Jackstay = async ({ client, directory }) => {
     if (text) await client.session.promptAsync({ path: { id }, body: { parts: [{ type: "text", text, synthetic: true }] } });
   }
 
+  /**
+   * Once for each session. It gives the start text.
+   * @param {string} sessionID
+   */
+  function start(sessionID) {
+    if (!briefings.has(sessionID)) briefings.set(sessionID, witness("start", { session_id: sessionID, cwd: directory }));
+    return briefings.get(sessionID);
+  }
+
   return {
     "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
       const binary = findBinary();
@@ -134,8 +143,7 @@ export const Jackstay = async ({ client, directory }) => {
     // No event at a session's start carries context. In the system prompt, the text outlasts a compaction.
     "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
       if (!sessionID) return;
-      if (!briefings.has(sessionID)) briefings.set(sessionID, witness("start", { session_id: sessionID, cwd: directory }));
-      const text = await briefings.get(sessionID);
+      const text = await start(sessionID);
       // Some providers take only one system message.
       if (text && !system.some((part) => part.includes(text))) system.push([system.pop(), text].filter(Boolean).join("\n\n"));
     },
@@ -143,6 +151,8 @@ export const Jackstay = async ({ client, directory }) => {
     "chat.message": async ({ sessionID }, { message, parts }) => {
       if (prompts.has(message)) return;
       prompts.add(message);
+      // Before its start, a session would be told of earlier decisions as if they were news.
+      await start(sessionID);
       const prompt = parts.flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : [])).join("\n");
       const context = prompt && (await witness("prompt", { session_id: sessionID, cwd: directory, prompt }));
       if (context) message.system = [message.system, context].filter(Boolean).join("\n\n");
