@@ -28,6 +28,7 @@ pub use diff::{Change, Diff, Difference, diff};
 pub use history::{Address, Event, spelled};
 pub use jackstay_syntax::facts;
 pub use jackstay_syntax::outline::{Dialect, Problem};
+pub use parallel::on_all_cores;
 pub use place::Located;
 pub use resolve::{Target, Unresolved};
 pub use scope::{Item, Relation, Scope, ScopeRequest, Shown};

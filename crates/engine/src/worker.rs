@@ -10,6 +10,7 @@ use std::{io, thread};
 
 use jackstay_model::Verdict;
 use jackstay_model::limits::{STACK_BYTES, WATCHDOG};
+use jackstay_syntax::{affordable_stack, with_stack};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {
@@ -45,7 +46,8 @@ impl<T: Send + 'static> Worker<T> {
         let (sender, receiver) = mpsc::channel();
         let spare = sender.clone();
         // A send fails only once nobody waits for it any more.
-        let started = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        let builder = thread::Builder::new().stack_size(affordable_stack(STACK_BYTES, 1));
+        let started = builder.spawn(move || {
             PANIC_PLACE.set(Some(String::new()));
             let report = |progress| drop(sender.send(Ok(progress)));
             if panic::catch_unwind(AssertUnwindSafe(|| work(&report))).is_err() {
@@ -69,7 +71,7 @@ impl<T: Send + 'static> Worker<T> {
 
 /// For analysis that nobody has to outlive.
 pub(crate) fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::grow(STACK_BYTES, work)
+    with_stack(STACK_BYTES, work)
 }
 
 /// Only the place is kept: a panic's message may quote the contents of a file.

@@ -71,7 +71,7 @@ pub fn judge_calls<'c>(
         );
         Some(Failure { call: Some(number), tool: Some(tool.clone()), breach: breach? })
     };
-    stacker::grow(STACK_BYTES, || (1..).zip(calls).find_map(judge)).or_else(|| {
+    jackstay_syntax::with_stack(STACK_BYTES, || (1..).zip(calls).find_map(judge)).or_else(|| {
         let breach = monitor.finish(outcome.map(|outcome| *outcome == Outcome::Ok))?;
         Some(Failure { call: None, tool: None, breach })
     })

@@ -13,10 +13,12 @@ mod nesting;
 pub mod outline;
 mod python;
 pub mod sections;
+mod stack;
 mod tolerant;
 pub mod tree;
 
-pub use nesting::{MAX_BRACKETS, MAX_DEPTH, with_stack};
+pub use nesting::{MAX_BRACKETS, MAX_DEPTH};
+pub use stack::{affordable_stack, with_stack};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {

@@ -4,7 +4,7 @@
 //! them. The scan only guesses where strings end, so the parser also gets stack in proportion to
 //! the source. Lowering then counts its depth exactly.
 
-use crate::{Language, ParseError};
+use crate::{Language, ParseError, with_stack};
 
 /// Levels in a tree. Each bracket is one, and so is each link in a chain of operators or calls.
 pub const MAX_DEPTH: usize = 2_500;
@@ -35,11 +35,6 @@ const IS_WORD: [bool; 256] = {
     }
     table
 };
-
-/// Runs `work` with at least `bytes` of stack left.
-pub fn with_stack<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(bytes, bytes, work)
-}
 
 pub fn bounded<T>(
     language: Language,

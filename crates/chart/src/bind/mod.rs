@@ -158,7 +158,7 @@ impl<'c> Binder<'c> {
             for _ in 1..wanted.min(cores) {
                 // If a thread cannot be started, the others do its part.
                 let _ = std::thread::Builder::new()
-                    .stack_size(STACK_BYTES)
+                    .stack_size(jackstay_syntax::affordable_stack(STACK_BYTES, cores))
                     .spawn_scoped(scope, || drain(&mut Binder::new(chart)));
             }
             drain(self);

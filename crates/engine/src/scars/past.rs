@@ -3,10 +3,10 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 
+use jackstay_chart::on_all_cores;
 use jackstay_effects::commands::commands;
 use jackstay_effects::{Focus, analyse};
 use jackstay_journal::{Content, Entries, Entry, Step, StepId};
-use jackstay_model::limits::STACK_BYTES;
 use jackstay_model::text::shorten;
 use jackstay_model::{Action, Outcome};
 use jackstay_rules::scars::{Attempt, Ending};
@@ -118,9 +118,7 @@ pub(super) fn calls(entries: impl Iterator<Item = Entry>, site: &Site) -> Vec<Pa
 /// What `each` makes of the calls of every run, side by side. A run that was both recorded and
 /// imported counts once.
 pub(super) fn map_runs<T: Send>(site: &Site, each: impl Fn(&[PastCall]) -> T + Sync) -> Vec<T> {
-    let work = || Entries::runs(site).into_par_iter().map(|run| each(&calls(run, site))).collect();
-    match rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() {
-        Ok(pool) => pool.install(work),
-        Err(_) => work(),
-    }
+    on_all_cores(|| {
+        Entries::runs(site).into_par_iter().map(|run| each(&calls(run, site))).collect()
+    })
 }

@@ -32,7 +32,7 @@ use self::syntax::Syntax;
 use self::tree::Tree;
 use crate::ParseError;
 use crate::facts::{Builder, DefId, NodeId};
-use crate::nesting::with_stack;
+use crate::with_stack;
 
 const STACK_PER_LEVEL: usize = 16 << 10;
 

@@ -6,7 +6,7 @@ use ra_ap_parser::{Edition, Input, Output, Step, TopEntryPoint};
 use super::rewrite;
 use super::tokens::{self, Token, inside, split_before, starts_with_arrow, trees};
 use crate::ParseError;
-use crate::nesting::{MAX_DEPTH, with_stack};
+use crate::{MAX_DEPTH, with_stack};
 
 /// Each level of macros is parsed again, so those further in are left as tokens.
 const MOST_NESTED_MACROS: usize = 24;
