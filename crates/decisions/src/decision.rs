@@ -158,12 +158,13 @@ impl Decision {
             ("reason", &mut self.reason, LONGEST_REASON),
         ];
         for (name, text, longest) in texts {
+            let own = redactor.text(text).trim().replace("\r\n", "\n");
+            *text = if name == "reason" { own } else { one_line(&own) };
+            // Counted as it is stored, so that what is recorded can be read back.
             if text.chars().count() > longest {
                 let message = format!("the {name} has over {longest} characters");
                 return Err(unusable(message, "shorten it, and link to the details"));
             }
-            let own = redactor.text(text).trim().replace("\r\n", "\n");
-            *text = if name == "reason" { own } else { one_line(&own) };
             if text.is_empty() && name != "reason" {
                 return Err(unusable(
                     format!("the {name} is empty"),

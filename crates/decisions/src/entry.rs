@@ -1,8 +1,8 @@
 //! One decision in the ledger, with what is known of its files.
 
 use std::ffi::OsStr;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
@@ -78,7 +78,7 @@ impl Entry {
             return Vec::new();
         }
         let behind = |path: PathBuf| {
-            let version = self.version(hash_of(&fs::read_to_string(&path).ok()?));
+            let version = self.version(hash_of(&file::read(&path).ok()?));
             Some((path, version.filter(is_behind)?))
         };
         self.files_in(&worktree.join(FOLDER)).into_iter().filter_map(behind).collect()
@@ -96,7 +96,7 @@ impl Entry {
     }
 
     pub fn write_status(&mut self, path: &Path) -> io::Result<()> {
-        let Ok(old) = fs::read_to_string(path) else { return Ok(()) };
+        let Ok(old) = file::read(path) else { return Ok(()) };
         // An edit that has not been taken in yet stays an edit.
         let is_known = self.version(hash_of(&old)).is_some_and(|it| it.2.is_some());
         let new = file::with_status(&old, &self.decision).filter(|new| is_known && *new != old);

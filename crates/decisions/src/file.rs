@@ -13,6 +13,8 @@ use crate::decision::{Clash, Decision, PERSON, Status};
 /// From a worktree's top.
 pub const FOLDER: &str = ".jackstay/decisions";
 
+const LARGEST_FILE: u64 = 256 << 10;
+
 const SLUG_CHARACTERS: usize = 40;
 
 /// A change of status rewrites these, and leaves all other lines as they are.
@@ -55,6 +57,10 @@ pub(crate) fn text_of(it: &Decision) -> String {
         "---\nversion: 1\n{fields}{governs}{}---\n\n# {topic}: {choice}\n\n{reason}\n",
         status_lines(it)
     )
+}
+
+pub(crate) fn read(path: &Path) -> io::Result<String> {
+    jackstay_worktree::read_text(path, LARGEST_FILE)
 }
 
 /// However an editor or git has saved it.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use jackstay_model::AgentId;
 use jackstay_secrets::{Redactor, may_be_credential};
-use jackstay_worktree::Site;
+use jackstay_worktree::{Site, read_leniently};
 
 use crate::met::MetSecrets;
 
@@ -29,11 +29,10 @@ const KEY_FILE: &str = "placeholder-key";
 pub fn redactor(site: &Site) -> Redactor {
     let mut redactor = Redactor::new(site.env().iter());
     for path in ENV_FILES.map(|name| site.project().join(name)) {
-        // A pipe of that name would block the read.
-        let is_readable = |found: fs::Metadata| found.is_file() && found.len() <= ENV_FILE_BYTES;
-        if path.metadata().is_ok_and(is_readable) && may_be_credential(&path) {
-            let bytes = fs::read(&path).unwrap_or_default();
-            redactor.learn_variables(&String::from_utf8_lossy(&bytes));
+        if let Ok(file) = read_leniently(&path, ENV_FILE_BYTES)
+            && may_be_credential(&path)
+        {
+            redactor.learn_variables(&file.text);
         }
     }
     redactor

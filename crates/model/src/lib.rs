@@ -10,6 +10,7 @@ pub mod limits;
 mod operation;
 mod reversibility;
 mod ruling;
+pub mod saved;
 pub mod text;
 mod verdict;
 

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use jackstay_model::saved::{CONFLICT, CONFLICT_FIX, conflict_line};
 use jackstay_secrets::Redactor;
+use jackstay_worktree::read_argument;
 use serde_json::Value;
 
 use crate::trace::{Line, VERSION};
@@ -36,15 +38,18 @@ const UPGRADE: &str = "upgrade Jackstay";
 
 impl Recording {
     pub fn load(path: &Path, redactor: Redactor) -> Result<Self, LoadError> {
-        let read = || match std::fs::metadata(path)?.len() {
-            0..=LARGEST_FILE => std::fs::read_to_string(path),
-            _ => Err(std::io::Error::other(format!("it is over {} MiB", LARGEST_FILE >> 20))),
+        let unreadable = |error| (None, format!("it cannot be read: {error}"), CAPTURE);
+        let parse = |text: String| {
+            let conflict = |line| (Some(line), CONFLICT.to_owned(), CONFLICT_FIX);
+            Self::parse(&text).map_err(|fault| conflict_line(&text).map_or(fault, conflict))
         };
-        let text = read().map_err(|error| (None, format!("it cannot be read: {error}"), CAPTURE));
-        let mut recording =
-            text.and_then(|text| Self::parse(text.trim_start_matches('\u{FEFF}'))).map_err(
-                |(line, message, fix)| LoadError { path: path.to_owned(), line, message, fix },
-            )?;
+        let read = read_argument(path, LARGEST_FILE).map_err(unreadable).and_then(parse);
+        let mut recording = read.map_err(|(line, message, fix)| LoadError {
+            path: path.to_owned(),
+            line,
+            message,
+            fix,
+        })?;
         Scrubber::new(redactor).cassette(&mut recording.cassette);
         Ok(recording)
     }

@@ -76,7 +76,9 @@ impl Review<'_> {
     /// The faults of a plan itself.
     pub fn lint(&mut self, plan: &Plan) -> Vec<Finding> {
         let (mut found, mut seen) = (Vec::new(), BTreeSet::new());
-        let is_new = |name: &str| plan.definitions.iter().any(|it| it.new && it.name == name);
+        let new =
+            BTreeSet::from_iter(plan.definitions.iter().filter(|it| it.new).map(|it| &*it.name));
+        let is_new = |name: &str| new.contains(name);
         let ends =
             plan.edges.iter().flat_map(|it| [(&it.from, it.line, false), (&it.to, it.line, false)]);
         for (name, line, is_promise) in

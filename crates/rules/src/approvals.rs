@@ -1,19 +1,19 @@
 //! A person's saved decisions: one readable file each, in the user's config folder.
 
-use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use jackstay_model::text::quoted;
 use jackstay_model::{Level, SCAR_PREFIX};
 use jackstay_secrets::digest;
-use jackstay_worktree::{Site, write_private};
+use jackstay_worktree::{Site, files_of_kind, read_text, write_private};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Finding;
 use crate::catalogue::{DENIED_BY_USER, RULES};
 use crate::policy::Problem;
+use crate::policy::store::LARGEST_FILE;
 use crate::policy::yaml::{self, Node};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
@@ -40,16 +40,8 @@ fn folder(site: &Site) -> PathBuf {
 
 impl Approvals {
     pub fn load(site: &Site) -> Self {
-        let mut files: Vec<PathBuf> = fs::read_dir(folder(site))
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|it| it.path())
-            .collect();
-        files.retain(|file| file.extension().is_some_and(|it| it == "yaml") && file.is_file());
-        files.sort();
         let mut approvals = Self::default();
-        for file in files {
+        for file in files_of_kind(&folder(site), &["yaml", "yml"]) {
             match Approval::read(&file) {
                 Ok(approval) => approvals.saved.push(approval),
                 Err(problem) => approvals.broken.push((file, problem)),
@@ -135,7 +127,7 @@ impl Approval {
     }
 
     fn read(file: &Path) -> Result<Self, Problem> {
-        let text = fs::read_to_string(file).map_err(|error| {
+        let text = read_text(file, LARGEST_FILE).map_err(|error| {
             Problem::new(1, format!("it cannot be read: {error}"), "delete the file")
         })?;
         let root = yaml::parse(&text)?;

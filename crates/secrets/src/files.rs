@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use jackstay_model::saved::decode;
+
 use crate::names::{is_secret_variable, parse_variables};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -195,5 +197,5 @@ fn head(path: &Path) -> String {
         // What cannot be read is judged by its name.
         let _ = File::open(path).and_then(|file| file.take(ENOUGH).read_to_end(&mut bytes));
     }
-    String::from_utf8_lossy(&bytes).into_owned()
+    decode(bytes).text
 }

@@ -38,7 +38,7 @@ pub fn is_secret_variable(name: &str, value: &str) -> bool {
 
 /// The `NAME=value` lines of a `.env` file, without `export` and quotes.
 pub fn parse_variables(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    text.lines().filter_map(|line| {
+    text.trim_start_matches('\u{FEFF}').lines().filter_map(|line| {
         let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
         let name = name.trim();
         let is_name = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');

@@ -3,16 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use jackstay_model::saved::conflict_line;
+use jackstay_worktree::read_argument;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::error::{Result, unusable};
-use crate::outline::Form;
+use crate::outline::{Form, Span};
 use crate::present::Present;
 use crate::record::{Key, Part, Record, Source};
 use crate::shelf::Shelf;
 use crate::traces::Traces;
+
+const LARGEST_REPORT: u64 = 256 << 20;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Coverage {
@@ -73,6 +77,29 @@ fn json(text: &str, test: Option<&str>) -> Option<Vec<Hit>> {
     Some(hits)
 }
 
+/// The path and name of each function that has run if this line has. None if the file is not charted.
+fn functions_on(
+    file: &str,
+    line: u32,
+    cwd: &Path,
+    record: &Record,
+    present: &Present,
+) -> Option<Vec<(String, String)>> {
+    let paths = [present.relative(&cwd.join(file).to_string_lossy()), present.relative(file)];
+    let (outline, path) =
+        paths.into_iter().find_map(|it| Some((present.outline(&it, record)?, it)))?;
+    // The lines of a Python function's header run when it is defined.
+    let is_in_header = |span: &Span| {
+        let text = present.text(&path);
+        let header = text.get(span.bytes.start as usize..span.body_at as usize).unwrap_or_default();
+        (line as usize) < span.lines[0] as usize + header.trim_end().lines().count()
+    };
+    let mut pieces = outline.pieces_on(line);
+    pieces.retain(|it| matches!(it.form, Form::Function | Form::Test));
+    pieces.retain(|it| !path.ends_with(".py") || !it.spans.last().is_some_and(is_in_header));
+    Some(pieces.into_iter().map(|it| (path.clone(), it.name.clone())).collect())
+}
+
 /// `test` names the one test that the report is of. Its paths start from `cwd` or from the project's root.
 pub fn ingest(
     kind: Coverage,
@@ -82,9 +109,13 @@ pub fn ingest(
     present: &Present,
 ) -> Result<Ingested> {
     let refuse = |why: &str, fix: &str| unusable(format!("`{}` {why}", path.display()), fix);
-    let text = std::fs::read_to_string(cwd.join(path))
-        .map_err(|error| refuse(&format!("cannot be read: {error}"), "check the path"))?;
-    let text = text.trim_start_matches('\u{FEFF}');
+    let text = &read_argument(&cwd.join(path), LARGEST_REPORT).map_err(|error| {
+        refuse(&format!("cannot be read: {error}"), "name a report, as text of at most 256 MiB")
+    })?;
+    // Both sides of an lcov report would parse, and count as one.
+    if let Some(line) = conflict_line(text) {
+        return Err(refuse(&format!("has a merge conflict on line {line}"), "make it again"));
+    }
     let hits = match kind {
         Coverage::Lcov => lcov(text)
             .ok_or_else(|| refuse("is not an lcov report", "it needs `SF:` and `DA:` lines"))?,
@@ -95,33 +126,18 @@ pub fn ingest(
     let (shelf, key) = (Shelf::of(present.site), Key::default());
     let record = shelf.own(&key).unwrap_or(Record { key, ..Record::default() });
     let (mut entered, mut unknown_files) = (BTreeMap::<String, Vec<_>>::new(), Vec::new());
+    let mut places = BTreeMap::new();
     for (own, file, line) in hits {
         let name = test
             .or(Some(&*own).filter(|it| !it.is_empty()))
             .ok_or_else(|| refuse("does not say which test it is of", "name it with `--test`"))?;
-        let paths = [present.relative(&cwd.join(&file).to_string_lossy()), present.relative(&file)];
-        let Some((outline, path)) =
-            paths.into_iter().find_map(|it| Some((present.outline(&it, &record)?, it)))
-        else {
-            unknown_files.push(file);
-            continue;
-        };
-        // The lines of a Python function's header run when it is defined.
-        let is_in_body = |it: &&crate::outline::Piece| {
-            let (text, at) =
-                (present.text(&path), it.spans.last().map_or(0, |it| it.body_at as usize));
-            !path.ends_with(".py")
-                || line as usize > text.get(..at).unwrap_or_default().trim_end().lines().count()
-        };
-        let pieces = outline
-            .pieces_on(line)
-            .into_iter()
-            .filter(|it| matches!(it.form, Form::Function | Form::Test))
-            .filter(is_in_body);
-        entered
-            .entry(name.to_owned())
-            .or_default()
-            .extend(pieces.map(|it| (path.clone(), it.name.clone())));
+        // With contexts, a line comes again for each test that ran it.
+        let known = places.entry((file, line)).or_insert_with_key(|(file, line)| {
+            let found = functions_on(file, *line, cwd, &record, present);
+            unknown_files.extend(found.is_none().then(|| file.clone()));
+            found.unwrap_or_default()
+        });
+        entered.entry(name.to_owned()).or_default().extend(known.iter().cloned());
     }
     entered.retain(|_, it| !it.is_empty());
     if entered.is_empty() {
@@ -166,6 +182,7 @@ pub fn ingest(
     }
     present.draw_all(&record)?;
     shelf.save(&traces.pack(&record, present, &Default::default()))?;
+    unknown_files.sort();
     unknown_files.dedup();
     Ok(Ingested { tests: entered.len(), edges, unknown_files })
 }

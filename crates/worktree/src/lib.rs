@@ -35,6 +35,7 @@ mod state;
 mod survey;
 mod sweep;
 mod tree;
+mod written;
 mod zone;
 
 pub use blobs::{BlobId, ChangedBlob, Commit};
@@ -55,4 +56,5 @@ pub use state::write_private;
 pub use survey::{Extent, STAGING_FILE, Sighting, Survey, Surveyed, Wants};
 pub use sweep::{Change, Look, State};
 pub use tree::{Entry, Kind, Node, Stamp, Tree, TreePath};
+pub use written::{files_of_kind, is_file_of_kind, read_argument, read_leniently, read_text};
 pub use zone::Zone;

@@ -4,7 +4,7 @@ mod reading;
 
 use std::path::{Path, PathBuf};
 
-use jackstay_worktree::real_path;
+use jackstay_worktree::{is_file_of_kind, real_path};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
@@ -35,9 +35,8 @@ fn markdown_below(folder: &Path, depth: usize) -> Vec<PathBuf> {
     paths.sort();
     let own = |path: PathBuf| match path.is_dir() {
         true if depth < DEEPEST && !path.is_symlink() => markdown_below(&path, depth + 1),
-        _ => Vec::from_iter(Some(path).filter(|it| {
-            it.is_file() && it.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"))
-        })),
+        false if is_file_of_kind(&path, &["md"]) => vec![path],
+        _ => Vec::new(),
     };
     paths.into_iter().flat_map(own).collect()
 }

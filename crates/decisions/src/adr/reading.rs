@@ -1,12 +1,15 @@
 //! Architecture decision records, as MADR, Nygard's template, log4brains and Riftguard write them.
 
-use std::fs;
 use std::path::Path;
 
 use jackstay_model::text::shorten;
+use jackstay_worktree::read_text;
 
 use crate::decision::{Decision, PERSON, Status, one_line};
 use crate::file::{normalised, parts};
+
+/// Some have pictures in them.
+const LARGEST_RECORD: u64 = 16 << 20;
 
 /// In bytes. The record itself has the rest.
 const LONGEST_TITLE: usize = 250;
@@ -48,7 +51,7 @@ fn prose(body: &str) -> String {
 /// The first paragraph below the first heading that `is_it`, with the list or example that it leads up to.
 fn section(text: &str, is_it: impl Fn(&str) -> bool) -> Option<String> {
     let is_heading = |line: &str| {
-        line.starts_with("##") && is_it(&line.trim_matches(['#', ' ', ':']).to_lowercase())
+        line.starts_with("##") && is_it(&line.trim_matches(['#', ' ', '\t', ':']).to_lowercase())
     };
     let below = text.lines().skip_while(|it| !is_heading(it)).skip(1);
     let mut passage = String::new();
@@ -108,7 +111,7 @@ pub(super) fn read(path: &Path) -> Result<Decision, String> {
     {
         return Err("it is an index or a template".to_owned());
     }
-    let whole = normalised(&fs::read_to_string(path).map_err(|error| error.to_string())?);
+    let whole = normalised(&read_text(path, LARGEST_RECORD).map_err(|error| error.to_string())?);
     let (head, body) = parts(&whole).unwrap_or(("", &whole));
     let text = prose(body);
     let opening = text.split("\n## ").next().unwrap_or_default();

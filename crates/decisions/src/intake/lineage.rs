@@ -1,8 +1,8 @@
 //! Whether git has put a text in a file, and if so whether that is earlier or later than the one that stands.
 
-use std::fs;
 use std::path::Path;
 
+use jackstay_model::saved::decode;
 use jackstay_worktree::{Repo, Site};
 
 use crate::entry::{Entry, Version, hash_of};
@@ -20,12 +20,12 @@ pub(super) enum Lineage {
 }
 
 fn text_at(revision: &str, path: &Path, repo: &Repo) -> Option<String> {
-    Some(file::normalised(&String::from_utf8_lossy(&repo.blob(repo.blob_at(revision, path)?)?)))
+    Some(file::normalised(&decode(repo.blob(repo.blob_at(revision, path)?)?).text))
 }
 
 /// Whether a file, named from the worktree's top, is as a commit has it.
 pub fn is_committed(site: &Site, path: &Path) -> bool {
-    let own = fs::read_to_string(site.project().join(path)).ok().map(|it| file::normalised(&it));
+    let own = file::read(&site.project().join(path)).ok().map(|it| file::normalised(&it));
     site.repo().zip(own).is_some_and(|(repo, own)| {
         SOURCES.iter().any(|it| text_at(it, path, &repo).as_ref() == Some(&own))
     })

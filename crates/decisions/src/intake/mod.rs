@@ -8,6 +8,7 @@ mod lineage;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use jackstay_model::saved::{CONFLICT, CONFLICT_FIX, conflict_line};
 use jackstay_secrets::{Redactor, digest};
 use jackstay_worktree::{Site, Stamp, write_private};
 use rayon::prelude::*;
@@ -23,8 +24,6 @@ use crate::entry::hash_of;
 use crate::error::{DecisionError, Result};
 use crate::file::{self, FOLDER};
 use crate::ledger::{Ledger, folder_in};
-
-const LARGEST_FILE: u64 = 256 << 10;
 
 /// With fewer files than this, no threads are started.
 const MANY_FILES: usize = 500;
@@ -169,11 +168,16 @@ impl Intake {
 
 /// With the hash of its text. The id is empty if it has none.
 fn read(path: &Path, redactor: &mut Redactor) -> Result<(Decision, u64), (usize, String)> {
-    if !path.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= LARGEST_FILE) {
-        return Err((1, format!("it is not a plain file of at most {} KiB", LARGEST_FILE >> 10)));
+    // What a link leads to may be a secret, and would go to every agent.
+    if path.is_symlink() {
+        return Err((1, "it is a link, and not a plain file".to_owned()));
     }
-    let text = file::normalised(&fs::read_to_string(path).map_err(|error| (1, error.to_string()))?);
-    let decision = file::parse(&text)?.cleaned(redactor).map_err(|error| match error {
+    let text = file::normalised(&file::read(path).map_err(|error| (1, error.to_string()))?);
+    // A conflict may reach from the front matter into the rest.
+    let conflict = |line| (line, format!("{CONFLICT}; {CONFLICT_FIX}"));
+    let parsed =
+        file::parse(&text).map_err(|fault| conflict_line(&text).map_or(fault, conflict))?;
+    let decision = parsed.cleaned(redactor).map_err(|error| match error {
         DecisionError::Unusable { message, fix } => (1, format!("{message}; {fix}")),
         error => (1, error.to_string()),
     })?;

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use jackstay_chart::{Binder, Dialect, Grade, Store};
 use jackstay_review::{Evidence, Finding, FindingKind, Review};
 use jackstay_secrets::{digest, redact};
-use jackstay_worktree::{Site, real_path};
+use jackstay_worktree::{Site, files_of_kind, real_path};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::declared::{Declared, Named, VERSION, named, quoted};
+use super::declared::{Declared, EXTENSIONS, Named, VERSION, named, quoted};
 use super::span::Span;
 use crate::chart::{ChartError, ask, find};
 
@@ -32,19 +32,12 @@ enum Fate {
 }
 
 pub fn covenants(site: &Site) -> Result<Vec<Covenant>, ChartError> {
-    let files =
-        site.project().join(FOLDER).read_dir().into_iter().flatten().flatten().map(|it| it.path());
-    let is_one = |path: &PathBuf| {
-        path.extension().is_some_and(|it| {
-            ["yaml", "yml", "json"].iter().any(|known| it.eq_ignore_ascii_case(known))
-        })
-    };
     let read = |path: PathBuf| {
         let file = Declared::read(&path, site, &["a", "b", "via"])?;
         let [a, b, via] = ["a", "b", "via"].map(|key| file.text(&file.root, key));
         Ok(Covenant { a: a?, b: b?, via: via?, path: file.path })
     };
-    std::collections::BTreeSet::from_iter(files.filter(is_one)).into_iter().map(read).collect()
+    files_of_kind(&site.project().join(FOLDER), EXTENSIONS).into_iter().map(read).collect()
 }
 
 pub fn declare_covenant(

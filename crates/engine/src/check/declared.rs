@@ -5,12 +5,13 @@ use std::path::Path;
 use jackstay_chart::{Def, Store, Unresolved};
 use jackstay_review::Review;
 use jackstay_rules::policy::yaml::{self, Node, Value};
-use jackstay_worktree::Site;
+use jackstay_worktree::{Site, read_text};
 
 use super::span::Span;
 use crate::chart::ChartError;
 
 const LARGEST_FILE: u64 = 8 << 20;
+pub(super) const EXTENSIONS: &[&str] = &["yaml", "yml", "json"];
 pub(super) const VERSION: &str = "1";
 
 pub(super) struct Declared {
@@ -28,15 +29,11 @@ impl Declared {
     /// `keys` are those that it may have besides `version`.
     pub fn read(file: &Path, site: &Site, keys: &[&str]) -> Result<Self, ChartError> {
         let path = file.strip_prefix(site.project()).unwrap_or(file).to_string_lossy().into_owned();
-        let unreadable = |cause: String| ChartError::Declaration {
+        let text = read_text(file, LARGEST_FILE).map_err(|error| ChartError::Declaration {
             place: path.clone(),
-            message: format!("cannot be read: {cause}"),
-            fix: "it has to be UTF-8 text of at most 8 MiB".to_owned(),
-        };
-        if file.metadata().is_ok_and(|it| !it.is_file() || it.len() > LARGEST_FILE) {
-            return Err(unreadable("it is too large, or no file".to_owned()));
-        }
-        let text = std::fs::read_to_string(file).map_err(|error| unreadable(error.to_string()))?;
+            message: format!("cannot be read: {error}"),
+            fix: "it has to be UTF-8 or UTF-16 text of at most 8 MiB".to_owned(),
+        })?;
         let root = yaml::parse(&text).map_err(|it| ChartError::Declaration {
             place: format!("{path}:{}", it.line),
             message: it.message,

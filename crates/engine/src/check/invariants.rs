@@ -2,13 +2,11 @@
 
 use jackstay_chart::{Grade, Store};
 use jackstay_review::{Encoding, Evidence, Finding, FindingKind, Review};
+use jackstay_worktree::files_of_kind;
 
-use super::declared::{Declared, Named, named};
+use super::declared::{Declared, EXTENSIONS, Named, named};
 use super::span::Span;
 use crate::chart::ChartError;
-
-const FILES: [&str; 3] =
-    [".jackstay/invariants.yaml", ".jackstay/invariants.yml", ".jackstay/invariants.json"];
 
 /// The first is the default.
 const BY_NAME: [&str; 7] = ["named", "json", "yaml", "toml", "cbor", "pickle", "ron"];
@@ -20,7 +18,9 @@ pub(super) fn check(
     store: &Store,
 ) -> Result<Vec<Finding>, ChartError> {
     let mut found = Vec::new();
-    for file in FILES.iter().map(|it| span.site.project().join(it)).filter(|it| it.exists()) {
+    let mut files = files_of_kind(&span.site.project().join(".jackstay"), EXTENSIONS);
+    files.retain(|it| it.file_stem().is_some_and(|it| it.eq_ignore_ascii_case("invariants")));
+    for file in files {
         let file = Declared::read(&file, span.site, &["persisted"])?;
         for item in file.list("persisted")? {
             let (name, format) = match item.text() {

@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 
 use jackstay_chart::{Binder, Unresolved};
 use jackstay_review::{Finding, Plan, PlanEdge, Promise, Review};
-use jackstay_worktree::Site;
+use jackstay_worktree::{Site, files_of_kind, is_file_of_kind};
 
 use super::CheckReport;
-use super::declared::{Declared, VERSION, quoted};
+use super::declared::{Declared, EXTENSIONS, VERSION, quoted};
 use super::span::Span;
 use crate::chart::{ChartError, ask, find};
 
 const FOLDER: &str = ".jackstay/plans";
-const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 const TRUTH: [&str; 2] = ["false", "true"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,23 +32,22 @@ pub struct PlanRequest {
 }
 
 fn is_bare(name: &Path) -> bool {
-    name.iter().count() == 1
-        && !name.extension().is_some_and(|it| EXTENSIONS.iter().any(|known| it == *known))
+    name.iter().count() == 1 && !is_file_of_kind(name, EXTENSIONS)
 }
 
 /// With no name, the only plan that there is.
 fn locate(name: Option<&Path>, site: &Site, cwd: &Path) -> Result<PathBuf, ChartError> {
-    let all =
-        site.project().join(FOLDER).read_dir().into_iter().flatten().flatten().map(|it| it.path());
-    let is_meant = |path: &PathBuf| {
-        name.is_none_or(|name| {
-            [path.file_stem(), path.file_name()].contains(&Some(name.as_os_str()))
-        })
-    };
-    match (
-        name.map(|it| cwd.join(it)).filter(|it| it.is_file()),
-        &Vec::from_iter(all.filter(is_meant))[..],
-    ) {
+    let mut meant = files_of_kind(&site.project().join(FOLDER), EXTENSIONS);
+    if let Some(name) = name {
+        let names = |path: &PathBuf| {
+            [path.file_stem(), path.file_name()].map(|it| it.unwrap_or_default().to_owned())
+        };
+        meant.retain(|path| names(path).iter().any(|it| it.eq_ignore_ascii_case(name)));
+        if meant.len() > 1 {
+            meant.retain(|path| names(path).iter().any(|it| it == name));
+        }
+    }
+    match (name.map(|it| cwd.join(it)).filter(|it| it.is_file()), &meant[..]) {
         (Some(path), _) => Ok(path),
         (None, [only]) => Ok(only.clone()),
         (None, []) => Err(ChartError::Unusable {
@@ -159,7 +157,7 @@ pub fn new_plan(request: &PlanRequest, site: &Site, cwd: &Path) -> Result<Plan, 
         },
         _ => error.into(),
     })?;
-    let is_json = file.extension().is_some_and(|it| it == "json");
+    let is_json = is_file_of_kind(&file, &["json"]);
     let json = || {
         format!(
             "{:#}\n",

@@ -43,8 +43,8 @@ impl Draft {
     ) -> Result<(), SetupError> {
         let known = self.position(path);
         let now = known.map_or_else(|| disk::read(path), |at| Ok(self.edits[at].after.clone()))?;
-        let after = change(now.as_deref().unwrap_or_default())
-            .map_err(|source| SetupError::Malformed { path: path.to_owned(), source })?;
+        let text = now.as_deref().unwrap_or_default();
+        let after = change(text).map_err(|source| SetupError::malformed(path, text, source))?;
         let at = known.unwrap_or_else(|| {
             let (path, real) = (path.to_owned(), disk::real(path));
             self.edits.push(Edit {

@@ -24,6 +24,7 @@ pub(crate) use detect::{is_detected, is_program, on_search_path};
 pub(crate) use disk::read;
 pub use install::{SetupPlan, SetupRequest};
 use jackstay_hosts::{SettingsError, holds_our_hook, status_line};
+use jackstay_model::saved::{CONFLICT, conflict_line};
 pub(crate) use jackstay_rules::with_places;
 use jackstay_worktree::{Environment, Site};
 pub(crate) use link::is_same_build;
@@ -50,6 +51,15 @@ pub enum SetupError {
     StillInUse(Vec<&'static str>),
     #[error("the home folder is unknown, or does not exist")]
     NoHome,
+}
+
+impl SetupError {
+    /// Of a file whose `text` does not parse.
+    pub(crate) fn malformed(path: &Path, text: &str, source: SettingsError) -> Self {
+        let conflict =
+            conflict_line(text).map(|line| SettingsError { line, cause: CONFLICT.into() });
+        Self::Malformed { path: path.to_owned(), source: conflict.unwrap_or(source) }
+    }
 }
 
 fn locate(env: &Environment, cwd: &Path) -> Result<Site, SetupError> {

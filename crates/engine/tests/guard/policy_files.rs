@@ -68,7 +68,7 @@ fn each_mistake_is_named_with_its_line_and_fix() {
         ("version: 2", "1: this version is not known"),
         ("- a", "1: the file is not a set of keys"),
         (&"[".repeat(100_000), "1: this "),
-        (&"#".repeat(2 << 20), "1: it cannot be read: it is too large"),
+        (&"#".repeat(2 << 20), "1: it cannot be read: it is over 1 MiB"),
     ] {
         fixture.put(OWN, text);
         let found = problems(&fixture);

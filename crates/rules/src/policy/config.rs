@@ -36,11 +36,8 @@ pub fn read(text: &str) -> ConfigFile {
         Err(error) => {
             let line = line_at(error.span().map_or(0, |span| span.start));
             let message = format!("this is not TOML: {}", error.message());
-            file.problems.push(Problem::new(
-                line,
-                message,
-                "write it as `mode = \"observe\"`, with the quotes",
-            ));
+            let fix = "write it as `mode = \"observe\"`, with the quotes";
+            file.problems.push(Problem::new(line, message, fix).or_conflict_in(text));
         }
     }
     file.problems.sort_by_key(|problem| problem.line);

@@ -433,6 +433,12 @@ impl Problem {
         Self { line, message: message.into(), fix: fix.into() }
     }
 
+    /// Of a `text` that does not parse: the merge conflict in it, if it has one.
+    pub fn or_conflict_in(self, text: &str) -> Self {
+        use jackstay_model::saved::{CONFLICT, CONFLICT_FIX, conflict_line};
+        conflict_line(text).map_or(self, |line| Self::new(line, CONFLICT, CONFLICT_FIX))
+    }
+
     /// For a `word` that should have been one of `known`.
     pub(crate) fn unknown<'k>(
         line: usize,

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use jackstay_secrets::{credential, digest};
-use jackstay_worktree::{Site, write_private};
+use jackstay_worktree::{Site, read_leniently, write_private};
 
 use super::{PolicyFile, Problem};
 
@@ -22,42 +22,19 @@ pub fn read_policy(site: &Site, path: &Path) -> Option<(String, Option<Problem>)
         );
         (String::new(), Some(problem))
     };
-    let metadata = match fs::metadata(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return None;
-        }
-        Err(error) => return Some(unreadable(&error)),
-        Ok(metadata) => metadata,
-    };
     // A message about it could otherwise quote a secret.
     let leads_to_secret = || {
         path.is_symlink()
             && path.canonicalize().is_ok_and(|it| credential(&it, site.home()).is_some())
     };
-    if !metadata.is_file() || metadata.len() > LARGEST_FILE || leads_to_secret() {
-        return Some(unreadable(&"it is too large, or not a plain file"));
-    }
-    Some(fs::read(path).map_or_else(|error| unreadable(&error), decode))
-}
-
-fn decode(bytes: Vec<u8>) -> (String, Option<Problem>) {
-    let unit_of = match bytes.as_slice() {
-        [0xFF, 0xFE, ..] => Some(u16::from_le_bytes as fn([u8; 2]) -> u16),
-        [0xFE, 0xFF, ..] => Some(u16::from_be_bytes as _),
-        _ => None,
-    };
-    if let Some(unit_of) = unit_of {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit_of).collect();
-        return (String::from_utf16_lossy(&units), None);
-    }
-    match String::from_utf8(bytes) {
-        Ok(text) => (text, None),
-        Err(error) => {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let line = valid.split(|it| *it == b'\n').count();
-            let problem = Problem::new(line, "the text is not UTF-8", "save the file as UTF-8");
-            (String::from_utf8_lossy(error.as_bytes()).into_owned(), Some(problem))
+    let not_text = |line| Problem::new(line, "the text is not UTF-8", "save the file as UTF-8");
+    match read_leniently(path, LARGEST_FILE) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            None
         }
+        Err(error) => Some(unreadable(&error)),
+        Ok(_) if leads_to_secret() => Some(unreadable(&"it is a link to credentials")),
+        Ok(file) => Some((file.text, file.broken_line.map(not_text))),
     }
 }
 

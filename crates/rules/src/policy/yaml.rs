@@ -59,6 +59,7 @@ pub fn parse(text: &str) -> Result<Node, Problem> {
                 Some(line) => Problem::new(line, message, super::dead::TIGHT_DASH),
                 None => Problem::new(error.marker().line(), message, fix),
             }
+            .or_conflict_in(text)
         })?;
         let mut line = span.start.line();
         let value = match event {

@@ -9,7 +9,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-use jackstay_worktree::{SCARS_FOLDER, Site, write_private};
+use jackstay_worktree::{SCARS_FOLDER, Site, files_of_kind, write_private};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -76,15 +76,7 @@ pub(super) fn folders(site: &Site) -> Vec<(Origin, PathBuf)> {
 }
 
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let is_scar = |path: &PathBuf| {
-        let is_hidden = path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
-        let extension = path.extension().unwrap_or_default();
-        !is_hidden && ["yaml", "yml"].iter().any(|it| extension.eq_ignore_ascii_case(it))
-    };
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut files: Vec<_> = entries.map(|entry| entry.path()).filter(is_scar).collect();
-    files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-    files
+    files_of_kind(folder, &["yaml", "yml"])
 }
 
 fn id_at(path: &Path) -> String {
