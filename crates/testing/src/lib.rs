@@ -19,6 +19,7 @@ mod present;
 mod record;
 mod run;
 mod runners;
+mod script_line;
 mod selection;
 mod shelf;
 mod spread;

@@ -9,16 +9,18 @@ use serde::{Deserialize, Serialize};
 use crate::files::is_output;
 use crate::present::Present;
 use crate::record::Key;
-use crate::text::{file_name, folder_of, has_word, is_listed};
+use crate::script_line;
+use crate::text::{file_name, folder_of, is_listed};
 
 /// A project below one of these is there to be tested on, not to be tested.
 const SAMPLES: &str =
     "__fixtures__ example examples fixture fixtures templates testdata third_party vendor";
 
-const PYTEST_SETTINGS: [(&str, &str); 6] = [
+const PYTEST_SETTINGS: [(&str, &str); 7] = [
     ("pytest.ini", ""),
     (".pytest.ini", ""),
     ("pytest.toml", ""),
+    (".pytest.toml", ""),
     ("pyproject.toml", "[tool.pytest"),
     ("tox.ini", "[pytest]"),
     ("setup.cfg", "[tool:pytest]"),
@@ -181,9 +183,8 @@ fn python_suites(present: &Present) -> Vec<Suite> {
             has(folder, name) && present.text(&format!("{folder}{name}")).contains(sign)
         })
     };
-    let marked =
-        ["pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "pytest.toml"];
-    let marked = BTreeSet::from_iter(marked.iter().flat_map(|name| folders_with(name, present)));
+    let names = PYTEST_SETTINGS.iter().map(|(name, _)| *name).chain(["setup.py"]);
+    let marked = BTreeSet::from_iter(names.flat_map(|name| folders_with(name, present)));
     let is_test = |path: &&str| {
         path.ends_with(".py") && (file_name(path).starts_with("test") || path.ends_with("_test.py"))
     };
@@ -269,8 +270,7 @@ fn script_suite(folder: &str, present: &Present) -> Option<Suite> {
     let mut next = 0;
     while let Some(name) = names.get(next).cloned() {
         next += 1;
-        let words = scripts[name].as_str().and_then(shlex::split).unwrap_or_default();
-        for command in words.split(|it| is_listed("&& || ; |", it)) {
+        for command in &script_line::commands(scripts[name].as_str().unwrap_or_default()) {
             if let Some(suite) = command_suite(command, folder) {
                 return Some(with_types(suite, present));
             }
@@ -302,12 +302,8 @@ fn command_suite(words: &[String], folder: &str) -> Option<Suite> {
     if words[..at].iter().any(|it| it == "--experimental-vm-modules") {
         variables.push(("NODE_OPTIONS".to_owned(), "--experimental-vm-modules".to_owned()));
     }
-    let is_kept = |word: &&String| {
-        let is_for_coverage = word.starts_with('-') && has_word(word, "coverage");
-        !is_for_coverage && !is_listed("run watch --run --watch --watchAll --test --ui", word)
-    };
     Some(Suite {
-        arguments: words[at + 1..].iter().filter(is_kept).cloned().collect(),
+        arguments: script_line::for_one_run(&words[at + 1..]),
         variables,
         ..Suite::new(runner, folder)
     })

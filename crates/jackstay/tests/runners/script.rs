@@ -112,3 +112,15 @@ fn several_runners_share_a_repository() {
     );
     shows(&project.run("test --runner jest"), &["jest is not installed", "exit 2"]);
 }
+
+#[test]
+fn a_name_that_looks_like_a_pattern_is_run() {
+    let mut project = Project::new(
+        "--- package.json\n{\"scripts\": {\"test\": \"node --test 2>&1; echo done\"}}\n\
+         --- (shop)/[id].test.js\nrequire('node:test')('fails', () => { throw 1; });",
+    );
+    let moved = project.user.home.join("app [1]");
+    std::fs::rename(&project.user.repo, &moved).unwrap();
+    project.user.repo = moved;
+    assert_eq!(project.ran(""), "[id] ! [id]");
+}

@@ -1,4 +1,4 @@
-//! Which files `node --test` would run, so that it can be given only some.
+//! Which files `node --test` would run, and how it is given only some.
 
 use super::Launch;
 use crate::files::is_output;
@@ -8,6 +8,40 @@ use crate::text::{file_name, is_listed, matches_glob};
 const WITH_VALUES: &str = "--import --require -r --loader --experimental-loader --env-file --conditions -C \
     --test-reporter --test-reporter-destination --test-name-pattern --test-skip-pattern --test-concurrency \
     --test-timeout --test-shard --test-global-setup";
+
+/// From this version on, Node takes each argument for a pattern, and skips one that matches nothing.
+const FIRST_WITH_PATTERNS: u32 = 21;
+
+/// What the installed Node does.
+pub(super) struct Abilities {
+    strips_types: bool,
+    takes_patterns: bool,
+}
+
+impl Abilities {
+    pub fn of(launch: &Launch) -> Self {
+        let question = "`${parseInt(process.versions.node)} ${!!process.features.typescript}`";
+        let answer = launch.ask(launch.program, &["-p", question]).ok().and_then(Result::ok);
+        // Whatever `NODE_OPTIONS` loads may print first.
+        let last = answer.as_deref().and_then(|it| it.lines().next_back()?.split_once(' '));
+        let (version, strips_types) = last.unwrap_or_default();
+        Self {
+            strips_types: strips_types == "true",
+            takes_patterns: version.parse().is_ok_and(|it: u32| it >= FIRST_WITH_PATTERNS),
+        }
+    }
+
+    /// The argument that names a file, such as `[id].test.js`, from the suite's folder.
+    pub fn argument(&self, path: &str) -> String {
+        let literal = |character: char| match character {
+            '[' | '(' | '*' | '?' if self.takes_patterns => format!("[{character}]"),
+            // Braces are expanded even inside brackets, and a backslash is read as a slash.
+            '{' | '\\' if self.takes_patterns => "?".to_owned(),
+            _ => character.to_string(),
+        };
+        format!("./{}", String::from_iter(path.chars().map(literal)))
+    }
+}
 
 /// By Node's own rules, for a file that it is not given by name.
 fn is_test(path: &str, extensions: &str) -> bool {
@@ -34,7 +68,11 @@ fn fits(pattern: &str, path: &str) -> bool {
 }
 
 /// The options, and the test files from the project's root.
-pub(super) fn split(arguments: &[String], launch: &Launch) -> (Vec<String>, Vec<String>) {
+pub(super) fn split(
+    arguments: &[String],
+    launch: &Launch,
+    node: &Abilities,
+) -> (Vec<String>, Vec<String>) {
     let (mut options, mut patterns, mut words) = (Vec::new(), Vec::new(), arguments.iter());
     while let Some(word) = words.next() {
         match word.starts_with('-') {
@@ -47,10 +85,7 @@ pub(super) fn split(arguments: &[String], launch: &Launch) -> (Vec<String>, Vec<
             false => patterns.push(word.trim_start_matches("./").trim_end_matches('/')),
         }
     }
-    let strips_types = launch
-        .ask(launch.program, &["-p", "!!process.features.typescript"])
-        .is_ok_and(|it| it.as_deref() == Ok("true"));
-    let extensions = if strips_types || options.iter().any(|it| it.contains("strip-types")) {
+    let extensions = if node.strips_types || options.iter().any(|it| it.contains("strip-types")) {
         "js cjs mjs ts cts mts"
     } else {
         "js cjs mjs"
@@ -68,4 +103,18 @@ pub(super) fn split(arguments: &[String], launch: &Launch) -> (Vec<String>, Vec<
     let files = paths
         .filter(|it| it.strip_prefix(&launch.suite.folder).is_some_and(is_meant) && !is_output(it));
     (options, files.cloned().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_no_pattern() {
+        let path = "app/(shop)/[id]/{a,b}.test.js";
+        let argument =
+            |takes_patterns| Abilities { strips_types: false, takes_patterns }.argument(path);
+        assert_eq!(argument(true), "./app/[(]shop)/[[]id]/?a,b}.test.js");
+        assert_eq!(argument(false), format!("./{path}"));
+    }
 }

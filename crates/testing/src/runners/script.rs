@@ -90,14 +90,16 @@ pub(super) fn run(launch: Launch) -> Result<Ending> {
 }
 
 fn run_node(launch: &Launch, tracer: &Path, arguments: &[String]) -> Result<Ending> {
-    let (options, files) = node_files::split(arguments, launch);
+    let node = node_files::Abilities::of(launch);
+    let (options, files) = node_files::split(arguments, launch, &node);
     let mut worst = ExitStatus::default();
     for plan in launch.passes() {
         let is_wanted = |it: &&String| {
             if plan.is_first_only { plan.first.contains(it) } else { !plan.skip.contains(it) }
         };
         let wanted =
-            Vec::from_iter(files.iter().filter(is_wanted).map(|it| launch.present.root().join(it)));
+            files.iter().filter(is_wanted).flat_map(|it| it.strip_prefix(&launch.suite.folder));
+        let wanted = Vec::from_iter(wanted.map(|it| node.argument(it)));
         if !wanted.is_empty() && worst.code().is_some() {
             let status = launch
                 .start(&plan, command(launch, tracer).arg("--test").args(&options).args(wanted))?;
