@@ -35,7 +35,10 @@ impl Layout {
         let linked = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten();
         let linked =
             linked.filter_map(|entry| follow_pointer(&entry.ok()?.path().join("gitdir"), ""));
-        let mut roots: Vec<PathBuf> = std::iter::once(self.common_dir.clone())
+        // A bare repository has no index, and the folder around it holds no files of its own.
+        let main = self.common_dir.join("index").exists().then(|| self.common_dir.clone());
+        let mut roots: Vec<PathBuf> = main
+            .into_iter()
             .chain(linked)
             .filter_map(|dot_git| Self::at(dot_git.parent()?))
             .filter(|other| other.common_dir == self.common_dir)
