@@ -177,6 +177,17 @@ impl Site {
         state::project_path(&self.state_root(), self.anchor())
     }
 
+    /// Why nothing more can be kept in [`Self::state_dir`], if so, as the end of a sentence about it.
+    pub fn state_trouble(&self) -> Option<&'static str> {
+        let path = self.state_path().ok()?;
+        let nearest = path.ancestors().find(|it| it.exists())?;
+        if !nearest.is_dir() || rustix::fs::access(nearest, rustix::fs::Access::WRITE_OK).is_err() {
+            return Some("cannot be written");
+        }
+        let disk = rustix::fs::statvfs(nearest).ok()?;
+        (disk.f_bavail == 0 && disk.f_blocks > 0).then_some("is on a full disk")
+    }
+
     /// Those of [`Self::state_dir`] and [`Self::fallback_state_dir`] that exist. It makes neither.
     pub fn existing_state_dirs(&self) -> Vec<PathBuf> {
         let fallback = self.fallback_state_root();

@@ -91,13 +91,15 @@ fn notes_within(
 }
 
 /// The agent whose call, still running, may be behind a request.
-pub(super) fn calling_agent(timeline: &Timeline, asker: Asker) -> Option<AgentId> {
+pub(super) fn calling_agent(site: &Site, asker: Asker) -> Option<AgentId> {
     let may_ask = |note: &Running| match asker {
         Asker::Person => false,
         Asker::Command => note.runs_jackstay,
         Asker::Client => true,
     };
-    let recent = notes_within(timeline, LONGEST_OWN_CALL).filter(|(_, is_recent)| *is_recent);
+    let timelines = super::timelines(site);
+    let all = timelines.iter().flat_map(|timeline| notes_within(timeline, LONGEST_OWN_CALL));
+    let recent = all.filter(|(_, is_recent)| *is_recent);
     let notes = recent.filter_map(|(path, _)| read_note(&path)).filter(may_ask);
     notes.max_by_key(|note| note.started).map(|note| note.agent)
 }

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::plan::describe;
-use super::{CheckpointError, resolve, timeline};
+use super::{CheckpointError, resolve, timeline_with};
 use crate::notices::Reader;
 
 const WHY_BYTES: usize = 1000;
@@ -35,7 +35,7 @@ pub struct Fork {
 }
 
 pub fn fork(site: &Site, request: &ForkRequest) -> Result<Fork, CheckpointError> {
-    let timeline = timeline(site)?;
+    let timeline = timeline_with(site, &request.checkpoint)?;
     let history = timeline.history()?;
     let at = resolve(site, &history, &request.checkpoint, false)?;
     let checkpoint = &history.checkpoints[at];

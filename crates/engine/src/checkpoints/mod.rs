@@ -11,7 +11,7 @@ mod restore;
 mod saved;
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -80,6 +80,28 @@ pub(crate) fn timeline_at(
         Some(timeline) if timeline.last_added_to().is_some() => Ok(timeline),
         _ => Ok(in_state(&site.state_dir()?)),
     }
+}
+
+/// Those in the state folder and in its stand-in, the one that was added to last at the end.
+fn timelines(site: &Site) -> Vec<Timeline> {
+    let in_state = |state: &PathBuf| Timeline::new(state, site.project(), site.repo());
+    let mut all = Vec::from_iter(site.existing_state_dirs().iter().map(in_state));
+    all.sort_by_key(Timeline::last_added_to);
+    all
+}
+
+/// The one that has the checkpoint or the step called `name`, or else the usual one.
+fn timeline_with(site: &Site, name: &str) -> io::Result<Timeline> {
+    let has_it = |history: History| {
+        let Ok(at) = resolve(site, &history, name, true) else { return false };
+        // Any history has a checkpoint that is near to a step.
+        jackstay_journal::find_step(site, name).ok().is_none_or(|step| {
+            history.call(at).is_some_and(|it| step.is_call_at(&it.agent, it.step_time))
+        })
+    };
+    let several = Some(timelines(site)).filter(|all| all.len() > 1);
+    let found = several.into_iter().flatten().rfind(|it| it.history().is_ok_and(has_it));
+    found.map_or_else(|| timeline(site), Ok)
 }
 
 /// A home or temp folder, or one above it, holds far more than a project.
@@ -161,6 +183,6 @@ fn resolve(
 
 /// Whether a rewind or a fork here would take `name`.
 pub(crate) fn has_checkpoint(site: &Site, name: &str) -> bool {
-    let history = timeline(site).and_then(|it| it.history());
+    let history = timeline_with(site, name).and_then(|it| it.history());
     history.is_ok_and(|history| resolve(site, &history, name, false).is_ok())
 }

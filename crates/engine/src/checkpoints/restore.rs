@@ -11,8 +11,8 @@ use super::calls::calling_agent;
 use super::goal::Goal;
 use super::plan::Planner;
 use super::{
-    CheckpointError, Differ, PATIENCE, Plan, RestoreRequest, Treatment, is_boundless, is_same_run,
-    timeline,
+    CheckpointError, Differ, PATIENCE, Plan, RestoreRequest, Restoring, Treatment, is_boundless,
+    is_same_run, timeline, timeline_with,
 };
 use crate::notices::Reader;
 
@@ -31,8 +31,15 @@ pub struct Restored {
 
 /// Changes nothing.
 pub fn plan_restore(site: &Site, request: &RestoreRequest) -> Result<Plan, CheckpointError> {
-    let timeline = timeline(site)?;
+    let timeline = timeline_for(site, request)?;
     Ok(plan(site, &timeline, request, |aim| timeline.look(aim))?.0)
+}
+
+fn timeline_for(site: &Site, request: &RestoreRequest) -> std::io::Result<Timeline> {
+    match &request.what {
+        Restoring::LastStep { .. } => timeline(site),
+        Restoring::Checkpoint { name, .. } => timeline_with(site, name),
+    }
 }
 
 fn plan(
@@ -42,7 +49,7 @@ fn plan(
     scan: impl FnOnce(&Aim) -> std::io::Result<Scan>,
 ) -> Result<(Plan, Scan), CheckpointError> {
     let history = timeline.history()?;
-    let caller = calling_agent(timeline, request.asker);
+    let caller = calling_agent(site, request.asker);
     // A call whose end never came shows its changes only now.
     let goal = |history: &History| Goal::of(site, history, &request.what, caller.as_ref());
     let early = goal(&history).map(|goal| goal.changes(&history)).unwrap_or_default();
@@ -73,7 +80,7 @@ pub fn apply_restore(
     request: &RestoreRequest,
     shown: &Plan,
 ) -> Result<Restored, CheckpointError> {
-    let timeline = timeline(site)?;
+    let timeline = timeline_for(site, request)?;
     let writer = timeline.lock(PATIENCE)?;
     let (plan, mut scan) = plan(site, &timeline, request, |aim| writer.scan(aim))?;
     if (&plan.checkpoint, &plan.files) != (&shown.checkpoint, &shown.files) {
@@ -100,7 +107,7 @@ pub fn apply_restore(
     for (agent, time) in &plan.rewound {
         let _ = Journal::of(agent, site).record_rewind(agent, *time, &plan.note.reason);
     }
-    let caller = calling_agent(&timeline, request.asker);
+    let caller = calling_agent(site, request.asker);
     for agent in plan
         .to_tell
         .iter()

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::plan::describe;
 use super::{
     CheckpointError, Differ, FileDiff, PATIENCE, agent_name, is_boundless, resolve, retention,
-    timeline,
+    timeline, timeline_with, timelines,
 };
 
 const LABEL_BYTES: usize = 200;
@@ -74,7 +74,15 @@ fn listed(history: &History) -> Vec<Saved> {
 
 /// Oldest first.
 pub fn checkpoints(site: &Site) -> Result<Vec<Saved>, CheckpointError> {
-    Ok(listed(&timeline(site)?.history()?))
+    let (timelines, mut all) = (timelines(site), Vec::new());
+    for timeline in &timelines {
+        all.extend(listed(&timeline.history()?));
+    }
+    // One log is in order even if the clock was set back.
+    if timelines.len() > 1 {
+        all.sort_by_key(|it| it.time);
+    }
+    Ok(all)
 }
 
 /// Also gives the files that could not be saved.
@@ -117,7 +125,7 @@ pub fn checkpoint_diff(
     from: &str,
     to: Option<&str>,
 ) -> Result<Vec<FileDiff>, CheckpointError> {
-    let timeline = timeline(site)?;
+    let timeline = timeline_with(site, from)?;
     let mut history = timeline.history()?;
     let from = resolve(site, &history, from, false)?;
     let to = match to {
@@ -149,7 +157,7 @@ pub fn prune_checkpoints(
     labels: &[String],
     is_dry: bool,
 ) -> Result<Pruned, CheckpointError> {
-    let timeline = timeline(site)?;
+    let timeline = labels.first().map_or_else(|| timeline(site), |it| timeline_with(site, it))?;
     let writer = timeline.lock(PATIENCE)?;
     let history = timeline.history()?;
     let id = |label: &String| match &history.checkpoints[resolve(site, &history, label, false)?] {

@@ -63,6 +63,13 @@ pub fn doctor(env: &Environment, cwd: &Path) -> Diagnosis {
             findings.extend(binary::finding(places, binary.as_ref(), env.own_binary().as_ref()));
         }
         findings.extend(policy_problems(&posture));
+        findings.extend(site.state_trouble().map(|trouble| {
+            let problem = format!(
+                "`{}` {trouble}, so steps and checkpoints go to a temp folder, if anywhere",
+                site.state_root().display()
+            );
+            Finding::new(problem, "mend that, or name another folder in JACKSTAY_STATE_DIR")
+        }));
         let chart = crate::chart::health(&site);
         findings.extend(chart.is_read_only.then(|| {
             let problem = "the chart's cache is read-only, so each query parses every changed file";
