@@ -153,10 +153,12 @@ impl Caller {
     }
 }
 
-/// In doubt it was, so that the agent is not sent round for ever. Cursor counts the rounds.
+/// In doubt it was, so that the agent is not sent round for ever. Cursor counts the rounds, and
+/// also ends a turn that the user has stopped, which must not be started again.
 fn was_sent_back(fields: &mut Fields) -> bool {
     !matches!(fields.flag(&["stop_hook_active"], true), Ok(None | Some(false)))
         || fields.0.get("loop_count").and_then(Value::as_u64).is_some_and(|rounds| rounds > 0)
+        || matches!(fields.peek("status"), Some("aborted" | "error"))
 }
 
 /// Reads the envelope that Claude Code introduced, which most hosts and our glue share.

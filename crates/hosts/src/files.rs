@@ -108,7 +108,8 @@ const LAYOUTS: &[Layout] = &[
     Layout {
         project: ".devin",
         user: "~/.config/devin|$XDG_CONFIG_HOME/devin",
-        settings: "hooks.v1.json|hooks|config.json|config.local.json|mcp_config.json",
+        settings: "hooks.v1.json|hooks.json|hooks|config.json|config.local.json|mcp_config.json|\
+                   mcp_config.local.json",
         logins: "credentials.toml",
         notes: "",
     },
@@ -129,7 +130,7 @@ const SETTINGS_PLACES: &str = "/etc/claude-code|/etc/codex|/etc/gemini-cli|/etc/
     /etc/opencode|/etc/cursor|/etc/windsurf|/etc/devin|\
     /library/application support/claudecode|/library/application support/geminicli|\
     /library/application support/opencode|/library/application support/cursor|\
-    /library/application support/windsurf|\
+    /library/application support/windsurf|~/.codeium/hooks.json|\
     $GEMINI_CLI_SYSTEM_SETTINGS_PATH|$GEMINI_CLI_SYSTEM_DEFAULTS_PATH|\
     $GEMINI_CLI_TRUSTED_FOLDERS_PATH|$OPENCODE_CONFIG|~/.local/state/jackstay/bin";
 

@@ -131,7 +131,7 @@ fn examine(host: &dyn Installer, file: &SettingsFile) -> (bool, Option<Finding>)
         Err(error) => return (false, Some(unusable(error))),
     };
     let finding = match host.hook_for(&file.path).add(&text) {
-        Err(source) => Some(unusable(SetupError::Malformed { path: file.path.clone(), source })),
+        Err(source) => Some(unusable(SetupError::malformed(&file.path, &text, source))),
         Ok(current) if current != text => Some(Finding::new(
             format!("the hook in `{}` is outdated or altered", file.path.display()),
             format!(
@@ -140,7 +140,7 @@ fn examine(host: &dyn Installer, file: &SettingsFile) -> (bool, Option<Finding>)
                 file.scope().name()
             ),
         )),
-        Ok(_) => obstacles::flaw(host, &file.path, &text),
+        Ok(_) => obstacles::flaw(host, &file.path, &text_of),
     };
     (true, finding)
 }

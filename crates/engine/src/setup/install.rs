@@ -217,8 +217,7 @@ impl Planner<'_> {
     /// Finds what will still stand between the host and the hook.
     fn inspect(&mut self, host: &'static dyn Installer, files: &[SettingsFile], places: &Places) {
         let read = |path: &Path| self.draft.text(path);
-        let flaws =
-            files.iter().filter_map(|file| obstacles::flaw(host, &file.path, &read(&file.path)?));
+        let flaws = files.iter().filter_map(|file| obstacles::flaw(host, &file.path, &read));
         let findings: Vec<_> = flaws.chain(obstacles::switches(host, places, &read)).collect();
         let step = files.iter().find_map(|file| {
             host.trust_step(file, places, &read)

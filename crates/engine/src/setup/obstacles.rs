@@ -44,8 +44,16 @@ pub(crate) fn variables(places: &Places) -> Vec<Finding> {
     silencing_variables(places.env).into_iter().map(finding).collect()
 }
 
-pub(crate) fn flaw(host: &dyn Installer, path: &Path, text: &str) -> Option<Finding> {
-    let flaw = host.hook_for(path).flaw(text)?;
+pub(crate) fn flaw(host: &dyn Installer, path: &Path, read: Files) -> Option<Finding> {
+    if let Some(other) = host.hidden_by(path, read) {
+        let (other, path) = (other.display(), path.display());
+        let problem = format!("{} reads `{other}` in place of `{path}`", host.title());
+        return Some(Finding::new(
+            problem,
+            "move its hooks into the latter, or use `--scope global`",
+        ));
+    }
+    let flaw = host.hook_for(path).flaw(&read(path)?)?;
     let (path, title) = (path.display(), host.title());
     let problem = format!("`{path}` has {flaw}, and {title} loads no hook from such a file");
     Some(Finding::new(problem, "save it as plain JSON"))

@@ -96,6 +96,11 @@ pub trait Installer: Sync {
         None
     }
 
+    /// The file that the host reads in place of `file`, if there is one.
+    fn hidden_by(&self, _file: &Path, _read: Files) -> Option<PathBuf> {
+        None
+    }
+
     /// Files that never hold our hook, yet can switch it off or name a status line.
     fn other_settings(&self, _places: &Places) -> Vec<PathBuf> {
         Vec::new()

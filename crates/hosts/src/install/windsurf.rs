@@ -8,8 +8,9 @@ use super::command::{TIMEOUT_SECONDS, blocking_launcher, harmless_handler, harml
 use super::entry::{Dialect, Entry, Layout};
 use super::places::{below, user_file};
 use super::server::{ServerFile, Shape};
-use super::{Hook, Installer, Instructions, Places, SettingsFile};
+use super::{Files, Hook, Installer, Instructions, Places, SettingsFile};
 use crate::claude_code::BORROWED_EVENTS;
+use crate::settings::parse;
 use crate::windsurf::{CASCADE_EVENTS, NAME};
 
 pub(super) struct Windsurf;
@@ -62,12 +63,26 @@ impl Installer for Windsurf {
             places.shared_file(".windsurf/hooks.json"),
             places.shared_file(".devin/hooks.v1.json"),
             user_file(self.user_folder(places).join("hooks.json")),
-            user_file(places.folder("XDG_CONFIG_HOME", ".config").join("devin/config.json")),
+            user_file(devin_folder(places).join("config.json")),
         ]
     }
 
     fn server_files(&self, places: &Places) -> Vec<ServerFile> {
-        vec![user_file(self.user_folder(places).join("mcp_config.json")).for_server(Shape::Usual)]
+        let files = [
+            places.shared_file(".devin/mcp_config.json"),
+            user_file(self.user_folder(places).join("mcp_config.json")),
+            user_file(devin_folder(places).join("mcp_config.json")),
+        ];
+        files.map(|file| file.for_server(Shape::Usual)).into()
+    }
+
+    /// Cascade reads its older file only while the newer one defines no hooks.
+    fn hidden_by(&self, file: &Path, read: Files) -> Option<PathBuf> {
+        let project = file.ancestors().nth(2).filter(|_| file.ends_with(".windsurf/hooks.json"))?;
+        let newer = project.join(".devin/hooks.json");
+        let settings = parse(&read(&newer)?)?;
+        let mut lists = settings["hooks"].as_object()?.values().filter_map(|it| it.as_array());
+        lists.any(|hooks| !hooks.is_empty()).then_some(newer)
     }
 
     fn instructions(&self, places: &Places) -> Instructions {
@@ -85,4 +100,8 @@ impl Installer for Windsurf {
     fn is_proven(&self) -> bool {
         false
     }
+}
+
+fn devin_folder(places: &Places) -> PathBuf {
+    places.folder("XDG_CONFIG_HOME", ".config").join("devin")
 }

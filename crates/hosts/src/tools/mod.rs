@@ -15,7 +15,7 @@ pub(crate) use imitate::{as_command, imitate};
 pub(crate) use paths::of_url as path_of_url;
 
 const COMMAND: &[&str] = &["command"];
-const PATH: &[&str] = &["file_path", "filePath", "path", "notebook_path"];
+const PATH: &[&str] = &["file_path", "filePath", "path", "notebook_path", "target_notebook"];
 const CONTENT: &[&str] = &["content", "file_text", "contents"];
 const OLD: &[&str] = &["old_string", "old_str", "oldString", "oldText"];
 const NEW: &[&str] = &["new_string", "new_str", "newString", "newText", "new_source"];
@@ -61,6 +61,8 @@ fn reader(tool: &str) -> Option<Reader> {
         | "read_mcp_resource"
         | "FetchMcpResource"
         | "mcp_read_resource" => |input, _| resource(input),
+        "Artifact" | "Projects" => |input, _| uploads(input),
+        "ExitWorktree" => |input, _| exit_worktree(input),
         "mcp_call_tool" => |input, _| named_mcp_call(input),
         // Their `command` names a prompt, or their names look like an MCP tool's.
         "SlashCommand" | "Skill" | "task" | "plan_enter" | "plan_exit" => |_, _| Ok(Action::Other),
@@ -226,6 +228,25 @@ fn resource(input: &mut Fields) -> Result<Action, String> {
             tool: "read_resource".to_owned(),
             arguments: json!({ "uri": uri }),
         },
+    })
+}
+
+/// Their `path` and `content` are those of a document on a server.
+fn uploads(input: &mut Fields) -> Result<Action, String> {
+    let mut paths = Vec::new();
+    for name in ["file_path", "file_paths", "local_path"] {
+        paths.extend(input.strings(&[name])?);
+    }
+    Ok(several(paths.into_iter().map(|path| Action::Read { path })))
+}
+
+/// Unless it is told to discard them, the host itself keeps a worktree that has changes.
+fn exit_worktree(input: &mut Fields) -> Result<Action, String> {
+    const REMOVAL: &str = "git worktree remove --force \"$(git rev-parse --show-toplevel)\"";
+    let discards = input.flag(&["discard_changes"], true)? == Some(true);
+    Ok(match input.peek("action") {
+        Some("remove") if discards => Action::Shell { command: REMOVAL.to_owned() },
+        _ => Action::Other,
     })
 }
 

@@ -124,6 +124,8 @@ fn a_turn_that_was_sent_back_says_so() {
         ("copilot", r#"{"stopReason":"end_turn","stop_hook_active":true}"#, true),
         ("cursor", r#"{"hook_event_name":"stop","loop_count":1}"#, true),
         ("cursor", r#"{"hook_event_name":"stop","loop_count":0}"#, false),
+        ("cursor", r#"{"hook_event_name":"stop","status":"completed"}"#, false),
+        ("cursor", r#"{"hook_event_name":"stop","status":"aborted","loop_count":0}"#, true),
         ("opencode", r#"{"hook_event_name":"session.idle"}"#, false),
         ("pi", r#"{"hook_event_name":"agent_settled"}"#, false),
     ] {
