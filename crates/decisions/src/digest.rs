@@ -49,9 +49,10 @@ pub struct Barred {
 }
 
 impl Digest {
+    /// A damaged one is made from the ledger.
     pub fn load(site: &Site) -> Option<Self> {
-        serde_json::from_slice(&std::fs::read(folder_in(&site.state_path().ok()?).join(FILE)).ok()?)
-            .ok()
+        let bytes = std::fs::read(folder_in(&site.state_path().ok()?).join(FILE)).ok()?;
+        serde_json::from_slice(&bytes).ok().or_else(|| Some(Self::of(&Ledger::load(site).ok()?)))
     }
 
     pub(crate) fn save(&self, folder: &Path) -> std::io::Result<()> {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use jackstay_worktree::LaterVersion;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
@@ -34,11 +35,9 @@ pub struct Exchanged {
 impl Parcel {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let parcel = serde_json::from_slice(bytes).ok().filter(|it: &Self| it.version == VERSION);
-        parcel.ok_or_else(|| {
-            unusable(
-                "the remote's decisions are damaged, or from a later Jackstay",
-                "upgrade, or delete that ref on the remote",
-            )
+        parcel.ok_or_else(|| match LaterVersion::of(bytes, VERSION) {
+            Some(later) => unusable(format!("the remote's decisions: {later}"), LaterVersion::FIX),
+            None => unusable("the remote's decisions are damaged", "delete that ref on the remote"),
         })
     }
 

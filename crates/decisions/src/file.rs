@@ -97,8 +97,8 @@ pub(crate) fn parse(text: &str) -> Result<Decision, (usize, String)> {
     let lacks = |what: &str| (1, format!("it lacks {what}"));
     let (head, body) =
         parts(text).ok_or_else(|| lacks("front matter between two lines of `---`"))?;
-    let root =
-        yaml::parse(head).map_err(|it| (it.line + 1, format!("{}; {}", it.message, it.fix)))?;
+    let root = yaml::parse(head).and_then(|root| root.refuse_later().map(|()| root));
+    let root = root.map_err(|it| (it.line + 1, format!("{}; {}", it.message, it.fix)))?;
     let field = |key: &str| {
         let yaml::Value::Map(all) = &root.value else { return None };
         all.iter()
@@ -120,7 +120,7 @@ pub(crate) fn parse(text: &str) -> Result<Decision, (usize, String)> {
         (field(key).map_or(1, |it| it.line + 1), format!("this `{key}` is not known; {fix}"))
     };
     if text("version").is_some_and(|it| it != "1") {
-        return Err(wrong("version", "upgrade Jackstay"));
+        return Err(wrong("version", "write `version: 1`"));
     }
     if texts("governs").iter().any(|it| it.split('/').any(|it| it == "..")) {
         return Err(wrong("governs", "write it from the worktree's top, with no `..`"));

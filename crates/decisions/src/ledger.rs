@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use jackstay_worktree::{Site, write_private};
+use jackstay_worktree::{LaterVersion, Site, write_private};
 use serde::{Deserialize, Serialize};
 
 use crate::decision::{Decision, PERSON, Status, now};
@@ -55,15 +55,15 @@ impl Ledger {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
             read => read?,
         };
-        serde_json::from_slice(&bytes).ok().filter(|it: &Self| it.version == VERSION).ok_or_else(
-            || {
-                let message = format!("`{}` is damaged, or from a later Jackstay", path.display());
-                unusable(
-                    message,
-                    "upgrade, or delete its folder; the decisions' own files are then read afresh",
-                )
-            },
-        )
+        let unreadable = || match LaterVersion::of(&bytes, VERSION) {
+            Some(later) => unusable(format!("`{}`: {later}", path.display()), LaterVersion::FIX),
+            None => unusable(
+                format!("`{}` is damaged", path.display()),
+                "delete its folder; the decisions' own files are then read afresh",
+            ),
+        };
+        let ledger = serde_json::from_slice(&bytes).ok();
+        ledger.filter(|it: &Self| it.version == VERSION).ok_or_else(unreadable)
     }
 
     pub fn save(&mut self, site: &Site) -> io::Result<()> {
@@ -107,7 +107,7 @@ impl Ledger {
 
     /// `by` is the one who need not be told.
     pub fn announce(&mut self, by: &str, text: String) {
-        let number = self.news.last().map_or(0, |it| it.number) + 1;
+        let number = self.news.last().map_or(0, |it| it.number).saturating_add(1);
         self.news.push(News { number, time: now(), by: by.to_owned(), to: None, text });
     }
 

@@ -66,7 +66,7 @@ pub use jackstay_review::{
 pub use jackstay_rules::policy::{self, set_trust};
 pub use jackstay_rules::scars::{RuleError, ScarMode, ScarTest, Status as ScarStatus};
 pub use jackstay_rules::{Approval, Rule};
-pub use jackstay_worktree::{Environment, Site};
+pub use jackstay_worktree::{Environment, LaterVersion, Site};
 pub use names::{UnknownName, host_named, installer_named};
 pub use pause::{Pause, end_pause, pause};
 pub use posture::{LintedFile, MergedPolicy, Posture, lint, merged_policy, posture};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 use std::{fs, io};
 
-use jackstay_worktree::{Site, write_private};
+use jackstay_worktree::{LaterVersion, Site, write_private};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +29,7 @@ impl Pause {
     pub fn time_left(self) -> String {
         // Seconds are noise beside hours.
         let seconds = if self.seconds_left > 600 {
-            self.seconds_left.next_multiple_of(60)
+            self.seconds_left.checked_next_multiple_of(60).unwrap_or(u64::MAX)
         } else {
             self.seconds_left
         };
@@ -62,7 +62,9 @@ pub(crate) fn current(site: &Site) -> Option<Pause> {
 pub fn pause(site: &Site, length: Duration, is_global: bool) -> io::Result<Pause> {
     let seconds_left = length.as_secs().max(1);
     let stored = Stored { version: VERSION, until: now().saturating_add(seconds_left) };
-    write_private(&file(site, is_global)?, &serde_json::to_string(&stored)?)?;
+    let file = file(site, is_global)?;
+    LaterVersion::spare(&file, VERSION)?;
+    write_private(&file, &serde_json::to_string(&stored)?)?;
     Ok(Pause { seconds_left, is_global })
 }
 
@@ -70,7 +72,8 @@ pub fn pause(site: &Site, length: Duration, is_global: bool) -> io::Result<Pause
 pub fn end_pause(site: &Site) -> io::Result<bool> {
     let was_paused = current(site).is_some();
     for is_global in [false, true] {
-        match fs::remove_file(file(site, is_global)?) {
+        let file = file(site, is_global)?;
+        match LaterVersion::spare(&file, VERSION).and_then(|()| fs::remove_file(&file)) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
             _ => {}
         }

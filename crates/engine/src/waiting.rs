@@ -12,7 +12,7 @@ use jackstay_model::text::shorten;
 use jackstay_model::{Choice, Event, Reach, Verdict};
 use jackstay_rules::{Approval, Finding};
 use jackstay_secrets::digest;
-use jackstay_worktree::{Environment, Site, write_private};
+use jackstay_worktree::{Environment, LaterVersion, Site, write_private};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -52,6 +52,8 @@ pub enum ApprovalError {
     NoSuchCode(String),
     #[error("no saved decision has the id `{0}`")]
     NoSuchDecision(String),
+    #[error("the waiting call cannot be read: {0}")]
+    Later(LaterVersion),
     #[error("cannot save the decision: {0}")]
     Store(#[from] io::Error),
 }
@@ -141,7 +143,8 @@ pub(crate) fn standing(
     let text = serde_json::to_string(&call)?;
     let save = |root: PathBuf| {
         forget_old(&root.join("waiting"));
-        write_private(&root.join(format!("waiting/{}.json", call.code)), &text)
+        let file = root.join(format!("waiting/{}.json", call.code));
+        LaterVersion::spare(&file, VERSION).and_then(|()| write_private(&file, &text))
     };
     save(site.state_root())
         .or_else(|_| site.fallback_state_dir().and_then(|_| save(site.fallback_state_root())))?;
@@ -234,7 +237,14 @@ pub fn waiting_calls(env: &Environment) -> Vec<WaitingCall> {
 pub fn find(env: &Environment, code: &str) -> Result<WaitingCall, ApprovalError> {
     let found =
         waiting_calls(env).into_iter().find(|call| call.code.eq_ignore_ascii_case(code.trim()));
-    found.ok_or_else(|| ApprovalError::NoSuchCode(code.to_owned()))
+    let later = |folder: PathBuf| {
+        let file = folder.join(format!("{}.json", code.trim().to_uppercase()));
+        LaterVersion::of(&fs::read(file).ok()?, VERSION)
+    };
+    found.ok_or_else(|| match folders(&anywhere(env)).find_map(later) {
+        Some(later) => ApprovalError::Later(later),
+        None => ApprovalError::NoSuchCode(code.to_owned()),
+    })
 }
 
 /// Takes a saved decision back.

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use jackstay_engine::{
     AgentError, ApprovalError, BacktestError, ChartError, CheckpointError, DecisionError,
-    FindError, HistoryError, ImportError, Located, ReplayError, ScarError, SetupError, StoreError,
-    UnknownName,
+    FindError, HistoryError, ImportError, LaterVersion, Located, ReplayError, ScarError,
+    SetupError, StoreError, UnknownName,
 };
 
 use jackstay_model::Objection;
@@ -171,6 +171,7 @@ impl From<ApprovalError> for Error {
             ApprovalError::NoSuchDecision(_) => {
                 Self::bad_input(error, "`jackstay policy show` lists the saved decisions")
             }
+            ApprovalError::Later(_) => Self::bad_input(error, LaterVersion::FIX),
             ApprovalError::Store(_) => Self::internal(error),
         }
     }

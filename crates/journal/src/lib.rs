@@ -32,6 +32,7 @@ pub use record::{Asked, Output, Rewound, StepId, VERSION, now};
 pub use redactor::{project_key, redactor, run_redactor};
 pub use runs::{
     Activity, DENIALS_FOLDER, TURNS_FOLDER, WARNED_FOLDER, activities, expire_steps, forget_run,
+    later_chains,
 };
 pub use step::{Step, is_abridged, names_credential};
 pub use store::{Appended, Journal, JournalError};

@@ -2,19 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
 use jackstay_model::AgentId;
-use jackstay_worktree::{Site, write_private};
+use jackstay_worktree::{LaterVersion, Site, write_private};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::backwards::Backwards;
 use crate::counts::{calls_in, drop_cache};
 use crate::entries::ChainEntries;
 use crate::layout::{Chain, chains, run_name};
-use crate::record::{milliseconds, now};
+use crate::record::{VERSION, milliseconds, now};
 use crate::{marks, met};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -55,6 +56,16 @@ pub fn activities(site: &Site) -> Vec<Activity> {
     let mut all: Vec<_> = chains(site).iter().filter_map(of).collect();
     all.sort_by_key(|activity| std::cmp::Reverse(activity.last_step));
     all
+}
+
+/// The chains that a later release was the last to add to. Readers skip its lines.
+pub fn later_chains(site: &Site) -> Vec<(PathBuf, LaterVersion)> {
+    let later = |chain: Chain| {
+        let mut lines = Backwards::new(&chain.path, chain.metadata.len());
+        let last = lines.find(|line| !line.trim_ascii().is_empty())?;
+        Some((chain.path, LaterVersion::of(&last, VERSION)?))
+    };
+    chains(site).into_iter().filter_map(later).collect()
 }
 
 /// Removes every step of `agent`'s session, live or imported, with those of its sub-agents.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use jackstay_model::text::quoted;
 use jackstay_model::{Level, SCAR_PREFIX};
 use jackstay_secrets::digest;
-use jackstay_worktree::{Site, files_of_kind, read_text, write_private};
+use jackstay_worktree::{LaterVersion, Site, files_of_kind, read_text, write_private};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -116,6 +116,7 @@ impl Approval {
         );
         text.extend(effects.iter().map(|effect| format!("  - {}\n", quoted(effect))));
         let file = folder(site).join(format!("{id}.yaml"));
+        LaterVersion::spare(&file, yaml::VERSION)?;
         write_private(&file, &text)?;
         Ok(Self {
             id,
@@ -131,6 +132,7 @@ impl Approval {
             Problem::new(1, format!("it cannot be read: {error}"), "delete the file")
         })?;
         let root = yaml::parse(&text)?;
+        root.refuse_later()?;
         let mistake = |name: &str, fix: &str| match root.field(name) {
             Some(node) => Problem::new(
                 node.line,

@@ -4,9 +4,9 @@ use std::marker::PhantomData;
 
 use bytes::Bytes;
 use jackstay_chart::facts;
+use jackstay_worktree::LaterVersion;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::outline::Outline;
 use crate::suites::Runner;
@@ -184,16 +184,20 @@ impl<T> Clone for Packed<T> {
 }
 
 pub(crate) fn seal(value: &impl Serialize) -> Vec<u8> {
-    let mut bytes = postcard::to_extend(value, HEADER.to_vec()).unwrap_or_default();
-    bytes.extend(xxh3_64(&bytes).to_le_bytes());
-    bytes
+    jackstay_worktree::seal(postcard::to_extend(value, HEADER.to_vec()).unwrap_or_default())
 }
 
 /// None if it is damaged, or of another version.
 pub(crate) fn unseal<'b, T: Deserialize<'b>>(bytes: &'b [u8]) -> Option<T> {
-    let (body, sum) = bytes.split_last_chunk()?;
-    postcard::from_bytes(body.strip_prefix(HEADER).filter(|_| xxh3_64(body).to_le_bytes() == *sum)?)
-        .ok()
+    postcard::from_bytes(jackstay_worktree::unseal(bytes)?.strip_prefix(HEADER)?).ok()
+}
+
+pub(crate) fn later_version(bytes: &[u8]) -> Option<LaterVersion> {
+    fn version<T: std::str::FromStr>(bytes: &[u8]) -> Option<T> {
+        let line = str::from_utf8(bytes.split(|byte| *byte == b'\n').next()?).ok()?;
+        line.strip_prefix("jackstay traces ")?.parse().ok()
+    }
+    LaterVersion::new(version(bytes)?, version(HEADER)?)
 }
 
 impl Source {

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use jackstay_worktree::{Site, write_private};
+use jackstay_worktree::{LaterVersion, Site, write_private};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::error::{Result, unusable};
-use crate::record::{Packed, Part, Record, Source};
+use crate::record::{Packed, Part, Record, Source, later_version};
 use crate::shelf::{EXTENSION, Shelf, records_in};
 use crate::traces::Traces;
 
@@ -114,8 +114,12 @@ fn read(path: &Path) -> Result<Vec<(String, Vec<u8>, Record)>> {
             )
         };
         let bytes = fs::read(&file)?;
-        let record = Record::from_bytes(&bytes.clone().into())
-            .ok_or_else(|| refuse("is damaged, or from a later Jackstay"))?;
+        if let Some(later) = later_version(&bytes) {
+            let message = format!("`{}`: {later}, so nothing was taken", file.display());
+            return Err(unusable(message, LaterVersion::FIX));
+        }
+        let record =
+            Record::from_bytes(&bytes.clone().into()).ok_or_else(|| refuse("is damaged"))?;
         let name = Some(name_of(&record, &bytes)).filter(|it| file.ends_with(it));
         Ok((
             name.ok_or_else(|| refuse("does not have the contents that its name stands for"))?,

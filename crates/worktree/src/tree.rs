@@ -128,7 +128,14 @@ impl JsonSchema for TreePath {
 
 impl<'de> Deserialize<'de> for TreePath {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        serde_bytes::deserialize(from).map(Self)
+        // Our binary forms are caches with a checksum, which a hook has no time to check further.
+        let is_text = from.is_human_readable();
+        let path: Vec<u8> = serde_bytes::deserialize(from)?;
+        let mut names = path.split(|byte| *byte == b'/');
+        if is_text && !path.is_empty() && names.any(|name| name.is_empty() || name == b"..") {
+            return Err(serde::de::Error::custom("a path leads out of the worktree"));
+        }
+        Ok(Self(path))
     }
 }
 

@@ -39,6 +39,9 @@ impl Editors {
     }
 
     pub(super) fn of(&self, file: &Path) -> Option<&str> {
-        self.0.get(file).filter(|(_, time)| now() < time + LONGEST_EDIT).map(|(agent, _)| &**agent)
+        self.0
+            .get(file)
+            .filter(|(_, time)| now().saturating_sub(*time) < LONGEST_EDIT)
+            .map(|(agent, _)| &**agent)
     }
 }

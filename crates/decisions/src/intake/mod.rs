@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use jackstay_model::saved::{CONFLICT, CONFLICT_FIX, conflict_line};
 use jackstay_secrets::{Redactor, digest};
-use jackstay_worktree::{Site, Stamp, write_private};
+use jackstay_worktree::{Site, Stamp, seal, unseal, write_private};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -80,8 +80,9 @@ impl Intake {
         let (folder, worktree) =
             (site.project().join(FOLDER), digest([site.project().as_os_str().as_encoded_bytes()]));
         let record = folder_in(&site.state_path()?).join("seen.v1").join(worktree);
+        let bytes = fs::read(&record).unwrap_or_default();
         let known: Vec<SeenFile> =
-            postcard::from_bytes(&fs::read(&record).unwrap_or_default()).unwrap_or_default();
+            unseal(&bytes).and_then(|it| postcard::from_bytes(it).ok()).unwrap_or_default();
         let (names, others): (Vec<_>, Vec<_>) = names_in(&folder).partition(|it| is_a_decision(it));
         let misplaced = others.iter().filter_map(|it| misplaced_in(&folder, it)).collect();
         let stamp = |name: &String| Stamp::settled_at(&folder.join(name));
@@ -122,7 +123,7 @@ impl Intake {
     }
 
     pub fn save(&self) -> std::io::Result<()> {
-        write_private(&self.record, postcard::to_stdvec(&self.kept).unwrap_or_default())
+        write_private(&self.record, seal(postcard::to_stdvec(&self.kept).unwrap_or_default()))
     }
 
     /// Gives whether the ledger has changed.

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use jackstay_chart::{Binder, Dialect, Grade, Store};
 use jackstay_review::{Evidence, Finding, FindingKind, Review};
+use jackstay_rules::policy::yaml;
 use jackstay_secrets::{digest, redact};
-use jackstay_worktree::{Site, files_of_kind, real_path};
+use jackstay_worktree::{LaterVersion, Site, files_of_kind, real_path};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -73,6 +74,7 @@ pub fn declare_covenant(
         quoted(&via)
     );
     std::fs::create_dir_all(site.project().join(FOLDER))?;
+    LaterVersion::spare(&site.project().join(&path), yaml::VERSION)?;
     std::fs::write(site.project().join(&path), text)?;
     Ok(Covenant { a, b, via, path })
 }

@@ -34,7 +34,8 @@ impl Declared {
             message: format!("cannot be read: {error}"),
             fix: "it has to be UTF-8 or UTF-16 text of at most 8 MiB".to_owned(),
         })?;
-        let root = yaml::parse(&text).map_err(|it| ChartError::Declaration {
+        let root = yaml::parse(&text).and_then(|root| root.refuse_later().map(|()| root));
+        let root = root.map_err(|it| ChartError::Declaration {
             place: format!("{path}:{}", it.line),
             message: it.message,
             fix: it.fix,
@@ -45,7 +46,7 @@ impl Declared {
             Some(version) => Err(it.fault(
                 version,
                 "this version of the format is not known",
-                "upgrade Jackstay",
+                "write `version: 1`",
             )),
             None => Ok(it),
         }

@@ -1,6 +1,7 @@
 //! Checks what is installed, trusted and enforced. It reads files, and starts no program.
 
 mod binary;
+mod formats;
 mod host;
 mod status_line;
 
@@ -70,6 +71,7 @@ pub fn doctor(env: &Environment, cwd: &Path) -> Diagnosis {
             );
             Finding::new(problem, "mend that, or name another folder in JACKSTAY_STATE_DIR")
         }));
+        findings.extend(formats::later(&site));
         let chart = crate::chart::health(&site);
         findings.extend(chart.is_read_only.then(|| {
             let problem = "the chart's cache is read-only, so each query parses every changed file";

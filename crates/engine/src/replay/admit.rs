@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use jackstay_journal::redactor;
 use jackstay_model::text::shorten;
 use jackstay_replay::{AdmitError, Candidate, Cassette, Proof, Recording, Rejection, Scrubber};
+use jackstay_rules::policy::yaml;
 use jackstay_rules::scars::{
     Admission, Embedded, LARGEST_FILE, Scar, ScarMode, ScarTest, Scars, Status, check_file,
 };
-use jackstay_worktree::{SCARS_FOLDER, real_path};
+use jackstay_worktree::{LaterVersion, SCARS_FOLDER, real_path};
 use serde::Serialize;
 
 use super::cases::is_yaml;
@@ -256,6 +257,7 @@ fn store(scar: &Scar, out: Option<PathBuf>, stage: &Stage) -> Result<PathBuf, Re
     within_limit(Scar { status: Status::Proposed, ..scar.clone() }.to_yaml().len())?;
     if let Some(file) = out {
         file.parent().map_or(Ok(()), fs::create_dir_all)?;
+        LaterVersion::spare(&file, yaml::VERSION)?;
         fs::write(&file, scar.to_yaml())?;
         return Ok(file);
     }

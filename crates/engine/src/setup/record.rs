@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use jackstay_worktree::Site;
+use jackstay_worktree::{LaterVersion, Site};
 use serde::{Deserialize, Serialize};
 
 use super::{SetupError, disk, name_of, text_of};
@@ -61,10 +61,6 @@ impl Entry {
 
 impl Record {
     pub fn load(site: &Site) -> Result<Self, SetupError> {
-        #[derive(Deserialize)]
-        struct Header {
-            version: u32,
-        }
         let path = site.state_root().join("setup.json");
         let Some(text) = disk::read(&path)? else {
             return Ok(Self {
@@ -74,11 +70,9 @@ impl Record {
                 path,
             });
         };
-        let record = match serde_json::from_str(&text) {
-            Ok(Header { version }) if version != VERSION => {
-                Err(format!("it has version {version}, and this release reads version {VERSION}"))
-            }
-            _ => serde_json::from_str::<Self>(&text).map_err(|error| error.to_string()),
+        let record = match LaterVersion::of(text.as_bytes(), VERSION) {
+            Some(later) => Err(later.to_string()),
+            None => serde_json::from_str::<Self>(&text).map_err(|error| error.to_string()),
         };
         match record {
             Ok(record) => Ok(Self { path, ..record }),

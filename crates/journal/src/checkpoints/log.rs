@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
-use jackstay_worktree::{Stamp, Tree, write_private};
+use jackstay_worktree::{Stamp, Tree, seal, unseal, write_private};
 use serde::{Deserialize, Serialize};
 
 use super::Checkpoint;
@@ -76,7 +76,7 @@ impl ReadAhead {
     pub fn of(folder: &Path) -> Self {
         let stamp = Stamp::at(&folder.join(CACHE));
         let cache = fs::read(folder.join(CACHE)).unwrap_or_default();
-        Self(stamp, postcard::from_bytes(&cache).unwrap_or_default())
+        Self(stamp, unseal(&cache).and_then(|it| postcard::from_bytes(it).ok()).unwrap_or_default())
     }
 }
 
@@ -119,10 +119,10 @@ impl Latest {
 
         if saves_cache || self.end - self.cached > LONGEST_TAIL {
             self.cached = self.end;
-            // A cache that is missing or cut short does not parse, and is then made from the log. It
-            // is removed first because some file systems flush a file that replaces another.
+            // A cache that is missing or damaged is made from the log. It is removed first
+            // because some file systems flush a file that replaces another.
             let _ = fs::remove_file(folder.join(CACHE));
-            let cache = postcard::to_stdvec(self).unwrap_or_default();
+            let cache = seal(postcard::to_stdvec(self).unwrap_or_default());
             let _ = open(CACHE).and_then(|mut file| file.write_all(&cache));
         }
         Ok(())

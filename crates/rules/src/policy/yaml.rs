@@ -1,5 +1,6 @@
 //! YAML as a small tree that knows its line numbers.
 
+use jackstay_worktree::LaterVersion;
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use super::Problem;
@@ -10,6 +11,9 @@ const HIDDEN_STAR: char = '\u{FDEF}';
 
 /// A policy is three levels deep.
 const DEEPEST: usize = 8;
+
+/// Of every kind of YAML file that we have.
+pub const VERSION: u32 = 1;
 
 pub struct Node {
     pub line: usize,
@@ -41,6 +45,17 @@ impl Node {
     pub fn field(&self, name: &str) -> Option<&Node> {
         let Value::Map(entries) = &self.value else { return None };
         entries.iter().find(|(key, _)| key.text() == Some(name)).map(|(_, value)| value)
+    }
+
+    /// It goes before all other checks, since a later format may have keys that we do not know.
+    pub fn refuse_later(&self) -> Result<(), Problem> {
+        let Value::Map(entries) = &self.value else { return Ok(()) };
+        let later = entries.iter().find_map(|(key, value)| {
+            key.text().filter(|it| it.eq_ignore_ascii_case("version"))?;
+            Some((key.line, LaterVersion::new(value.text()?.parse().ok()?, VERSION)?))
+        });
+        later
+            .map_or(Ok(()), |(line, it)| Err(Problem::new(line, it.to_string(), LaterVersion::FIX)))
     }
 }
 

@@ -149,6 +149,7 @@ impl Scar {
 
     pub fn read(id: &str, text: &str) -> Result<Self, Problem> {
         let root = yaml::parse(text)?;
+        root.refuse_later()?;
         let fields =
             Fields::of(&root, &KEYS, ("this is not a scar", "give it `rule:` and `why:`"))?;
         fields.choice("version", &[("1", ())], ())?;

@@ -1,6 +1,7 @@
 //! The scars in force, compiled into one cached file of which a hook reads only what it needs.
 //!
 //! The file is a header, a table of signatures for each [`Stage`], and the scars that these point to.
+//! Each piece that is read at once has a checksum, since a wrong bit would switch a scar off.
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
@@ -9,7 +10,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use jackstay_worktree::{Site, Stamp, write_private};
+use jackstay_worktree::{SEAL_BYTES, Site, Stamp, seal, unseal, write_private};
 use serde::{Deserialize, Serialize};
 
 use super::attempt::Attempt;
@@ -20,7 +21,7 @@ use super::signature::{self, Features, Signature};
 use super::store::{Known, Scars, folders};
 
 /// Features are hashed anew by each release, so no other may read its index.
-const FORMAT: &str = concat!("2-", env!("CARGO_PKG_VERSION"));
+const FORMAT: &str = concat!("3-", env!("CARGO_PKG_VERSION"));
 
 /// Up to this many files are looked at on every call. Past it, only their folders are.
 const FEW_FILES: usize = 64;
@@ -33,7 +34,7 @@ const WRITTEN_FEATURES: usize = 3;
 const ROW_BYTES: usize = 2 * (FEATURES + WRITTEN_FEATURES) + 4;
 
 /// A table is read in pieces, since fresh memory costs more than a read.
-const ROWS_AT_ONCE: usize = 512;
+const PIECE_BYTES: usize = 512 * ROW_BYTES;
 
 const DAMAGED_FILES_NAMED: usize = 3;
 
@@ -75,7 +76,7 @@ struct Header {
     /// Of all the files' stamps.
     files: u64,
     history: u64,
-    rows: [usize; 3],
+    table_bytes: [usize; 3],
     warnings: Vec<String>,
 }
 
@@ -158,7 +159,7 @@ impl Index {
         let mut bytes = vec![0; header];
         file.read_exact_at(&mut bytes, 8).ok()?;
         Some(Self {
-            header: postcard::from_bytes(&bytes).ok()?,
+            header: postcard::from_bytes(unseal(&bytes)?).ok()?,
             bytes: Bytes::Cached(file),
             start: 8 + header,
         })
@@ -209,7 +210,7 @@ impl Index {
                 why: scar.why.clone(),
                 file: stamped(&known.file),
             };
-            let record = postcard::to_stdvec(&record).unwrap_or_default();
+            let record = seal(postcard::to_stdvec(&record).unwrap_or_default());
             records.extend((record.len() as u32).to_le_bytes().into_iter().chain(record));
         }
 
@@ -223,10 +224,13 @@ impl Index {
         };
         let are_few = files.len() <= FEW_FILES;
         stamps.extend(files.into_iter().filter(|file| are_few || is_watched(file)));
-        let rows = tables.each_ref().map(|table| table.len() / ROW_BYTES);
-        let header = Header { stamps, files: digest, history, rows, warnings };
+        let tables = tables.map(|table| {
+            Vec::from_iter(table.chunks(PIECE_BYTES).flat_map(|piece| seal(piece.to_vec())))
+        });
+        let table_bytes = tables.each_ref().map(Vec::len);
+        let header = Header { stamps, files: digest, history, table_bytes, warnings };
 
-        let encoded = postcard::to_stdvec(&header).unwrap_or_default();
+        let encoded = seal(postcard::to_stdvec(&header).unwrap_or_default());
         let body = [encoded.as_slice(), &tables.concat(), &records].concat();
         let lengths = [encoded.len(), 8 + body.len()].map(|it| (it as u32).to_le_bytes());
         let bytes = Bytes::Built([lengths.as_flattened(), &body].concat());
@@ -253,23 +257,28 @@ impl Index {
     }
 
     fn table_start(&self, number: usize) -> usize {
-        self.start + ROW_BYTES * self.header.rows[..number].iter().sum::<usize>()
+        self.start + self.header.table_bytes[..number].iter().sum::<usize>()
     }
 
-    /// The scars that may bear on a call with these features. None if the cache is damaged.
+    /// The scars that may bear on a call with these features. A cache that proves damaged is rebuilt.
     pub fn candidates(
         &self,
         stage: Stage,
         attempt: &Attempt,
         features: &Features,
     ) -> Option<Vec<Loaded>> {
+        let look_in = |index: &Self| index.look_up(stage, attempt, features);
+        look_in(self).or_else(|| look_in(&Self::open(attempt.site, Freshness::Afresh)?))
+    }
+
+    fn look_up(&self, stage: Stage, attempt: &Attempt, features: &Features) -> Option<Vec<Loaded>> {
         let (written, mut places) = (OnceCell::new(), Vec::new());
         let (start, end) = (self.table_start(stage as usize), self.table_start(stage as usize + 1));
-        let mut buffer = [0; ROWS_AT_ONCE * ROW_BYTES];
+        let mut buffer = [0; PIECE_BYTES + SEAL_BYTES];
         for at in (start..end).step_by(buffer.len()) {
-            let piece = &mut buffer[..(end - at).min(ROWS_AT_ONCE * ROW_BYTES)];
+            let piece = &mut buffer[..(end - at).min(PIECE_BYTES + SEAL_BYTES)];
             self.read_at(piece, at)?;
-            for row in piece.as_chunks::<ROW_BYTES>().0 {
+            for row in unseal(piece)?.as_chunks::<ROW_BYTES>().0 {
                 let (numbers, place) = row.split_last_chunk::<4>()?;
                 let (early, late) = numbers.as_chunks::<2>().0.split_at(FEATURES);
                 let has_all = |set: &Features, wanted: &[[u8; 2]]| {
@@ -295,7 +304,7 @@ impl Index {
         self.read_at(&mut length, at)?;
         let mut bytes = vec![0; (u32::from_le_bytes(length) as usize).min(1 << 24)];
         self.read_at(&mut bytes, at + 4)?;
-        let Record { id, mode, rule, why, file } = postcard::from_bytes(&bytes).ok()?;
+        let Record { id, mode, rule, why, file } = postcard::from_bytes(unseal(&bytes)?).ok()?;
         Some(Loaded { id, mode, rule: rule.parse().ok()?, why, file })
     }
 }

@@ -9,13 +9,14 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-use jackstay_worktree::{SCARS_FOLDER, Site, files_of_kind, write_private};
+use jackstay_worktree::{LaterVersion, SCARS_FOLDER, Site, files_of_kind, write_private};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::file::{Scar, Status, with_status};
 use crate::policy::Problem;
 use crate::policy::store::{keep_as_last_good, last_good, read_policy};
+use crate::policy::yaml::VERSION;
 
 const ACCEPTED: &str = "scars/accepted";
 const PROPOSED: &str = "scars/proposed";
@@ -172,10 +173,14 @@ impl Scars {
                 [PROPOSED_FOR_USER, PROPOSED]
             }
             .map(|folder| file_in(&state.join(folder), &scar.id));
-            write_private(&own, scar.to_yaml())?;
+            LaterVersion::spare(&other, VERSION)?;
+            write_own(&own, scar.to_yaml())?;
             remove(&other).map(|_| own)
         };
-        save(site.state_dir()).or_else(|_| save(site.fallback_state_dir()))
+        save(site.state_dir()).or_else(|error| match error.kind() {
+            ErrorKind::Unsupported => Err(error),
+            _ => save(site.fallback_state_dir()),
+        })
     }
 
     /// Puts the scar in force as its file has it, and gives the file that people may edit.
@@ -191,7 +196,7 @@ impl Scars {
         proposals.map(|it| &it.file).chain([&own]).try_for_each(|file| check_writable(file))?;
         let file = if is_global || known.is_global() {
             let global = file_in(&site.config_dir().join("scars"), id);
-            write_private(&global, &text)?;
+            write_own(&global, &text)?;
             remove(&own)?;
             global
         } else {
@@ -202,7 +207,7 @@ impl Scars {
                 file
             };
             write_shared(site, &file, &text)?;
-            write_private(&own, &text)?;
+            write_own(&own, &text)?;
             file
         };
         self.remove_proposals(id)?;
@@ -211,18 +216,19 @@ impl Scars {
 
     /// Takes it out of force, and keeps it on record. Gives the files that changed.
     pub fn retire(&self, site: &Site, known: &Known) -> io::Result<Vec<PathBuf>> {
-        let mut changed = Vec::new();
+        let (mut changed, shared) = (Vec::new(), shared_files(site.project(), &known.scar.id));
+        shared.iter().try_for_each(|file| LaterVersion::spare(file, VERSION))?;
         let retired = |file: &Path| text_with(site, file, &known.scar, Status::Retired);
         if known.origin == Origin::Global {
-            write_private(&known.file, retired(&known.file))?;
+            write_own(&known.file, retired(&known.file))?;
             changed.push(known.file.clone());
         } else {
-            write_private(
+            write_own(
                 &file_in(&site.state_dir()?.join(ACCEPTED), &known.scar.id),
                 retired(&known.file),
             )?;
         }
-        for file in shared_files(site.project(), &known.scar.id) {
+        for file in shared {
             write_shared(site, &file, &retired(&file))?;
             changed.push(file);
         }
@@ -246,7 +252,7 @@ impl Scars {
         let is_elsewhere = worktrees.iter().any(|root| !shared_files(root, id).is_empty());
         if let Some(known) = self.all.iter().find(|it| it.scar.id == id).filter(|_| is_elsewhere) {
             let retired = Scar { status: Status::Retired, ..known.scar.clone() };
-            write_private(&file_in(&site.state_dir()?.join(ACCEPTED), id), retired.to_yaml())?;
+            write_own(&file_in(&site.state_dir()?.join(ACCEPTED), id), retired.to_yaml())?;
         }
         Ok(files)
     }
@@ -320,6 +326,7 @@ impl fmt::Display for Damaged {
 }
 
 fn check_writable(file: &Path) -> io::Result<()> {
+    LaterVersion::spare(file, VERSION)?;
     let probe = file.with_file_name(format!(".probe-{}", std::process::id()));
     write_private(&probe, "").and_then(|()| remove(&probe)).map_err(|error| {
         let (folder, kind) = (file.parent().unwrap_or(file).display(), error.kind());
@@ -343,6 +350,10 @@ fn text_with(site: &Site, file: &Path, scar: &Scar, status: Status) -> String {
     own.filter(says_so).unwrap_or_else(|| Scar { status, ..scar.clone() }.to_yaml())
 }
 
+fn write_own(file: &Path, text: impl AsRef<[u8]>) -> io::Result<()> {
+    LaterVersion::spare(file, VERSION).and_then(|()| write_private(file, text))
+}
+
 /// A repository may have a link here, which must not lead our write elsewhere.
 fn write_shared(site: &Site, file: &Path, text: &str) -> io::Result<()> {
     let named =
@@ -350,6 +361,7 @@ fn write_shared(site: &Site, file: &Path, text: &str) -> io::Result<()> {
     if !jackstay_worktree::real_path(file).starts_with(site.project()) || file.is_symlink() {
         return Err(named(io::Error::other("it is reached through a link")));
     }
+    LaterVersion::spare(file, VERSION)?;
     file.parent()
         .map_or(Ok(()), fs::create_dir_all)
         .and_then(|()| fs::write(file, text))
