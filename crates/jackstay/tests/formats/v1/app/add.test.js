@@ -1,0 +1,1 @@
+require('node:test')('adds', () => require('./add.js').add(1, 2));

@@ -1,0 +1,6 @@
+def total(prices,tax):
+    return sum(prices)
+
+
+class Order:
+    id: int

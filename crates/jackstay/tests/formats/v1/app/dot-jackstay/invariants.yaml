@@ -1,0 +1,4 @@
+version: 1
+persisted:
+  - type: Order
+    format: json

@@ -1,0 +1,5 @@
+version: 1
+zeroAccessPaths:
+  - customers/**
+allowCommands:
+  - npm publish
