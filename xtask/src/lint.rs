@@ -45,6 +45,7 @@ const OXLINT: &str = "--deny-warnings --no-ignore -D correctness -D suspicious -
 
 pub fn run() -> Result<()> {
     crate::audit::check()?;
+    crate::fuzz::lint()?;
     crate::python::lint()?;
     let folder = tools::target_dir().join("lint");
     install(&folder)?;
