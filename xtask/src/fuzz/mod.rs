@@ -26,7 +26,7 @@ const BUILD: &str = "--sanitizer none --debug-assertions --codegen-units 16";
 
 /// The work is done by a child process, which is replaced after each finding.
 const RUN: &str = "-fork=1 -ignore_crashes=1 -ignore_timeouts=1 -ignore_ooms=1 \
-    -timeout=10 -rss_limit_mb=1024";
+    -timeout=10 -rss_limit_mb=1024 -entropic_scale_per_exec_time=1";
 
 pub fn run(arguments: &[String]) -> Result<ExitCode> {
     let (mut targets, mut seconds) = (Vec::new(), 600_u32);
