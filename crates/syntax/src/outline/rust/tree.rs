@@ -56,6 +56,11 @@ impl<'s> Tree<'s> {
 
     /// An error has the index of its token.
     fn run(&self, entry: &TopEntryPoint, tokens: &[Token]) -> Result<Output, (usize, String)> {
+        // Attributes with no expression after them would give a tree with two roots, and a panic.
+        if matches!(entry, TopEntryPoint::Expr) && tokens.first().is_some_and(|it| it.kind == POUND)
+        {
+            self.run(entry, past_attributes(tokens))?;
+        }
         let mut input = Input::with_capacity(tokens.len());
         for token in tokens {
             if token.kind == CFG_KW {
@@ -225,4 +230,29 @@ fn key_length(piece: &[Token]) -> usize {
         _ => 0,
     };
     key + usize::from(piece.get(key).is_some_and(|it| matches!(it.kind, PERCENT | QUESTION)))
+}
+
+fn past_attributes(mut tokens: &[Token]) -> &[Token] {
+    while let [Token { kind: POUND, .. }, rest @ ..] = tokens {
+        tokens = &rest[trees(rest).next().map_or(0, <[Token]>::len)..];
+    }
+    tokens
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn attributes_before_no_expression_are_an_error_and_no_panic() {
+        let fault = |source| {
+            let tree = Tree { source, ..Tree::parse("", Edition::CURRENT).unwrap() };
+            let tokens = tokens::lex(source, tree.edition).unwrap();
+            tree.run(&TopEntryPoint::Expr, &tokens).err().map(|(_, why)| why)
+        };
+        for source in ["#[a] pub", "#[a]", "#[a] #[b(c)] struct", "#"] {
+            assert!(fault(source).is_some_and(|why| why != STUCK), "{source}");
+        }
+        assert_eq!(fault("#[a] #[b] [1, 2]"), None);
+    }
 }
