@@ -189,7 +189,9 @@ impl Method for Check {
 /// Show what changed since a checkpoint or step, or between two
 #[derive(Default, Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CheckpointDiff {
+    /// A checkpoint's label or id, or a step's id
     pub from: String,
+    /// The same [default: the files as they are]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub to: Option<String>,
 }
@@ -215,6 +217,7 @@ impl Method for CheckpointList {
 /// Save the files as they are now, under a name that is never pruned by itself
 #[derive(Default, Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CheckpointSave {
+    /// Its name, which no other checkpoint has
     pub label: String,
 }
 
@@ -392,7 +395,7 @@ impl Method for Import {
 /// Find work in other worktrees, or on a branch, that does not go with this one's
 #[derive(Default, Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Interfere {
-    /// [default: every other worktree]
+    /// What to compare with [default: every other worktree]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub other: Option<String>,
 }
@@ -727,7 +730,11 @@ impl Method for ScarFuzz {
 
 /// List the scars, with how often each has caught a call
 #[derive(Default, Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct ScarList {}
+pub struct ScarList {
+    /// A scar's file, or a folder of them [default: this project's and yours]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scars: Option<String>,
+}
 
 impl Method for ScarList {
     const NAME: &'static str = "scar.list";
@@ -856,6 +863,9 @@ impl Method for ScarRun {
 pub struct ScarShow {
     /// The scar's id, or a part of it
     pub id: String,
+    /// A scar's file, or a folder of them [default: this project's and yours]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scars: Option<String>,
 }
 
 impl Method for ScarShow {
@@ -1017,8 +1027,9 @@ impl Method for Test {
 /// List the tests whose verdict or reach differs between two exports
 #[derive(Default, Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TraceDiff {
+    /// A folder that `trace export` has filled
     pub before: String,
-    /// By default, this worktree's traces
+    /// The same [default: this worktree's traces]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after: Option<String>,
 }
@@ -1031,6 +1042,7 @@ impl Method for TraceDiff {
 /// Copy this worktree's traces into a folder
 #[derive(Default, Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TraceExport {
+    /// Where to put them
     pub folder: String,
 }
 
@@ -1042,6 +1054,7 @@ impl Method for TraceExport {
 /// Take in exported traces, all of them or none
 #[derive(Default, Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TraceImport {
+    /// A folder that `trace export` has filled
     pub folder: String,
 }
 

@@ -2473,6 +2473,7 @@ pub enum Signal {
 pub struct Status {
     pub project: String,
     pub posture: Posture,
+    pub decisions: DecisionHealth,
     /// The hosts whose settings hold our hook; `doctor` tells whether they run it.
     pub installed: Vec<String>,
     pub counts: CallCounts,

@@ -3,8 +3,7 @@
 use clap::CommandFactory;
 use jackstay_model::is_person_only;
 
-use crate::cli::Cli;
-use crate::cli::tests::leaves;
+use crate::cli::{Cli, leaves};
 
 const OPENING: &str = "\
 <!-- Made from the commands' help; see contributing.md. -->

@@ -161,7 +161,11 @@ class Methods(ABC):
         return result
 
     def checkpoint_diff(self, *, from_: str, to: str | None = None) -> list[types.FileDiff]:
-        """Show what changed since a checkpoint or step, or between two."""
+        """Show what changed since a checkpoint or step, or between two.
+
+        :param from_: A checkpoint's label or id, or a step's id
+        :param to: The same [default: the files as they are]
+        """
         params: dict[str, object] = {"from": from_, "to": to}
         result: list[types.FileDiff] = self.call("checkpoint.diff", params)
         return result
@@ -176,7 +180,10 @@ class Methods(ABC):
         return result
 
     def checkpoint_save(self, *, label: str) -> types.Checkpoint:
-        """Save the files as they are now, under a name that is never pruned by itself."""
+        """Save the files as they are now, under a name that is never pruned by itself.
+
+        :param label: Its name, which no other checkpoint has
+        """
         params: dict[str, object] = {"label": label}
         result: types.Checkpoint = self.call("checkpoint.save", params)
         return result
@@ -321,7 +328,7 @@ class Methods(ABC):
     def interfere(self, *, other: str | None = None) -> types.Interference:
         """Find work in other worktrees, or on a branch, that does not go with this one's.
 
-        :param other: [default: every other worktree]
+        :param other: What to compare with [default: every other worktree]
         """
         params: dict[str, object] = {"other": other}
         result: types.Interference = self.call("interfere", params)
@@ -651,9 +658,12 @@ class Methods(ABC):
         result: types.FuzzReport = self.call("scar.fuzz", params)
         return result
 
-    def scar_list(self) -> types.ScarList:
-        """List the scars, with how often each has caught a call."""
-        params: dict[str, object] = {}
+    def scar_list(self, *, scars: str | None = None) -> types.ScarList:
+        """List the scars, with how often each has caught a call.
+
+        :param scars: A scar's file, or a folder of them [default: this project's and yours]
+        """
+        params: dict[str, object] = {"scars": scars}
         result: types.ScarList = self.call("scar.list", params)
         return result
 
@@ -785,12 +795,13 @@ class Methods(ABC):
         result: types.GateReport = self.call("scar.run", params)
         return result
 
-    def scar_show(self, *, id: str) -> types.ScarDetail:
+    def scar_show(self, *, id: str, scars: str | None = None) -> types.ScarDetail:
         """Show one scar: its rule, reason, evidence and hits.
 
         :param id: The scar's id, or a part of it
+        :param scars: A scar's file, or a folder of them [default: this project's and yours]
         """
-        params: dict[str, object] = {"id": id}
+        params: dict[str, object] = {"id": id, "scars": scars}
         result: types.ScarDetail = self.call("scar.show", params)
         return result
 
@@ -942,20 +953,27 @@ class Methods(ABC):
     def trace_diff(self, *, before: str, after: str | None = None) -> list[types.TraceDifference]:
         """List the tests whose verdict or reach differs between two exports.
 
-        :param after: By default, this worktree's traces
+        :param before: A folder that `trace export` has filled
+        :param after: The same [default: this worktree's traces]
         """
         params: dict[str, object] = {"before": before, "after": after}
         result: list[types.TraceDifference] = self.call("trace.diff", params)
         return result
 
     def trace_export(self, *, folder: str) -> types.Transferred:
-        """Copy this worktree's traces into a folder."""
+        """Copy this worktree's traces into a folder.
+
+        :param folder: Where to put them
+        """
         params: dict[str, object] = {"folder": folder}
         result: types.Transferred = self.call("trace.export", params)
         return result
 
     def trace_import(self, *, folder: str) -> types.Transferred:
-        """Take in exported traces, all of them or none."""
+        """Take in exported traces, all of them or none.
+
+        :param folder: A folder that `trace export` has filled
+        """
         params: dict[str, object] = {"folder": folder}
         result: types.Transferred = self.call("trace.import", params)
         return result

@@ -1707,6 +1707,7 @@ class ShrinkReport(TypedDict):
 class Status(TypedDict):
     project: str
     posture: Posture
+    decisions: DecisionHealth
     #: The hosts whose settings hold our hook; `doctor` tells whether they run it.
     installed: list[str]
     counts: CallCounts

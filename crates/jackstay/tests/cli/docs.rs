@@ -26,12 +26,13 @@ const SHOP: [(&str, &str); 7] = [
 ];
 
 /// A line with one of these cannot run here, and only its command and options are checked.
-const NOT_RUN: [(&str, &[&str]); 5] = [
+const NOT_RUN: [(&str, &[&str]); 6] = [
     ("it serves until it is ended", &["jackstay ui", "--ui", "jackstay serve", "jackstay mcp"]),
     ("it installs", &["cargo install"]),
     ("it starts a host", &["claude ", "codex exec", "--launch"]),
     ("its id is made up", &["53AN9F", "--hash", "edits.json"]),
     ("it is of another project", &["shop.mail", "wire::Order", "Order.total", "src/app.py"]),
+    ("it reads another tool's files", &["$(jq", ".scar.json", ".riftguard/"]),
 ];
 
 fn pages() -> Vec<(String, String)> {
@@ -131,7 +132,8 @@ fn check_its_options(line: &str, user: &User) {
     let help =
         |length: usize| user.run(&[&["help"], &command[..length.min(command.len())]].concat());
     let help = [help(2), help(1)].into_iter().find(|it| it.ends_with("exit 0"));
-    let help = help.unwrap_or_else(|| panic!("`{line}` names no command"));
+    assert!(help.is_some(), "`{line}` names no command");
+    let help = help.unwrap();
     for option in
         own.split([' ', '[', ']', '|', '=']).filter(|it| it.starts_with('-') && it.len() > 1)
     {

@@ -24,6 +24,14 @@ struct Crowd {
     kills_within: Option<Duration>,
 }
 
+/// Less the decisions, which outlast a rewind, and the folder that they may have made.
+fn files(root: &Path) -> Tree {
+    let mut files = tree(root);
+    files
+        .retain(|path, _| !path.starts_with(".jackstay/decisions") && !path.ends_with(".jackstay"));
+    files
+}
+
 impl Crowd {
     fn new(rig: Rig) -> Self {
         rig.shell("for name in b c d; do git worktree add -q ../$name; done");
@@ -32,7 +40,7 @@ impl Crowd {
         let worktrees = ["app", "b", "c", "d"].map(|name| {
             let root = rig.user.home.join(name);
             shows(&rig.run_in(&root, "checkpoint save start"), &["exit 0"]);
-            (root.clone(), tree(&root))
+            (root.clone(), files(&root))
         });
         Self { rig, worktrees: worktrees.into(), kills_within: None }
     }
@@ -96,7 +104,7 @@ impl Crowd {
         for (root, before) in &self.worktrees {
             shows(&self.rig.run_in(root, "checkpoint list"), &["start"]);
             shows(&self.rig.run_in(root, "rewind start --yes -r 'a test'"), &["exit 0"]);
-            assert!(tree(root) == *before, "{:?}", tree(root).keys());
+            assert!(files(root) == *before, "{:?}", files(root).keys());
         }
     }
 }

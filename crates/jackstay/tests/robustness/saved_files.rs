@@ -79,7 +79,7 @@ const KINDS: [Kind; 11] = [
         path: "cassette.json",
         text: "{\"task\": \"café\",\n\"world\": []\n}\n",
         line: "scar shrink FILE -f 'never run x' -o out --agent-cmd true",
-        sign: "exit 3",
+        sign: "the agent made 0 calls",
     },
 ];
 
