@@ -22,7 +22,8 @@ impl Backwards {
     }
 
     fn read_block(&mut self) -> Option<()> {
-        let start = self.unread.saturating_sub(self.block as u64);
+        // A long line is copied at each block, so the blocks grow with it.
+        let start = self.unread.saturating_sub(self.block.max(self.buffer.len()) as u64);
         let mut block = vec![0; (self.unread - start) as usize];
         File::open(&self.path).ok()?.read_exact_at(&mut block, start).ok()?;
         block.append(&mut self.buffer);

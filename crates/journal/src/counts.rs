@@ -4,13 +4,13 @@
 //! of JSON with the counts so far, then a hash and an outcome for each id that has been seen.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs::{DirBuilder, File};
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use jackstay_model::{AgentId, Outcome};
-use jackstay_worktree::Site;
+use jackstay_worktree::{Site, write_private};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -212,12 +212,7 @@ impl Tally {
             bytes.extend_from_slice(&id.to_le_bytes());
             bytes.push(*rank);
         }
-        let folder = cache.parent().unwrap_or(cache);
-        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(&bytes)?;
-        file.persist(cache)?;
-        Ok(())
+        write_private(cache, bytes)
     }
 }
 

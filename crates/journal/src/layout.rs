@@ -1,6 +1,8 @@
 //! Where chains are kept: a file for each agent, and a run's sub-agents in a folder beside it.
 
-use std::fs;
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use jackstay_model::AgentId;
@@ -24,6 +26,18 @@ pub(crate) struct Chain {
     pub run: String,
     pub is_imported: bool,
     pub metadata: fs::Metadata,
+}
+
+/// Makes the file and its folders, for this user alone, if they are missing.
+pub(crate) fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    let options = options.create(true).mode(0o600);
+    match (options.open(path), path.parent()) {
+        (Err(error), Some(folder)) if error.kind() == ErrorKind::NotFound => {
+            DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+            options.open(path)
+        }
+        (opened, _) => opened,
+    }
 }
 
 /// Every chain of the project, live or imported.

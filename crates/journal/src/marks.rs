@@ -4,15 +4,15 @@
 //! turns, and one that finds the table half full replaces the file. Readers need no lock.
 
 use std::collections::HashMap;
-use std::fs::{DirBuilder, File, OpenOptions};
+use std::fs::File;
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use jackstay_model::AgentId;
 use jackstay_worktree::{Site, write_private};
 
-use crate::layout::run_name;
+use crate::layout::{open_private, run_name};
 
 pub(crate) const FOLDER: &str = "marks/v1";
 
@@ -52,21 +52,7 @@ impl Marks {
     }
 
     fn at(path: PathBuf) -> io::Result<Self> {
-        let open = || {
-            OpenOptions::new()
-                .read(true)
-                .write(true)
-                .create(true)
-                .truncate(false)
-                .mode(0o600)
-                .open(&path)
-        };
-        let file = match (open(), path.parent()) {
-            (Err(error), Some(folder)) if error.kind() == ErrorKind::NotFound => {
-                DirBuilder::new().recursive(true).mode(0o700).create(folder).and_then(|()| open())
-            }
-            (opened, _) => opened,
-        }?;
+        let file = open_private(&path, File::options().read(true).write(true))?;
         let mut marks = Self { path, file, head: vec![0; SLOTS_AT], slots: 0 };
         marks.read_head()?;
         Ok(marks)

@@ -4,9 +4,8 @@
 //! each a fingerprint and the tag of its secret's placeholder. A run that has met none has no file.
 
 use std::collections::{BTreeSet, HashMap};
-use std::fs::{self, DirBuilder, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
@@ -14,7 +13,7 @@ use jackstay_model::AgentId;
 use jackstay_secrets::{Fingerprinter, Redactor, digest};
 use jackstay_worktree::{Environment, Site};
 
-use crate::layout::run_name;
+use crate::layout::{open_private, run_name};
 use crate::redactor::project_key;
 
 pub(crate) const FOLDER: &str = "marks/secrets-v1";
@@ -102,9 +101,8 @@ impl MetSecrets {
 
 pub(crate) fn store(records: &[u8], agent: &AgentId, site: &Site) -> io::Result<()> {
     let append_in = |state: &Path| {
-        DirBuilder::new().recursive(true).mode(0o700).create(state.join(FOLDER))?;
         let path = state.join(FOLDER).join(run_name(agent));
-        OpenOptions::new().append(true).create(true).mode(0o600).open(path)?.write_all(records)
+        open_private(&path, File::options().append(true))?.write_all(records)
     };
     if records.is_empty() {
         return Ok(());

@@ -1,8 +1,8 @@
 //! Appends to an agent's chain, and reads a session's calls back.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use jackstay_model::{AgentId, CallResult, Effect, Outcome, PastCall, Prompt};
@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use crate::Step;
 use crate::backwards::Backwards;
 use crate::entries::Entries;
-use crate::layout::{LIVE, chain_path, chains_of_run};
+use crate::layout::{LIVE, chain_path, chains_of_run, open_private};
 use crate::record::{Kind, LINK_BYTES, Link, Record, StepId, now};
 use crate::step::Author;
 
@@ -144,7 +144,7 @@ impl<'a> Journal<'a> {
 
 /// True if the file held no step before. Calls made at the same moment may share a parent.
 fn append_line(path: &Path, record: &impl Record, parent: Option<StepId>) -> io::Result<bool> {
-    let mut file = open(path)?;
+    let mut file = open_private(path, File::options().read(true).append(true))?;
     let found = file.metadata()?;
     if !found.is_file() {
         return Err(io::Error::other("not a regular file"));
@@ -163,15 +163,4 @@ fn append_line(path: &Path, record: &impl Record, parent: Option<StepId>) -> io:
         return Err(ErrorKind::StorageFull.into());
     }
     Ok(found.len() == 0)
-}
-
-fn open(path: &Path) -> io::Result<File> {
-    let open = || OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(path);
-    match (open(), path.parent()) {
-        (Err(error), Some(folder)) if error.kind() == ErrorKind::NotFound => {
-            DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-            open()
-        }
-        (opened, _) => opened,
-    }
 }

@@ -39,6 +39,18 @@ fn contents_are_kept_once_and_pruning_spares_the_named() {
 }
 
 #[test]
+fn the_newest_checkpoint_can_be_pruned_by_its_name() {
+    let user = User::unguarded();
+    user.succeed(&["checkpoint", "save", "first"]);
+    user.write("a", "a");
+    user.succeed(&["checkpoint", "save", "last"]);
+    assert_eq!(user.json(&["checkpoint", "prune", "last"])["removed"], 1);
+    assert_eq!(user.json(&["checkpoint", "list", "--no-auto"]).as_array().unwrap().len(), 1);
+    user.rewind("first");
+    assert!(!user.repo.join("a").exists());
+}
+
+#[test]
 fn a_store_past_its_size_loses_its_oldest_checkpoints_by_itself() {
     let user = User::unguarded();
     user.write("../.config/jackstay/config.toml", "[retention]\ncheckpoint_megabytes = 1\n");

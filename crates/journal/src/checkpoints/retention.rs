@@ -83,7 +83,10 @@ impl Writer<'_> {
                 _ => break (kept, wanted),
             }
         };
-        let count = kept.iter().map(Vec::len).sum();
+        // A log's last line stays when it is unwanted, but as no checkpoint that can be named.
+        let count_of =
+            |log: &[Checkpoint]| log.iter().filter(|it| !keep.not_these.contains(&it.id)).count();
+        let count = kept.iter().map(|it| count_of(it)).sum();
         let removed = logs.iter().map(|(_, log)| log.len()).sum::<usize>() - count;
         if is_dry {
             return Ok(Pruned {
@@ -97,7 +100,7 @@ impl Writer<'_> {
         for ((folder, log), kept) in logs.iter().zip(&kept) {
             if kept.is_empty() && *folder != timeline.folder {
                 fs::remove_dir_all(folder)?;
-            } else if kept.len() < log.len() {
+            } else if count_of(kept) < log.len() {
                 log::replace(folder, kept)?;
             }
         }
