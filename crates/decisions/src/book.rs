@@ -110,8 +110,8 @@ impl<'s> Book<'s> {
     /// A home or temp folder is no project, unless it is a repository.
     pub(crate) fn worktree_to_write(&self) -> Result<&'s Path> {
         let (site, project) = (self.site, self.site.project());
-        let shared = site.temp_dirs().iter().map(PathBuf::as_path).chain([site.home()]);
-        if site.repo().is_none() && { shared }.any(|it| it.starts_with(project)) {
+        let mut shared = site.temp_dirs().iter().map(PathBuf::as_path).chain([site.home()]);
+        if site.repo().is_none() && shared.any(|it| it.starts_with(project)) {
             return Err(unusable(
                 format!("`{}` is not a project", project.display()),
                 "go to the project that the decision is about",

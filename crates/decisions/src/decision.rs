@@ -104,13 +104,20 @@ impl Status {
     /// From our word for it, or from what people write in decision records.
     pub(crate) fn named(text: &str) -> Option<Self> {
         const WORDS: [(Status, &str); 4] = [
-            (Status::Superseded, "supersed superced deprecated obsolete replaced retired"),
-            (Status::Rejected, "rejected declined withdrawn"),
-            (Status::Held, "held pending proposed draft hold"),
+            (
+                Status::Superseded,
+                "superseded superceded deprecated obsolete obsoleted replaced retired inactive",
+            ),
+            (Status::Rejected, "rejected declined withdrawn abandoned cancelled canceled"),
+            (Status::Held, "held pending proposed draft drafted hold undecided"),
             (Status::Active, "active accepted approved adopted decided done"),
         ];
-        let text = text.to_lowercase().replace("supersedes", "").replace("supercedes", "");
-        WORDS.iter().find(|(_, words)| words.split(' ').any(|it| text.contains(it))).map(|it| it.0)
+        let text = text.to_lowercase();
+        let given = Vec::from_iter(text.split(|it: char| !it.is_alphabetic()));
+        WORDS
+            .iter()
+            .find(|(_, words)| words.split(' ').any(|it| given.contains(&it)))
+            .map(|it| it.0)
     }
 }
 
@@ -215,5 +222,22 @@ impl Decision {
     pub(crate) fn says_the_same_as(&self, other: &Self) -> bool {
         self.topic.eq_ignore_ascii_case(&other.topic)
             && self.choice.eq_ignore_ascii_case(&other.choice)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_status_is_read_by_whole_words() {
+        let check = |text, status| assert_eq!(Status::named(text), Some(status), "for `{text}`");
+        check("Accepted by all stakeholders", Status::Active);
+        check("Accepted. Supersedes ADR-3", Status::Active);
+        check("Accepted. Superseded by ADR-9", Status::Superseded);
+        check("Inactive", Status::Superseded);
+        check("Abandoned", Status::Rejected);
+        check("Undecided", Status::Held);
+        check("On-hold", Status::Held);
     }
 }

@@ -47,6 +47,11 @@ impl Entry {
         self.versions.iter().copied().rfind(|it| it.2.is_some())
     }
 
+    /// A file may give any number, so it stops at the highest.
+    pub fn raise_revision(&mut self) {
+        (self.decision.revision, self.updated) = (self.decision.revision.saturating_add(1), now());
+    }
+
     /// Takes note that `path` is its file, and gives whether that is news.
     pub fn find_at(&mut self, path: &Path) -> bool {
         let is_named = self.names().any(|it| Some(it) == path.file_name());
@@ -89,7 +94,7 @@ impl Entry {
         let behind = self.files_behind(worktree);
         // A status that was edited by hand has no revision of its own yet.
         if behind.iter().any(|(_, it)| it.1 >= self.decision.revision) {
-            (self.decision.revision, self.updated) = (self.decision.revision + 1, now());
+            self.raise_revision();
         }
         behind.iter().try_for_each(|(path, _)| self.write_status(path))?;
         Ok(!behind.is_empty())

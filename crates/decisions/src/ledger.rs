@@ -138,7 +138,7 @@ impl Ledger {
     ) -> io::Result<()> {
         let entry = &mut self.entries[at];
         change(&mut entry.decision);
-        (entry.decision.revision, entry.updated) = (entry.decision.revision + 1, now());
+        entry.raise_revision();
         entry.files(worktree).iter().try_for_each(|it| entry.write_status(it))
     }
 

@@ -106,8 +106,10 @@ impl Display for Recorded {
             (_, true) => write!(formatter, "Already active: {}", decision.with_reason()),
             _ => {
                 write!(formatter, "Recorded {decision}{findings}")?;
-                let first = self.comparison.conflicts.first().map(|(_, it)| &it.id);
-                first.map_or(Ok(()), |old| write!(formatter, "\nBoth are active. To end the older: `jackstay decision resolve {old} --keep {}`", decision.id))
+                let Some((_, old)) = self.comparison.conflicts.first() else { return Ok(()) };
+                let command =
+                    format!("jackstay decision resolve {} --keep {}", old.id, decision.id);
+                write!(formatter, "\nBoth are active. To end the older: `{command}`")
             }
         }
     }

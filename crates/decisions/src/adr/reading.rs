@@ -68,8 +68,8 @@ fn section(text: &str, is_it: impl Fn(&str) -> bool) -> Option<String> {
 /// Where the quotation that `text` opens with ends. An apostrophe inside a word does not end it.
 fn end_of_quotation(text: &str) -> Option<usize> {
     let (open, close) = QUOTES.into_iter().find(|(open, _)| text.starts_with(*open))?;
-    let ends = text.match_indices(close).map(|(at, it)| at + it.len());
-    { ends }.find(|end| *end > open.len_utf8() && !text[*end..].starts_with(char::is_alphanumeric))
+    let mut ends = text.match_indices(close).map(|(at, it)| at + it.len());
+    ends.find(|end| *end > open.len_utf8() && !text[*end..].starts_with(char::is_alphanumeric))
 }
 
 /// At the first "because" that is outside quotes, and follows a comma or a quotation.

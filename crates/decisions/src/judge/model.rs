@@ -79,8 +79,11 @@ impl Question<'_> {
         standing: &[&Decision],
     ) -> Result<Vec<(String, Clash)>, String> {
         let all = [new, standing].concat();
-        let shown = (1..).zip(&all).map(|(number, it)| json!({ "number": number, "topic": it.topic, "choice": it.choice, "reason": brief(&it.reason) }));
-        let shown = Vec::from_iter(shown);
+        let show = |(number, it): (usize, &&Decision)| {
+            let reason = brief(&it.reason);
+            json!({ "number": number, "topic": it.topic, "choice": it.choice, "reason": reason })
+        };
+        let shown = Vec::from_iter((1..).zip(&all).map(show));
         let input =
             json!({ "new": shown[..new.len()], "standing": shown[new.len()..] }).to_string();
         let key = digest([self.program.name, self.model, INSTRUCTIONS, &input].map(str::as_bytes));

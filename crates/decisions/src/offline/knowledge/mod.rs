@@ -85,8 +85,8 @@ impl Answer {
     fn each_spelling(self) -> impl Iterator<Item = &'static str> {
         let mut rest = self.spellings;
         std::iter::from_fn(move || {
-            let ends = rest.match_indices('/').map(|(at, _)| at);
-            let end = { ends }.nth(usize::from(rest.starts_with("@@"))).unwrap_or(rest.len());
+            let mut ends = rest.match_indices('/').map(|(at, _)| at);
+            let end = ends.nth(usize::from(rest.starts_with("@@"))).unwrap_or(rest.len());
             let own = &rest[..end];
             rest = rest.get(end + 1..).unwrap_or_default();
             (!own.is_empty()).then_some(own)
