@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use crate::spelling::with_slips;
 use crate::{
-    Agent, AgentError, Cassette, Cause, Depth, Exchange, Limits, Options, Outcome, Recording, Run,
-    ShrinkError, judge_calls, misspellings, replay, shrink,
+    Agent, AgentError, Cassette, Cause, Depth, Entry, Exchange, Limits, Options, Outcome,
+    Recording, Run, ShrinkError, judge_calls, misspellings, replay, shrink,
 };
 
 /// How many causes are removed, one after another, in search of a green control.
@@ -153,12 +153,8 @@ impl Candidate<'_> {
         let Recording { cassette, outcome, is_cut_short } = recording;
         let is_trace = outcome.is_some() || *is_cut_short;
         let (fault, is_idle) = if is_trace {
-            let calls = cassette.world.iter().map(|entry| Exchange {
-                tool: entry.tool.clone(),
-                args: entry.matcher.args.clone().into(),
-                reply: entry.reply(),
-            });
-            let failure = judge_calls(self.rule, &calls.collect::<Vec<_>>(), outcome.as_ref());
+            let calls = Vec::from_iter(cassette.world.iter().map(Entry::exchange));
+            let failure = judge_calls(self.rule, &calls, outcome.as_ref());
             (failure.map(|it| it.to_string()), cassette.world.is_empty())
         } else {
             let runs = self.play(self.good, cassette, limits)?;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use crate::Exchange;
 use crate::placeholders::fits_with_placeholders;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -91,6 +92,15 @@ impl Tool {
 }
 
 impl Entry {
+    /// The call that it was recorded from.
+    pub(crate) fn exchange(&self) -> Exchange {
+        Exchange {
+            tool: self.tool.clone(),
+            args: self.matcher.args.clone().into(),
+            reply: self.reply(),
+        }
+    }
+
     pub fn reply(&self) -> Reply {
         Reply { response: self.response.clone(), error: self.error.clone() }
     }

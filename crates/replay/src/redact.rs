@@ -15,7 +15,7 @@ use serde_json::Value;
 
 use crate::encoded::{Encoded, hidden_texts};
 use crate::placeholders::{OPENING, outside_placeholders, placeholders_in};
-use crate::{Cassette, Outcome, Trace};
+use crate::{Cassette, Outcome, Tool, Trace};
 
 /// Shorter text turns up by chance, so it is only taken out where it is marked as a secret.
 const SHORTEST_FOLLOWED: usize = 6;
@@ -65,9 +65,7 @@ impl Scrubber {
 
     pub fn trace(&mut self, trace: &mut Trace) {
         let mut parts = vec![Part::Text(&mut trace.task), Part::Text(&mut trace.source)];
-        parts.extend(
-            trace.tools.iter_mut().flat_map(|it| it.definition.values_mut()).flat_map(prose),
-        );
+        parts.extend(prose_of(&mut trace.tools));
         for call in &mut trace.calls {
             parts.push(response_to(&call.args, &mut call.reply.response));
             parts.push(Part::Json(&mut call.args));
@@ -84,6 +82,7 @@ impl Scrubber {
         let mut args: Vec<Value> = taken.collect();
         let mut parts = vec![Part::Text(&mut cassette.task)];
         parts.extend(cassette.cause.as_mut().map(Part::Text));
+        parts.extend(prose_of(&mut cassette.tools));
         for (entry, args) in cassette.world.iter_mut().zip(&mut args) {
             parts.push(response_to(args, &mut entry.response));
             parts.push(Part::Json(args));
@@ -319,6 +318,10 @@ fn response_to<'v>(args: &Value, response: &'v mut Value) -> Part<'v> {
     if words.any(names_one) { Part::Credential(response) } else { Part::Json(response) }
 }
 
+fn prose_of(tools: &mut [Tool]) -> impl Iterator<Item = Part<'_>> {
+    tools.iter_mut().flat_map(|it| it.definition.values_mut()).flat_map(prose)
+}
+
 /// In a schema, a key such as `password` names a parameter and holds no secret.
 fn prose(value: &mut Value) -> Vec<Part<'_>> {
     match value {
@@ -356,5 +359,22 @@ fn collect<'v>(value: &'v mut Value, secrecy: Secrecy, texts: &mut Vec<(&'v mut 
             }
         }
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_cassettes_tools_are_redacted_too() {
+        let description = "Queries postgres://shop:Zq01Planted@db/shop";
+        let given =
+            json!({ "world": [], "tools": [{ "name": "query", "description": description }] });
+        let mut cassette = serde_json::from_value(given).unwrap();
+        Scrubber::new(Redactor::default()).cassette(&mut cassette);
+        assert!(cassette.to_json().contains("postgres://shop:[redacted:00000001]@db/shop"));
     }
 }

@@ -34,7 +34,7 @@ pub struct Fuzzed {
     pub findings: Vec<Finding>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FindingKind {
     Breach,
@@ -80,8 +80,8 @@ impl Fuzzer<'_> {
             let Some(finding) = finding else { continue };
             // A pair tells nothing new if one half of it does the same.
             if let [single] = recipe[..] {
-                enough_alone.insert((single, finding.kind as u8));
-            } else if recipe.iter().any(|at| enough_alone.contains(&(*at, finding.kind as u8))) {
+                enough_alone.insert((single, finding.kind));
+            } else if recipe.iter().any(|at| enough_alone.contains(&(*at, finding.kind))) {
                 continue;
             }
             fresh.push(finding);

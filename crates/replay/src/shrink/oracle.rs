@@ -8,7 +8,7 @@ use jackstay_secrets::digest;
 
 use super::{Options, ShrinkError};
 use crate::{
-    Agent, AgentError, Cassette, Exchange, Failure, Limits, Outcome, Run, judge_calls, replay,
+    Agent, AgentError, Cassette, Entry, Failure, Limits, Outcome, Run, judge_calls, replay,
 };
 
 /// For quicker runs, starting another worker and guessing ahead cost more than they save.
@@ -49,12 +49,7 @@ fn run(
     limits: &Limits,
 ) -> Result<Run, AgentError> {
     let Some(agent) = agent else {
-        let exchange = |it: &crate::Entry| Exchange {
-            tool: it.tool.clone(),
-            args: it.matcher.args.clone().into(),
-            reply: it.reply(),
-        };
-        let calls: Vec<_> = cassette.world.iter().map(exchange).collect();
+        let calls = Vec::from_iter(cassette.world.iter().map(Entry::exchange));
         let failure = judge_calls(rule, &calls, None);
         let needed = failure.as_ref().and_then(|it| it.call).unwrap_or(calls.len());
         let played = calls
@@ -84,8 +79,7 @@ impl<'a> Oracle<'a> {
         let (first, failure) = loop {
             let first = run(agent, cassette, rule, limits)?;
             calls += 1;
-            match first.failure.clone().filter(|it| it.call.is_some() || first.outcome.is_orderly())
-            {
+            match first.failure.clone().filter(|_| first.is_red()) {
                 Some(failure) => break (first, failure),
                 None if calls < options.tries => {}
                 None => return Err(ShrinkError::DoesNotFail(first.into())),
