@@ -90,6 +90,11 @@ impl Chart {
         self.section(1)
     }
 
+    /// Whether all its facts are in the pack, and none in its own memory.
+    pub(crate) fn is_stored(&self) -> bool {
+        self.rows().iter().all(|it| it.facts.start < Place::UNSTORED)
+    }
+
     pub(crate) fn layout(&self) -> &[u8] {
         &self.layout
     }

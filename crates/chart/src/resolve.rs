@@ -3,6 +3,7 @@
 use jackstay_syntax::facts::{DefId, Flags, Kind};
 
 use crate::names::path_in_file;
+use crate::paths::join;
 use crate::{Binder, Def, Dialect, FileId};
 
 const MOST_NEAREST: usize = 5;
@@ -83,15 +84,7 @@ impl Binder<'_> {
 
     fn files_meant(&self, path: &str, folder: &str) -> Vec<FileId> {
         let chart = self.chart;
-        let from = |folder: &str| {
-            let mut names = Vec::new();
-            for name in
-                folder.split('/').chain(path.split('/')).filter(|it| !matches!(*it, "" | "."))
-            {
-                if name == ".." { _ = names.pop()? } else { names.push(name) }
-            }
-            chart.file_at(&names.join("/"))
-        };
+        let from = |folder: &str| chart.file_at(&join(folder, path));
         let ending = format!("/{path}");
         let by_ending =
             || chart.files().filter(|file| chart.path(*file).ends_with(&ending)).collect();

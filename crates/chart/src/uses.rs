@@ -102,8 +102,9 @@ impl<'c> Binder<'c> {
 
     /// For an import of everything, what that is taken from. None if it is not in the chart.
     pub fn imported_by(&mut self, file: FileId, import: &Import) -> Option<Def> {
-        let mut all = self.chart.facts(file).references.iter();
-        match self.bind(file, all.rfind(|it| (import.start..=import.at).contains(&it.at))?) {
+        let all = self.chart.facts(file).references;
+        let last = all[..all.partition_point(|it| it.at <= import.at)].last();
+        match self.bind(file, last.filter(|it| it.at >= import.start)?) {
             Binding::Bound(edge) => Some(edge.target),
             _ => None,
         }
@@ -115,12 +116,11 @@ impl<'c> Binder<'c> {
             let (facts, Some(definition)) = (chart.facts(def.file), chart.definition(def)) else {
                 continue;
             };
-            let module = (def.id == DefId::MODULE).then(|| self.module_name(def.file));
-            let own = module
-                .as_ref()
-                .and_then(|it| it.rsplit(['.', ':', '/']).next())
-                .unwrap_or(facts.text(definition.name));
-            let sought = names.entry(own.to_owned()).or_default();
+            let own = match def.id == DefId::MODULE {
+                true => self.short_module_name(def.file),
+                false => facts.text(definition.name).to_owned(),
+            };
+            let sought = names.entry(own).or_default();
             sought.languages |= chart.dialect(def.file).family();
             sought.is_member |= chart.is_member(def);
             let class = facts

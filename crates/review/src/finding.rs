@@ -146,6 +146,11 @@ impl Finding {
         Self { level: if fails { self.level } else { level }, ..self }
     }
 
+    /// Nothing shows whether it is wrong, so it fails nothing.
+    pub fn possible(self) -> Self {
+        Self { level: Level::Possible, ..self }
+    }
+
     pub fn as_evidence(&self) -> Evidence {
         Evidence { path: self.path.clone(), line: self.line, text: self.message.clone() }
     }

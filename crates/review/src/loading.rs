@@ -14,9 +14,14 @@ pub(crate) fn runs_on_load(chart: &Chart, site: Site) -> bool {
             .any(|it| is_callable(chart, it) && definition(chart, it).body_at <= site.reference.at)
 }
 
-/// How many calls a file makes, as it is loaded, before it comes to `at`.
+/// The places of the calls that a file makes as it is loaded, in order.
+pub(crate) fn calls_on_load(chart: &Chart, file: FileId) -> impl Iterator<Item = u32> {
+    let all = chart.facts(file).references.iter();
+    let calls = all.filter(|it| matches!(it.role(), Role::Call | Role::Decorator));
+    calls.filter(move |reference| runs_on_load(chart, Site { file, reference })).map(|it| it.at)
+}
+
+/// How many of those come before `at`.
 pub(crate) fn calls_before(chart: &Chart, file: FileId, at: u32) -> usize {
-    let earlier = chart.facts(file).references.iter().take_while(|it| it.at < at);
-    let calls = earlier.filter(|it| matches!(it.role(), Role::Call | Role::Decorator));
-    calls.filter(|reference| runs_on_load(chart, Site { file, reference })).count()
+    calls_on_load(chart, file).take_while(|it| *it < at).count()
 }

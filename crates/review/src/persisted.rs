@@ -78,9 +78,12 @@ fn as_stored(form: &str) -> String {
         (r"\bVecDeque<", "Vec<"),
         (r"\bBTree(Map|Set)<", "Hash$1<"),
     ];
-    ALIKE.iter().fold(form.to_owned(), |form, (from, to)| {
-        Regex::new(from).map_or(form.clone(), |from| from.replace_all(&form, *to).into_owned())
-    })
+    static PATTERNS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
+        ALIKE.iter().filter_map(|(from, to)| Some((Regex::new(from).ok()?, *to))).collect()
+    });
+    PATTERNS
+        .iter()
+        .fold(form.to_owned(), |form, (from, to)| from.replace_all(&form, *to).into_owned())
 }
 
 /// Whether every value of the type `old` is one of `new`, as far as their text shows.
@@ -262,7 +265,9 @@ impl Review<'_> {
         }
         let is_known = |it: &Part| olds.iter().any(|old| it.names.contains(&old.names[0]));
         for (at, part) in news.iter().enumerate().filter(|(_, it)| !it.is_variant) {
-            if if by_place { at >= olds.len() } else { !part.may_be_absent && !is_known(part) } {
+            let is_new =
+                if by_place { at >= olds.len() } else { !part.may_be_absent && !is_known(part) };
+            if is_new {
                 fault(part.def, format!("`{name}` now needs `{}`", part.names[0]));
             }
         }

@@ -180,9 +180,7 @@ impl Review<'_> {
                     it.target,
                     "its interface moves",
                 )]),
-                None => {
-                    finding.graded(jackstay_chart::Grade::Heuristic).or_only(false, Level::Possible)
-                }
+                None => finding.graded(jackstay_chart::Grade::Heuristic).possible(),
             });
         }
         found

@@ -2,7 +2,7 @@
 
 use jackstay_chart::facts::{DefId, Definition, Flags, Import, Kind, Reference, Role};
 use jackstay_chart::{
-    Binder, Binding, Change, Chart, Def, Dialect, Diff, Difference, FileId, diff,
+    Binder, Binding, Change, Chart, Def, Dialect, Diff, Difference, FileId, diff, is_with_tests,
 };
 use rustc_hash::FxHashMap;
 
@@ -187,15 +187,11 @@ pub(crate) fn is_callable(chart: &Chart, def: Def) -> bool {
 
 /// A test, or something that lies with tests by the conventions of any of the languages.
 pub(crate) fn is_test_code(chart: &Chart, def: Def) -> bool {
-    let is_test_name = |name: &str| {
-        let words = name.split(['.', '_', '-']);
-        words.into_iter().any(|it| ["test", "tests", "spec", "conftest", "benches"].contains(&it))
-    };
     let is_test = |it: Def| match definition(chart, it).kind() {
-        Kind::Module => is_test_name(name_of(chart, it)),
+        Kind::Module => is_with_tests(name_of(chart, it)),
         kind => kind == Kind::Test,
     };
-    chart.path(def.file).split('/').any(is_test_name) || outwards(chart, def).any(is_test)
+    is_with_tests(chart.path(def.file)) || outwards(chart, def).any(is_test)
 }
 
 /// Those in the code of `def` and of its local definitions, but not of its members.

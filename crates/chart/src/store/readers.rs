@@ -5,6 +5,7 @@ use std::path::Path;
 
 use jackstay_syntax::outline::{LARGEST_FILE, Problem};
 use jackstay_worktree::{BlobId, Repo, Stamp};
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::assembly::{Reader, Wanted};
@@ -17,7 +18,8 @@ pub(super) struct Disk<'a> {
 pub(super) struct Objects<'a>(pub &'a Repo);
 
 pub(super) struct Given<'a> {
-    pub files: &'a [(String, Option<Vec<u8>>)],
+    /// By path. None for one that is not there.
+    pub files: &'a FxHashMap<&'a str, Option<&'a [u8]>>,
     pub repo: Option<&'a Repo>,
 }
 
@@ -57,8 +59,7 @@ impl Reader for Objects<'_> {
 
 impl Reader for Given<'_> {
     fn read(&self, file: &Wanted) -> Result<Vec<u8>, Problem> {
-        let found = self.files.iter().find(|(path, _)| path == file.path);
-        found.and_then(|(_, bytes)| bytes.clone()).ok_or(Problem::Unreadable)
+        self.files.get(file.path).copied().flatten().map(Vec::from).ok_or(Problem::Unreadable)
     }
 
     fn id_of(&self, bytes: &[u8]) -> BlobId {

@@ -10,7 +10,7 @@ use super::assembly::{Assembly, Reader, Wanted};
 use super::readers::Objects;
 use super::{Relaxed, Store, StoreError};
 use crate::Chart;
-use crate::layout::{Bytes, Place};
+use crate::layout::Bytes;
 
 const COMMITS_KEPT: usize = 16;
 const SNAPSHOTS_KEPT: usize = 64;
@@ -76,11 +76,10 @@ impl Store<'_> {
 
     /// Lets [`Self::version`] find it by its snapshot id, which this gives, for as long as it is recent.
     pub fn keep(&self, chart: &Chart) -> String {
-        let (id, is_stored) =
-            (chart.snapshot(), chart.rows().iter().all(|it| it.facts.start < Place::UNSTORED));
+        let id = chart.snapshot();
         let name = Path::new("snapshots").join(&id);
         let is_kept = |old: Bytes| old.get(..8) == chart.layout().get(..8);
-        if is_stored && !Bytes::map_path(&self.folder.join(&name)).is_some_and(is_kept) {
+        if chart.is_stored() && !Bytes::map_path(&self.folder.join(&name)).is_some_and(is_kept) {
             self.write_among(&name, chart, SNAPSHOTS_KEPT);
         }
         id

@@ -8,12 +8,12 @@ use jackstay_syntax::facts::hash_of;
 use jackstay_syntax::outline::{Dialect, Problem};
 use jackstay_syntax::sections;
 use jackstay_worktree::{BlobId, Kind, Listing, Repo, Stamp, Tree};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::assembly::{Assembly, Reader, Wanted, key_of};
 use super::readers::{self, Disk, Given, Objects};
 use super::{MOST_NAMES, Relaxed, Store, StoreError};
-use crate::layout::{Draft, Place};
+use crate::layout::Draft;
 use crate::{Chart, FileId};
 
 /// A file that is made this shortly before a chart is written may not be in it. In nanoseconds.
@@ -183,7 +183,9 @@ impl Store<'_> {
             Some(Wanted::blob(path, BlobId::of(bytes.as_ref()?, repo)))
         });
         let wanted = Vec::from_iter(wanted);
-        let replaced = FxHashSet::from_iter(files.iter().map(|(path, _)| path.as_str()));
+        let replaced = FxHashMap::from_iter(
+            files.iter().map(|(path, bytes)| (path.as_str(), bytes.as_deref())),
+        );
         let is_last = |last: &Chart| {
             let has = |it: &Wanted| {
                 last.file_at(it.path).map(|file| last.rows()[file.0 as usize].key) == it.key()
@@ -191,26 +193,28 @@ impl Store<'_> {
             let [ours, theirs] = chart.files_unlike(last);
             wanted.iter().all(has)
                 && files.iter().all(|(path, bytes)| bytes.is_some() || last.file_at(path).is_none())
-                && ours.iter().all(|it| replaced.contains(chart.path(*it)))
-                && theirs.iter().all(|it| replaced.contains(last.path(*it)))
+                && ours.iter().all(|it| replaced.contains_key(chart.path(*it)))
+                && theirs.iter().all(|it| replaced.contains_key(last.path(*it)))
         };
         let last = match last {
             Some(last) if is_last(&last) => return Ok(last),
             last => last,
         };
         let mut assembly = Assembly::new(self.pack.as_ref(), self.most_bytes);
-        let (found, stored) = (assembly.obtain(&wanted, &Given { files, repo })?, assembly.bytes());
+        let (found, stored) =
+            (assembly.obtain(&wanted, &Given { files: &replaced, repo })?, assembly.bytes());
         let mut drafts = stored.drafts(&wanted, found).ok_or_else(|| self.damaged())?;
         keep_earlier_facts(&mut drafts, last.as_ref());
         drafts.extend(
             chart
                 .files()
-                .filter(|it| !replaced.contains(chart.path(*it)))
+                .filter(|it| !replaced.contains_key(chart.path(*it)))
                 .map(|it| chart.draft(it)),
         );
         // Facts that could not be stored are in each chart's own memory, which this one does not share.
-        let is_whole = chart.rows().iter().all(|it| it.facts.start < Place::UNSTORED);
-        assembly.finish(drafts).filter(|_| is_whole).ok_or(StoreError::Cold)
+        let older =
+            assembly.finish(drafts).filter(|_| chart.is_stored()).ok_or(StoreError::Cold)?;
+        Ok(older.reporting_to(&self.is_damaged))
     }
 
     fn update(

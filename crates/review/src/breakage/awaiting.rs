@@ -1,7 +1,7 @@
 //! Calls of a function that has become async, or has ceased to be.
 
 use jackstay_chart::facts::Arguments;
-use jackstay_chart::{Binding, Def, Dialect, Site};
+use jackstay_chart::{Binding, Def, Site};
 
 use super::fit::signature_of;
 use crate::Review;
@@ -23,7 +23,7 @@ impl Review<'_> {
     ) -> bool {
         let was = signature_of(self.old.chart, before).unwrap_or_default();
         // A promise runs whether or not it is waited for, and may be handed to a caller who does.
-        let is_eager = self.new.chart.dialect(site.file).family() == Dialect::TypeScript.family();
+        let is_eager = self.new.chart.dialect(site.file).is_script();
         if given.is_discarded || is_eager && given.is_returned && !self.is_returned_as_a_value(site)
         {
             return !is_eager;

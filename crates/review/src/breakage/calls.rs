@@ -136,7 +136,7 @@ impl<'c> Review<'c> {
                 (format!("`{name}` is now async, and is not awaited here"), is_sure)
             }
             (true, false) if given.is_awaited && !now.gives_awaitable => {
-                let is_sure = chart.dialect(site.file).family() != Dialect::TypeScript.family()
+                let is_sure = !chart.dialect(site.file).is_script()
                     && now.result_hash == was.result_hash
                     && (now.result_hash != 0 || !self.may_give_awaitable(Side::New, *target));
                 (format!("`{name}` is no longer async, and is awaited here"), is_sure)

@@ -47,8 +47,7 @@ impl Review<'_> {
         let is_required = |chart, def: Def| has_flag(chart, def, Flags::ABSTRACT);
         let mut asked = BTreeMap::<Def, Vec<Def>>::new();
         for it in self.differences() {
-            let is_script =
-                |def: &Def| new.dialect(def.file).family() == Dialect::TypeScript.family();
+            let is_script = |def: &Def| new.dialect(def.file).is_script();
             let member = it.new.filter(|def| {
                 is_script(def)
                     && is_required(new, *def)

@@ -218,7 +218,7 @@ impl<'c> Review<'c> {
 
     fn admit(&mut self, finding: Finding, site: Site, proof: Proof, all: &mut Breakages) {
         if finding.level != Level::Finding || self.is_meant(site) {
-            return all.possible.push(Finding { level: Level::Possible, ..finding });
+            return all.possible.push(finding.possible());
         }
         let name = self.new.chart.facts(site.file).text(site.reference.name).to_owned();
         let handle = Handle { kind: finding.kind, path: finding.path.clone(), name, proof };

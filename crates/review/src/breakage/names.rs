@@ -93,8 +93,9 @@ impl Names {
             return self.note_one(old, def, cause);
         }
         // Script modules are named by strings, so there it is the imported names that show the loss.
-        let (module, family) = (review.old.module_name(def.file), old.dialect(def.file).family());
-        for name in [last_name(&module), "default", "*"] {
+        let (module, family) =
+            (review.old.short_module_name(def.file), old.dialect(def.file).family());
+        for name in [module.as_str(), "default", "*"] {
             self.add(
                 name,
                 Gone { cause: cause.clone(), def: Some(def), family, reach: Reach::All },
@@ -145,7 +146,7 @@ impl Names {
         let (old, new) = (review.old.chart, review.new.chart);
         let Some(now) = review.newer(module_of(file)).map(|it| it.file) else { return };
         let (was, is, path) = (old.facts(file), new.facts(now), new.path(now).to_owned());
-        let (dialect, module) = (old.dialect(file), review.old.module_name(file));
+        let (dialect, module) = (old.dialect(file), review.old.short_module_name(file));
         let family = dialect.family();
         let cause = |line: u32, name: &str| Evidence {
             path: path.clone(),
@@ -153,7 +154,7 @@ impl Names {
             text: format!("`{name}` is no longer imported or exported as it was"),
         };
         let reach = |is_export: bool| match dialect {
-            Dialect::Python => Reach::Through(path.clone(), Some(last_name(&module).to_owned())),
+            Dialect::Python => Reach::Through(path.clone(), Some(module.clone())),
             _ if is_export => Reach::All,
             Dialect::Rust => Reach::Through(path.clone(), Some(String::new())),
             _ => Reach::Through(path.clone(), None),
@@ -239,8 +240,4 @@ impl Gone {
 fn takes_self(chart: &Chart, def: Def) -> bool {
     let first = signature_of(chart, def).and_then(|it| it.parameters.first().copied());
     first.is_some_and(|it| it.passing == Passing::Receiver)
-}
-
-fn last_name(module: &str) -> &str {
-    module.rsplit(['.', ':', '/']).next().unwrap_or(module)
 }

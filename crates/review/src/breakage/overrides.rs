@@ -12,7 +12,7 @@ use crate::review::{
     parent_of,
 };
 use crate::text::listed;
-use crate::{Evidence, Finding, FindingKind, Level, Review};
+use crate::{Evidence, Finding, FindingKind, Review};
 
 /// Python lets these differ from their bases'.
 const FREE_TO_DIFFER: [&str; 5] =
@@ -120,7 +120,7 @@ fn can_stand_in(own: &Signature, base: &Signature, dialect: Dialect) -> bool {
             let named =
                 base.parameters.iter().filter(|it| it.passing == Passing::Name && !it.is_optional);
             let least = Arguments {
-                positional: (count(base, false) - usize::from(receivers(base))) as u32,
+                positional: count(base, false).saturating_sub(receivers(base).into()) as u32,
                 named: named.map(|it| it.name).collect(),
                 ..Arguments::default()
             };
@@ -263,7 +263,7 @@ impl Review<'_> {
                 };
                 let finding =
                     Finding::new(FindingKind::BrokenOverride, at).graded(Grade::Heuristic);
-                all.possible.push(finding.or_only(false, Level::Possible));
+                all.possible.push(finding.possible());
             }
         }
     }
@@ -304,7 +304,7 @@ impl Review<'_> {
                     Handle { kind, path: finding.path.clone(), name: name.to_owned(), proof };
                 all.found.push(Breakage { finding, handle, trusts_the_call: false });
             } else {
-                all.possible.push(finding.or_only(false, Level::Possible));
+                all.possible.push(finding.possible());
             }
         }
     }

@@ -7,7 +7,7 @@ use jackstay_chart::{Change, Def, Dialect, Grade, Site, Use, Uses};
 
 use super::{Breakages, fit};
 use crate::review::{definition, has_flag, name_of, parent_of};
-use crate::{Evidence, Finding, FindingKind, Level, Review};
+use crate::{Evidence, Finding, FindingKind, Review};
 
 impl Review<'_> {
     /// For a definition whose signature changed: whether that is more than a widening.
@@ -69,10 +69,7 @@ impl Review<'_> {
             let name = name_of(chart, def);
             let cause = Evidence::at_def(chart, def, format!("the signature of `{name}` changed"));
             let finding = |kind, at: Evidence, grade| {
-                Finding::new(kind, at)
-                    .graded(grade)
-                    .because([cause.clone()])
-                    .or_only(false, Level::Possible)
+                Finding::new(kind, at).graded(grade).because([cause.clone()]).possible()
             };
             let at = |site: Site, verb| {
                 Evidence::at_site(chart, site, format!("{verb} `{name}`, whose signature changed"))

@@ -130,7 +130,7 @@ impl<'c> Review<'c> {
                 it.def.is_some_and(|def| cause.may_hide(old.is_member(def)))
             };
             let found = finding(format!("may use `{name}`"), gone.iter().find(may_be_it)?);
-            return Some((found.graded(Grade::Heuristic).or_only(false, Level::Possible), None));
+            return Some((found.graded(Grade::Heuristic).possible(), None));
         };
         let gone = gone
             .iter()

@@ -7,7 +7,7 @@ use jackstay_chart::facts::{DefId, Definition, Flags, Kind, Reference};
 use jackstay_chart::{Binding, Chart, Def, Dialect, FileId, Site};
 
 use super::Proof;
-use crate::loading::{calls_before, runs_on_load};
+use crate::loading::{calls_on_load, runs_on_load};
 use crate::review::{Side, definition, members_of, module_of, name_of, own_references};
 use crate::{Evidence, Review};
 
@@ -124,7 +124,7 @@ impl Review<'_> {
             let Some(after) = source.get(start..).and_then(|rest| rest.strip_prefix(from)) else {
                 continue;
             };
-            let is_script = old.dialect(was.file).family() == Dialect::TypeScript.family();
+            let is_script = old.dialect(was.file).is_script();
             let shows = [".__name__", ".__qualname__", "=}"].iter().any(|it| after.starts_with(it))
                 || before.ends_with("stringify!(")
                 || is_script && (after.starts_with(".name") || is_shorthand(before, after));
@@ -237,13 +237,20 @@ impl Review<'_> {
     /// Hashes are blind to the order of definitions, which matters where a file is run from its top.
     pub(super) fn keeps_its_order(&mut self) -> Proof {
         let (old, new) = (self.old.chart, self.new.chart);
+        let [old_calls, new_calls] = [Side::Old, Side::New].map(|side| {
+            let calls = |file| (file, Vec::from_iter(calls_on_load(self.chart(side), file)));
+            BTreeMap::from_iter(self.changed_files(side).into_iter().map(calls))
+        });
+        let calls_before = |calls: &BTreeMap<FileId, Vec<u32>>, file: FileId, at: u32| {
+            calls.get(&file).map_or(0, |all| all.partition_point(|it| *it < at))
+        };
         for (was, now) in
             self.pairs().into_iter().filter(|(was, _)| old.dialect(was.file) != Dialect::Rust)
         {
             let is_placed = |def: &Def| {
                 let it = definition(old, *def);
-                let runs =
-                    calls_before(old, def.file, it.end) > calls_before(old, def.file, it.start);
+                let runs = calls_before(&old_calls, def.file, it.end)
+                    > calls_before(&old_calls, def.file, it.start);
                 runs || matches!(
                     it.kind(),
                     Kind::Field | Kind::Variant | Kind::Variable | Kind::Constant
@@ -253,10 +260,11 @@ impl Review<'_> {
                 members_of(old, was).filter(is_placed).filter_map(|it| self.newer(it)),
             );
             let stayed = placed.iter().filter(|it| it.file == now.file);
-            let calls = [(old, was), (new, now)]
-                .map(|(chart, def)| calls_before(chart, def.file, definition(chart, def).start));
+            let calls_then = calls_before(&old_calls, was.file, definition(old, was).start);
+            let calls_now = calls_before(&new_calls, now.file, definition(new, now).start);
             let has_left = self.newer(module_of(was.file)) != Some(module_of(now.file));
-            if !stayed.is_sorted() || if has_left { calls[1] > 0 } else { calls[0] < calls[1] } {
+            let is_later = calls_now > if has_left { 0 } else { calls_then };
+            if !stayed.is_sorted() || is_later {
                 return self.refuse(
                     Side::New,
                     now,

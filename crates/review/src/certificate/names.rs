@@ -101,13 +101,7 @@ impl Review<'_> {
 
     fn names_of(&mut self, it: &Difference) -> [String; 2] {
         [(Side::Old, it.old), (Side::New, it.new)].map(|(side, def)| match def {
-            Some(def) if def.id == DefId::MODULE => self
-                .binder(side)
-                .module_name(def.file)
-                .rsplit(['.', ':', '/'])
-                .next()
-                .unwrap_or_default()
-                .to_owned(),
+            Some(def) if def.id == DefId::MODULE => self.binder(side).short_module_name(def.file),
             def => def.map_or("", |def| name_of(self.chart(side), def)).to_owned(),
         })
     }
@@ -135,8 +129,10 @@ impl Review<'_> {
                         facts.references.iter().filter(|one| facts.text(one.name) == name)
                     {
                         let site = Site { file, reference };
-                        let may_be_it = is_renamed
-                            && matches!(self.new.bind(file, reference), Binding::Declined(cause) if cause.may_hide(is_member));
+                        let may_be_it = match is_renamed.then(|| self.new.bind(file, reference)) {
+                            Some(Binding::Declined(cause)) => cause.may_hide(is_member),
+                            _ => false,
+                        };
                         if may_be_it
                             || before.is_some_and(|was| {
                                 !self.binds_alike([Site { file: was, reference }, site])

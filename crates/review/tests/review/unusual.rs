@@ -70,3 +70,10 @@ fn what_only_looks_like_a_fault_is_silent() {
     let rust = "--- src/lib.rs\nstruct S { a: u8 }\nfn g() { visit!(S { a }); }";
     check(rust, &[("a: u8", "a: u8, b: u8")], "");
 }
+
+#[test]
+fn a_receiver_may_have_a_default() {
+    let project =
+        "--- a.py\nclass A:\n    def f(self=None): pass\nclass B(A):\n    def f(self): pass";
+    check(project, &[("def f(self):", "def f(self, a=1):")], "");
+}

@@ -75,6 +75,11 @@ impl Dialect {
         })
     }
 
+    /// JavaScript or TypeScript, in any of their forms.
+    pub fn is_script(self) -> bool {
+        self.family() == Self::TypeScript.family()
+    }
+
     /// A bit that is the same for dialects whose code can refer to each other's.
     pub fn family(self) -> u8 {
         match self {

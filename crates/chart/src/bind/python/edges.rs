@@ -69,7 +69,8 @@ impl<'c> Python<'c> {
 
     /// As in `except ImportError: name = None`.
     fn is_placeholder(&self, origin: &Origin) -> bool {
-        matches!(*origin, Origin::Defined(def, Some(value)) if self.facts(def.file).node(value) == Some(Node::None))
+        let Origin::Defined(def, Some(value)) = *origin else { return false };
+        self.facts(def.file).node(value) == Some(Node::None)
     }
 
     fn bind_origins(&mut self, origins: &[Origin<'c>], grade: Grade) -> Binding {

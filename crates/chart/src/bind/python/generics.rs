@@ -88,20 +88,30 @@ impl<'c> Python<'c> {
     }
 
     pub(super) fn type_parameters(&mut self, class: Def) -> Types<'c> {
-        self.remember(|it| &mut it.type_parameters, class, |this| {
-            let (detail, file) = (this.class_detail(class), class.file);
-            let mut found = Vec::from_iter(detail.type_parameters.iter().map(|it| Type::Parameter(file, *it)));
-            // `Generic[...]` gives the order, and comes last.
-            for base in detail.bases {
-                let Some(Node::Subscript(whole, index)) = this.facts(file).node(base) else { continue };
-                let arguments = this.type_arguments(file, index);
-                if matches!(this.value(file, whole), Type::Library(it) if matches!(it.name, "Generic" | "Protocol")) {
-                    return arguments.into();
+        self.remember(
+            |it| &mut it.type_parameters,
+            class,
+            |this| {
+                let (detail, file) = (this.class_detail(class), class.file);
+                let mut found = Vec::from_iter(
+                    detail.type_parameters.iter().map(|it| Type::Parameter(file, *it)),
+                );
+                // `Generic[...]` gives the order, and comes last.
+                for base in detail.bases {
+                    let Some(Node::Subscript(whole, index)) = this.facts(file).node(base) else {
+                        continue;
+                    };
+                    let arguments = this.type_arguments(file, index);
+                    if let Type::Library(it) = this.value(file, whole)
+                        && matches!(it.name, "Generic" | "Protocol")
+                    {
+                        return arguments.into();
+                    }
+                    arguments.iter().for_each(|it| it.gather_parameters(&mut found));
                 }
-                arguments.iter().for_each(|it| it.gather_parameters(&mut found));
-            }
-            found.into()
-        })
+                found.into()
+            },
+        )
     }
 
     /// Each base, direct or not, with its arguments in terms of the class's own parameters.

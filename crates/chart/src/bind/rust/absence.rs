@@ -86,10 +86,12 @@ impl<'c> Rust<'c> {
     /// Whether the file imports what may be another crate's trait for every type.
     fn imports_outside_traits(&mut self, Query { file, site, .. }: Query<'c>) -> bool {
         let mut imports = self.facts(file).references.iter().filter(|it| it.role() == Role::Import);
-        [site.scope, DefId::MODULE.0].into_iter().any(|it| self.lexical(file, it, NO_NAME, Space::Type).is_ok())
-            || imports.any(|it| {
-                let found = self.resolve(file, it.node, Space::Type);
-                matches!(found.as_deref(), Ok([Target::Outside(name, false), ..]) if name.starts_with(char::is_uppercase))
+        [site.scope, DefId::MODULE.0]
+            .into_iter()
+            .any(|it| self.lexical(file, it, NO_NAME, Space::Type).is_ok())
+            || imports.any(|it| match self.resolve(file, it.node, Space::Type).as_deref() {
+                Ok([Target::Outside(name, false), ..]) => name.starts_with(char::is_uppercase),
+                _ => false,
             })
     }
 }

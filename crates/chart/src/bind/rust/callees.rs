@@ -60,7 +60,10 @@ impl<'c> Rust<'c> {
     ) -> Vec<Pick> {
         let given = self.types_of(file, given);
         let owner = self.declared_type(self.container(found[0].def));
-        let is_closed = matches!(self.head(owner), Head::Def(def) if def.file != LIBRARY && !self.detail(def).is_open);
+        let is_closed = match self.head(owner) {
+            Head::Def(def) => def.file != LIBRARY && !self.detail(def).is_open,
+            _ => false,
+        };
         let is_known = !given.is_empty() && !given.iter().any(|it| self.peeled(*it) == UNKNOWN);
         if !is_known && !is_closed && self.implemented_members(found[0].def).is_empty() {
             return Vec::new();
@@ -93,27 +96,30 @@ impl<'c> Rust<'c> {
 
     /// Whether the path goes through a type or a trait, and not only through modules.
     pub(super) fn is_associated(&mut self, file: FileId, path: &Path<'c>) -> bool {
-        path.parent != NodeId::NONE
-            && !path.is_import
-            && match self.resolve(file, path.parent, Space::Type) {
-                Ok(owners) => match owners[0] {
-                    // `str::len` means the type, unless a module `str` has that name.
-                    Target::Inside(def) if self.is_module(def) => {
-                        matches!(self.node(file, path.parent), Some(Node::Path(it)) if library::is_among(library::PRIMITIVES, it.name))
-                            && self.in_each(&owners, path.name, path.space).is_err()
-                    }
-                    Target::Inside(_) => true,
-                    Target::Outside(name, _) => {
-                        name.starts_with(char::is_uppercase)
-                            || library::is_among(library::PRIMITIVES, name)
-                                && !path.name.starts_with(char::is_uppercase)
-                    }
-                },
-                Err(cause) => {
-                    cause == Cause::UntypedReceiver
-                        || matches!(self.node(file, path.parent), Some(Node::Path(it)) if self.is_associated(file, &it))
+        if path.parent == NodeId::NONE || path.is_import {
+            return false;
+        }
+        let is_primitive = |name| library::is_among(library::PRIMITIVES, name);
+        let parent = |this: &Self| match this.node(file, path.parent) {
+            Some(Node::Path(parent)) => Some(parent),
+            _ => None,
+        };
+        match self.resolve(file, path.parent, Space::Type) {
+            Ok(owners) => match owners[0] {
+                // `str::len` means the type, unless a module `str` has that name.
+                Target::Inside(def) if self.is_module(def) => {
+                    parent(self).is_some_and(|it| is_primitive(it.name))
+                        && self.in_each(&owners, path.name, path.space).is_err()
                 }
-            }
+                Target::Inside(_) => true,
+                Target::Outside(name, _) => {
+                    name.starts_with(char::is_uppercase)
+                        || is_primitive(name) && !path.name.starts_with(char::is_uppercase)
+                }
+            },
+            Err(Cause::UntypedReceiver) => true,
+            Err(_) => parent(self).is_some_and(|it| self.is_associated(file, &it)),
+        }
     }
 
     fn named(&mut self, file: FileId, node: NodeId, path: &Path<'c>, given: &[NodeId]) -> Picks {

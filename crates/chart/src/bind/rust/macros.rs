@@ -67,7 +67,10 @@ impl<'c> Rust<'c> {
                     .flat_map(|it| self.left_by(*it, name))
                     .collect(),
             };
-            let is_always = |it: &Target| matches!(it, Target::Inside(def) if !self.flags(*def).contains(Flags::CONDITIONAL));
+            let is_always = |it: &Target| match it {
+                Target::Inside(def) => !self.flags(*def).contains(Flags::CONDITIONAL),
+                Target::Outside(..) => false,
+            };
             let hides_earlier = entry.is_likely && defined.iter().any(is_always);
             found.extend(defined.into_iter().map(|it| (!entry.is_likely, it)));
             if hides_earlier {

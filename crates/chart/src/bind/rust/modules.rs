@@ -8,9 +8,10 @@ use jackstay_syntax::outline::rust::nodes::{
 };
 
 use super::library::LIBRARY;
-use super::packages::{folder_of, joined};
+use super::packages::joined;
 use super::{Rust, module_of_file};
 use crate::bind::memo::Remembering;
+use crate::paths::folder_of;
 use crate::{Def, FileId};
 
 /// A `mod name;` that loads a file.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use toml::{Table, Value};
 
+use crate::paths::{folder_of, join, upwards};
 use crate::{Chart, FileId};
 
 const DEPENDENCY_TABLES: [&str; 5] = [
@@ -40,25 +41,10 @@ pub struct Packages<'c> {
     nearest: FxHashMap<&'c str, Option<Rc<Package<'c>>>>,
 }
 
-pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
 /// None if it leads out of the tree.
 pub fn joined(folder: &str, relative: &str) -> Option<String> {
-    let mut names = Vec::new();
-    for name in folder.split('/').chain(relative.split(['/', '\\'])) {
-        match name {
-            "" | "." => {}
-            ".." => _ = names.pop()?,
-            _ => names.push(name),
-        }
-    }
-    (!relative.starts_with('/')).then(|| names.join("/"))
-}
-
-fn upwards(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |it| (!it.is_empty()).then(|| folder_of(it)))
+    let path = join(folder, relative);
+    (!relative.starts_with('/') && path.split('/').next() != Some("..")).then_some(path)
 }
 
 fn at<'t>(table: &'t Table, keys: &[&str]) -> Option<&'t Value> {

@@ -255,7 +255,10 @@ impl<'c> Rust<'c> {
             Some(stated) => self.make(Head::Bounds, &[stated]),
             None => self.type_of(file, path.parent),
         };
-        let declares = |this: &Self, it: Ty| matches!(this.head(it), Head::Def(def) if this.kind(def) == Some(Kind::Trait) && this.member(def, path.name).is_some());
+        let declares = |this: &Self, it: Ty| {
+            let Head::Def(def) = this.head(it) else { return false };
+            this.kind(def) == Some(Kind::Trait) && this.member(def, path.name).is_some()
+        };
         let declaring = self.bounds(base).iter().copied().find(|it| declares(self, *it));
         let of = declaring.unwrap_or(if is_sure { stated } else { UNKNOWN });
         let mut arguments = self.arguments(of).to_vec();

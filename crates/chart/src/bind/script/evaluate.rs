@@ -187,9 +187,10 @@ impl<'c> Script<'c> {
             return self.evaluate(first);
         }
         let def = parts.iter().find_map(|it| it.def);
-        let name = def
-            .and_then(|def| Some(self.facts(def.file).definition(def.id)?.name))
-            .map_or("", |it| self.latest.1.text(it));
+        let name = def.map_or("", |def| {
+            let facts = *self.facts(def.file);
+            facts.definition(def.id).map_or("", |it| facts.text(it.name))
+        });
         let made = match (name, &arguments[..]) {
             _ if first.file != PRELUDE => {
                 nodes.extend(self.augmentations(name, first));

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use self::tsconfig::Config;
+use crate::paths::{folder_of, join, upwards};
 use crate::{Cause, Chart, FileId, Grade};
 
 /// For each extension that may be written, those that are tried in its place.
@@ -40,28 +41,6 @@ pub struct Resolver<'c> {
     /// Every `package.json`.
     packages: Option<Rc<[FileId]>>,
     named: FxHashMap<String, Rc<[FileId]>>,
-}
-
-pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// The folder itself, and then each one above it.
-fn upwards(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |it| (!it.is_empty()).then(|| folder_of(it)))
-}
-
-/// A path that leaves the tree keeps its `..`, and so names no file.
-fn join(folder: &str, path: &str) -> String {
-    let mut names = Vec::new();
-    for name in folder.split('/').chain(path.split(['/', '\\'])) {
-        match name {
-            "" | "." => {}
-            ".." if names.last().is_some_and(|it| *it != "..") => _ = names.pop(),
-            _ => names.push(name),
-        }
-    }
-    names.join("/")
 }
 
 /// The value of the key that fits best, and what its `*` stands for.
@@ -143,9 +122,7 @@ impl<'c> Resolver<'c> {
     }
 
     fn file(&self, path: &str) -> Option<Module> {
-        let is_script = |it: &FileId| {
-            self.chart.dialect(*it).language().is_some_and(|it| it.ends_with("Script"))
-        };
+        let is_script = |it: &FileId| self.chart.dialect(*it).is_script();
         EXTENSIONS.iter().find_map(|(written, tried)| {
             let stem = path.strip_suffix(written)?;
             let mut found = tried

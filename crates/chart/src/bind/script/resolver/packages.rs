@@ -7,7 +7,8 @@ use jackstay_syntax::outline::Dialect;
 use saphyr_parser::{Event, Parser};
 use serde_json::Value;
 
-use super::{Module, Resolver, best_match, folder_of, join, upwards};
+use super::{Module, Resolver, best_match};
+use crate::paths::{folder_of, join, upwards};
 use crate::{Cause, FileId};
 
 const DEPENDENCIES: [&str; 3] = ["dependencies", "devDependencies", "peerDependencies"];

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::{EXTENSIONS, Module, Resolver, best_match, folder_of, join};
+use super::{EXTENSIONS, Module, Resolver, best_match};
+use crate::paths::{folder_of, join};
 use crate::{FileId, Grade};
 
 /// This also ends a cycle of `extends`.
