@@ -5,7 +5,7 @@ use jackstay_chart::Dialect;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::log::{At, Line, Read};
-use crate::outline::{Form, Outline, Piece, is_script};
+use crate::outline::{Form, Outline, Piece};
 use crate::present::Present;
 use crate::record::{Part, Record, Source};
 use crate::text::file_name;
@@ -245,7 +245,7 @@ impl Reader<'_> {
         else {
             return Signs::default();
         };
-        let is_script = Dialect::of(source.name().as_bytes()).is_some_and(is_script);
+        let is_script = Dialect::of(source.name().as_bytes()).is_some_and(Dialect::is_script);
         let pieces = match &part {
             Part::Load if is_script => Vec::from_iter(&outline.pieces),
             Part::Piece(name) if !is_script => Vec::from_iter(outline.piece(name)),

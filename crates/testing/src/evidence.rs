@@ -1,7 +1,7 @@
 //! What the records say of the code, for those who run no test.
 
 use jackstay_chart::facts::DefId;
-use jackstay_chart::{Chart, Def, Grade};
+use jackstay_chart::{Chart, Def, Grade, is_with_tests};
 use jackstay_worktree::Site;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -15,7 +15,6 @@ use crate::selection::Selection;
 use crate::shelf::Shelf;
 use crate::spread::Spread;
 use crate::suites::{Runner, Suite};
-use crate::text::is_with_tests;
 
 /// This worktree's records.
 pub struct Evidence {
@@ -102,7 +101,7 @@ impl Evidence {
     }
 
     fn entering(&self, chart: &Chart, def: Def) -> Vec<ObservedUse> {
-        let (source, name) = (Source::file(chart.path(def.file)), chart.address(def).1.join("."));
+        let (source, name) = (Source::file(chart.path(def.file)), chart.name_in_file(def));
         let (hash, mut found) = (chart.definition(def).map(|it| it.body_hash), Vec::new());
         for (record, entry) in self.records.iter().filter_map(|it| Some((it, it.entry(&source)?))) {
             let Some((_, reaching)) =

@@ -2,20 +2,19 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-use jackstay_chart::StoreError;
+use jackstay_chart::{MOST_NAMES, StoreError};
 use jackstay_worktree::{Listing, OutputFolder, Site, Stamp, output_folder, write_private};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::error::Result;
-use crate::record::{ALL_VARIABLES, Source, seal, unseal};
+use crate::record::{ALL_VARIABLES, Source, VOLATILE_VARIABLES, seal, unseal};
 use crate::shelf::Shelf;
 use crate::text::{file_name, hash_of, is_listed};
-
-const MOST_NAMES: usize = 1_000_000;
 
 /// A larger file is known by its size and times alone.
 const LARGEST_READ: u64 = 256 << 20;
@@ -33,7 +32,7 @@ pub(crate) struct Files<'s> {
     pub listed: Vec<(String, u64)>,
     /// By stamp: the contents, and whether they were asked for.
     contents: Mutex<FxHashMap<u64, (u64, bool)>>,
-    is_cached: Mutex<bool>,
+    is_cached: AtomicBool,
 }
 
 /// What a tool leaves behind, even where git does not ignore it.
@@ -92,7 +91,7 @@ impl<'s> Files<'s> {
             listed.push((path.to_string(), content));
         }
         listed.sort_by(|a, b| a.0.cmp(&b.0));
-        let is_cached = Mutex::new(!has_changed && unread.is_empty());
+        let is_cached = AtomicBool::new(!has_changed && unread.is_empty());
         Ok(Self { site, cache, listing, listed, contents: contents.into(), is_cached })
     }
 
@@ -122,7 +121,7 @@ impl<'s> Files<'s> {
         let Some(key) = key_of(&stamp) else { return read(&path, &stamp) };
         let mut contents = self.contents.lock().unwrap_or_else(PoisonError::into_inner);
         let (content, is_used) = contents.entry(key).or_insert_with(|| {
-            *self.is_cached.lock().unwrap_or_else(PoisonError::into_inner) = false;
+            self.is_cached.store(false, Relaxed);
             (read(&path, &stamp), true)
         });
         *is_used = true;
@@ -139,7 +138,7 @@ impl<'s> Files<'s> {
     fn variable(&self, name: &str) -> u64 {
         if name == ALL_VARIABLES {
             let steady =
-                self.site.env().iter().filter(|(name, _)| !is_listed("PWD OLDPWD SHLVL _", name));
+                self.site.env().iter().filter(|(name, _)| !is_listed(VOLATILE_VARIABLES, name));
             return hash_of((Shelf::of(self.site).salt(), Vec::from_iter(steady)));
         }
         let Some(value) = self.site.env().get(name) else { return ABSENT };
@@ -152,10 +151,7 @@ impl<'s> Files<'s> {
 
     /// Without this the next survey only takes longer.
     pub fn save(&self) {
-        if !std::mem::replace(
-            &mut self.is_cached.lock().unwrap_or_else(PoisonError::into_inner),
-            true,
-        ) {
+        if !self.is_cached.swap(true, Relaxed) {
             let contents = self.contents.lock().unwrap_or_else(PoisonError::into_inner);
             let used = contents.iter().filter(|(_, (_, is_used))| *is_used);
             let used = Vec::from_iter(

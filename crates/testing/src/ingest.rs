@@ -5,6 +5,7 @@ use std::path::Path;
 
 use jackstay_model::saved::conflict_line;
 use jackstay_worktree::read_argument;
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
@@ -155,7 +156,7 @@ pub fn ingest(
     let changed = changes.iter().filter_map(|it| {
         traces.subjects.get_index_of(&(it.source.clone(), Part::Piece(it.piece()?.name.clone())))
     });
-    let changed = Vec::from_iter(changed.map(|it| it as u32));
+    let changed = FxHashSet::from_iter(changed.map(|it| it as u32));
     for trace in
         traces.all.values_mut().filter(|it| it.subjects.iter().any(|it| changed.contains(it)))
     {

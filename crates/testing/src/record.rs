@@ -17,6 +17,9 @@ pub(crate) const HEADER: &[u8] = b"jackstay traces 1\n";
 /// The name of the variable that stands for them all, where the code does not show which it reads.
 pub(crate) const ALL_VARIABLES: &str = "*";
 
+/// These differ from one shell to the next, so no test is taken to depend on them.
+pub(crate) const VOLATILE_VARIABLES: &str = "PWD OLDPWD SHLVL _";
+
 /// The unit that every test shares: what ran before any of them, or may have been kept for all.
 pub(crate) const SHARED: u32 = 0;
 

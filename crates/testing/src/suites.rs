@@ -131,7 +131,8 @@ impl Suite {
                         )
                 }
                 _ => starts(
-                    "package.json package-lock. pnpm- yarn.lock bun.lock tsconfig jsconfig vite. vitest. jest. babel.config .babelrc .swcrc .env",
+                    "package.json package-lock. pnpm- yarn.lock bun.lock tsconfig jsconfig \
+                     vite. vitest. jest. babel.config .babelrc .swcrc .env",
                 ),
             }
     }

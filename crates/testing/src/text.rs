@@ -34,11 +34,6 @@ pub(crate) fn matches_glob(pattern: &str, text: &str) -> bool {
     gix_glob::wildmatch(pattern.into(), text.into(), gix_glob::wildmatch::Mode::empty())
 }
 
-/// Whether it lies with tests, by the conventions of any of the languages.
-pub(crate) fn is_with_tests(path: &str) -> bool {
-    path.split(['/', '.', '_', '-']).any(|it| is_listed("test tests spec conftest benches", it))
-}
-
 pub(crate) fn hash_of(value: impl std::hash::Hash) -> u64 {
     let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
     value.hash(&mut hasher);

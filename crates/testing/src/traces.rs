@@ -83,8 +83,8 @@ impl Traces {
         self.all.entry((is_test, name.to_owned())).or_insert_with(blank)
     }
 
-    /// Takes the passes that it lacks from `other`, which has been carried to the same tree.
-    pub fn merge(&mut self, other: Self, is_imported: bool) {
+    /// Takes the passes that it lacks from the imported `other`, which has been carried to the same tree.
+    pub fn merge(&mut self, other: Self) {
         let places = Vec::from_iter(
             other.subjects.into_iter().map(|(source, part)| self.subject(source, part)),
         );
@@ -101,11 +101,7 @@ impl Traces {
                 || theirs.unit.is_green() && !ours.unit.is_green() && !ours.unit.has_failed
             {
                 let last_green = theirs.unit.is_green().then_some(generation);
-                let unit = Unit {
-                    is_imported: is_imported || theirs.unit.is_imported,
-                    last_green,
-                    ..theirs.unit
-                };
+                let unit = Unit { is_imported: true, last_green, ..theirs.unit };
                 *ours = Trace { unit, subjects: subjects.collect(), shares: theirs.shares };
             }
         }

@@ -223,3 +223,19 @@ fn a_run_of_another_worktrees_code_is_no_pass() {
     project.variables.push(("PYTHONPATH", "src".to_owned()));
     assert_eq!(project.ran(""), "rate");
 }
+
+#[test]
+fn text_that_looks_like_a_comment_and_a_file_opened_for_update_are_inputs() {
+    let project = Project::new(
+        "--- .gitignore\n__pycache__/\n--- data.txt\none\n--- test_a.py\n\
+         def test_title():\n    def last(text):\n        return text.split()[-1]\n\
+         \x20   assert last('''\n# Title\n''') == 'Title'\n\
+         def test_read():\n    assert open('data.txt').read()\n\
+         def test_update():\n    assert open('data.txt', 'r+').read() == 'one\\n'",
+    );
+    assert_eq!(project.ran(""), "read title update");
+    project.selects(&[
+        ("test_a.py", "# Title", "# Other", "title"),
+        ("data.txt", "one", "two", "read update"),
+    ]);
+}

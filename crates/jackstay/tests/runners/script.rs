@@ -124,3 +124,13 @@ fn a_name_that_looks_like_a_pattern_is_run() {
     project.user.repo = moved;
     assert_eq!(project.ran(""), "[id] ! [id]");
 }
+
+#[test]
+fn a_file_stays_in_its_shard_when_others_are_skipped() {
+    let project = project("node --test", "node:test");
+    assert_eq!(project.ran("-- --test-shard 1/2"), "child limit total");
+    assert_eq!(project.ran("-- --test-shard=2/2"), "label tax");
+    project.edit("src/rates.json", "2", "3");
+    assert_eq!(project.ran("-- --test-shard=1/2"), "");
+    assert_eq!(project.ran("-- --test-shard=2/2"), "tax ! tax");
+}

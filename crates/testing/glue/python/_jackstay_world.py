@@ -106,6 +106,8 @@ class World:
             return
         if flags & (os.O_WRONLY | os.O_RDWR):
             self.recorder.add("wrote", path)
+        # One that is opened for update is read too, unless it starts out empty.
+        if flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
             return
         asker, package = self.asker(sys._getframe(2))
         is_loader = package.startswith("<frozen") or any(it in package for it in RUNNER)

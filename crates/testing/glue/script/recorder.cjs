@@ -78,9 +78,11 @@ function flush(scope, rest, keepsModules = false) {
   }
   // The runner reads each module in order to load it.
   const files = [...seen.files].filter(([path, isAsked]) => isAsked || !(CODE.test(path) && loaded.has(path)));
-  const reads = [...files.map(([path]) => ["file", path, null]), ...[...seen.folders].map((path) => ["folder", path, null])];
+  const folders = [...seen.folders].map((path) => ["folder", path, null]);
+  const reads = [...files.map(([path]) => ["file", path, null]), ...folders];
   const children = seen.children + Number(rest.children ?? 0);
-  write({ scope, places, watched, entered: [...entered], reads, wrote: [...seen.wrote], network: seen.network, ...rest, children });
+  const world = { reads, wrote: [...seen.wrote], network: seen.network };
+  write({ scope, places, watched, entered: [...entered], ...world, ...rest, children });
   if (keepsModules) return;
   for (const gathered of [entered, seen.files, seen.folders, seen.wrote]) gathered.clear();
   Object.assign(seen, { children: 0, network: false });

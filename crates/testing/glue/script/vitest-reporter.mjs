@@ -46,7 +46,8 @@ export default class Reporter {
     for (const file of state.getFiles()) {
       const outcome = file.result?.state ?? file.mode;
       if (/^(pass|fail|skip|todo)$/.test(outcome)) {
-        write({ scope: scopeOf(file.filepath), file: file.filepath, passed: outcome !== "fail", count: Math.max(countTests(file), 1) });
+        const count = Math.max(countTests(file), 1);
+        write({ scope: scopeOf(file.filepath), file: file.filepath, passed: outcome !== "fail", count });
       }
     }
     if (state.getUnhandledErrors().length > 0) write({ trouble: "vitest caught an error outside any test" });

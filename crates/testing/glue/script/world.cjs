@@ -45,7 +45,8 @@ function ownPath(given) {
 /** For each frame of the stack that is not Node's or ours, whether it is the project's. */
 function callers() {
   const { prepareStackTrace, stackTraceLimit } = Error;
-  Object.assign(Error, { prepareStackTrace: (/** @type {Error} */ _, /** @type {unknown} */ frames) => frames, stackTraceLimit: 60 });
+  const asTheyAre = (/** @type {Error} */ _, /** @type {unknown} */ frames) => frames;
+  Object.assign(Error, { prepareStackTrace: asTheyAre, stackTraceLimit: 60 });
   const frames = /** @type {NodeJS.CallSite[]} */ (/** @type {unknown} */ (new Error("where").stack));
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
   const names = frames.map((it) => it.getFileName() ?? "").filter((it) => /^(\/|file:)/.test(it));

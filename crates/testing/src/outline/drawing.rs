@@ -6,7 +6,7 @@ use jackstay_chart::facts::{DefId, Definition, Facts, Import, Kind, Role};
 use jackstay_chart::{Binder, Def, Dialect, FileId};
 
 use super::lines::{code_lines, documentation, letters, main_block, without};
-use super::{Form, INERT, MAIN, Memory, Outline, Piece, Span, Taken, is_script, signs};
+use super::{Form, INERT, MAIN, Memory, Outline, Piece, Span, Taken, signs};
 use crate::text::{has_word, hash_of, is_listed};
 
 struct Drawing<'a> {
@@ -30,7 +30,7 @@ impl Outline {
         for (id, it) in facts.ids() {
             if let Some((at, _)) = host.filter(|(_, end)| it.start < *end) {
                 if drawing.is_apart(it) {
-                    let name = chart.address(Def { file, id }).1.join(".");
+                    let name = chart.name_in_file(Def { file, id });
                     let piece = Piece { name: name.clone(), parent: at, ..drawing.inner(id, it) };
                     let at = *places.entry(name).or_insert(outline.pieces.len());
                     outline.put(at, piece);
@@ -47,7 +47,7 @@ impl Outline {
             }
             let parent = piece_of.get(it.parent.index()).copied().unwrap_or_default();
             let is_in_type = outline.pieces.get(parent).is_some_and(|it| it.form == Form::Erased);
-            let name = chart.address(Def { file, id }).1.join(".");
+            let name = chart.name_in_file(Def { file, id });
             let piece = Piece { name: name.clone(), parent, ..drawing.piece(id, it, is_in_type) };
             let at = *places.entry(name).or_insert(outline.pieces.len());
             host = piece.is_callable().then_some((at, it.end));
@@ -105,7 +105,7 @@ impl Drawing<'_> {
         let is_type = matches!(it.kind(), Kind::Trait | Kind::Type)
             && !has_word(self.part(it.start..it.name_at), "enum");
         match it.kind() {
-            _ if is_in_type || is_script(self.dialect) && is_type => Form::Erased,
+            _ if is_in_type || self.dialect.is_script() && is_type => Form::Erased,
             Kind::Module => Form::Module,
             Kind::Function | Kind::Method => Form::Function,
             Kind::Test => Form::Test,

@@ -24,26 +24,66 @@ fn comment_mark(dialect: Dialect) -> &'static str {
     if dialect == Dialect::Python { "#" } else { "//" }
 }
 
-/// The lines that are not wholly a comment, with their places.
+/// The quote of the string that goes on past the end of `line`. `open` is that of the one it starts in.
+fn open_quote(
+    line: &str,
+    mut open: Option<&'static str>,
+    dialect: Dialect,
+) -> Option<&'static str> {
+    let (long, short): (&[&'static str], &[&'static str]) = match dialect {
+        Dialect::Python => (&["\"\"\"", "'''"], &["\"", "'"]),
+        Dialect::Rust => (&["\""], &[]),
+        _ => (&["`"], &["\"", "'"]),
+    };
+    let mut rest = line;
+    while let Some(at) = rest.find(['"', '\'', '`', '\\', '#', '/']) {
+        rest = &rest[at..];
+        let mut quotes = long.iter().chain(short).copied();
+        let quote = quotes.find(|it| rest.starts_with(it) && open.is_none_or(|open| open == *it));
+        let length = match quote {
+            Some(quote) => {
+                open = open.xor(Some(quote));
+                quote.len()
+            }
+            None if rest.starts_with('\\') => rest.chars().take(2).map(char::len_utf8).sum(),
+            None if open.is_none() && rest.starts_with(comment_mark(dialect)) => break,
+            // A character in Rust.
+            None if open.is_none() && rest.starts_with("'\"'") => 3,
+            None => 1,
+        };
+        rest = &rest[length..];
+    }
+    open.filter(|it| long.contains(it))
+}
+
+/// The lines that are not wholly a comment, with their places. Only white space that says nothing is
+/// trimmed, so a line inside a string stays whole, even if it is blank or looks like a comment.
 fn uncommented(
     text: &str,
     dialect: Dialect,
     keeps_docs: bool,
 ) -> impl Iterator<Item = (usize, &str)> {
-    let (mut at, mut is_in_block) = (0, false);
+    let (mut at, mut is_in_block, mut quote) = (0, false, None);
     text.split_inclusive('\n').filter_map(move |line| {
-        let (start, bare) = (at, line.trim_start_matches('\u{FEFF}').trim());
+        let start = at;
         at += line.len();
-        let was_in_block = is_in_block || dialect != Dialect::Python && bare.starts_with("/*");
-        is_in_block = was_in_block && !bare.contains("*/");
-        let is_comment = match was_in_block {
-            true => bare.split_once("*/").is_none_or(|(_, rest)| rest.is_empty()),
-            false => {
-                bare.starts_with(comment_mark(dialect)) && !(keeps_docs && is_doc(bare, dialect))
+        let mut line = line.trim_start_matches('\u{FEFF}').trim_end_matches(['\r', '\n']);
+        let mut code = line;
+        if quote.is_none() {
+            let bare = line.trim();
+            if is_in_block || dialect != Dialect::Python && bare.starts_with("/*") {
+                let after = bare.split_once("*/").map(|(_, rest)| rest);
+                is_in_block = after.is_none();
+                code = after.filter(|it| !it.is_empty())?;
+            } else if bare.is_empty()
+                || bare.starts_with(comment_mark(dialect)) && !(keeps_docs && is_doc(bare, dialect))
+            {
+                return None;
             }
-        };
-        (!is_comment && !bare.is_empty())
-            .then_some((start, line.trim_start_matches('\u{FEFF}').trim_end()))
+            line = if dialect == Dialect::Python { line } else { line.trim_start() };
+        }
+        quote = open_quote(code, quote, dialect);
+        Some((start, if quote.is_some() { line } else { line.trim_end() }))
     })
 }
 
@@ -75,7 +115,6 @@ pub(super) fn code_lines(text: &str, start: u32, dialect: Dialect) -> Vec<(u32, 
             && line.split_whitespace().rev().nth(1) == Some("mod")
             && !line.contains('#');
         is_under_attribute = line.trim_start().starts_with("#[") && !line.contains("cfg(test)");
-        let line = if dialect == Dialect::Python { line } else { line.trim_start() };
         if !is_plain_module && line != ";" && line != "#[cfg(test)]" {
             lines.push((start + at as u32, line.to_owned()));
         }
@@ -103,4 +142,39 @@ pub(super) fn main_block(text: &str) -> Option<Range<u32>> {
     let inside = lines.take_while(|line| line.starts_with([' ', '\t', '#', '\r', '\n']));
     let end = start + first + inside.map(str::len).sum::<usize>();
     (!text[end..].starts_with("el")).then_some(start as u32..end as u32)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(dialect: Dialect, text: &str, expected: &str) {
+        for text in [text.to_owned(), text.replace('\n', "\r\n")] {
+            let lines = code_lines(&text, 0, dialect).into_iter().map(|(_, line)| line);
+            assert_eq!(Vec::from_iter(lines).join("|"), expected);
+        }
+    }
+
+    #[test]
+    fn a_string_has_no_comments_and_no_layout() {
+        check(
+            Dialect::Python,
+            "f(\"\"\"a \n# b\n\n\"\"\") \n# c\n\ng()",
+            "f(\"\"\"a |# b||\"\"\")|g()",
+        );
+        check(
+            Dialect::TypeScript,
+            "f(`\n  // a\n/*.log\n`);\n// b\n  g();",
+            "f(`|  // a|/*.log|`);|g();",
+        );
+        check(Dialect::Rust, "m!(\"\\\"\n// a\n\");\n// b", "m!(\"\\\"|// a|\");");
+    }
+
+    #[test]
+    fn a_quote_may_open_no_string() {
+        check(Dialect::Python, "f('\"\"\"') # \"\"\"\n# a", "f('\"\"\"') # \"\"\"");
+        check(Dialect::TypeScript, "f('`');\n/* `\n` */ g();\n// a", "f('`');|` */ g();");
+        check(Dialect::Rust, "m!('\"', '\\\"');\n// a", "m!('\"', '\\\"');");
+    }
 }

@@ -11,7 +11,6 @@ mod signs;
 
 use std::ops::Range;
 
-use jackstay_chart::Dialect;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::memory::{FORGETFUL, Memory};
@@ -94,10 +93,6 @@ pub(crate) struct Taken {
     pub is_export: bool,
     /// The file does nothing with the name, so it may be there for the sake of the loading.
     pub is_bare: bool,
-}
-
-pub(crate) fn is_script(dialect: Dialect) -> bool {
-    dialect.family() == Dialect::TypeScript.family()
 }
 
 impl Outline {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jackstay_chart::Dialect;
 
-use crate::record::ALL_VARIABLES;
+use crate::record::{ALL_VARIABLES, VOLATILE_VARIABLES};
 use crate::text::{has_word, is_listed, words};
 
 /// Python's calls, decorators and bases that change nothing but what they make.
@@ -74,5 +74,5 @@ pub(super) fn variables(text: &str, whole: &str, dialect: Dialect) -> Vec<String
             .chain(named)
             .chain(is_unnamed.then_some(ALL_VARIABLES)),
     );
-    all.into_iter().filter(|it| !is_listed("PWD OLDPWD SHLVL _", it)).map(str::to_owned).collect()
+    all.into_iter().filter(|it| !is_listed(VOLATILE_VARIABLES, it)).map(str::to_owned).collect()
 }

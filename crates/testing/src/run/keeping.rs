@@ -35,13 +35,15 @@ pub(super) fn gather(key: Key, suite: &Suite, shelf: &Shelf, present: &Present) 
     let (mut traces, mut is_complete) = carry(&record)?;
     for (name, other) in imports {
         let (theirs, has_all) = carry(&other)?;
-        traces.merge(theirs, true);
+        traces.merge(theirs);
         is_complete |= has_all;
         record.absorbed.push(name);
     }
     present.draw_all(&record)?;
-    Ok(Record { is_complete, ..traces.pack(&record, present, &FxHashMap::default()) })
-        .inspect(|it| _ = shelf.save(it))
+    let merged = Record { is_complete, ..traces.pack(&record, present, &FxHashMap::default()) };
+    // Without it, the next run merges them again.
+    let _ = shelf.save(&merged);
+    Ok(merged)
 }
 
 /// After a run that went wrong: no pass is taken from it, and the runner has to be started again.

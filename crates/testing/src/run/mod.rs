@@ -18,7 +18,8 @@ use crate::changes::{Change, What};
 use crate::error::{Result, TestError};
 use crate::present::Present;
 use crate::record::{Key, Record, Unit};
-use crate::runners::{Launch, Plan, asks_for_coverage, is_sharded, program_of, telling_arguments};
+use crate::runners::arguments::{asks_for_coverage, is_sharded, telling_arguments};
+use crate::runners::{Launch, Plan, program_of};
 use crate::selection::Selection;
 use crate::shelf::Shelf;
 use crate::suites::Suite;
@@ -141,7 +142,10 @@ impl Run<'_> {
     ) -> Result<Record> {
         let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
         let folder = tempfile::Builder::new().prefix("jackstay-test-").tempdir()?;
-        let plan = plan(report, &selection, present);
+        let is_whole = !is_sharded(self.arguments);
+        // Shards are dealt from the tests that are collected, so each has to collect them all.
+        let collects_all = report.seeks_new_tests || !is_whole;
+        let plan = plan(report, &selection, collects_all, present);
         let unneeded = FxHashSet::from_iter(plan.unneeded.iter().cloned());
         let Self { arguments, keeps_stdout, interrupt, .. } = *self;
         let launch = Launch {
@@ -175,7 +179,6 @@ impl Run<'_> {
             return Ok(distrusted(record, &seen));
         }
 
-        let is_whole = !is_sharded(arguments);
         let ran = FxHashSet::from_iter(seen.verdicts().map(|(name, ..)| name.to_owned()));
         // One that is due and is not run, though nothing fails, is no longer among the runner's.
         let is_there = |it: &Unit| {
@@ -192,15 +195,19 @@ impl Run<'_> {
     }
 }
 
-fn plan(forecast: &SuiteReport, selection: &Selection, present: &Present) -> Plan {
+fn plan(
+    forecast: &SuiteReport,
+    selection: &Selection,
+    collects_all: bool,
+    present: &Present,
+) -> Plan {
     let all = forecast.tests.iter().zip(selection.tests());
     let all = all.map(|(result, (_, unit))| (result.reason.is_some(), unit));
     let [due, rested] =
         [true, false].map(|wanted| all.clone().filter(move |it| it.0 == wanted).map(|it| it.1));
     let needed = FxHashSet::from_iter(due.clone().map(|it| &it.file));
     let files = FxHashSet::from_iter(rested.clone().map(|it| &it.file));
-    let unneeded =
-        files.difference(&needed).filter(|it| !forecast.seeks_new_tests && !it.is_empty());
+    let unneeded = files.difference(&needed).filter(|it| !collects_all && !it.is_empty());
     Plan {
         root: present.root().to_owned(),
         skip: rested.map(|it| it.name.clone()).collect(),

@@ -1,5 +1,6 @@
 //! Starts each runner with its tracer in place, and with the tests to leave out.
 
+pub(crate) mod arguments;
 mod cargo;
 mod node_files;
 mod pytest;
@@ -14,6 +15,7 @@ use std::time::Duration;
 
 use jackstay_chart::Dialect;
 use jackstay_worktree::write_private;
+use rustc_hash::FxHashSet;
 use rustix::process::{Pid, Signal, kill_process};
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +25,7 @@ use crate::log::{Line, Read};
 use crate::present::Present;
 use crate::run::SuiteReport;
 use crate::suites::Suite;
-use crate::text::{hash_of, is_listed};
+use crate::text::hash_of;
 
 /// Names the folder of one run, which has its plan and takes its logs.
 const RUN_VARIABLE: &str = "JACKSTAY_TRACE";
@@ -55,6 +57,15 @@ pub(crate) struct Plan {
     pub chained: Vec<String>,
     pub strays: PathBuf,
     pub workspace: PathBuf,
+}
+
+impl Plan {
+    /// A test for whether the one with a name is to run this time.
+    fn wants(&self) -> impl Fn(&str) -> bool {
+        let named = if self.is_first_only { &self.first } else { &self.skip };
+        let named = FxHashSet::from_iter(named.iter().map(String::as_str));
+        move |name| named.contains(name) == self.is_first_only
+    }
 }
 
 pub(crate) struct Launch<'a> {
@@ -126,48 +137,6 @@ fn base_command(program: &Path, suite: &Suite, present: &Present) -> Command {
         .envs(present.site.env().iter());
     command.env_remove(SCOPE_VARIABLE).envs(suite.variables.iter().cloned());
     command
-}
-
-/// Those that bear on what a test does. How it is shown, and which share of the tests is run, do not.
-pub(crate) fn telling_arguments(arguments: &[String], dialect: Dialect) -> Vec<&String> {
-    let (mut kept, mut words) = (Vec::new(), arguments.iter());
-    while let Some(word) = words.next() {
-        let name = word.split('=').next().unwrap_or(word);
-        let takes_value = is_listed(
-            "--shard --test-shard --partition --splits --group --color --tb --maxfail --junitxml --junit-xml --durations --maxWorkers",
-            name,
-        ) || dialect == Dialect::Python && name == "-n"
-            || dialect == Dialect::Rust && is_listed("-j --jobs", name);
-        let is_worker_count = dialect == Dialect::Python
-            && word.strip_prefix("-n").is_some_and(|it| it == "auto" || it.parse::<u8>().is_ok());
-        if takes_value && name == word {
-            words.next();
-        } else if !takes_value
-            && !is_worker_count
-            && !is_listed(
-                "-q -qq -v -vv -x --quiet --verbose --exitfirst --no-fail-fast --silent --locked --offline",
-                word,
-            )
-        {
-            kept.push(word);
-        }
-    }
-    kept
-}
-
-pub(crate) fn is_sharded(arguments: &[String]) -> bool {
-    arguments.iter().any(|it| {
-        is_listed("--shard --test-shard --partition --splits", it.split('=').next().unwrap_or(it))
-    })
-}
-
-/// A report of coverage needs every test.
-pub(crate) fn asks_for_coverage(arguments: &[String]) -> bool {
-    arguments.iter().any(|it| {
-        ["--cov", "--collectCoverage", "--experimental-test-coverage"]
-            .iter()
-            .any(|start| it.starts_with(start))
-    })
 }
 
 impl Launch<'_> {
@@ -254,13 +223,13 @@ impl Launch<'_> {
     fn unpack(&self, files: &[(&str, &str)]) -> Result<PathBuf> {
         let kept = self.present.site.cache_root().join(format!("tracers/{:016x}", hash_of(files)));
         let unpack = |folder: PathBuf| {
-            let missing = files.iter().filter(|(name, text)| {
-                !fs::read(folder.join(name)).is_ok_and(|it| it == text.as_bytes())
-            });
-            missing
-                .into_iter()
-                .try_for_each(|(name, text)| write_private(&folder.join(name), text))
-                .map(|()| folder)
+            for (name, text) in files {
+                let path = folder.join(name);
+                if !fs::read(&path).is_ok_and(|it| it == text.as_bytes()) {
+                    write_private(&path, text)?;
+                }
+            }
+            Ok::<_, std::io::Error>(folder)
         };
         Ok(unpack(kept).or_else(|_| unpack(self.folder.join("tracer")))?)
     }

@@ -1,8 +1,10 @@
 //! Which files `node --test` would run, and how it is given only some.
 
+use gix_glob::wildmatch;
+
 use super::Launch;
 use crate::files::is_output;
-use crate::text::{file_name, is_listed, matches_glob};
+use crate::text::{file_name, is_listed};
 
 /// Node's options whose value may be the next word.
 const WITH_VALUES: &str = "--import --require -r --loader --experimental-loader --env-file --conditions -C \
@@ -63,8 +65,26 @@ fn fits(pattern: &str, path: &str) -> bool {
     {
         return choices.split(',').any(|it| fits(&format!("{before}{it}{after}"), path));
     }
-    matches_glob(&pattern.replace("**/", "*"), path)
-        && (pattern.contains("**") || pattern.split('/').count() == path.split('/').count())
+    wildmatch(pattern.into(), path.into(), wildmatch::Mode::NO_MATCH_SLASH_LITERAL)
+}
+
+/// Takes `--test-shard` out of `options`, and leaves the files that Node would give that shard.
+/// Node deals out only the files that it is given, so shards that skip other files would leave some unrun.
+pub(super) fn keep_own_shard(options: &mut Vec<String>, files: Vec<String>) -> Vec<String> {
+    let shard = |(at, option): (usize, &String)| {
+        let (value, words) = match option.strip_prefix("--test-shard")? {
+            "" => (options.get(at + 1)?.as_str(), at..at + 2),
+            rest => (rest.strip_prefix('=')?, at..at + 1),
+        };
+        let (number, count) = value.split_once('/')?;
+        let (number, count) = (number.parse::<usize>().ok()?, count.parse().ok()?);
+        (1..=count).contains(&number).then_some((words, number, count))
+    };
+    let Some((words, number, count)) = options.iter().enumerate().find_map(shard) else {
+        return files;
+    };
+    options.drain(words);
+    files.into_iter().skip(number - 1).step_by(count).collect()
 }
 
 /// The options, and the test files from the project's root.
@@ -108,6 +128,13 @@ pub(super) fn split(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_star_stays_within_a_name() {
+        let paths = ["t/a.js", "t/ba.js", "t/u/a.js"];
+        assert_eq!(paths.map(|it| fits("t/**/a.{js,ts}", it)), [true, false, true]);
+        assert_eq!(paths.map(|it| fits("t/*.js", it)), [true, true, false]);
+    }
 
     #[test]
     fn a_name_is_no_pattern() {

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
-use super::{Ending, Launch, asks_for_coverage, folders_up, node_files};
+use indexmap::IndexSet;
+
+use super::arguments::asks_for_coverage;
+use super::{Ending, Launch, folders_up, node_files};
 use crate::error::{Result, unusable};
 use crate::log::{Line, Read, read_all};
 use crate::record::Record;
@@ -91,14 +94,16 @@ pub(super) fn run(launch: Launch) -> Result<Ending> {
 
 fn run_node(launch: &Launch, tracer: &Path, arguments: &[String]) -> Result<Ending> {
     let node = node_files::Abilities::of(launch);
-    let (options, files) = node_files::split(arguments, launch, &node);
+    let (mut options, files) = node_files::split(arguments, launch, &node);
+    let trouble = files.is_empty().then(|| "node found no test files".to_owned());
+    let files = node_files::keep_own_shard(&mut options, files);
     let mut worst = ExitStatus::default();
     for plan in launch.passes() {
-        let is_wanted = |it: &&String| {
-            if plan.is_first_only { plan.first.contains(it) } else { !plan.skip.contains(it) }
-        };
-        let wanted =
-            files.iter().filter(is_wanted).flat_map(|it| it.strip_prefix(&launch.suite.folder));
+        let is_wanted = plan.wants();
+        let wanted = files
+            .iter()
+            .filter(|it| is_wanted(it))
+            .flat_map(|it| it.strip_prefix(&launch.suite.folder));
         let wanted = Vec::from_iter(wanted.map(|it| node.argument(it)));
         if !wanted.is_empty() && worst.code().is_some() {
             let status = launch
@@ -106,7 +111,6 @@ fn run_node(launch: &Launch, tracer: &Path, arguments: &[String]) -> Result<Endi
             worst = if status.success() { worst } else { status };
         }
     }
-    let trouble = files.is_empty().then(|| "node found no test files".to_owned());
     Ok(ending(launch, worst, Line { listed: files, trouble, ..Line::default() }))
 }
 
@@ -127,17 +131,12 @@ fn ending(launch: &Launch, status: ExitStatus, mut own: Line) -> Ending {
         .iter()
         .map(|(path, _)| path)
         .filter(|it| launch.suite.is_setting(it) && file_name(it).contains(".config."));
-    let mut loaded =
-        Vec::from_iter(shared.map(|(_, path, _)| present.relative(path)).chain(settings.cloned()));
-    let mut next = 0;
-    while let Some(path) = loaded.get(next) {
-        let imports = present
-            .outline(path, &Record::default())
-            .map(|it| it.imports.clone())
-            .unwrap_or_default();
-        loaded.extend(Vec::from_iter(
-            imports.into_iter().flat_map(|it| it.loads).filter(|it| !loaded.contains(it)),
-        ));
+    let shared = shared.map(|(_, path, _)| present.relative(path));
+    let (mut loaded, mut next) = (IndexSet::<_>::from_iter(shared.chain(settings.cloned())), 0);
+    while let Some(path) = loaded.get_index(next) {
+        if let Some(outline) = present.outline(path, &Record::default()) {
+            loaded.extend(outline.imports.iter().flat_map(|it| &it.loads).cloned());
+        }
         next += 1;
     }
     own.reads.extend(loaded.into_iter().map(|path| (Read::File, path, None)));

@@ -134,8 +134,7 @@ impl Spread<'_> {
             let Binding::Bound(edge) = self.binder()?.bind(file, reference) else {
                 return Ok(true);
             };
-            let (home, name) =
-                (chart.path(edge.target.file), chart.address(edge.target).1.join("."));
+            let (home, name) = (chart.path(edge.target.file), chart.name_in_file(edge.target));
             let outline = self.outline(home);
             match outline.as_deref().and_then(|it| it.piece(&name)) {
                 Some(it)
@@ -176,7 +175,7 @@ impl Spread<'_> {
             (Vec::from_iter(defs.iter().flat_map(|it| binder.used_by(*it))), false);
         self.judged.push(defs);
         for (def, _) in used {
-            let (home, name) = (chart.path(def.file), chart.address(def).1.join("."));
+            let (home, name) = (chart.path(def.file), chart.name_in_file(def));
             if let Some(it) = self.outline(home).as_deref().and_then(|it| it.piece(&name)) {
                 is_found = is_found || it.memory.finds_any_of(&[]) || self.is_hidden(home, it)?;
             }

@@ -318,7 +318,7 @@ impl<'a> Spread<'a> {
     fn touch_namesakes(&mut self, word: &str) -> Result<()> {
         let chart = self.chart()?;
         for def in chart.definitions_named(word).into_iter().filter(|it| chart.is_member(*it)) {
-            self.touch(chart.path(def.file), &chart.address(def).1.join("."));
+            self.touch(chart.path(def.file), &chart.name_in_file(def));
         }
         Ok(())
     }

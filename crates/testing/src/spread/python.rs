@@ -4,14 +4,14 @@
 //! *inert*: while defining it calls nothing that could leave a mark elsewhere.
 
 use jackstay_chart::facts::Role;
-use jackstay_chart::{Binding, Cause, Def, Site};
+use jackstay_chart::{Binding, Cause, Def, Site, is_with_tests};
 
 use super::{Place, Seek, Spread};
 use crate::changes::{Change, What};
 use crate::error::Result;
 use crate::outline::{Form, INERT, MAIN, Outline, Piece};
 use crate::record::{Part, SHARED, Source};
-use crate::text::{has_word, is_listed, is_with_tests, module_word};
+use crate::text::{has_word, is_listed, module_word};
 
 /// On a line with one of these, a string may be a name.
 const REFLECTION: [&str; 6] = ["attr", "patch", "methodcaller", "import", "vars(", "__dict__"];

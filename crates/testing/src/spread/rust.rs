@@ -1,13 +1,14 @@
 //! How a change spreads in Rust, where only functions have counters.
 
 use jackstay_chart::facts::{Kind, Role};
+use jackstay_chart::is_with_tests;
 
 use super::{Place, Seek, Spread};
 use crate::changes::{Change, What};
 use crate::error::Result;
 use crate::outline::{Form, Outline, Piece};
 use crate::record::Part;
-use crate::text::{file_name, folder_of, is_listed, is_with_tests};
+use crate::text::{file_name, folder_of, is_listed};
 
 /// The files that can see a file's private imports start so.
 fn family_of(path: &str) -> &str {
@@ -168,7 +169,7 @@ impl Spread<'_> {
                     continue;
                 };
                 let (path, name, facts) =
-                    (chart.path(def.file), chart.address(def).1.join("."), chart.facts(def.file));
+                    (chart.path(def.file), chart.name_in_file(def), chart.facts(def.file));
                 if self.is_new("macro", path, &name) {
                     self.touch(path, &name);
                     let inner =

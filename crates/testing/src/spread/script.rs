@@ -7,8 +7,11 @@ use crate::record::Part;
 
 impl Spread<'_> {
     pub(super) fn script_change(&mut self, path: &str, change: &Change) {
-        let is_erased = path.ends_with(".d.ts")
-            || matches!(&change.what, What::Piece { was, now, .. } if was.iter().chain(now).all(|it| it.form == Form::Erased));
+        let is_erased = match &change.what {
+            _ if path.ends_with(".d.ts") => true,
+            What::Piece { was, now, .. } => was.iter().chain(now).all(|it| it.form == Form::Erased),
+            _ => false,
+        };
         let body = change.piece().filter(|_| change.is_in_a_body());
         match body {
             None if self.suite.checks_types => self.hit_everything("the runner checks types"),

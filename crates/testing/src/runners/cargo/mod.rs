@@ -14,14 +14,17 @@ use std::process::{Command, ExitStatus, Stdio};
 use self::coverage_map::CoverageMap;
 use self::project::Project;
 pub use self::wrap::wrap_test_binary;
+use super::arguments::{has_any, shards_by_place, telling_arguments};
 use super::{Ending, Launch, Plan, on_the_path};
 use crate::error::{Result, unusable};
 use crate::log::{At, Line, TEST, read_all, take_all};
 use crate::suites::Runner;
-use crate::text::is_listed;
 
 /// The one test that stands for all, where nothing can be traced.
 const WHOLE_SUITE: &str = "all tests";
+
+/// Why a trace is not whole, if a profile has functions that no binary's map has.
+const UNKNOWN_PROGRAM: &str = "it ran a program whose functions are not known";
 
 const VARIABLES: &str = "RUSTFLAGS RUSTDOCFLAGS CARGO_ENCODED_RUSTFLAGS CARGO_BUILD_RUSTFLAGS CARGO_BUILD_TARGET RUSTC \
     RUSTUP_TOOLCHAIN RUST_MIN_STACK NEXTEST_PROFILE";
@@ -37,10 +40,6 @@ struct Cargo<'a> {
     passed_on: &'a [String],
 }
 
-fn has_any(arguments: &[String], names: &str) -> bool {
-    arguments.iter().any(|it| is_listed(names, it.split('=').next().unwrap_or(it)))
-}
-
 fn build_failure(status: ExitStatus) -> Ending {
     Ending { status, trouble: Some("the build failed".to_owned()), logs: Vec::new() }
 }
@@ -51,6 +50,12 @@ pub(super) fn run(launch: Launch) -> Result<Ending> {
         return Err(unusable(
             "nextest is not installed",
             "install cargo-nextest, or use `--runner cargo`",
+        ));
+    }
+    if shards_by_place(launch.arguments) {
+        return Err(unusable(
+            "that partition would change with the tests that are skipped",
+            "use one by hash, such as `--partition hash:1/2`",
         ));
     }
     let project = match Project::of(&launch)? {
@@ -82,7 +87,7 @@ pub(super) fn run(launch: Launch) -> Result<Ending> {
     if !status.success() {
         return Ok(build_failure(status));
     }
-    let mut own_lines = vec![cargo.surroundings()?];
+    let mut own_lines = vec![cargo.surroundings()];
     for plan in launch.passes() {
         let ended = cargo.run_binaries(plan)?;
         if ended.code().is_none() || !ended.success() && read_all(launch.folder).is_empty() {
@@ -91,7 +96,7 @@ pub(super) fn run(launch: Launch) -> Result<Ending> {
         status = if ended.success() { status } else { ended };
     }
     let has_filter = is_nextest
-        && !super::telling_arguments(launch.arguments, launch.suite.runner.dialect()).is_empty();
+        && !telling_arguments(launch.arguments, launch.suite.runner.dialect()).is_empty();
     own_lines.push(cargo.project.inputs(launch.present));
     let mut logs =
         vec![cargo.locate(take_all(launch.folder).into_iter().flatten().collect()), own_lines];
@@ -110,7 +115,7 @@ impl Cargo<'_> {
         command
     }
 
-    fn surroundings(&self) -> Result<Line> {
+    fn surroundings(&self) -> Line {
         let mut line = self.launch.surroundings(VARIABLES, "Cargo.lock .cargo/config.toml");
         line.reads.extend(
             self.project
@@ -118,7 +123,7 @@ impl Cargo<'_> {
                 .iter()
                 .map(|(kind, path)| (*kind, path.to_string_lossy().into_owned(), None)),
         );
-        Ok(line)
+        line
     }
 
     /// The option that puts us between cargo and each test binary.
@@ -195,7 +200,7 @@ impl Cargo<'_> {
             blind: Some("only the host's own test binaries can be traced".to_owned()),
             ..Line::default()
         };
-        Ok(Ending { status, trouble: None, logs: vec![vec![self.surroundings()?, line]] })
+        Ok(Ending { status, trouble: None, logs: vec![vec![self.surroundings(), line]] })
     }
 
     /// Turns the functions that were entered into places, by the maps in the binaries.
@@ -217,7 +222,7 @@ impl Cargo<'_> {
             let places =
                 Vec::from_iter(line.functions.drain(..).map(|it| map.functions.get(&it).copied()));
             if places.contains(&None) {
-                line.blind = Some("it ran a program whose functions are not known".to_owned());
+                line.blind = Some(UNKNOWN_PROGRAM.to_owned());
             }
             line.entered = places.into_iter().flatten().collect();
         }

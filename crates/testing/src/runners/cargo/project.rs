@@ -172,7 +172,8 @@ impl Project {
     fn script(&self) -> (PathBuf, String) {
         let quote = |it: &str| shlex::try_quote(it).unwrap_or_default().into_owned();
         let object = quote(&format!("link-arg={}", self.target.join("strays.o").display()));
-        let linux = "-C llvm-args=-runtime-counter-relocation -C link-arg=-Wl,--defsym=__llvm_profile_filename=jackstay_strays";
+        let linux = "-C llvm-args=-runtime-counter-relocation \
+            -C link-arg=-Wl,--defsym=__llvm_profile_filename=jackstay_strays";
         let text = format!(
             "#!/bin/sh\nexec {} \"$@\" -C instrument-coverage -C {object} {}\n",
             self.wrapper.as_deref().map(quote).unwrap_or_default(),
@@ -258,7 +259,8 @@ impl Project {
             .iter()
             .filter(|it| list(&it["targets"]).iter().any(|it| has_kind(it, "proc-macro")));
         let mut folders = BTreeSet::from_iter(macros.map(folder));
-        for _ in &self.packages {
+        let mut known = None;
+        while known.replace(folders.len()) != Some(folders.len()) {
             for package in &self.packages {
                 let is_run = |it: &&Value| {
                     it["kind"] == "build"

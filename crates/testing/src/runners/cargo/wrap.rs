@@ -15,9 +15,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::coverage_map::CoverageMap;
-use super::doctests;
 use super::profile::Profile;
 use super::project::{dependencies_in, profile_pattern};
+use super::{UNKNOWN_PROGRAM, doctests};
 use crate::log::{At, Line, TEST};
 use crate::runners::{PLAN_FILE, Plan, RUN_VARIABLE};
 use crate::text::is_listed;
@@ -114,9 +114,8 @@ impl Binary<'_> {
             listed: tests.iter().map(|it| name_of(it)).collect(),
             ..Line::default()
         })?;
-        let plan = &self.plan;
-        let named = FxHashSet::from_iter(if plan.is_first_only { &plan.first } else { &plan.skip });
-        tests.retain(|it| named.contains(&name_of(it)) == plan.is_first_only);
+        let is_wanted = self.plan.wants();
+        tests.retain(|it| is_wanted(&name_of(it)));
         Ok(tests)
     }
 
@@ -144,7 +143,7 @@ impl Binary<'_> {
                 .map(|it| map.places.get_index(*map.functions.get(&it)? as usize)),
         );
         if places.contains(&None) {
-            line.blind = Some("it ran a program whose functions are not known".to_owned());
+            line.blind = Some(UNKNOWN_PROGRAM.to_owned());
         }
         let place = |(path, line): &(std::sync::Arc<str>, u32)| {
             (path.to_string(), At::Line((*line).into()))
