@@ -1,6 +1,7 @@
 //! The two versions that a check compares, and their files beyond the charts.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use jackstay_chart::{Chart, Dialect, Store, StoreError};
@@ -25,14 +26,21 @@ pub(crate) struct Span<'s> {
     pub is_of_worktree: bool,
 }
 
+fn is_code(path: &str) -> bool {
+    Dialect::of(path.as_bytes()).is_some_and(|it| it.language().is_some())
+}
+
+fn is_among(part: Option<&OsStr>, all: &[&str]) -> bool {
+    part.is_some_and(|part| all.iter().any(|it| part.eq_ignore_ascii_case(it)))
+}
+
 fn is_documentation(path: &Path) -> bool {
-    let is_among = |part: Option<&std::ffi::OsStr>, all: &[&str]| {
-        part.is_some_and(|part| all.iter().any(|it| part.eq_ignore_ascii_case(it)))
-    };
+    let is_markup = is_among(path.extension(), &["md", "rst", "adoc"]);
+    let is_prose = is_markup || path.extension().is_none_or(|it| it.eq_ignore_ascii_case("txt"));
     let is_with_docs = path.parent() == Some("".as_ref())
         || path.iter().any(|it| is_among(Some(it), &["doc", "docs"]));
-    is_with_docs && is_among(path.extension(), &["md", "rst", "adoc"])
-        || is_among(path.file_stem(), &["readme", "license", "changelog"])
+    is_markup && is_with_docs
+        || is_prose && is_among(path.file_stem(), &["readme", "license", "changelog"])
         || path.starts_with(".jackstay")
 }
 
@@ -168,6 +176,27 @@ impl<'s> Span<'s> {
         }
         Some(paths.iter().filter_map(|it| Some(it.strip_prefix(root).ok()?.to_owned())).collect())
     }
+
+    /// One of `files` whose name ends a string in the code, which may therefore read it.
+    fn named_by_code<'p>(&self, files: &[&'p PathBuf]) -> Option<&'p PathBuf> {
+        if files.is_empty() {
+            return None;
+        }
+        let by_name = files.iter().filter_map(|it| Some((it.file_name()?.to_str()?, *it)));
+        let by_name = HashMap::<_, _>::from_iter(by_name);
+        let lengths = BTreeSet::from_iter(by_name.keys().map(|name| name.len()));
+        let mut named = None;
+        self.search(&mut |path, text| {
+            let ending_at = |(end, _): (usize, &str)| {
+                let name = |length: &usize| text.get(end.checked_sub(*length)?..end);
+                lengths.iter().find_map(|length| by_name.get(name(length)?).copied())
+            };
+            let quotes = is_code(path).then(|| text.match_indices(['"', '\'', '`']));
+            named = quotes?.find_map(ending_at);
+            named.map(|_| Evidence { path: path.to_owned(), line: 1, text: String::new() })
+        });
+        named
+    }
 }
 
 impl Surroundings for Span<'_> {
@@ -177,22 +206,10 @@ impl Surroundings for Span<'_> {
         };
         let is_charted =
             |path: &str| [&self.old, &self.new].iter().any(|it| it.file_at(path).is_some());
-        let is_named_by_code = |path: &Path| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let mut look = |at: &str, text: &str| {
-                let is_code = Dialect::of(at.as_bytes()).is_some_and(|it| it.language().is_some());
-                let is_named =
-                    ['"', '\'', '`'].iter().any(|quote| text.contains(&format!("{name}{quote}")));
-                (is_code && is_named).then(|| Evidence {
-                    path: at.to_owned(),
-                    line: 1,
-                    text: String::new(),
-                })
-            };
-            self.search(&mut look).is_some()
-        };
-        let paths = paths.iter().filter(|it| !is_documentation(it) || is_named_by_code(it));
-        paths.map(|it| it.to_string_lossy().into_owned()).find(|path| !is_charted(path))
+        let paths = paths.iter().filter(|it| !is_charted(&it.to_string_lossy()));
+        let (documents, others): (Vec<_>, Vec<_>) = paths.partition(|it| is_documentation(it));
+        let changed = others.first().copied().or_else(|| self.named_by_code(&documents));
+        changed.map(|it| it.to_string_lossy().into_owned())
     }
 
     fn search(&self, look: &mut dyn FnMut(&str, &str) -> Option<Evidence>) -> Option<Evidence> {
@@ -215,11 +232,12 @@ impl Surroundings for Span<'_> {
             }
         };
         // A translation quotes the code that it is for, and runs none of it.
-        let is_read = |path: &str| {
-            !is_documentation(path.as_ref()) && !path.ends_with(".po") && !path.starts_with("docs/")
+        let is_searched = |path: &str| {
+            let is_for_people = is_documentation(path.as_ref()) || path.starts_with("docs/");
+            is_code(path) || !is_for_people && !path.ends_with(".po")
         };
         texts
-            .filter(|(path, _)| is_read(path))
+            .filter(|(path, _)| is_searched(path))
             .find_map(|(path, bytes)| look(&path, str::from_utf8(&bytes?).ok()?))
     }
 }

@@ -70,6 +70,25 @@ fn claims_get_verdicts() {
 }
 
 #[test]
+fn only_prose_is_left_out_of_a_certificate() {
+    let claim = |other: &str, text: &str, changed: &str| {
+        let user = User::new();
+        user.write("tax.py", "def rate():\n    return 1\n");
+        user.write(other, text);
+        user.commit("Tax");
+        replace(&user, "tax.py", "rate", "levy");
+        user.write(changed, "new");
+        run(&user, "check --claim refactor")
+    };
+    let by_name = "import tax\nf = getattr(tax, 'rate')\n";
+    shows(&claim("LICENSE.txt", by_name, "README"), &["`refactor` holds", "exit 0"]);
+    shows(&claim("license.py", by_name, "README"), &["license.py:2", "exit 3"]);
+    shows(&claim("docs/conf.py", by_name, "README"), &["docs/conf.py:2", "exit 3"]);
+    shows(&claim("a.py", "", "license.json"), &["license.json:1", "exit 3"]);
+    shows(&claim("a.py", "open('docs/é.md')\n", "docs/é.md"), &["docs/é.md:1", "exit 3"]);
+}
+
+#[test]
 fn a_changed_type_fails_until_it_is_compiled() {
     let user = User::new();
     user.write(".gitignore", "target\nCargo.lock\n");
