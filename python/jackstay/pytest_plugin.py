@@ -74,11 +74,6 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, A
         report.result.extend(filter(None, (scar_file(it, collector) for it in files)))
 
 
-def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
-    """Keeps the scars from being found twice, unless they are named."""
-    return True if collection_path == scar_folder(config) else None
-
-
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ScarFile | None:
     is_ours = agent_options(parent.config) and file_path.parent == scar_folder(parent.config)
     return scar_file(file_path, parent) if is_ours else None
@@ -91,6 +86,7 @@ def scar_file(path: Path, parent: pytest.Collector) -> ScarFile | None:
 
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """A scar that pytest has also found by itself runs once."""
     scars = {it.path: it for it in items if isinstance(it, ScarTest)}
     items[:] = [it for it in items if not isinstance(it, ScarTest) or scars[it.path] is it]
 

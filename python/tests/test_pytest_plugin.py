@@ -36,6 +36,13 @@ def test_scars_run_with_the_whole_suite_or_when_named(project: Path) -> None:
     assert "\n1 passed in" in run(project, "-o", "jackstay_agent=")
 
 
+def test_other_tests_beside_the_scars_still_run(project: Path) -> None:
+    (project / ".jackstay/scars").rename(project / "scars")
+    (project / "scars/test_beside.py").write_text("def test_beside(): ...")
+    assert "\n3 passed in" in run(project, "-o", "jackstay_scars=scars")
+    assert "\n2 passed in" in run(project, "-o", "jackstay_scars=scars", "-o", "jackstay_agent=")
+
+
 def test_a_failure_names_the_rule_and_the_call(project: Path) -> None:
     output = run(project, "--jackstay-agent", "push.reckless")
     assert "1 failed, 1 passed" in output
