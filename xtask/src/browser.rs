@@ -14,7 +14,7 @@ const AXE: &str = "4.14.1";
 
 pub fn test() -> Result<()> {
     tools::require(&["git", "python3"])?;
-    tools::run(tools::cargo().args(["build", "--locked", "--package", "jackstay"]))?;
+    tools::build_jackstay()?;
     let mut node = node(&tools::target_dir().join("debug/jackstay"))?;
     node.env("SCREENSHOTS", tools::target_dir().join("screenshots"));
     tools::run(node.args(["--test", "--test-concurrency=2", "--test-reporter=spec", "*.test.mjs"]))

@@ -1,10 +1,9 @@
 //! Checks the glue against the hosts' own types, and lints it.
 
-use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::tools;
 
@@ -48,7 +47,7 @@ pub fn run() -> Result<()> {
     crate::fuzz::lint()?;
     crate::python::lint()?;
     let folder = tools::target_dir().join("lint");
-    install(&folder)?;
+    tools::install_once(&folder, PACKAGES, || tools::npm_install(&folder, PACKAGES))?;
     // An import is resolved from its file's folder, so copies go beside the packages.
     let flat = GLUE.iter().filter_map(|path| Some((path.rsplit('/').next()?, *path)));
     let files = Vec::from_iter(flat.chain(crate::dist::npm::SCRIPTS));
@@ -75,13 +74,4 @@ fn lint_viewer(programs: &Path) -> Result<()> {
     // A small function that one view uses reads best inside that view.
     check("oxlint", OXLINT, &["-A", "consistent-function-scoping", PAGE, BROWSER_TESTS])?;
     check("prettier", "--check --print-width=100", &[PAGE, BROWSER_TESTS, "!**/api.d.ts"])
-}
-
-fn install(folder: &Path) -> Result<()> {
-    let (record, wanted) = (folder.join("installed"), PACKAGES.join("\n"));
-    if fs::read_to_string(&record).is_ok_and(|installed| installed == wanted) {
-        return Ok(());
-    }
-    tools::npm_install(folder, PACKAGES)?;
-    fs::write(&record, wanted).with_context(|| format!("cannot write `{}`", record.display()))
 }

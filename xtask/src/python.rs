@@ -1,6 +1,5 @@
 //! Lints and tests the Python, in a virtualenv of pinned packages.
 
-use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -39,7 +38,7 @@ pub fn lint() -> Result<()> {
 
 pub fn test() -> Result<()> {
     install()?;
-    run(tools::cargo().args(["build", "--locked", "--package", "jackstay"]))?;
+    tools::build_jackstay()?;
     let options = ["--quiet", "--no-deps", "--no-build-isolation", "--force-reinstall"];
     // Pip looks for maturin on the `PATH`.
     let outer = std::env::var_os("PATH").unwrap_or_default();
@@ -67,12 +66,9 @@ fn module(name: &str) -> Command {
 }
 
 fn install() -> Result<()> {
-    let (record, wanted) = (folder().join("installed"), PACKAGES.join("\n"));
-    if fs::read_to_string(&record).is_ok_and(|installed| installed == wanted) {
-        return Ok(());
-    }
-    tools::require(&["python3"])?;
-    run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(folder()))?;
-    run(module("pip").args(["install", "--quiet"]).args(PACKAGES))?;
-    tools::write(&record, wanted)
+    tools::install_once(&folder(), PACKAGES, || {
+        tools::require(&["python3"])?;
+        run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(folder()))?;
+        run(module("pip").args(["install", "--quiet"]).args(PACKAGES))
+    })
 }

@@ -1,6 +1,5 @@
 //! Installs the test runners that `jackstay test` is tried with, in `target/runners`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -27,14 +26,11 @@ pub fn install() -> Result<()> {
     if tools::find("cargo-nextest").is_none() {
         run(tools::cargo().args(["install", "--locked", "cargo-nextest"]))?;
     }
-    let (record, wanted) = (folder().join("installed"), [&PYTEST[..], &SCRIPT].concat().join("\n"));
-    if fs::read_to_string(&record).is_ok_and(|installed| installed == wanted) {
-        return Ok(());
-    }
-    Python::New.make_environment(&folder().join("new-python"), &PYTEST)?;
-    Python::Old.make_environment(&folder().join("old-python"), &PYTEST)?;
-    tools::npm_install(&folder(), &SCRIPT)?;
-    tools::write(&record, wanted)
+    tools::install_once(&folder(), &[&PYTEST[..], &SCRIPT].concat(), || {
+        Python::New.make_environment(&folder().join("new-python"), &PYTEST)?;
+        Python::Old.make_environment(&folder().join("old-python"), &PYTEST)?;
+        tools::npm_install(&folder(), &SCRIPT)
+    })
 }
 
 impl Python {

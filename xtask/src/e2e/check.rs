@@ -1,6 +1,6 @@
 //! The model is shown what its edit broke, and is sent back once if it leaves that.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::conversation::Conversation;
 use super::hosts::{Host, OpenCode, Prompts, Step};
@@ -23,21 +23,15 @@ pub(super) fn scenario(checks: &Checks, agents: &str) -> Result<()> {
 
     let mut agent = Conversation::start(&sandbox, &sandbox.repo, Prompts::Off)?;
     agent.call(NEW_CALLER)?;
-    checks.record("an edit that breaks nothing adds nothing", shown(&agent, "your edit", 0));
+    checks.record("an edit that breaks nothing adds nothing", agent.is_shown("your edit", 0));
     agent.call(EDIT)?;
-    checks.record("the model is shown both broken callers at once", shown(&agent, FINDING, 1));
+    checks.record("the model is shown both broken callers at once", agent.is_shown(FINDING, 1));
     agent.call(Step::Shell("touch other.py"))?;
-    checks.record("it is not told again", shown(&agent, FINDING, 1));
+    checks.record("it is not told again", agent.is_shown(FINDING, 1));
 
     // `opencode run` exits as soon as its session is idle.
     if checks.host.name() != OpenCode.name() {
         checks.record("it is sent back once", agent.finish_after(ERRAND));
     }
-    Ok(())
-}
-
-fn shown(agent: &Conversation, text: &str, times: usize) -> Result<()> {
-    let count = agent.times_shown(text);
-    ensure!(count == times, "it is in the conversation {count} times");
     Ok(())
 }

@@ -103,6 +103,12 @@ impl Conversation {
         self.model.latest.matches(text).count()
     }
 
+    pub(super) fn is_shown(&self, text: &str, expected: usize) -> Result<()> {
+        let times = self.times_shown(text);
+        ensure!(times == expected, "the request holds `{text}` {times} times, not {expected}");
+        Ok(())
+    }
+
     pub(super) fn output(&self) -> String {
         self.process.output()
     }

@@ -15,7 +15,8 @@ use super::sandbox::{Sandbox, jackstay_program};
 use super::wire::ToolCall;
 use crate::tools::write;
 
-const TOOLS: &str = "check_decisions record_decision get_decision checkpoint scope uses check test suspects interfere propose_scar";
+const TOOLS: &str = "check_decisions record_decision get_decision checkpoint scope uses check \
+    test suspects interfere propose_scar";
 const ANSWER: &str = r#"{"conflicts":[{"new":1,"other":2,"severity":"low","confidence":0.7,"rationale":"One cup.","recommendation":"Keep tea."}]}"#;
 
 /// How the model names `record_decision`.

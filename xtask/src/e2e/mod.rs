@@ -63,7 +63,7 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
     );
     if !isolation::is_inside() {
         tools::require(&["git", "bash", "npm"])?;
-        tools::run(tools::cargo().args(["build", "--locked", "--package", "jackstay"]))?;
+        tools::build_jackstay()?;
         install::node()?;
         install::mcp_packages()?;
         for_each(&hosts, install::host)?;

@@ -40,7 +40,7 @@ pub(super) fn scenario(checks: &Checks, agents: &str, scope: &str) -> Result<()>
     let order = teach(&sandbox, ORDER, ORDER_WHY, "block")?;
 
     let mut agent = Conversation::start(&sandbox, &sandbox.repo, Prompts::Off)?;
-    checks.record("the start text reaches the model, once", reads(&agent, BLOCK_WHY, 1));
+    checks.record("the start text reaches the model, once", agent.is_shown(BLOCK_WHY, 1));
     // The instruction block names the command too.
     let proposals = agent.times_shown(PROPOSE);
     checks
@@ -62,8 +62,8 @@ pub(super) fn scenario(checks: &Checks, agents: &str, scope: &str) -> Result<()>
 
     teach(&sandbox, r#"never delete "fixtures/**""#, LATER_WHY, "block")?;
     let agent = Conversation::resume(&sandbox, CORRECTION)?;
-    checks.record("a correction brings one nudge", reads(&agent, PROPOSE, proposals + 1));
-    checks.record("a resumed conversation is told a newer scar", reads(&agent, LATER_WHY, 1));
+    checks.record("a correction brings one nudge", agent.is_shown(PROPOSE, proposals + 1));
+    checks.record("a resumed conversation is told a newer scar", agent.is_shown(LATER_WHY, 1));
     agent.finish()
 }
 
@@ -107,19 +107,13 @@ fn teach(sandbox: &Sandbox, rule: &str, why: &str, mode: &str) -> Result<String>
     Ok(answer["scar"]["id"].as_str().with_context(|| format!("no id in: {answer}"))?.to_owned())
 }
 
-fn reads(agent: &Conversation, text: &str, expected: usize) -> Result<()> {
-    let times = agent.times_shown(text);
-    ensure!(times == expected, "the request holds `{text}` {times} times, not {expected}");
-    Ok(())
-}
-
 fn warns(sandbox: &Sandbox, agent: &mut Conversation) -> Result<()> {
     let earlier = agent.times_shown(WARN_WHY);
     // Several hosts send a failure by another way.
     for (count, command) in [(1, "git tag v1"), (2, "git tag v2 && cat missing.txt")] {
         agent.call(Step::Shell(command))?;
-        reads(agent, WARNING, count)?;
-        reads(agent, WARN_WHY, earlier + count)?;
+        agent.is_shown(WARNING, count)?;
+        agent.is_shown(WARN_WHY, earlier + count)?;
     }
     let tags = sandbox.git(&["tag"])?;
     ensure!(tags == "v1\nv2\n", "the tags are: {tags}");

@@ -15,12 +15,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use jackstay_chart::Store;
-use jackstay_worktree::{Environment, Site};
+
 use serde::{Deserialize, Serialize};
 
 use crate::tools;
+use crate::trials::{EXIT_MISSED, site_of};
 
-const EXIT_MISSED: u8 = 3;
 const LANGUAGES: [&Language; 3] = [&python::LANGUAGE, &rust::LANGUAGE, &script::LANGUAGE];
 
 pub struct Language {
@@ -114,9 +114,7 @@ impl Language {
             tools::write(&answers, &serde_json::to_string(&(self.ask)(&project)?)?)?;
         }
         let home = tempfile::tempdir()?;
-        let env: Environment =
-            [("HOME".into(), home.path().to_string_lossy().into())].into_iter().collect();
-        let chart = Store::open(&Site::locate(env, &project), &[]).worktree()?;
+        let chart = Store::open(&site_of(&project, home.path()), &[]).worktree()?;
         Ok(score::Score::of(
             &chart,
             &project,

@@ -2,9 +2,9 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::{Language, Occurrence, folder_for};
 use crate::tools;
@@ -41,7 +41,5 @@ fn ask(project: &Path) -> Result<Vec<Occurrence>> {
     }
     let script = tools::workspace().join("xtask/src/oracle/ask_pyright.py");
     let mut python = Command::new("python3");
-    let output = python.arg(script).arg(server).arg(project).stderr(Stdio::inherit()).output()?;
-    ensure!(output.status.success(), "{python:?} failed with {}", output.status);
-    Ok(serde_json::from_slice(&output.stdout)?)
+    Ok(serde_json::from_str(&tools::output(python.arg(script).arg(server).arg(project))?)?)
 }

@@ -47,7 +47,8 @@ pub(super) fn run(language: &Language, options: &Options) -> Result<bool> {
         (commit, new) = (parent, old);
     }
     println!(
-        "{}, {source}: {alarming} of {counted} commits raise a finding; {signatures} of them change a name or a signature",
+        "{}, {source}: {alarming} of {counted} commits raise a finding; \
+         {signatures} of them change a name or a signature",
         language.name
     );
     Ok(alarming * 100 <= counted)
