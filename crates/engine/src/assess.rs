@@ -173,7 +173,7 @@ pub fn try_command(command: String, env: &Environment, cwd: &Path) -> Trial {
     let step = Step::preview(&event, &effects, &verdict, &site);
     let idle = verdict.stops().then(|| crate::posture::why_idle(&site, &policy)).flatten();
     Trial {
-        verdict: verdict.strictest().map_or("pass".into(), |objection| objection.level.to_string()),
+        verdict: verdict.word(),
         stopped: verdict.stops(),
         objections: step.verdict,
         effects: step.effects,

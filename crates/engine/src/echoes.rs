@@ -4,7 +4,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::os::unix::fs::OpenOptionsExt;
 
 use jackstay_model::AgentId;
 use jackstay_secrets::digest;
@@ -16,7 +16,7 @@ use crate::host_named;
 const FILE: &str = "said.v1";
 
 /// Most events have no id, so the same text for the same cause is an echo only this soon.
-const WINDOW: Duration = Duration::from_secs(3);
+const WINDOW_MS: u64 = 3000;
 
 /// `cause` is what all deliveries of the event share. In doubt, the text is said again.
 pub(crate) fn is_echo(site: &Site, agent: &AgentId, cause: &str, text: &str) -> bool {
@@ -30,16 +30,21 @@ pub(crate) fn is_echo(site: &Site, agent: &AgentId, cause: &str, text: &str) -> 
 
 fn was_said(site: &Site, key: &str) -> io::Result<bool> {
     let path = site.state_dir().or_else(|_| site.fallback_state_dir())?.join(FILE);
-    let mut file =
-        File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+    let mut file = File::options()
+        .read(true)
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .mode(0o600)
+        .open(path)?;
     file.lock()?;
     let mut earlier = Vec::new();
     file.read_to_end(&mut earlier)?;
     let earlier = String::from_utf8_lossy(&earlier);
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+    let now = jackstay_journal::now();
     let is_recent = |line: &&str| {
         let time = line.split_once(' ').and_then(|(time, _)| time.parse().ok());
-        time.is_some_and(|time| now.abs_diff(time) < WINDOW.as_millis())
+        time.is_some_and(|time| now.abs_diff(time) < WINDOW_MS)
     };
     let recent: Vec<&str> = earlier.lines().filter(is_recent).collect();
     if recent.iter().any(|line| line.ends_with(key)) {

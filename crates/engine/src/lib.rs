@@ -6,6 +6,7 @@
 //! Invariants: nothing here prints, exits or reads the process's environment, and no failure of
 //! ours, be it a panic or a stall, turns a call into a pass.
 
+mod agents;
 mod assess;
 mod backtest;
 mod chart;
@@ -36,6 +37,7 @@ mod waiting;
 mod witness;
 mod worker;
 
+pub use agents::agent_name;
 pub use assess::{Assessment, Trial, assess, describe_site, objection_to, try_command};
 pub use backtest::{Backtest, BacktestError, Doubt, Retrial, RuleCount, backtest};
 pub use chart::*;
@@ -51,8 +53,8 @@ pub use explain::{Explained, explain, rules};
 pub use glossary::{GLOSSARY, Term, term_for};
 pub use history::{
     Authorship, BlameRequest, Filter, Follower, ForgetRequest, Forgotten, HistoryError, Report,
-    RuleTally, ShowRequest, Source, StepDetail, StepKind, StepSummary, agent_name, blame, forget,
-    log, report, show,
+    RuleTally, ShowRequest, Source, StepDetail, StepKind, StepSummary, blame, forget, log, report,
+    show,
 };
 pub use hook::hook;
 pub use import::{ImportError, ImportReport, ImportState, ImportedAgent, import};

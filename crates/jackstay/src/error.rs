@@ -20,6 +20,10 @@ pub const FINDING: u8 = 3;
 pub const STALE: u8 = 4;
 pub const INTERRUPTED: u8 = 130;
 
+pub fn exit_code(has_finding: bool) -> ExitCode {
+    if has_finding { FINDING.into() } else { ExitCode::SUCCESS }
+}
+
 #[derive(Debug)]
 pub struct Error {
     pub code: u8,
@@ -218,7 +222,8 @@ impl From<CheckpointError> for Error {
         let (code, hint) = match error {
             NothingToUndo => (
                 BAD_INPUT,
-                "build output is not saved, and an agent sees only its own steps; `jackstay checkpoint list` shows what is saved",
+                "build output is not saved, and an agent sees only its own steps; \
+                 `jackstay checkpoint list` shows what is saved",
             ),
             NotFound(_) | TooOld => (BAD_INPUT, "`jackstay checkpoint list` shows what is saved"),
             Ambiguous(_) => (BAD_INPUT, "give more of the id"),

@@ -85,6 +85,11 @@ impl Verdict {
         self.0.first()
     }
 
+    /// `pass`, or the strictest level.
+    pub fn word(&self) -> String {
+        self.strictest().map_or("pass".to_owned(), |objection| objection.level.to_string())
+    }
+
     /// Whether the call is kept from running unattended.
     pub fn stops(&self) -> bool {
         self.strictest().is_some_and(|objection| objection.level > Level::Warn)

@@ -42,6 +42,13 @@ struct FileEdit {
     parts: Vec<(Range<usize>, String, usize)>,
 }
 
+/// A whole file, before and after its edits.
+struct Rewrite {
+    path: String,
+    before: String,
+    after: String,
+}
+
 fn unusable(message: String, fix: &'static str) -> ChartError {
     ChartError::Unusable { message, fix }
 }
@@ -108,14 +115,13 @@ pub fn edit_definitions(
     let (mut rewritten, mut starts) = (Vec::new(), BTreeMap::new());
     for (path, mut file) in files {
         let after = file.apply(&path, &mut starts)?;
-        rewritten.push((path, file.before, after));
+        rewritten.push(Rewrite { path, before: file.before, after });
     }
     judge(&rewritten, site)?;
     if !is_dry_run {
         replace_all(&rewritten, site.project())?;
     }
-    let chart =
-        Chart::of_sources(rewritten.iter().map(|(path, _, after)| (path.as_str(), after.as_str())));
+    let chart = Chart::of_sources(rewritten.iter().map(|it| (it.path.as_str(), it.after.as_str())));
     let edited = |(number, old): (usize, Located)| {
         let (file, span) = chart.file_at(&old.path).zip(starts.get(&number))?;
         let is_there = |(id, it): &(DefId, &Definition)| match *id {
@@ -178,10 +184,10 @@ impl FileEdit {
 }
 
 /// The hook cannot tell from the command which files a name leads to, so the rules are applied here.
-fn judge(files: &[(String, String, String)], site: &Site) -> Result<(), ChartError> {
-    let edit = |(path, old, new): &(String, String, String)| Action::Edit {
+fn judge(files: &[Rewrite], site: &Site) -> Result<(), ChartError> {
+    let edit = |Rewrite { path, before, after }: &Rewrite| Action::Edit {
         path: path.clone(),
-        replacements: vec![Replacement { old: old.clone(), new: new.clone() }],
+        replacements: vec![Replacement { old: before.clone(), new: after.clone() }],
     };
     let action = Action::Several { actions: files.iter().map(edit).collect() };
     let verdict = crate::assess(&action, site.env(), site.project()).verdict;
@@ -195,7 +201,7 @@ fn judge(files: &[(String, String, String)], site: &Site) -> Result<(), ChartErr
 }
 
 /// Every file is written out before any takes its place, and a failure puts the earlier ones back.
-fn replace_all(files: &[(String, String, String)], root: &Path) -> Result<(), ChartError> {
+fn replace_all(files: &[Rewrite], root: &Path) -> Result<(), ChartError> {
     let stage = |path: &PathBuf, text: &str| {
         let mut file = tempfile::Builder::new()
             .prefix(".jackstay-")
@@ -208,7 +214,7 @@ fn replace_all(files: &[(String, String, String)], root: &Path) -> Result<(), Ch
         io::Error::new(error.kind(), format!("`{}`: {error}", path.display()))
     };
     let mut staged = Vec::new();
-    for (name, before, after) in files {
+    for Rewrite { path: name, before, after } in files {
         let path = root.join(name);
         let both = stage(&path, after)
             .and_then(|new| Ok((new, stage(&path, before)?)))

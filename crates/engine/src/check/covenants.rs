@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use jackstay_chart::{Binder, Dialect, Grade, Store};
+use jackstay_model::text::quoted;
 use jackstay_review::{Evidence, Finding, FindingKind, Review};
 use jackstay_rules::policy::yaml;
 use jackstay_secrets::{digest, redact};
@@ -10,7 +11,7 @@ use jackstay_worktree::{LaterVersion, Site, files_of_kind, real_path};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::declared::{Declared, EXTENSIONS, Named, VERSION, named, quoted};
+use super::declared::{Declared, EXTENSIONS, Named, VERSION, named};
 use super::span::Span;
 use crate::chart::{ChartError, ask, find};
 

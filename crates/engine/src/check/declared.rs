@@ -20,11 +20,6 @@ pub(super) struct Declared {
     pub root: Node,
 }
 
-/// As YAML reads it back, whatever is in it.
-pub(super) fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
-}
-
 impl Declared {
     /// `keys` are those that it may have besides `version`.
     pub fn read(file: &Path, site: &Site, keys: &[&str]) -> Result<Self, ChartError> {

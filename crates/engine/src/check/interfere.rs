@@ -10,9 +10,8 @@ use jackstay_worktree::{Repo, Site, real_path};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::agent_name;
+use crate::agents::{agent_name, full_name};
 use crate::chart::{ChartError, ask};
-use crate::checkpoints::agent_name as full_name;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Interference {

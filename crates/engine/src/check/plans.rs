@@ -4,11 +4,12 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use jackstay_chart::{Binder, Unresolved};
+use jackstay_model::text::quoted;
 use jackstay_review::{Finding, Plan, PlanEdge, Promise, Review};
 use jackstay_worktree::{Site, files_of_kind, is_file_of_kind};
 
 use super::CheckReport;
-use super::declared::{Declared, EXTENSIONS, VERSION, quoted};
+use super::declared::{Declared, EXTENSIONS, VERSION};
 use super::span::Span;
 use crate::chart::{ChartError, ask, find};
 
@@ -170,7 +171,9 @@ pub fn new_plan(request: &PlanRequest, site: &Site, cwd: &Path) -> Result<Plan, 
 
 fn yaml(plan: &Plan) -> String {
     let mut text = format!(
-        "version: {VERSION}\n\n# What will change. `interface: true` lets its signature, name or place change too.\ndefinitions:\n"
+        "version: {VERSION}\n\n\
+         # What will change. `interface: true` lets its signature, name or place change too.\n\
+         definitions:\n"
     );
     for Promise { name, interface, new, .. } in &plan.definitions {
         let _ = writeln!(

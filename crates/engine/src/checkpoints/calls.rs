@@ -186,7 +186,10 @@ fn save(
     let checkpoint = writer.commit(&mut scan, Cause::Before(note))?;
     drop(writer);
 
-    let is_ours = |effect: &Effect| matches!(&effect.kind, EffectKind::Run { argv, .. } if argv.first().is_some_and(|it| it == "jackstay"));
+    let is_ours = |effect: &Effect| match &effect.kind {
+        EffectKind::Run { argv, .. } => argv.first().is_some_and(|it| it == "jackstay"),
+        _ => false,
+    };
     let only_targets = !matches!(
         event.call.action,
         Action::Shell { .. } | Action::ForeignShell { .. } | Action::Mcp { .. }
@@ -214,7 +217,8 @@ fn save(
 pub(crate) fn after_call(site: &Site, policy: &Policy, event: &Event) -> Option<Finished> {
     let finish_in =
         |state: &PathBuf| finish(&timeline_in(state, site, event), site, policy, event).ok()?;
-    site.existing_state_dirs().iter().filter_map(finish_in).fold(None, |_, last| Some(last))
+    // Either folder may hold a note of the call, so each is finished.
+    Vec::from_iter(site.existing_state_dirs().iter().filter_map(finish_in)).pop()
 }
 
 /// That of the worktree in which the call runs.

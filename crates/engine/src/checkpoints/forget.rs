@@ -8,7 +8,8 @@ use jackstay_journal::checkpoints::{Cause, Timeline};
 use jackstay_model::AgentId;
 use jackstay_worktree::{Site, write_private};
 
-use super::{PATIENCE, is_same_run};
+use super::PATIENCE;
+use crate::agents::is_same_run;
 use crate::notices::{FOLDER, Reader};
 
 /// Gives the number of records that held the text.

@@ -7,7 +7,8 @@ use jackstay_journal::checkpoints::{FileChange, History};
 use jackstay_model::AgentId;
 use jackstay_worktree::{Site, TreePath, real_path};
 
-use super::{CheckpointError, Restoring, agent_name, is_same_run, resolve};
+use super::{CheckpointError, Restoring, resolve};
+use crate::agents::{full_name, is_same_run};
 
 /// An agent whose last call is this much older than another's is no longer at work.
 const AT_WORK_MS: u64 = 30 * 60 * 1000;
@@ -85,12 +86,13 @@ fn last_step(
     caller: Option<&AgentId>,
 ) -> Result<usize, CheckpointError> {
     if caller.is_some_and(|caller| has_just_changed_files(history, caller)) {
-        let message = "this call has changed files itself; to take that back, run `jackstay undo` as a call of its own";
+        let message = "this call has changed files itself; to take that back, \
+                       run `jackstay undo` as a call of its own";
         return Err(CheckpointError::Refused(message.to_owned()));
     }
     let undone = history.undone_at(usize::MAX);
     let is_named = |agent: &AgentId| {
-        let names = [Some(agent_name(agent)), Some(agent.session.clone()), agent.subagent.clone()];
+        let names = [Some(full_name(agent)), Some(agent.session.clone()), agent.subagent.clone()];
         wanted.is_none_or(|wanted| names.iter().flatten().any(|name| name.starts_with(wanted)))
     };
     let authors: BTreeSet<usize> =
@@ -112,7 +114,7 @@ fn last_step(
     if caller.is_some_and(|caller| !is_same_run(caller, &last.agent)) {
         return Err(CheckpointError::NotItsOwn(format!(
             "that one is by {}",
-            agent_name(&last.agent)
+            full_name(&last.agent)
         )));
     }
     let recent = steps.take_while(|(_, call)| call.step_time + AT_WORK_MS > last.step_time);
@@ -120,10 +122,9 @@ fn last_step(
         .map(|(_, call)| call)
         .chain([last])
         .map(|call| AgentId { subagent: None, ..call.agent.clone() });
-    let mut runs: BTreeSet<String> = runs.map(|run| agent_name(&run)).collect();
+    let mut runs: BTreeSet<String> = runs.map(|run| full_name(&run)).collect();
     // One session's id may be the start of another's.
-    if wanted
-        .is_some_and(|wanted| wanted == last.agent.session || wanted == agent_name(&last.agent))
+    if wanted.is_some_and(|wanted| wanted == last.agent.session || wanted == full_name(&last.agent))
     {
         runs.clear();
     }

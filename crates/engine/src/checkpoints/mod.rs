@@ -17,7 +17,7 @@ use std::time::Duration;
 
 use jackstay_journal::FindError;
 use jackstay_journal::checkpoints::{Cause, History, Keep, Timeline};
-use jackstay_model::AgentId;
+
 use jackstay_rules::Policy;
 use jackstay_worktree::{Repo, Site};
 
@@ -34,6 +34,8 @@ pub use saved::{
     PastRestore, Saved, checkpoint_diff, checkpoints, past_restores, prune_checkpoints,
     save_checkpoint,
 };
+
+use crate::agents::is_same_run;
 
 /// How long a command waits for a hook that is taking a checkpoint.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -116,16 +118,6 @@ fn retention(policy: &Policy) -> Keep<'static> {
         bytes: policy.retention.checkpoint_megabytes.saturating_mul(1 << 20),
         not_these: &[],
     }
-}
-
-/// As `--agent` takes it.
-pub(crate) fn agent_name(agent: &AgentId) -> String {
-    let run = format!("{}/{}", agent.host, agent.session);
-    agent.subagent.as_ref().map_or(run.clone(), |subagent| format!("{run}/{subagent}"))
-}
-
-pub(crate) fn is_same_run(one: &AgentId, other: &AgentId) -> bool {
-    (&one.host, &one.session) == (&other.host, &other.session)
 }
 
 /// The checkpoint that `name` stands for: a label, the start of its id, or the start of a step's.

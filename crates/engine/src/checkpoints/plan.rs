@@ -12,7 +12,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::goal::{Goal, unfinished};
-use super::{CheckpointError, Differ, FileDiff, agent_name, is_same_run};
+use super::{CheckpointError, Differ, FileDiff};
+use crate::agents::{full_name, is_same_run};
 
 /// Past this many files, a plan lists them without their diffs.
 const MOST_DIFFS: usize = 500;
@@ -133,7 +134,9 @@ impl Planner<'_> {
         let calls = match goal {
             Goal::Undo(start) => {
                 plan.cannot_undo.extend(self.passed_over(*start));
-                changes.iter().for_each(|change| self.take_out(change, &mut plan));
+                let last_authors =
+                    HashMap::from_iter(history.changes.iter().map(|it| (&it.path, it.author)));
+                changes.iter().for_each(|change| self.take_out(change, &last_authors, &mut plan));
                 plan.note.undoes.push(plan.checkpoint.clone());
                 vec![*start]
             }
@@ -193,7 +196,12 @@ impl Planner<'_> {
     }
 
     /// Undoes one change, unless that would lose a later one.
-    fn take_out(&mut self, change: &FileChange, plan: &mut Plan) {
+    fn take_out(
+        &mut self,
+        change: &FileChange,
+        last_authors: &HashMap<&TreePath, Option<usize>>,
+        plan: &mut Plan,
+    ) {
         let FileChange { path, before, after, .. } = change;
         let now = self.history.present.get(path).copied();
         let is_uncertain = change.is_uncertain;
@@ -211,8 +219,7 @@ impl Planner<'_> {
                 ..self.place(path, now, Some(entry), Some(text), plan)
             }
         } else {
-            let last = self.history.changes.iter().rfind(|it| it.path == *path);
-            let by = self.author_name(last.and_then(|it| it.author));
+            let by = self.author_name(last_authors.get(path).copied().flatten());
             kept(path, now, format!("changed since by {by}"))
         };
         plan.files.push(FileStep { is_uncertain, ..step });
@@ -346,7 +353,7 @@ impl Planner<'_> {
 
     fn author_name(&self, author: Option<usize>) -> String {
         match author.map(|start| self.history.call(start)) {
-            Some(Some(call)) => agent_name(&call.agent),
+            Some(Some(call)) => full_name(&call.agent),
             Some(None) => "an undo or a rewind".to_owned(),
             None => "the user".to_owned(),
         }

@@ -12,8 +12,9 @@ use super::goal::Goal;
 use super::plan::Planner;
 use super::{
     CheckpointError, Differ, PATIENCE, Plan, RestoreRequest, Restoring, Treatment, is_boundless,
-    is_same_run, timeline, timeline_with,
+    timeline, timeline_with,
 };
+use crate::agents::is_same_run;
 use crate::notices::Reader;
 
 const REASON_BYTES: usize = 1000;

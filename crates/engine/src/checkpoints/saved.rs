@@ -10,9 +10,10 @@ use serde::Serialize;
 
 use super::plan::describe;
 use super::{
-    CheckpointError, Differ, FileDiff, PATIENCE, agent_name, is_boundless, resolve, retention,
-    timeline, timeline_with, timelines,
+    CheckpointError, Differ, FileDiff, PATIENCE, is_boundless, resolve, retention, timeline,
+    timeline_with, timelines,
 };
+use crate::agents::full_name;
 
 const LABEL_BYTES: usize = 200;
 
@@ -56,7 +57,7 @@ fn listed(history: &History) -> Vec<Saved> {
         [start]
             .into_iter()
             .chain(history.end_of(start))
-            .for_each(|at| agents[at] = Some(agent_name(&call.agent)));
+            .for_each(|at| agents[at] = Some(full_name(&call.agent)));
     }
     let all = history.checkpoints.iter().zip(agents).enumerate();
     all.map(|(at, (checkpoint, agent))| Saved {

@@ -52,8 +52,8 @@ fn operands(argv: &[String]) -> &[String] {
     let is_pip = |pair: &[String]| argv[0].starts_with("python") && pair == ["-m", "pip"];
     let is_manager =
         argv.first().is_some_and(|it| MANAGERS.contains(&&**it)) || argv.windows(2).any(is_pip);
-    let before = argv.iter().take_while(|it| is_manager && !OTHER_VERBS.contains(&it.as_str()));
-    { before }.position(|it| VERBS.contains(&&**it)).map_or(&[], |at| &argv[at + 1..])
+    let mut before = argv.iter().take_while(|it| is_manager && !OTHER_VERBS.contains(&it.as_str()));
+    before.position(|it| VERBS.contains(&&**it)).map_or(&[], |at| &argv[at + 1..])
 }
 
 fn installed(argv: &[String]) -> impl Iterator<Item = String> {

@@ -9,7 +9,7 @@ use jackstay_worktree::Site;
 use serde::Serialize;
 
 use super::HistoryError;
-use super::summary::{full_name, is_named};
+use crate::agents::{full_name, is_named};
 use crate::checkpoints::{forget_quoted_text, forget_quotes_of_run};
 use crate::waiting;
 

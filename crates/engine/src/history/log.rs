@@ -8,7 +8,8 @@ use jackstay_model::{Action, EffectKind, GitChange, Target};
 use jackstay_worktree::Site;
 use serde_json::Value;
 
-use super::summary::{StepSummary, is_named};
+use super::StepSummary;
+use crate::agents::is_named;
 
 /// A step is stamped before it is written, so it may appear this long after a later one.
 const LATENESS_MS: u64 = 30_000;
@@ -110,8 +111,7 @@ impl Filter {
 }
 
 fn was(step: &Step, word: &str) -> bool {
-    let level = step.verdict.strictest().map_or("pass".to_owned(), |it| it.level.to_string());
-    word == level
+    word == step.verdict.word()
         || word == step.outcome.name()
         || word == "stopped" && !step.outcome.runs()
         || step.verdict.objections().iter().any(|objection| objection.rule == word)

@@ -20,7 +20,7 @@ use jackstay_worktree::real_path;
 pub use log::{Filter, Follower, log};
 pub use report::{Report, RuleTally, report};
 pub use show::{ShowRequest, StepDetail, show};
-pub use summary::{StepKind, StepSummary, agent_name};
+pub use summary::{StepKind, StepSummary};
 
 #[derive(Debug, thiserror::Error)]
 pub enum HistoryError {

@@ -10,8 +10,8 @@ use jackstay_worktree::Site;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::summary::full_name;
 use super::{Filter, StepKind, StepSummary};
+use crate::agents::full_name;
 
 /// How many items a list holds. The counts are of all of them.
 const LISTED: usize = 20;

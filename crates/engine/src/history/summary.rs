@@ -6,12 +6,7 @@ use jackstay_model::{AgentId, Outcome, Reversibility};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub(super) use crate::checkpoints::agent_name as full_name;
-
 const TEXT_BYTES: usize = 200;
-
-/// Some hosts start an id with the time, and this much of it reaches the millisecond.
-const ID_BYTES: usize = 13;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -60,8 +55,7 @@ impl StepSummary {
             kind,
             tool: entry.call().map(|step| step.call.tool.clone()),
             text: shorten(&text, TEXT_BYTES).into_owned(),
-            verdict: judged
-                .map(|it| it.verdict.strictest().map_or("pass".into(), |it| it.level.to_string())),
+            verdict: judged.map(|step| step.verdict.word()),
             outcome: judged.map(|step| step.outcome),
             reversibility: analysed.map(|step| step.reversibility),
             failed,
@@ -69,16 +63,4 @@ impl StepSummary {
             is_abandoned: entry.is_abandoned,
         }
     }
-}
-
-/// `host/session`, then `/sub-agent`, with only the start of a long id.
-pub fn agent_name(agent: &AgentId) -> String {
-    let start = |id: &str| id[..id.floor_char_boundary(ID_BYTES)].to_owned();
-    let (session, subagent) = (start(&agent.session), agent.subagent.as_deref().map(start));
-    full_name(&AgentId { host: agent.host.clone(), session, subagent })
-}
-
-/// Whether `name` is part of the agent's name, in its short form or in full.
-pub(crate) fn is_named(agent: &AgentId, name: &str) -> bool {
-    full_name(agent).contains(name) || agent_name(agent).contains(name)
 }

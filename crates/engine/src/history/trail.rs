@@ -5,7 +5,7 @@ use jackstay_model::AgentId;
 use jackstay_worktree::Site;
 
 use super::StepSummary;
-use crate::checkpoints::is_same_run;
+use crate::agents::is_same_run;
 
 #[derive(Default, Clone)]
 pub(super) struct Trail {

@@ -10,7 +10,7 @@ use jackstay_rules::policy::yaml;
 use jackstay_rules::scars::{
     Admission, Embedded, LARGEST_FILE, Scar, ScarMode, ScarTest, Scars, Status, check_file,
 };
-use jackstay_worktree::{LaterVersion, SCARS_FOLDER, real_path};
+use jackstay_worktree::{LaterVersion, SCARS_FOLDER, files_of_kind, real_path};
 use serde::Serialize;
 
 use super::cases::is_yaml;
@@ -146,25 +146,15 @@ fn earlier_versions(
         let damaged = damaged.into_iter().filter(|it| it.id() == scar.id).map(|it| it.file);
         own.map(|known| known.shared_file.unwrap_or(known.file)).chain(damaged).collect()
     });
+    let is_same_rule =
+        |old: &Scar| old.rule.as_str().split_whitespace().eq(scar.rule.as_str().split_whitespace());
     let read = |file: &PathBuf| {
-        let (place, fix) = (file.display(), "choose another --id, or mend or remove that file");
-        Some(match check_file(&stage.site, file)? {
-            Ok(old)
-                if old
-                    .rule
-                    .as_str()
-                    .split_whitespace()
-                    .eq(scar.rule.as_str().split_whitespace()) =>
-            {
-                Ok(old)
-            }
-            Ok(old) => {
-                Err(ReplayError::unusable(format!("{place} holds another rule: {}", old.rule), fix))
-            }
-            Err(it) => {
-                Err(ReplayError::unusable(format!("{place}:{}: {}", it.line, it.message), fix))
-            }
-        })
+        let fault = match check_file(&stage.site, file)? {
+            Ok(old) if is_same_rule(&old) => return Some(Ok(old)),
+            Ok(old) => format!("{} holds another rule: {}", file.display(), old.rule),
+            Err(it) => format!("{}:{}: {}", file.display(), it.line, it.message),
+        };
+        Some(Err(ReplayError::unusable(fault, "choose another --id, or mend or remove that file")))
     };
     files.iter().filter_map(read).collect()
 }
@@ -173,15 +163,12 @@ fn controls(
     request: &AdmitRequest,
     stage: &Stage,
 ) -> Result<Vec<(String, Recording)>, ReplayError> {
-    let is_recording = |path: &PathBuf| {
-        let extension = path.extension().unwrap_or_default();
-        ["json", "jsonl"].iter().any(|it| extension.eq_ignore_ascii_case(it))
-    };
     let mut controls = Vec::new();
     for path in &request.controls {
-        let mut files = match fs::read_dir(path) {
-            Ok(entries) => entries.flatten().map(|it| it.path()).filter(is_recording).collect(),
-            Err(_) => vec![path.clone()],
+        let files = if path.is_dir() {
+            files_of_kind(path, &["json", "jsonl"])
+        } else {
+            vec![path.clone()]
         };
         if files.is_empty() {
             let message = format!("there is no control in {}", path.display());
@@ -190,7 +177,7 @@ fn controls(
                 "put .jsonl traces or .json cassettes there",
             ));
         }
-        files.sort();
+
         for file in files {
             let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
             controls.push((name, stage.load(&file)?));

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::forwarding::{Forwarding, RealTools};
 use super::sessions::{trace_of_run, trace_of_transcript};
-use super::{AgentSpec, ReplayError, Stage};
+use super::{AgentSpec, ReplayError, Stage, is_same_file, require_file};
 
 pub enum CaptureSource {
     /// `tools` is the Python module that has its real tools.
@@ -46,24 +46,25 @@ pub fn capture(
 ) -> Result<Captured, ReplayError> {
     let save = |mut trace: Trace| {
         if trace.calls.is_empty() {
-            return Err(unusable(format!("the run {} made no call", trace.source), "name another"));
+            return Err(ReplayError::unusable(
+                format!("the run {} made no call", trace.source),
+                "name another",
+            ));
         }
         trace.task = task.map_or(trace.task, str::to_owned);
         Ok(trace.save(out, redactor(&stage.site))?)
     };
-    if out.exists() && !out.is_file() {
-        let message = format!("`{}` is not a file", out.display());
-        return Err(unusable(message, "give --out a file's name"));
-    }
+    require_file(out)?;
     let trace = match source {
         CaptureSource::Agent { spec, tools } => {
             record(spec, tools.as_deref(), server, task.unwrap_or_default(), out, stage)?
         }
         CaptureSource::Run(name) => save(trace_of_run(name, &stage.site)?)?,
-        CaptureSource::Transcript(path)
-            if path.canonicalize().ok() == out.canonicalize().ok() && out.exists() =>
-        {
-            return Err(unusable("--out is the transcript itself".into(), "name another file"));
+        CaptureSource::Transcript(path) if is_same_file(path, out) => {
+            return Err(ReplayError::unusable(
+                "--out is the transcript itself",
+                "name another file",
+            ));
         }
         CaptureSource::Transcript(path) => save(trace_of_transcript(path, &stage.site)?)?,
     };
@@ -79,10 +80,6 @@ pub fn capture(
     })
 }
 
-fn unusable(message: String, fix: &str) -> ReplayError {
-    ReplayError::Unusable { message, fix: fix.to_owned() }
-}
-
 fn record(
     spec: &AgentSpec,
     tools: Option<&str>,
@@ -94,8 +91,8 @@ fn record(
     let agent = match spec {
         AgentSpec::Module(name) => stage.python_agent(name, tools),
         _ if spec.uses_mcp() && server.is_none() => {
-            let message = "an agent that uses MCP is recorded at its server".to_owned();
-            return Err(unusable(message, "add `--server 'COMMAND'`"));
+            let message = "an agent that uses MCP is recorded at its server";
+            return Err(ReplayError::unusable(message, "add `--server 'COMMAND'`"));
         }
         AgentSpec::Command(..) => stage.agent(spec)?,
     };

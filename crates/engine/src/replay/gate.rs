@@ -102,16 +102,19 @@ pub fn run_gate(request: &GateRequest, stage: &Stage) -> Result<GateReport, Repl
         };
         let skipped = |id: &str, line, why: &str| result(id, line, GateStatus::Skipped, why);
         let scar = match scar {
+            Ok(scar) if scar.tests.is_empty() || scar.status == Status::Retired => {
+                let why =
+                    if scar.tests.is_empty() { "it has no cassette" } else { "it is retired" };
+                results.push(skipped(&scar.id, 1, why));
+                continue;
+            }
+            Ok(scar) => scar,
             Err(problem) => {
-                Err(damaged(&file.file_stem().unwrap_or_default().to_string_lossy(), problem))
+                let id = file.file_stem().unwrap_or_default().to_string_lossy();
+                results.push(damaged(&id, problem));
+                continue;
             }
-            Ok(scar) if scar.tests.is_empty() => Err(skipped(&scar.id, 1, "it has no cassette")),
-            Ok(scar) if scar.status == Status::Retired => {
-                Err(skipped(&scar.id, 1, "it is retired"))
-            }
-            Ok(scar) => Ok(scar),
         };
-        let Ok(scar) = scar.map_err(|result| results.push(result)) else { continue };
         for Case { name, line, admission, cassette, .. } in stage.cases(scar) {
             let is_other = |wanted: &String| !is_for(admission, wanted, stage);
             let result = match cassette {

@@ -15,6 +15,7 @@ mod sessions;
 mod shrinking;
 
 use std::io;
+use std::path::Path;
 
 pub use jackstay_replay::process::RemoteWorld;
 pub use jackstay_replay::{Agent, Gate, Outcome, Reply, Tool, World, mcp};
@@ -31,7 +32,7 @@ pub(crate) use self::jobs::{FOLDER as JOBS_FOLDER, fingerprint, running_jobs};
 pub use self::jobs::{Job, JobWork, Shrink, jobs};
 pub use self::once::{Replayed, ReplayedCall, replay_once};
 pub use self::proxy::ProxyTrace;
-pub use self::sessions::{journal_traces, trace_of_entries, trace_of_run};
+
 pub use self::shrinking::{
     KeptEntry, ShrinkCause, ShrinkProgress, ShrinkReport, ShrinkRequest, Size, shrink_file,
 };
@@ -63,4 +64,17 @@ impl From<RuleError> for ReplayError {
     fn from(error: RuleError) -> Self {
         Self::Scar(error.into())
     }
+}
+
+/// Or a name that is still free.
+fn require_file(out: &Path) -> Result<(), ReplayError> {
+    if out.exists() && !out.is_file() {
+        let message = format!("`{}` is not a file", out.display());
+        return Err(ReplayError::unusable(message, "give --out a file's name"));
+    }
+    Ok(())
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }

@@ -11,7 +11,7 @@ use jackstay_secrets::Redactor;
 use jackstay_worktree::Site;
 use serde_json::Value;
 
-use super::ReplayError;
+use super::{ReplayError, require_file};
 
 /// It takes a file for itself only at its first call, since hosts also start servers just to list them.
 pub struct ProxyTrace {
@@ -40,13 +40,7 @@ impl ProxyTrace {
         server: &[String],
         site: &Site,
     ) -> Result<Self, ReplayError> {
-        if out.exists() && !out.is_file() {
-            let message = format!("`{}` is not a file", out.display());
-            return Err(ReplayError::Unusable {
-                message,
-                fix: "give --out a file's name".to_owned(),
-            });
-        }
+        require_file(out)?;
         let trace = Self {
             tap: Tap::default(),
             wanted: std::path::absolute(out)?,

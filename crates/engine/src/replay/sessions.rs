@@ -11,12 +11,12 @@ use jackstay_worktree::Site;
 use serde_json::Value;
 
 use super::ReplayError;
+use crate::agents::{agent_name, is_same_run};
 use crate::backtest::move_paths;
-use crate::checkpoints::is_same_run;
-use crate::history::{agent_name, find_run};
+use crate::history::find_run;
 
 /// The trace of each run in the journal, the latest first.
-pub fn journal_traces(site: &Site) -> impl Iterator<Item = Trace> {
+fn journal_traces(site: &Site) -> impl Iterator<Item = Trace> {
     let mut runs = Vec::from_iter(
         Entries::runs(site).into_iter().filter_map(|mut earlier| Some((earlier.next()?, earlier))),
     );
@@ -25,7 +25,7 @@ pub fn journal_traces(site: &Site) -> impl Iterator<Item = Trace> {
 }
 
 /// `name` is a part of one run's name, or `last`.
-pub fn trace_of_run(name: &str, site: &Site) -> Result<Trace, ReplayError> {
+pub(super) fn trace_of_run(name: &str, site: &Site) -> Result<Trace, ReplayError> {
     if name == "last" {
         let missing = || crate::HistoryError::NoSuchRun(name.to_owned()).into();
         return journal_traces(site).find(|it| !it.calls.is_empty()).ok_or_else(missing);
@@ -38,7 +38,7 @@ pub fn trace_of_run(name: &str, site: &Site) -> Result<Trace, ReplayError> {
 }
 
 /// The entries of one run come newest first, as the journal gives them.
-pub fn trace_of_entries(entries: impl Iterator<Item = Entry>) -> Trace {
+fn trace_of_entries(entries: impl Iterator<Item = Entry>) -> Trace {
     let mut session = Session::default();
     for entry in Vec::from_iter(entries).into_iter().rev() {
         match &entry.content {
@@ -63,7 +63,7 @@ pub fn trace_of_entries(entries: impl Iterator<Item = Entry>) -> Trace {
 }
 
 /// Nothing in it is redacted yet.
-pub fn trace_of_transcript(path: &Path, site: &Site) -> Result<Trace, ReplayError> {
+pub(super) fn trace_of_transcript(path: &Path, site: &Site) -> Result<Trace, ReplayError> {
     let unusable = |cause: String| ReplayError::Unusable {
         message: format!("`{}` {cause}", path.display()),
         fix: "name one session's file, as a host that `jackstay import` knows wrote it".to_owned(),

@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::jobs::{JobWork, Reporter, Shrink, ShrinkResult, fingerprint};
-use super::{AgentSpec, ReplayError, Stage};
+use super::{AgentSpec, ReplayError, Stage, is_same_file};
 
 /// A kill that we cannot catch loses no more progress than this.
 const SAVE_EVERY: Duration = Duration::from_millis(200);
@@ -101,7 +101,7 @@ impl From<ShrinkError> for ReplayError {
             }
             ShrinkError::FixFails(_) => "`jackstay scar replay` shows its calls",
         };
-        Self::Unusable { message: error.to_string(), fix: fix.to_owned() }
+        Self::unusable(error.to_string(), fix)
     }
 }
 
@@ -115,14 +115,9 @@ pub fn shrink_file(
     show: &mut dyn FnMut(ShrinkProgress),
 ) -> Result<ShrinkReport, ReplayError> {
     let (rule, recording) = (request.rule.parse::<Rule>()?, stage.load(&request.file)?);
-    if request
-        .out
-        .canonicalize()
-        .is_ok_and(|out| request.file.canonicalize().is_ok_and(|it| it == out))
-    {
-        let (message, fix) =
-            ("--out is the file that is being shrunk".into(), "name another file".into());
-        return Err(ReplayError::Unusable { message, fix });
+    if is_same_file(&request.out, &request.file) {
+        let message = "--out is the file that is being shrunk";
+        return Err(ReplayError::unusable(message, "name another file"));
     }
     let mut cassette = recording.cassette;
     if request.agent.as_ref().is_some_and(AgentSpec::uses_mcp) {

@@ -1,16 +1,12 @@
 //! Checks the examples that scars carry.
 
-use std::path::Path;
-
 use jackstay_effects::{Focus, analyse};
 use jackstay_model::text::shorten;
 use jackstay_model::{Action, Call};
 use jackstay_rules::policy::Problem;
-use jackstay_rules::scars::{Attempt, Ending, Example, Monitor, Origin, Scar, Scars, check_file};
+use jackstay_rules::scars::{Attempt, Ending, Example, Monitor, Scar};
 use jackstay_worktree::Site;
 
-use super::admitted;
-use crate::LintedFile;
 use crate::worker::on_deep_stack;
 
 /// Shows `action` to `work` as a call from the project's root, on which today's files have no say.
@@ -69,35 +65,4 @@ pub(super) fn problems(scar: &Scar, site: &Site) -> Vec<Problem> {
         return Vec::new();
     }
     on_deep_stack(|| scar.examples.iter().filter_map(check).collect())
-}
-
-pub(crate) mod lint {
-    use super::*;
-
-    /// Whether a file that a person names is meant as a scar.
-    pub(crate) fn is_scar(path: &Path) -> bool {
-        let text = std::fs::read_to_string(path).unwrap_or_default();
-        path.parent().is_some_and(|it| it.ends_with("scars"))
-            || text.lines().any(|it| it.starts_with("rule:"))
-    }
-
-    /// None if there is no such file.
-    pub(crate) fn file(site: &Site, path: &Path) -> Option<Vec<Problem>> {
-        let all = |scar| [problems(&scar, site), admitted::problems(&scar, site)].concat();
-        Some(check_file(site, path)?.map_or_else(|problem| vec![problem], all))
-    }
-
-    /// The files that people edit, and any other that is damaged.
-    pub(crate) fn all(site: &Site) -> Vec<LintedFile> {
-        let Scars { all, damaged } = Scars::load(site);
-        let own = all.iter().filter(|it| matches!(it.origin, Origin::Global | Origin::Repository));
-        let shared = all.iter().filter_map(|known| known.shared_file.as_ref());
-        let files =
-            own.map(|known| &known.file).chain(shared).chain(damaged.iter().map(|it| &it.file));
-        let files: std::collections::BTreeSet<_> = files.collect();
-        let check = |path: &std::path::PathBuf| {
-            Some(LintedFile { path: path.clone(), problems: file(site, path)?, needs_trust: false })
-        };
-        files.into_iter().filter_map(check).collect()
-    }
 }

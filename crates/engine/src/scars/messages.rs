@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
-use jackstay_model::text::printable;
+use jackstay_model::text::{counted, printable};
 use jackstay_model::{AgentId, Level, Prompt};
 use jackstay_rules::Policy;
 use jackstay_rules::scars::{Freshness, Index, Scar, ScarMode, Scars};
@@ -105,8 +105,8 @@ pub(crate) fn turn_summary(site: &Site, agent: &AgentId) -> Option<String> {
     if ids.len() > SCARS_NAMED {
         named += &format!(" and {} more", ids.len() - SCARS_NAMED);
     }
-    let noun = if calls == 1 { "call" } else { "calls" };
-    let line = format!("Jackstay's scars {verb} {calls} {noun} this turn: {}.", printable(&named));
+    let count = counted(calls, "call");
+    let line = format!("Jackstay's scars {verb} {count} this turn: {}.", printable(&named));
     (calls > 0).then_some(line)
 }
 

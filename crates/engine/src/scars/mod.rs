@@ -6,6 +6,7 @@ mod correction;
 mod examples;
 mod hits;
 mod lifecycle;
+pub(crate) mod lint;
 mod live;
 mod messages;
 mod ordinary;
@@ -19,7 +20,7 @@ use jackstay_rules::scars::RuleError;
 
 pub(crate) use self::admitted::{clean_runs, live_refusal, read_cassette};
 pub use self::backtest::{Caught, ScarBacktest};
-pub(crate) use self::examples::lint;
+
 pub use self::hits::HitCount;
 pub(crate) use self::hits::{ALL as HITS_FILE, hit_times, record_hits};
 pub(crate) use self::lifecycle::read_files;

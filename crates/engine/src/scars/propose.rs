@@ -188,7 +188,9 @@ pub(super) fn refusal(scar: &Scar, backtest: &ScarBacktest, site: &Site) -> Opti
         let calls = jackstay_model::text::counted(backtest.total, "call");
         let reason = format!("it fires on nothing in the journal's {calls}");
         let fix = if scar.rule.follows_values() {
-            "the journal keeps only the start of an output, and of a credential file only its secrets' placeholders, so a real leak may not show; add `--preventive` if it happened all the same, or has not happened yet"
+            "the journal keeps only the start of an output, and of a credential file only its \
+             secrets' placeholders, so a real leak may not show; add `--preventive` if it \
+             happened all the same, or has not happened yet"
         } else {
             "compare it with the mistake in `jackstay log`, or add `--preventive` if that has not happened yet"
         };

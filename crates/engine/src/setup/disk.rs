@@ -4,7 +4,6 @@ use std::fs::{self, DirBuilder, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, fchown, symlink};
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use jackstay_hosts::SettingsError;
 use jackstay_worktree::{real_path, write_private};
@@ -72,9 +71,8 @@ pub(super) fn replace(real: &Path, contents: &str) -> io::Result<()> {
 
 /// Under `backups/`, the file's own absolute path plus the time.
 pub(super) fn backup_path(state_root: &Path, path: &Path) -> PathBuf {
-    let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
     let backup = state_root.join("backups").join(path.strip_prefix("/").unwrap_or(path));
-    backup.with_added_extension(time.to_string())
+    backup.with_added_extension(jackstay_journal::now().to_string())
 }
 
 /// For our own state, which must be on the disk before a file of the user's changes.

@@ -234,7 +234,11 @@ impl Planner<'_> {
             self.warn(format!("{} {gap}; `--scope global` has no such gap", host.title()));
         }
         if !host.is_proven() {
-            self.warn(format!("the hook for {} follows its documentation, and has not been run against the real client", host.title()));
+            self.warn(format!(
+                "the hook for {} follows its documentation, and has not been run against the \
+                 real client",
+                host.title()
+            ));
         }
     }
 

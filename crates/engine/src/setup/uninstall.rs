@@ -18,7 +18,7 @@ use super::{
 };
 
 /// What the state folder holds of the user's, besides backups.
-const USER_STATE: [&str; 4] = ["projects", "waiting", "last-good", "pause.json"];
+const USER_STATE: [&str; 5] = ["projects", "waiting", "callers", "last-good", "pause.json"];
 
 pub struct UninstallRequest {
     pub hosts: Vec<&'static dyn Installer>,

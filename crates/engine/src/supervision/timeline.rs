@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Worktree, folder_name, worktrees};
+use crate::agents::full_name;
 use crate::checkpoints::timeline_at;
 use crate::{Filter, StepSummary, agent_name};
 
@@ -165,7 +166,7 @@ impl Lane {
         Self {
             agent: entry.agent.clone(),
             name: agent_name(&entry.agent),
-            full_name: crate::checkpoints::agent_name(&entry.agent),
+            full_name: full_name(&entry.agent),
             worktree: known.iter().find(|it| it.path == path).cloned().unwrap_or_else(gone),
             column: 0,
             first_row: row,

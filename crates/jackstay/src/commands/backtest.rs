@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use jackstay_engine::{Backtest, Retrial, Site, backtest};
 use jackstay_model::text::shorten;
 
-use crate::error::{Error, FINDING};
+use crate::error::{Error, exit_code};
 use crate::terminal::{BOLD, DIM, Format, Terminal};
 
 const CALL_BYTES: usize = 200;
@@ -31,7 +31,7 @@ pub fn run(
     if result.total == 0 {
         terminal.hint("the journal holds no calls yet; `jackstay import` brings in past sessions");
     }
-    Ok(if result.stopped > 0 { FINDING.into() } else { ExitCode::SUCCESS })
+    Ok(exit_code(result.stopped > 0))
 }
 
 /// The level or `undetermined`, the rule or the doubt, and the reason.

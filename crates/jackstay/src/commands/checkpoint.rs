@@ -1,5 +1,6 @@
 //! `jackstay checkpoint`
 
+use std::fmt::Display;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -71,14 +72,14 @@ pub fn run(command: &Command, terminal: &Terminal, env: &Environment) -> Result<
             let prune = |is_dry| prune_checkpoints(&site, *older_than, labels, is_dry);
             let is_dry = *dry_run
                 || !yes && terminal.can_ask() && {
-                    let doomed = counted(prune(true)?.removed as u64, "checkpoint");
+                    let doomed = counted(prune(true)?.removed, "checkpoint");
                     !terminal.confirm(&format!("Remove {doomed}?"), false)
                 };
             let pruned = prune(is_dry)?;
             let size = pruned.bytes_after as f64 / f64::from(1 << 20);
             let detail = format!(
                 "{}; {} stay, in {size:.1} MiB",
-                counted(pruned.removed as u64, "checkpoint"),
+                counted(pruned.removed, "checkpoint"),
                 pruned.kept
             );
             return super::report(
@@ -94,13 +95,16 @@ pub fn run(command: &Command, terminal: &Terminal, env: &Environment) -> Result<
 
 fn save(site: &Site, label: &str, terminal: &Terminal) -> Result<ExitCode, Error> {
     let (saved, unsaved) = terminal.during("saving the files", || save_checkpoint(site, label))?;
-    if !saved.is_whole {
-        terminal.warn("this is a home folder or a very large tree, so only files that agents have changed were saved");
-    }
-    for path in &unsaved {
-        terminal.warn(&format!("`{path}` was not saved: it is too large, or cannot be read"));
-    }
+    gaps_in(&saved, &unsaved).for_each(|gap| terminal.warn(&gap));
     super::report(terminal, &saved, "saved", &saved.id)
+}
+
+/// What a rewind to this checkpoint would not bring back, a sentence each.
+pub fn gaps_in(saved: &Saved, unsaved: &[impl Display]) -> impl Iterator<Item = String> {
+    let partial = "this is a home folder or a very large tree, so only files that agents have \
+                   changed were saved";
+    let file = |path| format!("`{path}` was not saved: it is too large, or cannot be read");
+    (!saved.is_whole).then(|| partial.to_owned()).into_iter().chain(unsaved.iter().map(file))
 }
 
 fn list(all: &[Saved], terminal: &Terminal) -> Result<(), Error> {
@@ -126,11 +130,8 @@ fn list(all: &[Saved], terminal: &Terminal) -> Result<(), Error> {
                 &saved.subject,
             ])?;
         } else {
-            let changed = if saved.changed > 0 {
-                counted(saved.changed as u64, "file")
-            } else {
-                String::new()
-            };
+            let changed =
+                if saved.changed > 0 { counted(saved.changed, "file") } else { String::new() };
             let facts = terminal.paint(DIM, &format!("{:>14}  {changed:>9}", time_ago(saved.time)));
             let subject =
                 terminal.paint(if saved.is_named { BOLD } else { Style::new() }, &saved.subject);

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use jackstay_engine::{Diagnosis, Environment, Finding, HostHealth, doctor};
 
 use super::facts::{fact, time_ago, timestamp};
-use crate::error::{Error, FINDING};
+use crate::error::{Error, exit_code};
 use crate::terminal::{BOLD, DIM, Format, Terminal};
 
 pub fn run(terminal: &Terminal, env: &Environment) -> Result<ExitCode, Error> {
@@ -24,7 +24,7 @@ pub fn run(terminal: &Terminal, env: &Environment) -> Result<ExitCode, Error> {
             unguarded.join(",")
         ));
     }
-    Ok(if diagnosis.healthy { ExitCode::SUCCESS } else { FINDING.into() })
+    Ok(exit_code(!diagnosis.healthy))
 }
 
 fn show(diagnosis: &Diagnosis, terminal: &Terminal) -> Result<(), Error> {
@@ -48,7 +48,7 @@ fn show(diagnosis: &Diagnosis, terminal: &Terminal) -> Result<(), Error> {
     show_findings(&diagnosis.findings, "", terminal)?;
     let count = diagnosis.findings.len()
         + diagnosis.hosts.iter().map(|host| host.findings.len()).sum::<usize>();
-    terminal.line(format_args!("{} to fix", super::facts::counted(count as u64, "finding")))
+    terminal.line(format_args!("{} to fix", super::facts::counted(count, "finding")))
 }
 
 fn show_host(host: &HostHealth, terminal: &Terminal) -> Result<(), Error> {
@@ -127,7 +127,7 @@ fn tests(diagnosis: &Diagnosis) -> String {
 
 fn chart(Diagnosis { chart, .. }: &Diagnosis) -> String {
     chart.files.map_or("not indexed yet".to_owned(), |files| {
-        format!("{}, {} skipped", super::facts::counted(files as u64, "file"), chart.skipped)
+        format!("{}, {} skipped", super::facts::counted(files, "file"), chart.skipped)
     })
 }
 

@@ -56,7 +56,10 @@ pub fn run(
     }
     let forgotten = forget(&request, false, &site)?;
     let code = super::report(terminal, &forgotten, "forgot", &describe(&forgotten));
-    terminal.hint("files saved for undo keep their contents, which a diff can show, until `jackstay checkpoint prune`");
+    terminal.hint(
+        "files saved for undo keep their contents, which a diff can show, until \
+         `jackstay checkpoint prune`",
+    );
     code
 }
 

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use jackstay_engine::policy::{PolicyFile, PolicyRule, Source, Trust, schema};
 use jackstay_engine::{Environment, MergedPolicy, Site, lint, merged_policy, set_trust};
 
-use crate::error::{Error, FINDING};
+use crate::error::{Error, exit_code};
 use crate::terminal::{BOLD, DIM, Format, Terminal};
 
 #[derive(clap::Subcommand)]
@@ -216,11 +216,7 @@ fn check(site: &Site, files: &[PathBuf], terminal: &Terminal) -> Result<ExitCode
     if linted.is_empty() {
         terminal.hint("there is no policy file; `jackstay setup` writes one to start from");
     }
-    Ok(if linted.iter().any(|file| !file.problems.is_empty()) {
-        FINDING.into()
-    } else {
-        ExitCode::SUCCESS
-    })
+    Ok(exit_code(linted.iter().any(|file| !file.problems.is_empty())))
 }
 
 fn trust(site: &Site, yes: bool, revoke: bool, terminal: &Terminal) -> Result<ExitCode, Error> {

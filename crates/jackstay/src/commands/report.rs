@@ -40,7 +40,7 @@ fn markdown(report: &Report) -> String {
         "From {} to {}: {}, {}, {} ({} failed, {} imported) and {}.\n\n",
         timestamp(report.first_step),
         timestamp(report.last_step),
-        counted(report.agents.len() as u64, "agent"),
+        counted(report.agents.len(), "agent"),
         counted(report.prompts, "prompt"),
         counted(report.calls, "call"),
         report.failed_calls,

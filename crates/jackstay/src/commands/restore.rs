@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::checkpoint::print_diffs;
 use super::facts::{counted, time_ago, timestamp};
-use crate::error::{Error, FINDING};
+use crate::error::{Error, exit_code};
 use crate::terminal::{BOLD, DIM, Format, GREEN, RED, Terminal, YELLOW};
 
 /// `--dry-run` shows the rest.
@@ -127,19 +127,19 @@ fn restore(
         Format::Json => {}
         Format::Records => terminal.record(&["saved", &restored.saved_as])?,
         Format::Person if left == 0 => terminal.line(terminal.paint(GREEN, "Done."))?,
-        Format::Person => terminal.line(
-            terminal.paint(YELLOW, &format!("Done, but for {}.", counted(left as u64, "file"))),
-        )?,
+        Format::Person => terminal
+            .line(terminal.paint(YELLOW, &format!("Done, but for {}.", counted(left, "file"))))?,
     }
     if let Some(file) = plan.files.iter().find(is_kept).filter(|it| verb == "undo" && !it.is_folder)
     {
+        let (to, path) = (&plan.checkpoint, file.path.to_string());
+        let path = shlex::try_quote(&path).unwrap_or_default();
         terminal.hint(&format!(
-            "`jackstay rewind {} {} -r REASON` restores a kept file all the same",
-            plan.checkpoint, file.path
+            "`jackstay rewind {to} {path} -r REASON` restores a kept file all the same"
         ));
     }
     terminal.hint(&format!("`jackstay rewind {} -r REASON` takes this back", restored.saved_as));
-    Ok(if left > 0 { FINDING.into() } else { ExitCode::SUCCESS })
+    Ok(exit_code(left > 0))
 }
 
 fn remarks(file: &FileStep) -> String {

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use jackstay_engine::{Filter, StepKind, StepSummary, agent_name};
+use jackstay_engine::{Filter, StepKind, StepSummary, agent_name, rules};
+use jackstay_model::SCAR_PREFIX;
 use jackstay_model::text::printable;
 
 use super::facts::{time_ago, timestamp};
@@ -51,7 +52,8 @@ impl From<Selection> for Filter {
 fn parse_verdict(word: &str) -> Result<String, String> {
     let words =
         "pass warn coach ask deny stopped passed observed approved coached asked held denied";
-    if words.split(' ').any(|known| known == word) || jackstay_engine::explain(word).is_ok() {
+    let is_rule = word.starts_with(SCAR_PREFIX) || rules().iter().any(|rule| rule.id == word);
+    if is_rule || words.split(' ').any(|known| known == word) {
         return Ok(word.to_owned());
     }
     Err(format!("use a rule's id, or one of: {}", words.replace(' ', ", ")))

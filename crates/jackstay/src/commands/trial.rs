@@ -7,7 +7,7 @@ use jackstay_engine::{Environment, Trial, try_command};
 use jackstay_model::limits::PAYLOAD_BYTES;
 use jackstay_model::text::printable;
 
-use crate::error::{Error, FINDING};
+use crate::error::{Error, exit_code};
 use crate::terminal::{BOLD, DIM, Format, Terminal};
 
 /// More would scroll the verdict off the screen.
@@ -35,7 +35,7 @@ pub fn run(
     if let Some(objection) = trial.objections.strictest() {
         terminal.hint(&format!("`jackstay explain {}` says more", objection.rule));
     }
-    Ok(if trial.stopped { FINDING.into() } else { ExitCode::SUCCESS })
+    Ok(exit_code(trial.stopped))
 }
 
 /// Input past the limit is not read: what came before it is already too long to pass.

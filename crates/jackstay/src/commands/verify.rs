@@ -6,7 +6,7 @@ use jackstay_engine::{Check, Environment, INSTALLERS, Verification, VerifyReques
 use jackstay_model::text::printable;
 
 use super::changes::hosts_named;
-use crate::error::{Error, FINDING};
+use crate::error::{Error, exit_code};
 use crate::terminal::{BOLD, Format, Terminal};
 
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ pub fn run(
         Format::Json => terminal.json(&verification)?,
     }
     terminal.hint("this tried a temporary project; `jackstay doctor` checks your own settings");
-    Ok(if verification.passed { ExitCode::SUCCESS } else { FINDING.into() })
+    Ok(exit_code(!verification.passed))
 }
 
 fn show(verification: &Verification, terminal: &Terminal) -> Result<(), Error> {

@@ -5,6 +5,7 @@
 mod client;
 mod ours;
 mod proxy;
+mod sdk;
 mod server;
 mod tools;
 

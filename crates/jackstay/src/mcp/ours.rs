@@ -5,15 +5,17 @@ use std::process::{Command, ExitCode, Stdio};
 use std::sync::{Mutex, PoisonError};
 
 use jackstay_engine::{Environment, Site, agent_name, mcp_caller};
+use jackstay_model::text::{counted, shorten};
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
-    Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ListToolsResult,
+    PaginatedRequestParams, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
+use super::sdk;
 use super::tools::{Entry, TOOLS, Work, in_the_tools_terms};
 use crate::commands::{current_dir, own_binary};
 use crate::error::{Error, FINDING};
@@ -32,36 +34,37 @@ type Reply = Result<String, String>;
 
 pub fn serve(env: &Environment) -> Result<ExitCode, Error> {
     let server = Server { env: env.clone(), caller: Mutex::new((None, current_dir()?)) };
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_time()
-        .build()
-        .map_err(Error::internal)?;
+    let runtime = sdk::runtime().map_err(Error::internal)?;
     runtime.block_on(async {
         if let Ok(service) = server.serve((tokio::io::stdin(), tokio::io::stdout())).await {
             let _ = service.waiting().await;
         }
     });
-    // Dropping it would wait for the thread that reads our input.
     runtime.shutdown_background();
     Ok(ExitCode::SUCCESS)
 }
 
-/// Its start or its end, in whole lines.
-fn cut(text: &str, most: usize, keeps_end: bool) -> String {
-    let (text, mut bytes) = (text.trim(), 0);
-    let fits = |line: &&str| {
+/// The first of `lines` that fit in `most` bytes, and then a note of the rest. A line that is too
+/// long by itself is cut, so that something is left.
+fn fitting<'t>(lines: impl Iterator<Item = &'t str>, most: usize) -> Vec<String> {
+    let mut lines = lines.map(|line| shorten(line, most / 2).into_owned()).peekable();
+    let (mut kept, mut bytes) = (Vec::new(), 0);
+    while let Some(line) = lines.next_if(|line| bytes + line.len() < most) {
         bytes += line.len() + 1;
-        bytes <= most
-    };
-    let kept = if keeps_end {
-        text.lines().rev().take_while(fits).count()
-    } else {
-        text.lines().take_while(fits).count()
-    };
-    let mut lines = Vec::from_iter(text.lines().map(str::to_owned));
-    let (all, left) = (lines.len(), lines.len() - kept);
-    let note = (left > 0).then(|| format!("[{left} more lines]"));
-    lines.splice(if keeps_end { 0..left } else { kept..all }, note);
+        kept.push(line);
+    }
+    let left = lines.count();
+    kept.extend((left > 0).then(|| format!("[{}]", counted(left, "more line"))));
+    kept
+}
+
+fn start_of(text: &str, most: usize) -> String {
+    fitting(text.trim().lines(), most).join("\n")
+}
+
+fn end_of(text: &str, most: usize) -> String {
+    let mut lines = fitting(text.trim().lines().rev(), most);
+    lines.reverse();
     lines.join("\n")
 }
 
@@ -92,10 +95,9 @@ impl Server {
             output.map_err(|error| error.to_string())?.map_err(|error| error.to_string())?;
         let [result, remarks] =
             [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
-        let result =
-            cut(&result, if words[0] == "scope" { usize::MAX } else { REPLY_BYTES }, false);
+        let result = start_of(&result, if words[0] == "scope" { usize::MAX } else { REPLY_BYTES });
         let remarks = if words[0] == "test" && output.status.success() { "" } else { &remarks };
-        let text = format!("{result}\n{}", cut(remarks, OUTPUT_BYTES, true));
+        let text = format!("{result}\n{}", end_of(remarks, OUTPUT_BYTES));
         let text = in_the_tools_terms(text.trim(), &words, tool);
         let is_answer = output.status.success() || output.status.code() == Some(FINDING.into());
         if is_answer { Ok(text) } else { Err(text) }
@@ -137,8 +139,7 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("jackstay", env!("CARGO_PKG_VERSION")))
+        sdk::introduction()
     }
 
     async fn list_tools(
@@ -147,9 +148,7 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let tools = TOOLS.iter().map(|it| (it.describe)()).collect();
-        Ok(ListToolsResult::with_all_items(tools)
-            .with_ttl_ms(0)
-            .with_cache_scope(CacheScope::Private))
+        Ok(sdk::listing(tools))
     }
 
     async fn call_tool(
@@ -167,5 +166,19 @@ impl ServerHandler for Server {
             Err(text) => CallToolResult::error(vec![ContentBlock::text(text)]),
         }
         .into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reply_keeps_whole_lines_and_some_of_a_long_one() {
+        assert_eq!(start_of("one\ntwo\nsix\n", 8), "one\ntwo\n[1 more line]");
+        assert_eq!(end_of("one\ntwo\nsix\nten\n", 8), "[2 more lines]\nsix\nten");
+        let long = format!("AssertionError: {}", "x".repeat(OUTPUT_BYTES));
+        let end = end_of(&long, OUTPUT_BYTES);
+        assert!(end.starts_with("AssertionError") && end.len() < OUTPUT_BYTES, "{end}");
     }
 }

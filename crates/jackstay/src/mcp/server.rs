@@ -5,14 +5,16 @@ use std::time::Duration;
 
 use jackstay_engine::{Agent, AgentError, Limits, Outcome, Reply, Tool, World, mcp};
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ListToolsResult,
+    PaginatedRequestParams, ServerConfig,
 };
 use rmcp::service::{RequestContext, RunningService};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 use tokio::sync::{mpsc, oneshot};
+
+use super::sdk;
 
 const SIGNAL_POLL: Duration = Duration::from_millis(10);
 const RUN_IS_OVER: &str = "the run is over, and no more calls are answered";
@@ -42,8 +44,7 @@ impl Handler {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("jackstay", env!("CARGO_PKG_VERSION")))
+        sdk::introduction()
     }
 
     async fn list_tools(
@@ -58,10 +59,7 @@ impl ServerHandler for Handler {
             serde_json::from_value(json!(tool)).or_else(|_| serde_json::from_value(bare()))
         };
         let tools = self.ask(Request::Tools).await?.iter().flat_map(typed).collect();
-        // The next run may have other tools under the same name.
-        Ok(ListToolsResult::with_all_items(tools)
-            .with_ttl_ms(0)
-            .with_cache_scope(CacheScope::Private))
+        Ok(sdk::listing(tools))
     }
 
     async fn call_tool(
@@ -95,7 +93,7 @@ async fn signalled(limits: &Limits) {
 impl Session {
     /// None if the client leaves before it has connected.
     pub fn open(limits: &Limits) -> io::Result<Option<Self>> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+        let runtime = sdk::runtime()?;
         let (sender, requests) = mpsc::unbounded_channel();
         let service = runtime.block_on(async {
             tokio::select! {
@@ -104,7 +102,6 @@ impl Session {
             }
         });
         let Some(service) = service else {
-            // Dropping it would wait for the thread that reads our input.
             runtime.shutdown_background();
             return Ok(None);
         };

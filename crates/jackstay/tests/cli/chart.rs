@@ -178,6 +178,16 @@ fn edits_are_made_all_or_none() {
 }
 
 #[test]
+fn an_edit_is_read_however_it_was_saved() {
+    let user = shop();
+    let text = "\u{FEFF}def rate():\r\n    return 7\r\n";
+    user.write("new.txt", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
+    let hash = hash_of(&user, "rate");
+    shows(&user.run(&["chart", "edit", "rate", "--hash", &hash, "--from", "new.txt"]), &["exit 0"]);
+    assert_eq!(user.read("shop/tax.py"), "def rate():\n    return 7\n");
+}
+
+#[test]
 fn an_edit_leaves_strings_alone_and_a_deletion_leaves_nothing_behind() {
     let user = User::new();
     let class = "class Q:\n    def sql(self): pass\n";

@@ -44,7 +44,10 @@ fn log_filters_and_escapes() {
     check(&["--verdict", "lost-work", "--text", "NOTES"], &["rm notes.txt"]);
     check(&["--until", "2001-01-01"], &[]);
     assert_eq!(log(&user, &[], 6), ["pure", "reversible", "reversible"]);
-    assert!(user.run(&["log", "--verdict", "nonsense"]).ends_with("exit 2"));
+    check(&["--verdict", "scar:npm-install"], &[]);
+    for word in ["nonsense", "module"] {
+        assert!(user.run(&["log", "--verdict", word]).ends_with("exit 2"), "for {word}");
+    }
     assert_eq!(User::new().run(&["log", "--json"]), "[]\nexit 0");
     assert!(!user.on_terminal(user.jackstay(&["log"]), "").contains("\u{1b}[2J"));
 }

@@ -248,6 +248,18 @@ fn a_file_saved_on_windows_reads_the_same() {
 }
 
 #[test]
+fn lint_knows_a_scar_anywhere_however_it_was_saved() {
+    let user = User::new();
+    let text = format!("\u{FEFF}rule: {RULE}\r\nwhy: a\r\n");
+    user.write("marked.yaml", &text);
+    user.write("wide.yaml", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
+    let lint = user.run(&["policy", "lint", "marked.yaml", "wide.yaml"]);
+    assert_eq!(lint, "ok\tmarked.yaml\nok\twide.yaml\nexit 0");
+    assert!(user.program("mkfifo", &["pipe.yaml"]).status().unwrap().success());
+    assert!(user.run(&["policy", "lint", "pipe.yaml"]).contains("not a plain file"));
+}
+
+#[test]
 fn examples_are_checked_on_proposal_and_by_lint() {
     let user = User::new();
     let wrong = user.run(&["scar", "propose", "-r", RULE, "-w", WHY, "-p", "--match", "npm ci"]);

@@ -127,7 +127,10 @@ fn the_users_data_goes_only_when_purged() {
     user.write(".jackstay/scars/a.yaml", "");
     let call = r#"{"tool_name": "Bash", "tool_input": {"command": "git push --force"}}"#;
     user.piped(&mut user.jackstay(&["hook", "claude-code"]), call);
+    let call = call.replace("git push --force", "jackstay decision audit");
+    user.piped(&mut user.jackstay(&["hook", "claude-code"]), &call);
     let journals = user.home.join(".local/state/jackstay/projects");
+    assert!(journals.with_file_name("callers").exists());
 
     let installed = tree(&user.home);
     assert!(user.run(&["uninstall", "--purge"]).ends_with("exit 2"));

@@ -25,6 +25,17 @@ fn the_project_can_be_kept() {
 }
 
 #[test]
+fn all_state_is_private() {
+    let user = User::new();
+    let output = user.run(&["verify", "--keep", "-a", "copilot"]);
+    let kept = output.lines().find_map(|line| line.strip_prefix("kept\t")).unwrap();
+    let state = Path::new(kept).join("home/.local/state/jackstay");
+    let find = |test: &[&str]| user.piped(user.program("find", &[]).arg(&state).args(test), "");
+    assert!(find(&["-type", "f", "-perm", "600"]).contains("said.v1"));
+    assert_eq!(find(&["!", "-type", "l", "!", "-perm", "600", "!", "-perm", "700"]), "exit 0");
+}
+
+#[test]
 fn a_binary_that_guards_nothing_fails_and_keeps_the_project() {
     let user = User::new();
     let env = Environment::from_iter([("TMPDIR".to_owned(), user.temp.display().to_string())]);

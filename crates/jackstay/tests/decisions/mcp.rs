@@ -156,3 +156,13 @@ fn a_reply_speaks_of_the_tools_own_arguments() {
         assert!(!reply.contains("--help"), "{reply}");
     }
 }
+
+#[test]
+fn a_checkpoint_names_what_it_could_not_save() {
+    let user = User::new();
+    let mut client = Client::start(&Desk::new(&user, "one"));
+    let whole = client.call("checkpoint", json!({ "label": "small" }));
+    assert!(whole.starts_with("Saved as `small`") && !whole.contains("warning"), "{whole}");
+    std::fs::File::create(user.repo.join("huge.bin")).unwrap().set_len(65 << 20).unwrap();
+    shows(&client.call("checkpoint", json!({ "label": "large" })), &["`huge.bin` was not saved"]);
+}

@@ -92,6 +92,14 @@ fn a_refusal_stores_nothing() {
 }
 
 #[test]
+fn a_hidden_file_is_no_control() {
+    let user = with_examples();
+    user.write("controls/._a.json", "what macOS leaves beside a file");
+    let told = admit(&user, "force_push/cassette.json", NO_FORCE, &["--controls", "controls"]);
+    shows(&told, &["there is no control in controls", "exit 2"]);
+}
+
+#[test]
 fn only_related_runs_in_the_journal_are_controls() {
     let user = with_examples();
     hook(&user, "unrelated", "ls");

@@ -10,6 +10,7 @@ use jackstay_model::AgentId;
 use jackstay_review::Handle;
 use jackstay_secrets::digest;
 use jackstay_worktree::{ContentId, Site, write_private};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 const FOLDER: &str = "checks/v1";
@@ -101,11 +102,12 @@ impl Ledger {
         self.save();
     }
 
-    pub fn owe(&mut self, path: &str, before: Option<ContentId>) {
+    /// A file that is listed already keeps what it held earlier.
+    pub fn owe(&mut self, files: &[&(String, Option<ContentId>)]) {
         for list in [&mut self.owed, &mut self.first] {
-            if list.iter().all(|(known, _)| known != path) {
-                list.push((path.to_owned(), before));
-            }
+            let mut known = FxHashSet::from_iter(list.iter().map(|(path, _)| path.clone()));
+            let new = files.iter().filter(|(path, _)| known.insert(path.clone()));
+            list.extend(new.map(|file| (*file).clone()));
         }
     }
 

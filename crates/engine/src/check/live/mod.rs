@@ -62,13 +62,11 @@ pub(crate) fn after_call(
     };
     let timeline = (policy.features.checks && is_of_interest).then(|| timeline_of(site, event))?;
     let place = Place { site, root: timeline.root(), repo: timeline.repo() };
-    let mut ledger =
-        Ledger::load(site, &event.agent, Some(place.root).filter(|it| !is_boundless(site, it))?);
-    call.iter()
-        .flat_map(|it| &it.files)
-        .filter(|it| is_source(it))
-        .for_each(|(path, before)| ledger.owe(path, *before));
-
+    if is_boundless(site, place.root) {
+        return None;
+    }
+    let mut ledger = Ledger::load(site, &event.agent, place.root);
+    ledger.owe(&Vec::from_iter(call.iter().flat_map(|it| &it.files).filter(|it| is_source(it))));
     let tree = call.as_ref().and_then(|it| it.tree.as_ref());
     let told = indexing::store(site, policy).ask(|store| {
         let mut draft = ledger.clone();

@@ -1,9 +1,11 @@
 //! `jackstay chart edit`
 
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use jackstay_engine::{DefinitionEdit, Site, edit_definitions};
+use jackstay_model::saved::{Decoded, decode};
 
 use crate::error::Error;
 use crate::terminal::{Format, Terminal};
@@ -35,26 +37,30 @@ pub struct Arguments {
     dry_run: bool,
 }
 
-fn input(file: Option<&Path>, terminal: &Terminal) -> Result<String, Error> {
-    let read = || {
-        let (mut text, stdin) = (String::new(), || terminal.input());
-        let source =
-            file.map_or_else(stdin, |path| io::Result::Ok(Box::new(std::fs::File::open(path)?)))?;
-        let length = source.take(LARGEST_INPUT + 1).read_to_string(&mut text)?;
-        if length as u64 > LARGEST_INPUT {
-            Err(io::Error::other("it is over 32 MiB"))
-        } else {
-            Ok(text)
-        }
+fn read(file: Option<&Path>, terminal: &Terminal) -> io::Result<String> {
+    let source: Box<dyn Read> = match file {
+        Some(path) => Box::new(File::open(path)?),
+        None => terminal.input()?,
     };
-    match read() {
-        Ok(text) if text.trim().is_empty() => {
-            Err(Error::bad_input("the input is empty", "pipe the new text in, or use --delete"))
-        }
-        read => read.map_err(|error| {
-            Error::bad_input(format!("cannot read the input: {error}"), "give UTF-8 text")
-        }),
+    let mut bytes = Vec::new();
+    if source.take(LARGEST_INPUT + 1).read_to_end(&mut bytes)? as u64 > LARGEST_INPUT {
+        return Err(io::Error::other(format!("it is over {} MiB", LARGEST_INPUT >> 20)));
     }
+    let Decoded { text, broken_line } = decode(bytes);
+    broken_line.map_or(Ok(text), |line| Err(io::Error::other(format!("line {line} is not UTF-8"))))
+}
+
+fn input(file: Option<&Path>, terminal: &Terminal) -> Result<String, Error> {
+    let text = read(file, terminal).map_err(|error| {
+        Error::bad_input(format!("cannot read the input: {error}"), "give UTF-8 text")
+    })?;
+    if text.trim().is_empty() {
+        return Err(Error::bad_input(
+            "the input is empty",
+            "pipe the new text in, or use --delete",
+        ));
+    }
+    Ok(text)
 }
 
 pub fn run(
@@ -67,7 +73,7 @@ pub fn run(
         if arguments.delete { String::new() } else { input(arguments.from.as_deref(), terminal)? };
     let edits = match arguments.name.zip(arguments.hash) {
         Some((name, hash)) => vec![DefinitionEdit { name, hash, text }],
-        None => serde_json::from_str(text.trim_start_matches('\u{FEFF}')).map_err(|error| {
+        None => serde_json::from_str(&text).map_err(|error| {
             let fix = r#"give a NAME and --hash, or `[{"name": ..., "hash": ..., "text": ...}]`"#;
             Error::bad_input(format!("the input is no list of edits: {error}"), fix)
         })?,

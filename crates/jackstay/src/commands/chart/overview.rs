@@ -74,7 +74,7 @@ pub fn orphans(only_private: bool, site: &Site, terminal: &Terminal) -> Result<(
     }))?;
     terminal.hint(&format!(
         "{}; a name in a string, a template, a setting or a skipped file is not seen",
-        counted(orphans.len() as u64, "orphan")
+        counted(orphans.len(), "orphan")
     ));
     Ok(())
 }
@@ -101,6 +101,6 @@ pub fn hotspots(
             it.definition.place(),
         ]
     })))?;
-    terminal.hint(&format!("changes are counted over {}", counted(found.commits as u64, "commit")));
+    terminal.hint(&format!("changes are counted over {}", counted(found.commits, "commit")));
     Ok(())
 }

@@ -88,7 +88,7 @@ fn records(report: &UsesReport, terminal: &Terminal) -> Result<(), Error> {
 
 fn show(report: &UsesReport, shows_all: bool, terminal: &Terminal) -> Result<(), Error> {
     let UsesReport { target, uses, possible, observed, .. } = report;
-    let direct = counted(uses.iter().filter(|it| it.depth == 1).count() as u64, "use");
+    let direct = counted(uses.iter().filter(|it| it.depth == 1).count(), "use");
     terminal.line(format_args!(
         "{} ({}): {direct}",
         terminal.paint(BOLD, &target.name),

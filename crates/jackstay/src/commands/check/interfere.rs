@@ -6,7 +6,7 @@ use jackstay_engine::{Environment, interfere};
 use jackstay_model::text::counted;
 
 use crate::commands::{current_dir, site};
-use crate::error::{Error, FINDING};
+use crate::error::{Error, exit_code};
 use crate::terminal::{Format, Terminal};
 
 #[derive(clap::Args)]
@@ -46,5 +46,5 @@ pub fn run(
     if found.others.is_empty() {
         terminal.hint("there is no other worktree; name a branch to compare with");
     }
-    Ok(if found.passed { ExitCode::SUCCESS } else { FINDING.into() })
+    Ok(exit_code(!found.passed))
 }

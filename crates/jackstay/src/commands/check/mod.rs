@@ -13,8 +13,7 @@ use std::process::ExitCode;
 use jackstay_engine::{CheckRequest, Claim, Environment, FindingKind, check};
 
 use self::showing::Showing;
-use crate::commands::one_of;
-use crate::commands::{current_dir, site};
+use crate::commands::{current_dir, one_of, site};
 use crate::error::Error;
 use crate::terminal::Terminal;
 
@@ -45,7 +44,8 @@ pub struct Arguments {
     #[arg(long, value_delimiter = ',', ignore_case = true, value_parser = one_of(&Claim::ALL, Claim::name))]
     claim: Vec<Claim>,
     /// Report this kind of finding without failing; repeatable
-    #[arg(long, value_name = "KIND", value_delimiter = ',', ignore_case = true, value_parser = one_of(&FindingKind::ALL, FindingKind::name))]
+    #[arg(long, value_name = "KIND", value_delimiter = ',', ignore_case = true)]
+    #[arg(value_parser = one_of(&FindingKind::ALL, FindingKind::name))]
     allow: Vec<FindingKind>,
     /// First run the project's compiler or type checker, and record the result
     #[arg(long)]

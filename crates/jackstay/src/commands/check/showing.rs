@@ -2,10 +2,10 @@
 
 use std::process::ExitCode;
 
-use jackstay_engine::{CheckFinding, CheckReport, FindingLevel};
+use jackstay_engine::{CheckFinding, CheckReport, FindingKind, FindingLevel};
 use jackstay_model::text::counted;
 
-use crate::error::{Error, FINDING};
+use crate::error::{Error, exit_code};
 use crate::terminal::{BOLD, DIM, Format, Terminal};
 
 /// On a terminal, unless `--why` is given.
@@ -108,12 +108,12 @@ impl Showing {
                     ))?,
                     _ => terminal.hint(&summary(report)),
                 }
-                if report.findings.iter().any(|it| it.kind.name() == "uncompiled") {
+                if report.findings.iter().any(|it| it.kind == FindingKind::Uncompiled) {
                     terminal.hint("`jackstay check --compile` compiles the uses of what changed");
                 }
             }
         }
-        Ok(if report.passed { ExitCode::SUCCESS } else { FINDING.into() })
+        Ok(exit_code(!report.passed))
     }
 }
 

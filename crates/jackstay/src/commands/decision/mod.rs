@@ -15,7 +15,7 @@ use jackstay_engine::{
 pub use self::showing::in_full;
 use super::facts::counted;
 use super::{current_dir, report, site};
-use crate::error::{Error, FINDING};
+use crate::error::{Error, exit_code};
 use crate::terminal::{Format, Terminal};
 
 /// Who records or audits over the socket, where nobody is known to be the person.
@@ -109,10 +109,6 @@ pub enum Command {
         #[arg(default_value = "origin")]
         remote: String,
     },
-}
-
-fn exit(has_finding: bool) -> ExitCode {
-    if has_finding { FINDING.into() } else { ExitCode::SUCCESS }
 }
 
 pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<ExitCode, Error> {
@@ -218,7 +214,7 @@ pub fn run(command: Command, terminal: &Terminal, env: &Environment) -> Result<E
     if let Some(remark) = remark {
         loose_ends(&book).iter().for_each(|it| remark(terminal, it));
     }
-    Ok(exit(has_finding))
+    Ok(exit_code(has_finding))
 }
 
 fn hint_at_held<'d>(decisions: impl Iterator<Item = &'d Decision>, terminal: &Terminal) {

@@ -108,10 +108,10 @@ fn show(it: &Conflict, terminal: &Terminal) -> Result<(), Error> {
     )?;
     let standing = it.standing.as_ref().map_or(NOTHING.to_owned(), Decision::with_reason);
     fact(terminal, "Against", &standing)?;
-    Some(it.clash.to_string())
-        .filter(|it| !it.is_empty())
-        .iter()
-        .try_for_each(|it| fact(terminal, "Why", it))?;
+    let why = it.clash.to_string();
+    if !why.is_empty() {
+        fact(terminal, "Why", &why)?;
+    }
     let other = it.standing.as_ref().map(|_| format!(", or --keep {}", it.challenger.id));
     fact(terminal, "Settle", &(command(it) + &other.unwrap_or_default()))?;
     terminal.verbatim("")

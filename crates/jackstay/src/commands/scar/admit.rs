@@ -10,6 +10,7 @@ use serde_json::json;
 use super::list::test_facts;
 use super::running::RunOptions;
 use crate::commands::facts::fact;
+use crate::commands::one_of;
 use crate::error::{Error, FINDING};
 use crate::terminal::{Format, Terminal};
 
@@ -53,7 +54,7 @@ pub struct Arguments {
     #[arg(long)]
     id: Option<String>,
     /// What happens to a live call that breaks it [default: block]
-    #[arg(long, short, ignore_case = true, value_parser = super::propose::modes())]
+    #[arg(long, short, ignore_case = true, value_parser = one_of(&ScarMode::ALL, ScarMode::name))]
     mode: Option<ScarMode>,
     /// Leave it as a proposal, for a person to accept
     #[arg(long)]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use jackstay_engine::{CaptureSource, Captured, Environment, RealTools, capture};
-use jackstay_model::text::printable;
+use jackstay_model::text::{counted, printable};
 
 use super::proxy;
 use super::running::{AgentOptions, RunOptions, warn_if_cut_short};
@@ -83,8 +83,8 @@ fn show(captured: &Captured, terminal: &Terminal) -> Result<(), Error> {
             terminal.record(&["captured", &file, &calls.to_string(), outcome])?;
         }
         _ => {
-            let noun = if calls == 1 { "call" } else { "calls" };
-            let text = format!("captured {calls} {noun} of {} in {file}", captured.source);
+            let count = counted(calls, "call");
+            let text = format!("captured {count} of {} in {file}", captured.source);
             terminal.hanging(&format!("{} ", terminal.mark(true)), &printable(&text))?;
             terminal.hint("`jackstay scar shrink` cuts it down to the cause");
         }

@@ -8,7 +8,7 @@ use jackstay_model::text::{printable, shorten};
 
 use super::running::{AgentOptions, RunOptions};
 use crate::commands::facts::{counted, fact};
-use crate::error::{Error, FINDING};
+use crate::error::{Error, exit_code};
 use crate::terminal::{BOLD, Format, Terminal};
 
 pub const HELP: &str = "Example:
@@ -54,7 +54,7 @@ pub fn run(
     let request = FuzzRequest { target, agent, rule, cause, seed, variants, out };
     let stage = options.stage(terminal, env)?;
     let report = terminal.during("trying variants", || fuzz(&request, &stage))?;
-    let exit = if report.breaches.is_empty() { ExitCode::SUCCESS } else { FINDING.into() };
+    let exit = exit_code(!report.breaches.is_empty());
     if terminal.format() == Format::Json {
         return terminal.json(&report).map(|()| exit);
     }
@@ -77,7 +77,7 @@ pub fn run(
     let [breaches, crashes, unfinished] = kinds.map(|(_, findings)| findings.len());
     let summary = format!(
         "{} with seed {seed}; breaches: {breaches}, crashes: {crashes}, unfinished: {unfinished}",
-        counted(report.variants as u64, "variant"),
+        counted(report.variants, "variant"),
     );
     if is_for_pipe {
         terminal.record(&["fuzzed", &summary])?;

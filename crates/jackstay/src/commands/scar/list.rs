@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use jackstay_engine::ScarStatus;
 use jackstay_engine::{
-    ListedScar, ScarDetail, ScarTest, Site, list_scars, list_scars_at, show_scar, show_scar_at,
+    ListedScar, ScarDetail, ScarStatus, ScarTest, Site, list_scars, list_scars_at, show_scar,
+    show_scar_at,
 };
 use jackstay_model::text::shorten;
 
@@ -22,12 +22,12 @@ fn reach(scar: &ListedScar) -> &'static str {
 fn hits(scar: &ListedScar) -> String {
     let last = scar.count.last_hit.zip(scar.count.last_host.as_ref());
     let last = last.map(|(time, host)| format!(", last {} by {host}", time_ago(time)));
-    counted(scar.count.hits as u64, "hit") + &last.unwrap_or_default()
+    counted(scar.count.hits, "hit") + &last.unwrap_or_default()
 }
 
 pub fn test_facts(test: &ScarTest) -> Vec<(&'static str, String)> {
     let (admission, entries) = (&test.admission, test.cassette.entries());
-    let runs = counted(admission.runs as u64, "run");
+    let runs = counted(admission.runs, "run");
     let noun = if entries == 1 { "entry" } else { "entries" };
     let mut facts = vec![("cassette", format!("{entries} {noun}"))];
     if admission.runs > 0 {
@@ -68,7 +68,7 @@ pub fn list(at: Option<&Path>, site: &Site, terminal: &Terminal) -> Result<ExitC
         } else {
             let mut state = format!("{status}, {mode}, {}; {}", reach(listed), hits(listed));
             if !scar.tests.is_empty() {
-                state += &format!("; {}", counted(scar.tests.len() as u64, "cassette"));
+                state += &format!("; {}", counted(scar.tests.len(), "cassette"));
             }
             terminal.line(format_args!(
                 "{}  {}",

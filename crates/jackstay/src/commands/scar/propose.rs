@@ -3,13 +3,12 @@
 use std::io::Read;
 use std::process::ExitCode;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use jackstay_engine::ScarMode;
-use jackstay_engine::{Proposal, ProposeRequest, ScarBacktest, Site, propose_scar};
+use jackstay_engine::{Proposal, ProposeRequest, ScarBacktest, ScarMode, Site, propose_scar};
 use jackstay_model::text::{printable, shorten};
 
 use crate::commands::facts::{counted, fact, time_ago};
-use crate::error::{Error, FINDING};
+use crate::commands::one_of;
+use crate::error::{Error, exit_code};
 use crate::terminal::{BOLD, DIM, Format, Terminal};
 
 pub const HELP: &str = r#"Rules:
@@ -48,7 +47,7 @@ pub struct Arguments {
     #[arg(long, short, value_name = "TEXT")]
     why: String,
     /// What happens to a call that breaks it
-    #[arg(long, short, default_value = "block", ignore_case = true, value_parser = modes())]
+    #[arg(long, short, default_value = "block", ignore_case = true, value_parser = one_of(&ScarMode::ALL, ScarMode::name))]
     mode: ScarMode,
     /// The mistake has not been made yet, so the journal need not show it
     #[arg(long, short)]
@@ -65,13 +64,6 @@ pub struct Arguments {
     /// A command that the rule must not match; may be repeated
     #[arg(long = "not-match", value_name = "COMMAND")]
     must_not_match: Vec<String>,
-}
-
-pub fn modes() -> impl TypedValueParser<Value = ScarMode> {
-    let named =
-        |word: String| ScarMode::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(&word));
-    PossibleValuesParser::new(ScarMode::ALL.map(ScarMode::name))
-        .map(move |word| named(word).unwrap_or_default())
 }
 
 fn rule_from_stdin() -> Result<String, Error> {
@@ -105,7 +97,7 @@ pub fn run(arguments: Arguments, site: &Site, terminal: &Terminal) -> Result<Exi
         .iter()
         .filter(|_| !proposal.was_known)
         .for_each(|it| super::hint_at_commit(it, terminal));
-    Ok(if proposal.refusal.is_some() { FINDING.into() } else { ExitCode::SUCCESS })
+    Ok(exit_code(proposal.refusal.is_some()))
 }
 
 fn state(proposal: &Proposal) -> &'static str {
@@ -122,7 +114,7 @@ fn summary(backtest: &ScarBacktest) -> String {
     if total == 0 {
         return "no call is recorded here yet".to_owned();
     }
-    let (calls, runs) = (counted(total as u64, "recorded call"), counted(runs as u64, "run"));
+    let (calls, runs) = (counted(total, "recorded call"), counted(runs, "run"));
     format!("it would have stopped {stopped} of {calls}, in {runs_affected} of {runs}")
 }
 

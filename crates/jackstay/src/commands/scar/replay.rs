@@ -8,7 +8,7 @@ use jackstay_engine::{Environment, Limits, RemoteWorld, Replayed, replay_once};
 use jackstay_model::text::{printable, shorten};
 
 use super::running::{AgentOptions, RunOptions, warn_if_cut_short};
-use crate::error::{Error, FINDING};
+use crate::error::{Error, exit_code};
 use crate::mcp::{Session, StdioClient};
 use crate::terminal::{DIM, Format, Terminal};
 
@@ -47,7 +47,7 @@ pub fn run(
     let agent =
         if mcp { Box::new(StdioClient) } else { stage.agent(&agent.required(&options)?)? };
     let run = replay_once(&file, &*agent, rule.as_deref(), &stage)?;
-    let exit = if run.green { ExitCode::SUCCESS } else { FINDING.into() };
+    let exit = exit_code(!run.green);
     if mcp {
         tell_verdict(&run, terminal);
         return Ok(exit);

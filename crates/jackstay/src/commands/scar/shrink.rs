@@ -116,7 +116,7 @@ fn tell(report: &ShrinkReport, terminal: &Terminal) -> Result<(), Error> {
         terminal
             .hanging(&terminal.paint(DIM, &format!("{:>14}  ", kept.entry)), &printable(&text))?;
     }
-    let runs = counted(*oracle_calls as u64, "run");
+    let runs = counted(*oracle_calls, "run");
     fact(terminal, "Bytes", &format!("{} to {}, in {runs}", before.bytes, after.bytes))?;
     if let Some(cause) = &report.cause {
         let place = if cause.pointer.is_empty() {

@@ -23,7 +23,7 @@ pub fn run(site: &Site, terminal: &Terminal) -> Result<ExitCode, Error> {
         (0, _) => {
             "the journal holds no calls yet; `jackstay import` brings in past sessions".into()
         }
-        (calls, 0) => format!("nothing to suggest from {}", counted(calls as u64, "call")),
+        (calls, 0) => format!("nothing to suggest from {}", counted(calls, "call")),
         _ => "these are drafts, and nothing is stored until you run a draft's command".into(),
     });
     Ok(ExitCode::SUCCESS)
@@ -40,7 +40,7 @@ fn records(suggestion: &Suggestion, terminal: &Terminal) -> Result<(), Error> {
 
 fn show(suggestion: &Suggestion, terminal: &Terminal) -> Result<(), Error> {
     let Suggestion { rule, runs, times, command, evidence, .. } = suggestion;
-    let count = format!("{} in {}", counted(*times as u64, "time"), counted(*runs as u64, "run"));
+    let count = format!("{} in {}", counted(*times, "time"), counted(*runs, "run"));
     terminal.line(format_args!(
         "{}  {}",
         terminal.paint(BOLD, rule),

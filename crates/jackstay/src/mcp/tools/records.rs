@@ -3,11 +3,13 @@
 use jackstay_engine::{
     Book, Decision, DecisionDraft, check_decision, open_decisions, record_decision, save_checkpoint,
 };
+use jackstay_model::text::printable;
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Call, Effect, Work};
+use crate::commands::checkpoint::gaps_in;
 use crate::commands::decision::in_full;
 
 const MOST_LISTED: usize = 40;
@@ -130,16 +132,17 @@ impl Call for Checkpoint {
 
     fn work(self) -> Work {
         Work::Here(Box::new(move |site, _, _| {
-            let (saved, _) = save_checkpoint(site, &self.label)?;
-            let note = self
-                .note
-                .filter(|it| !it.is_empty())
-                .map(|it| format!(" ({it})"))
-                .unwrap_or_default();
-            Ok(format!(
-                "Saved as `{}`{note}. `jackstay rewind {} -r WHY` goes back to it.",
-                saved.subject, saved.id
-            ))
+            let (saved, unsaved) = save_checkpoint(site, &self.label)?;
+            let note = self.note.filter(|it| !it.is_empty()).map(|it| format!(" ({it})"));
+            let done = format!(
+                "Saved as `{}`{}. `jackstay rewind {} -r WHY` goes back to it.",
+                saved.subject,
+                note.unwrap_or_default(),
+                saved.id
+            );
+            let gaps = gaps_in(&saved, &unsaved).take(MOST_LISTED);
+            let warnings = gaps.map(|it| format!("\nwarning: {}", printable(&it)));
+            Ok(done + &String::from_iter(warnings))
         }))
     }
 }

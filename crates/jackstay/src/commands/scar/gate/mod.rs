@@ -11,7 +11,7 @@ use jackstay_model::text::printable;
 
 use self::formats::{github, junit, markdown, summary, verdict};
 use super::running::{AgentOptions, RunOptions};
-use crate::error::{Error, FINDING};
+use crate::error::{Error, exit_code};
 use crate::terminal::{BOLD, DIM, Format, Terminal};
 
 pub const HELP: &str = "Examples:
@@ -90,7 +90,7 @@ pub fn run(
     }
     arguments.junit.iter().try_for_each(|file| save(file, junit(&report)))?;
     arguments.markdown.iter().try_for_each(|file| save(file, markdown(&report)))?;
-    Ok(if report.passed { ExitCode::SUCCESS } else { FINDING.into() })
+    Ok(exit_code(!report.passed))
 }
 
 fn save(file: &Path, text: String) -> Result<(), Error> {
