@@ -42,10 +42,12 @@ function ownPath(given) {
   return ROOTS.some(isIn) || !OTHERS.some(isIn) ? path : undefined;
 }
 
+/** @param {Error} _ @param {unknown} frames */
+const asTheyAre = (_, frames) => frames;
+
 /** For each frame of the stack that is not Node's or ours, whether it is the project's. */
 function callers() {
   const { prepareStackTrace, stackTraceLimit } = Error;
-  const asTheyAre = (/** @type {Error} */ _, /** @type {unknown} */ frames) => frames;
   Object.assign(Error, { prepareStackTrace: asTheyAre, stackTraceLimit: 60 });
   const frames = /** @type {NodeJS.CallSite[]} */ (/** @type {unknown} */ (new Error("where").stack));
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
