@@ -34,7 +34,8 @@ pub(crate) fn mended_object(payload: &[u8]) -> Option<Result<Fields, String>> {
     }
 }
 
-fn without_lone_surrogates(mut json: &str) -> String {
+/// JavaScript hosts cut long output in the middle of a surrogate pair, and write the half.
+pub(crate) fn without_lone_surrogates(mut json: &str) -> String {
     const ESCAPE: usize = r"\u0000".len();
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix(r"\u")?.get(..4)?, 16).ok();
     let mut mended = String::with_capacity(json.len());

@@ -195,7 +195,9 @@ fn identify_by_turn(event: &mut Event, turn: Option<String>) {
 /// Cascade gives a whole file as one edit that replaces nothing.
 fn as_write_if_whole(edit: Action) -> Action {
     match edit {
-        Action::Edit { path, mut replacements } if matches!(replacements.as_slice(), [only] if only.old.is_empty()) => {
+        Action::Edit { path, mut replacements }
+            if replacements.len() == 1 && replacements[0].old.is_empty() =>
+        {
             Action::Write { path, content: replacements.remove(0).new }
         }
         edit => edit,

@@ -246,3 +246,10 @@ fn the_nearest_folder_decides_trust() {
     );
     assert!(!copilot(Scope::Repo, r#"{"trustedFolders": ["/srv/ap"]}"#));
 }
+
+#[test]
+fn taking_our_server_out_of_toml_spares_an_indented_table_after_it() {
+    let file = host("codex").server_files(&places()).remove(0);
+    let theirs = "  # Mine.\n  [mcp_servers.own]\n  command = 'a'\n";
+    assert_eq!(file.remove(&(file.add("").unwrap() + theirs)).unwrap(), theirs);
+}

@@ -29,12 +29,13 @@ pub fn with_cut_note(kept: &str, bytes_cut: usize) -> Cow<'_, str> {
     if bytes_cut == 0 { kept.into() } else { format!("{kept}... [{bytes_cut} more bytes]").into() }
 }
 
-/// As a JSON string, which stays one piece of text in a prompt or in YAML.
+/// Such as "1 file" or "2 files".
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// As a JSON string, which stays one piece of text in a prompt or in YAML.
 pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }

@@ -15,7 +15,7 @@ pub(super) struct ClaudeCode;
 
 impl Installer for ClaudeCode {
     fn name(&self) -> &'static str {
-        "claude-code"
+        NAME
     }
 
     fn title(&self) -> &'static str {

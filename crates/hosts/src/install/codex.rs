@@ -30,7 +30,7 @@ pub(super) struct Codex;
 
 impl Installer for Codex {
     fn name(&self) -> &'static str {
-        "codex"
+        NAME
     }
 
     fn title(&self) -> &'static str {

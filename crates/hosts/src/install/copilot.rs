@@ -17,7 +17,7 @@ pub(super) struct Copilot;
 
 impl Installer for Copilot {
     fn name(&self) -> &'static str {
-        "copilot"
+        NAME
     }
 
     fn title(&self) -> &'static str {
@@ -72,7 +72,8 @@ impl Installer for Copilot {
 
     fn gap(&self) -> Option<&'static str> {
         Some(
-            "finds the hook in a linked worktree only if that has the hook's file too, and not when started in a sub-folder with `--trust-folder`",
+            "finds the hook in a linked worktree only if that has the hook's file too, and not \
+             when started in a sub-folder with `--trust-folder`",
         )
     }
 

@@ -16,7 +16,7 @@ pub(super) struct Cursor;
 
 impl Installer for Cursor {
     fn name(&self) -> &'static str {
-        "cursor"
+        NAME
     }
 
     fn title(&self) -> &'static str {

@@ -17,7 +17,7 @@ pub(super) struct GeminiCli;
 
 impl Installer for GeminiCli {
     fn name(&self) -> &'static str {
-        "gemini-cli"
+        NAME
     }
 
     fn title(&self) -> &'static str {

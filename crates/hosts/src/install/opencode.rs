@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use super::places::{below, user_file};
 use super::server::{ServerFile, Shape};
 use super::{Hook, Installer, Instructions, Places, SettingsFile};
-use crate::OPENCODE_PLUGIN;
+use crate::opencode::{NAME, OPENCODE_PLUGIN};
 
 pub(super) struct OpenCode;
 
 impl Installer for OpenCode {
     fn name(&self) -> &'static str {
-        "opencode"
+        NAME
     }
 
     fn title(&self) -> &'static str {

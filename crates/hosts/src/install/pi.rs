@@ -7,14 +7,14 @@ use serde_json::Value;
 use super::places::{below, user_file};
 use super::server::{ServerFile, Shape};
 use super::{Files, Hook, Installer, Instructions, Places, Scope, SettingsFile};
-use crate::PI_EXTENSION;
+use crate::pi::{NAME, PI_EXTENSION};
 use crate::settings::parse;
 
 pub(super) struct Pi;
 
 impl Installer for Pi {
     fn name(&self) -> &'static str {
-        "pi"
+        NAME
     }
 
     fn title(&self) -> &'static str {
@@ -72,7 +72,8 @@ impl Installer for Pi {
 
     fn gap(&self) -> Option<&'static str> {
         Some(
-            "finds the extension only when started in the top folder of a checkout that has `.pi/extensions/jackstay.ts`",
+            "finds the extension only when started in the top folder of a checkout that has \
+             `.pi/extensions/jackstay.ts`",
         )
     }
 

@@ -142,7 +142,8 @@ fn add_table(text: &str) -> Result<String, SettingsError> {
     }
     let arguments = serde_json::json!(["-c", launcher("mcp")]);
     let table = format!(
-        "{TABLE}]\ncommand = \"sh\"\nargs = {arguments}\nenv_vars = {CODEX_VARIABLES:?}\ntool_timeout_sec = {SECONDS}\n"
+        "{TABLE}]\ncommand = \"sh\"\nargs = {arguments}\n\
+         env_vars = {CODEX_VARIABLES:?}\ntool_timeout_sec = {SECONDS}\n"
     );
     let gap = if text.is_empty() {
         ""
@@ -159,10 +160,11 @@ fn add_table(text: &str) -> Result<String, SettingsError> {
 fn without_table(text: &str) -> String {
     let (mut kept, mut is_ours) = (String::new(), false);
     for line in text.split_inclusive('\n') {
-        if line.starts_with('[') {
-            is_ours = line.strip_prefix(TABLE).is_some_and(|it| it.starts_with([']', '.']));
+        let code = line.trim_start();
+        if code.starts_with('[') {
+            is_ours = code.strip_prefix(TABLE).is_some_and(|it| it.starts_with([']', '.']));
         }
-        if !is_ours || line.starts_with('#') {
+        if !is_ours || code.starts_with('#') {
             kept += line;
         }
     }

@@ -17,7 +17,7 @@ pub(super) struct Windsurf;
 
 impl Installer for Windsurf {
     fn name(&self) -> &'static str {
-        "windsurf"
+        NAME
     }
 
     fn title(&self) -> &'static str {
@@ -46,7 +46,11 @@ impl Installer for Windsurf {
         if file.ends_with("hooks.json") {
             return self.hook();
         }
-        let guard = json!({ "type": "command", "command": (blocking_launcher("hook windsurf")), "timeout": (TIMEOUT_SECONDS) });
+        let guard = json!({
+            "type": "command",
+            "command": (blocking_launcher("hook windsurf")),
+            "timeout": (TIMEOUT_SECONDS)
+        });
         let layout =
             if file.ends_with("hooks.v1.json") { Layout::BareGroups } else { Layout::Groups };
         Hook::entry(Entry {

@@ -1,30 +1,18 @@
 //! Gets what can be had out of JSON that may be cut off, or not quite valid.
 
-use std::borrow::Cow;
 use std::fmt;
-use std::sync::LazyLock;
 
-use regex_lite::{Captures, Regex};
 use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
+use crate::payload::without_lone_surrogates;
+
 pub(super) fn row<T: DeserializeOwned>(line: &str) -> Option<T> {
     match serde_json::from_str(line) {
-        Err(error) if error.is_syntax() => serde_json::from_str(&mended(line)).ok(),
+        Err(error) if error.is_syntax() => {
+            serde_json::from_str(&without_lone_surrogates(line)).ok()
+        }
         parsed => parsed.ok(),
-    }
-}
-
-/// JavaScript hosts cut long output in the middle of a surrogate pair, and write the half.
-fn mended(json: &str) -> Cow<'_, str> {
-    static ESCAPE: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..").ok());
-    match &*ESCAPE {
-        Some(escape) if json.contains("\\ud") || json.contains("\\uD") => escape
-            .replace_all(json, |found: &Captures| {
-                found.get(1).map_or("\u{fffd}", |whole| whole.as_str()).to_owned()
-            }),
-        _ => Cow::Borrowed(json),
     }
 }
 
@@ -47,7 +35,7 @@ impl Document {
     pub(super) fn read(text: &str) -> Self {
         let read = |text: &str| Self { wants_messages: true, ..Self::default() }.fill(text);
         let document = read(text);
-        if document.is_cut { read(&mended(text)) } else { document }
+        if document.is_cut { read(&without_lone_surrogates(text)) } else { document }
     }
 
     fn fill(mut self, text: &str) -> Self {
