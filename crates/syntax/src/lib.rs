@@ -12,6 +12,7 @@ mod javascript;
 mod nesting;
 pub mod outline;
 mod python;
+mod rough;
 pub mod sections;
 mod stack;
 mod tolerant;
@@ -49,7 +50,8 @@ pub enum ParseError {
         line: usize,
         message: String,
     },
-    /// The source nests deeper than [`MAX_DEPTH`] or [`MAX_BRACKETS`].
+    /// The source nests deeper than [`MAX_DEPTH`] or [`MAX_BRACKETS`], or so that it would take
+    /// too long to parse.
     TooDeep,
 }
 

@@ -1,9 +1,10 @@
-//! Keeps deeply nested source from overflowing the stack.
+//! Keeps deeply nested source from overflowing the stack, or holding up a parser.
 //!
 //! There are three lines of defence. A scan refuses the plain cases before a parser recurses into
 //! them. The scan only guesses where strings end, so the parser also gets stack in proportion to
 //! the source. Lowering then counts its depth exactly.
 
+use crate::rough::rough_tokens;
 use crate::{Language, ParseError, with_stack};
 
 /// Levels in a tree. Each bracket is one, and so is each link in a chain of operators or calls.
@@ -14,6 +15,12 @@ pub const MAX_BRACKETS: usize = 400;
 
 /// Tokens in one expression, outside its inner brackets, past which it cannot fit `MAX_DEPTH`.
 const MAX_CHAIN: usize = 8 * MAX_DEPTH;
+
+/// Ordinary code comes nowhere near so many readings of one token.
+const ORDINARY_READS: usize = 64;
+
+/// Readings past those, of all tokens together.
+const MAX_REREADS: usize = 500_000;
 
 /// The most stack that a parser uses for one byte of source.
 const STACK_PER_BYTE: usize = if cfg!(debug_assertions) { 3 << 10 } else { 1 << 10 };
@@ -26,15 +33,6 @@ const STACK_PER_LEVEL: usize = 16 << 10;
 
 /// Few enough bytes that one byte can count them.
 const STRETCH: usize = 128;
-
-const IS_WORD: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0_u8);
-    while byte.is_ascii() {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$');
-        byte += 1;
-    }
-    table
-};
 
 pub fn bounded<T>(
     language: Language,
@@ -77,15 +75,21 @@ pub struct Depth {
 }
 
 impl Depth {
-    /// False if there is no room for another level; `leave` must then not be called.
-    pub fn enter(&mut self) -> bool {
-        self.exceeded |= self.current >= MAX_DEPTH;
-        self.current += usize::from(!self.exceeded);
-        !self.exceeded
-    }
-
-    pub fn leave(&mut self) {
-        self.current -= 1;
+    /// Runs `lower` a level deeper in the count that `depth` finds. None if there is no room.
+    pub fn nested<L, T>(
+        lowering: &mut L,
+        depth: impl Fn(&mut L) -> &mut Self,
+        lower: impl FnOnce(&mut L) -> T,
+    ) -> Option<T> {
+        let count = depth(lowering);
+        count.exceeded |= count.current >= MAX_DEPTH;
+        if count.exceeded {
+            return None;
+        }
+        count.current += 1;
+        let lowered = lower(lowering);
+        depth(lowering).current -= 1;
+        Some(lowered)
     }
 
     pub fn check<T>(&self, tree: T) -> Result<T, ParseError> {
@@ -94,71 +98,45 @@ impl Depth {
 }
 
 fn looks_too_deep(source: &[u8], is_python: bool) -> bool {
-    let mut outer_chains = Vec::new();
-    let mut chain = 0;
-    let mut after_value = false;
-    let mut may_start_statement = false;
-    let mut rest = source;
-    while let [byte, tail @ ..] = rest {
-        let is_word = |byte: &u8| IS_WORD[usize::from(*byte)];
-        let (length, is_value) = match (byte, tail) {
-            (b'\n' | b'\r' | b' ' | b'\t', _) => {
-                may_start_statement |= *byte == b'\n' && after_value;
-                rest = &tail[tail.iter().take_while(|byte| **byte == b' ').count()..];
-                continue;
-            }
-            (b'#', _) if is_python => (past(tail, b"\n", false), after_value),
-            (b'/', [b'/', ..]) if !is_python => (past(tail, b"\n", false), after_value),
-            (b'/', [b'*', ..]) if !is_python => (1 + past(tail, b"*/", false), after_value),
-            (b'"' | b'\'', [second, third, body @ ..]) if second == byte && third == byte => {
-                (3 + past(body, &[*byte; 3], false), true)
-            }
-            (b'/', _) if !is_python && !after_value => (1 + past(tail, b"/", true), true),
-            (b'"' | b'\'' | b'`', _) => (1 + past(tail, &[*byte], *byte != b'`'), true),
-            (b'(' | b'[' | b'{', _) => {
-                outer_chains.push(std::mem::take(&mut chain));
-                (1, false)
-            }
-            (b')' | b']' | b'}', _) => {
-                chain = outer_chains.pop().unwrap_or(0);
-                (1, true)
-            }
-            (b',' | b';', _) => {
-                chain = 0;
-                (1, false)
-            }
-            _ if is_word(byte) => {
-                if may_start_statement {
-                    chain = 0;
-                }
-                (rest.iter().take_while(|byte| is_word(byte)).count(), true)
-            }
-            _ => (1, false),
-        };
-        let is_comment = matches!(rest, [b'#', ..] | [b'/', b'/' | b'*', ..]);
-        if !is_comment {
-            chain += usize::from(!matches!(byte, b'"' | b'\''));
-            may_start_statement = *byte == b'}';
+    let (mut outer_chains, mut chain) = (Vec::new(), 0);
+    rough_tokens(source, is_python).any(|token| {
+        match token.first {
+            b'(' | b'[' | b'{' => outer_chains.push(std::mem::take(&mut chain)),
+            b')' | b']' | b'}' => chain = outer_chains.pop().unwrap_or(0),
+            b',' | b';' => chain = 0,
+            _ if token.starts_statement => chain = 0,
+            _ => {}
         }
-        if chain > MAX_CHAIN || outer_chains.len() > MAX_BRACKETS {
-            return true;
-        }
-        after_value = is_value;
-        rest = rest.get(length.max(1)..).unwrap_or_default();
-    }
-    false
+        chain += usize::from(!matches!(token.first, b'"' | b'\''));
+        chain > MAX_CHAIN || outer_chains.len() > MAX_BRACKETS
+    })
 }
 
-/// The offset just past the first `end` that is not escaped.
-fn past(text: &[u8], end: &[u8], stops_at_line_end: bool) -> usize {
-    let mut offset = 0;
-    while let Some(rest @ [byte, ..]) = text.get(offset..) {
-        if (end.first() == Some(byte) && rest.starts_with(end))
-            || (stops_at_line_end && *byte == b'\n')
-        {
-            return offset + end.len();
+/// Whether JavaScript's parser may go back over `source` too often.
+///
+/// It tries what is in a bracket as parameters before it reads that as an expression. With types it
+/// does the same after a `<`, and each bracket inside such a try doubles the work.
+pub fn rereads_too_much(source: &str, has_types: bool) -> bool {
+    // For each open bracket, `angles` and `doublings` as they were outside it.
+    let mut outer: Vec<(usize, u32)> = Vec::new();
+    let (mut angles, mut doublings, mut rereads) = (0, 0, 0_usize);
+    rough_tokens(source.as_bytes(), false).any(|token| {
+        let outer_angles = outer.last().map_or(0, |(angles, _)| *angles);
+        match (token.first, token.next) {
+            (b'(' | b'[' | b'{', _) => {
+                outer.push((angles, doublings));
+                doublings += u32::from(angles > outer_angles);
+            }
+            (b')' | b']' | b'}', _) => (angles, doublings) = outer.pop().unwrap_or_default(),
+            (b'<', Some(b'<' | b'=' | b'/')) => {}
+            (b'<', _) if has_types && token.follows_value => angles += 1,
+            (b'>', _) if angles > outer_angles => angles -= 1,
+            (b';' | b':', _) | (b'&', Some(b'&')) | (b'|', Some(b'|')) => angles = outer_angles,
+            _ if token.starts_statement => angles = outer_angles,
+            _ => {}
         }
-        offset += if *byte == b'\\' { 2 } else { 1 };
-    }
-    text.len()
+        let reads = (1 + outer.len() + angles).saturating_mul(2_usize.saturating_pow(doublings));
+        rereads = rereads.saturating_add(reads.saturating_sub(ORDINARY_READS));
+        rereads > MAX_REREADS
+    })
 }

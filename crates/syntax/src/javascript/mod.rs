@@ -9,7 +9,7 @@ use oxc_ast::ast::{self, Declaration, Statement};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
-use crate::nesting::Depth;
+use crate::nesting::{Depth, rereads_too_much};
 use crate::tree::{Binding, Node};
 use crate::{Language, ParseError};
 
@@ -29,6 +29,9 @@ pub fn parse(language: Language, source: &str) -> Result<Node, ParseError> {
 }
 
 fn parse_as(source_type: SourceType, source: &str) -> Result<Node, ParseError> {
+    if rereads_too_much(source, source_type.is_typescript()) {
+        return Err(ParseError::TooDeep);
+    }
     let allocator = Allocator::default();
     let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
     let parsed = Parser::new(&allocator, source, source_type).with_options(options).parse();
@@ -71,12 +74,7 @@ fn is_hoisted(statement: &Statement) -> bool {
 
 impl Lowering {
     fn nested(&mut self, lower: impl FnOnce(&mut Self) -> Node) -> Node {
-        if !self.depth.enter() {
-            return Node::Null;
-        }
-        let node = lower(self);
-        self.depth.leave();
-        node
+        Depth::nested(self, |it| &mut it.depth, lower).unwrap_or(Node::Null)
     }
 
     fn statements(&mut self, body: &[Statement]) -> Vec<Node> {

@@ -32,12 +32,7 @@ fn import(module: &str) -> Node {
 
 impl Lowering {
     fn nested(&mut self, lower: impl FnOnce(&mut Self) -> Node) -> Node {
-        if !self.depth.enter() {
-            return Node::Null;
-        }
-        let node = lower(self);
-        self.depth.leave();
-        node
+        Depth::nested(self, |it| &mut it.depth, lower).unwrap_or(Node::Null)
     }
 
     fn statements(&mut self, body: &[Stmt]) -> Vec<Node> {

@@ -51,7 +51,8 @@ impl Machine<'_> {
         match jackstay_syntax::parse(language, source) {
             Ok(tree) => return Some(tree),
             Err(ParseError::TooDeep) => self.refuse(&format!(
-                "that nests more than {MAX_BRACKETS} brackets or {MAX_DEPTH} levels deep"
+                "that nests more than {MAX_BRACKETS} brackets or {MAX_DEPTH} levels deep, or too \
+                 deeply for its length"
             )),
             Err(ParseError::Syntax { line, message }) => {
                 let place = file.map(|file| format!(" of {file}")).unwrap_or_default();

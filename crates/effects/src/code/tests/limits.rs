@@ -52,6 +52,21 @@ fn nesting_that_the_scan_misses_does_not_overflow() {
 }
 
 #[test]
+fn nesting_that_a_parser_goes_back_over_is_refused() {
+    for (unit, count) in [("a<", 2_000), ("f<(a=", 30), ("f<{[", 30)] {
+        let source = format!("{}1", unit.repeat(count));
+        check_refused(Language::TypeScript, &source);
+        assert_eq!(record(Language::JavaScript, &format!("{source};:"), &[]).events.len(), 1);
+    }
+    let wrapped = format!("{}[{}]{}", "(a=".repeat(390), "1,".repeat(50_000), ")".repeat(390));
+    check_refused(Language::JavaScript, &wrapped);
+
+    let typed = "const a: Map<B, { c: D<E[]> }> = f<G>(h < i ? j(k) : 1 << 2)\n";
+    let source = format!("{}require('fs').unlinkSync('a')", format!("{{{typed}}}").repeat(2_000));
+    assert_eq!(record(Language::TypeScript, &source, &[]).events, ["delete a"]);
+}
+
+#[test]
 fn long_but_ordinary_code_is_followed() {
     let arms: String = (0..500).map(|n| format!("elif a == {n}: b = {n}\n")).collect();
     let sources = [

@@ -122,12 +122,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn nested<T: Default>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        if !self.depth.enter() {
-            return T::default();
-        }
-        let made = lower(self);
-        self.depth.leave();
-        made
+        Depth::nested(self, |it| &mut it.depth, lower).unwrap_or_default()
     }
 
     fn place(&self, at: TextSize) -> u32 {

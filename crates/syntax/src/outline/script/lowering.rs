@@ -233,12 +233,7 @@ impl<'a, 's> Lowering<'a, 's> {
     }
 
     pub fn nested(&mut self, lower: impl FnOnce(&mut Self) -> NodeId) -> NodeId {
-        if !self.depth.enter() {
-            return NONE;
-        }
-        let node = lower(self);
-        self.depth.leave();
-        node
+        Depth::nested(self, |it| &mut it.depth, lower).unwrap_or(NONE)
     }
 
     pub fn with_receiver<T>(
