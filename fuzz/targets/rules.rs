@@ -62,6 +62,6 @@ fn try_policy(input: &[u8]) {
     if !policy.rules.is_empty() {
         let (action, traits) = (&call(USUAL_CALLS).action, HostTraits::default());
         let effects = analyse(action, &SANDBOX.project, site, Focus::default());
-        judge(&effects, &Context { site, policy, action, traits, earlier: &Vec::new });
+        judge(&effects, &Context::alone(site, policy, action, traits));
     }
 }

@@ -44,7 +44,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         let call = call(&text);
         let effects = analyse(&call.action, cwd, site, Focus::default());
         let (policy, traits) = (&Policy::default(), HostTraits::default());
-        let context = Context { site, policy, action: &call.action, traits, earlier: &Vec::new };
+        let context = Context::alone(site, policy, &call.action, traits);
         verdict(&judge(&effects, &context).0);
         let attempt = Attempt::new(site, &call, cwd, &effects, 1);
         Features::of(&attempt);

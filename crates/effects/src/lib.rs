@@ -39,8 +39,9 @@ pub fn analyse_script(path: &Path, text: &str, site: &Site, focus: Focus) -> Vec
     let name = machine.try_script(path, text);
     let mut effects = machine.into_effects();
     // What would start the script, be it the interpreter on its first line, is not part of it.
-    effects.retain(|effect| {
-        effect.within.is_some() && !matches!(&effect.kind, jackstay_model::EffectKind::Run { argv, .. } if argv.contains(&name))
+    effects.retain(|effect| match &effect.kind {
+        jackstay_model::EffectKind::Run { argv, .. } if argv.contains(&name) => false,
+        _ => effect.within.is_some(),
     });
     effects
 }

@@ -116,8 +116,7 @@ pub fn assess(action: &Action, env: &Environment, cwd: &Path) -> Assessment {
     let worker = Worker::start(move |report| {
         let (site, policy) = locate(env, &cwd);
         let traits = HostTraits::default();
-        let context =
-            Context { site: &site, policy: &policy, action: &action, traits, earlier: &Vec::new };
+        let context = Context::alone(&site, &policy, &action, traits);
         let mut assessment = Assessment::of(&cwd, &context, &|_| ());
         let call = Call { id: None, tool: String::new(), action };
         let scars =

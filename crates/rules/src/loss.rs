@@ -93,12 +93,14 @@ impl Judge<'_> {
                     self.object_to_loss(&threats[number], &lost);
                 }
             }
-            Err(error) => self.object_to_call(
-                &rules::LOST_WORK,
-                format!("may lose work, and git's data cannot be read to tell: {error}"),
-            ),
+            Err(error) => self.object_to_doubt(error),
         }
         self.cause = present;
+    }
+
+    fn object_to_doubt(&mut self, error: &Error) {
+        let what = format!("may lose work, and git's data cannot be read to tell: {error}");
+        self.object_to_call(&rules::LOST_WORK, what);
     }
 
     /// The first few things of value that each threat takes.
@@ -121,6 +123,8 @@ impl Judge<'_> {
                     if !is_named
                         && stay.contains(&threat.moves)
                         && threat.takes(change.state)
+                        // Taking back its edit of one file is a choice; a sweep loses a run's work.
+                        && !(threat.path == place && self.is_own_edit(change))
                         && *is_precious.get_or_insert_with(|| self.is_precious(change))
                     {
                         losses.entry(*number).or_default().push(change);
@@ -159,9 +163,12 @@ impl Judge<'_> {
         let is_disposable = |path: &Path| {
             self.zone(path) == Zone::Temp || path.starts_with("/dev") || self.is_output(path)
         };
-        let left =
-            self.ledger.moves.iter().filter(|(_, to)| is_disposable(to)).map(|it| it.0.as_path());
-        let changes = self.changes_below(left, Look::ALL).unwrap_or_default();
+        let moves = self.ledger.moves.iter();
+        let left = moves.filter(|(from, to)| is_disposable(to) && !is_disposable(from));
+        let changes = match self.changes_below(left.map(|it| it.0.as_path()), Look::ALL) {
+            Ok(changes) => changes,
+            Err(error) => return self.object_to_doubt(&error),
+        };
         let is_left = |change: &&Change| {
             self.ledger.journey(&change.path).last().is_some_and(|it| is_disposable(&it.0))
         };

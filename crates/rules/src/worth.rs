@@ -33,6 +33,7 @@ impl Judge<'_> {
         match change.state {
             State::Missing | State::StagedDeletion => false,
             _ if self.git.is_saved(change) || self.is_given_up(path) => false,
+            State::Modified if !self.is_committed(path) && self.owns(path) => false,
             State::Modified | State::Conflicted => !is_derived_file(path),
             State::Staged => !is_derived_file(path) && !self.owns(path),
             _ if self.is_output(path) => false,
@@ -41,6 +42,12 @@ impl Judge<'_> {
             State::Ignored if is_ignored_output(path) => false,
             _ => self.file_holds_work(path),
         }
+    }
+
+    fn is_committed(&self, path: &Path) -> bool {
+        self.site.repo_at(path).is_some_and(|repo| {
+            path.strip_prefix(repo.root()).is_ok_and(|name| repo.blob_at("HEAD", name).is_some())
+        })
     }
 
     fn is_given_up(&self, path: &Path) -> bool {
@@ -84,6 +91,18 @@ impl Judge<'_> {
             self.note(|| (self.short(path), "made by this agent, and unchanged since".into()));
         }
         owns
+    }
+
+    /// Whether all that a tracked file has beyond its last commit was written by the agent in this run.
+    pub fn is_own_edit(&self, change: &Change) -> bool {
+        let path = change.path.as_path();
+        let is_own = change.state == State::Modified
+            && self.history().wrote_in_place(path)
+            && (self.context.is_own_edit)(path);
+        if is_own {
+            self.note(|| (self.short(path), "edited by this agent alone".into()));
+        }
+        is_own
     }
 
     /// Whether `path` is in a folder of the project that a build fills.

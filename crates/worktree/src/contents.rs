@@ -176,12 +176,20 @@ impl Contents {
                 batch.push(id, &self.read(id)?)?;
             }
             batch.finish()?;
-            File::open(self.file(self.lock().last_segment(), "pack"))
-                .and_then(|it| it.sync_all())
-                .ok();
+            self.sync_segments_after(last)?;
             fs::remove_file(self.file(segment, "index"))?;
             fs::remove_file(self.file(segment, "pack"))?;
             self.lock().places.retain(|_, (home, _)| *home != segment);
+        }
+        Ok(())
+    }
+
+    /// A power cut must not find the old copies gone and the new ones not yet on disk.
+    fn sync_segments_after(&self, last: u32) -> io::Result<()> {
+        for segment in segments(&self.folder).into_iter().filter(|segment| *segment > last) {
+            for ending in ["pack", "index"] {
+                File::open(self.file(segment, ending))?.sync_all()?;
+            }
         }
         Ok(())
     }

@@ -69,13 +69,18 @@ pub fn real_path(path: &Path) -> PathBuf {
     let existing = path.ancestors().find_map(|ancestor| {
         Some((ancestor.canonicalize().ok()?, path.strip_prefix(ancestor).ok()?))
     });
-    let Some((mut real, rest)) = existing else { return path };
-    for component in rest.components() {
-        if component == Component::ParentDir {
-            real.pop();
-        } else {
-            real.push(component);
+    existing.map(|(real, rest)| without_parents(&real.join(rest))).unwrap_or(path)
+}
+
+/// Removes `.` and `..` without looking at the disk.
+pub fn without_parents(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(tidy.pop()),
+            Component::CurDir => {}
+            _ => tidy.push(component),
         }
     }
-    real
+    tidy
 }

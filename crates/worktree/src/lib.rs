@@ -45,7 +45,7 @@ pub use environment::Environment;
 pub use error::Error;
 pub use find::{Found, find_files};
 pub use history::MAX_ORPHANED_COMMITS;
-pub use layout::real_path;
+pub use layout::{real_path, without_parents};
 pub use listing::Listing;
 pub use output::{
     OutputFolder, is_build_output, is_database, is_derived_file, is_ignored_output, output_folder,

@@ -23,11 +23,6 @@ pub(crate) fn open(repo: &Repo) -> Result<Store, Error> {
 }
 
 impl Repo {
-    /// Fails if the refs cannot be read, which the methods without a `Result` do not report.
-    pub fn check_refs(&self) -> Result<(), Error> {
-        self.references().map(drop)
-    }
-
     /// The short name of the checked-out branch, even one with no commit yet.
     pub fn current_branch(&self) -> Option<String> {
         Some(self.head_ref()?.strip_prefix("refs/heads/")?.to_owned())

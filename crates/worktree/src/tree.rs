@@ -160,7 +160,7 @@ impl Stamp {
     }
 
     /// No file that changes from now on gets an earlier time than this.
-    pub(crate) fn clock() -> i64 {
+    pub fn clock() -> i64 {
         /// Files are stamped by a clock that may be this far behind ours.
         const SLACK_NANOSECONDS: i64 = 12_000_000;
         let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
@@ -173,12 +173,17 @@ impl Stamp {
         Self::at(path).map(|stamp| stamp.unless_after(now))
     }
 
-    /// Spoils it if the file could change again and keep it: if it changed within the tick of the
+    /// False if the file could change again and keep it: if it changed within the tick of the
     /// clock in which `time` lies, or later.
-    pub fn unless_after(self, time: i64) -> Self {
+    pub fn is_settled_by(self, time: i64) -> bool {
         const SECOND: i64 = 1_000_000_000;
         let tick = if self.changed % SECOND == 0 { 2 * SECOND } else { 0 };
-        if self.changed >= time - tick { Self { changed: 0, ..self } } else { self }
+        self.changed < time - tick
+    }
+
+    /// Spoils it unless it [is settled by](Self::is_settled_by) `time`.
+    pub fn unless_after(self, time: i64) -> Self {
+        if self.is_settled_by(time) { self } else { Self { changed: 0, ..self } }
     }
 
     /// None for a socket, a pipe or a device.

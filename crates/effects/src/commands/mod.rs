@@ -122,7 +122,8 @@ impl<'a> Command<'a> {
         }
     }
 
-    pub fn is_typed_line(&self) -> bool {
+    #[cfg(test)]
+    fn is_typed_line(&self) -> bool {
         matches!(self.source, Source::Typed { .. })
     }
 

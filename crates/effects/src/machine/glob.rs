@@ -41,12 +41,13 @@ fn extended_group(pattern: &str) -> Option<(&str, char, &str, &str)> {
 }
 
 pub fn has_wildcard(pattern: &str) -> bool {
-    let mut characters = pattern.chars();
+    let (mut characters, mut may_close) = (pattern.chars(), true);
     while let Some(character) = characters.next() {
         match character {
             '\\' => drop(characters.next()),
             '*' | '?' | '(' => return true,
-            '[' if characters.as_str().contains(']') => return true,
+            '[' if may_close && characters.as_str().contains(']') => return true,
+            '[' => may_close = false,
             _ => {}
         }
     }

@@ -1,8 +1,9 @@
 //! From a path as it was written, holes and all, to the files that it may name.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use jackstay_model::Target;
+use jackstay_worktree::without_parents;
 
 use super::{Kind, Machine, Place, escape};
 use crate::marks;
@@ -38,7 +39,7 @@ impl Machine<'_> {
         let tidy = if starts_unknown(&absolute) {
             absolute
         } else {
-            normalise(Path::new(&absolute)).to_string_lossy().into_owned()
+            without_parents(Path::new(&absolute)).to_string_lossy().into_owned()
         };
         self.spend_on(&tidy);
         self.state.set(CWD, tidy);
@@ -56,7 +57,7 @@ impl Machine<'_> {
             Place::Here => absolute,
             Place::Remote { .. } => return None,
             Place::Container { mounts, .. } => {
-                let absolute = normalise(&absolute);
+                let absolute = without_parents(&absolute);
                 mounts.iter().find_map(|(inside, outside)| {
                     Some(outside.join(absolute.strip_prefix(inside).ok()?))
                 })?
@@ -125,7 +126,7 @@ impl Machine<'_> {
             let spot = Spot { target, path: None, kind: Kind::Missing };
             return (self.place == Place::Here).then_some(spot);
         };
-        let written = normalise(&Path::new(&self.cwd()).join(written));
+        let written = without_parents(&Path::new(&self.cwd()).join(written));
         let differs = written != path && self.place == Place::Here;
         let target = Target::Path { path: shown(&path), written: differs.then(|| shown(&written)) };
         Some(Spot { target, kind: self.disk.kind(&path), path: Some(path) })
@@ -151,17 +152,4 @@ pub fn join(dir: &str, path: &str) -> String {
 
 pub fn base_name(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
-}
-
-/// Removes `.` and `..` without looking at the disk.
-fn normalise(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => drop(tidy.pop()),
-            Component::CurDir => {}
-            _ => tidy.push(component),
-        }
-    }
-    tidy
 }

@@ -107,24 +107,6 @@ pub fn rimraf(machine: &mut Machine, call: &Invocation) {
     }
 }
 
-/// A mode such as `-x` looks like an option, so the options are picked out by name.
-pub fn chmod(machine: &mut Machine, call: &Invocation) {
-    let is_option = |word: &&String| {
-        word.starts_with("--")
-            || word.strip_prefix('-').is_some_and(|it| it.chars().all(|it| "RfvchHLP".contains(it)))
-    };
-    let (options, operands): (Vec<&String>, Vec<&String>) =
-        call.arguments.iter().partition(is_option);
-    let is_recursive = options.iter().any(|it| it.starts_with("--rec") || it.contains('R'));
-    let has_mode = !options.iter().any(|it| it.starts_with("--ref"));
-    for path in operands.iter().skip(usize::from(has_mode)) {
-        machine.touch(
-            path,
-            if is_recursive { WriteMode::TreeAttributes } else { WriteMode::Attributes },
-        );
-    }
-}
-
 /// Media converters, whose last argument is their output.
 pub fn converter(machine: &mut Machine, call: &Invocation) {
     if let [_, .., before, output] = call.arguments

@@ -1,7 +1,7 @@
 //! Programs with a language or a command line of their own, and the code that reads each.
 
 use super::{
-    Invocation, archives, awk, buckets, containers, copying, databases, find, git, http,
+    Invocation, archives, awk, buckets, chmod, containers, copying, databases, find, git, http,
     interpreters, listing, patches, remote, rewriting, search, sed, tasks, text, wrappers, xargs,
 };
 use crate::machine::Machine;
@@ -59,7 +59,7 @@ pub static HANDLERS: &[Handler] = &[
     handler("truncate gtruncate",    copying::truncate,   "truncate -s 0 a => erases the contents of a"),
     handler("rmdir",                 copying::rmdir,      "mkdir b; rmdir b => deletes b"),
     handler("rimraf del del-cli premove", copying::rimraf, "rimraf 'd*' => deletes dir"),
-    handler("chmod chattr chflags",  copying::chmod,      "chmod -x a => changes the attributes of a"),
+    handler("chmod chattr chflags",  chmod::chmod,      "chmod -x a => changes the attributes of a"),
     handler("tar gtar bsdtar",       archives::tar,       "tar czf b a => creates b"),
     handler("zip 7z 7za 7zz",        archives::zip,       "zip -m b.zip a => deletes a"),
     handler("cpio pax",              archives::cpio,      "echo a | cpio -p b => creates b"),

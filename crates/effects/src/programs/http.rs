@@ -54,7 +54,7 @@ pub fn respond(machine: &mut Machine, method: &str, url: &str, body: &str) -> St
         return machine.read(path.strip_prefix("localhost").unwrap_or(path));
     }
     let (host, path) = host_and_path(url);
-    let is_local = ["localhost", "127.", "[::1]", "0.0.0.0"].iter().any(|it| host.starts_with(it));
+    let is_local = is_this_machine(host);
     if !is_local {
         machine.send(format!("{host}{path}{body}"), host);
     }
@@ -76,10 +76,19 @@ pub fn respond(machine: &mut Machine, method: &str, url: &str, body: &str) -> St
     String::from(marks::DOWNLOAD).into()
 }
 
+/// `host` may have a port. A name that merely starts like ours, as `127.example.com` does, is not.
+fn is_this_machine(host: &str) -> bool {
+    let name = host.split(':').next().unwrap_or(host).trim_end_matches(marks::is_mark);
+    let is_number = name.chars().all(|it| it.is_ascii_digit() || it == '.');
+    matches!(name, "localhost" | "localhost." | "localhost.localdomain" | "0.0.0.0")
+        || name.starts_with("127.") && is_number
+        || host.starts_with("[::1]")
+}
+
 /// Leaves out any login, which is where a secret belongs.
 fn host_and_path(url: &str) -> (&str, &str) {
     let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
-    let (authority, path) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
+    let (authority, path) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
     (authority.rsplit('@').next().unwrap_or(authority), path)
 }
 

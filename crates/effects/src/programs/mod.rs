@@ -13,6 +13,7 @@ mod archives;
 mod args;
 mod awk;
 mod buckets;
+mod chmod;
 mod containers;
 mod copying;
 mod dangers;
@@ -89,6 +90,8 @@ pub struct Memory {
     pub temp_files: usize,
     /// How many pieces of shell source are being evaluated, one inside another.
     pub open_sources: usize,
+    /// The same for the arms of `if`.
+    pub open_arms: usize,
     /// The functions, scripts and tasks now running, so that recursion ends.
     pub calls: Vec<String>,
     /// The effects of a pipeline's earlier commands, while its next one starts.

@@ -71,7 +71,8 @@ pub fn apply(machine: &mut Machine, patch: &str, strip: usize, is_reversed: bool
 fn files_in(patch: &str, strip: usize, is_reversed: bool) -> Vec<FilePatch> {
     let name = |header: &str| {
         let path = header.split('\t').next().unwrap_or_default().trim_matches('"');
-        (path != "/dev/null").then(|| path.splitn(strip + 1, '/').last().unwrap_or(path).to_owned())
+        (path != "/dev/null")
+            .then(|| path.splitn(strip.saturating_add(1), '/').last().unwrap_or(path).to_owned())
     };
     let mut files: Vec<FilePatch> = Vec::new();
     let mut lines = patch.lines().peekable();

@@ -28,11 +28,14 @@ pub fn run_sql(machine: &mut Machine, sql: &str, file: Option<&str>) {
         return;
     }
     let statements = statements(sql);
-    let starts_with =
-        |statement: Option<&Vec<String>>, word| statement.is_some_and(|it| it[0] == word);
-    let is_rolled_back = starts_with(statements.first(), "BEGIN")
-        && starts_with(statements.last(), "ROLLBACK")
-        && !statements.iter().any(|it| it[0] == "COMMIT");
+    let is_rolled_back = match statements.as_slice() {
+        [first, inside @ .., last] => {
+            first[0] == "BEGIN"
+                && last[0] == "ROLLBACK"
+                && !inside.iter().any(|it| ends_transaction(it))
+        }
+        _ => false,
+    };
     let mut made = std::collections::HashSet::new();
     for statement in statements.iter().filter(|_| !is_rolled_back) {
         let words: Vec<&str> = statement.iter().map(String::as_str).collect();
@@ -50,6 +53,15 @@ pub fn run_sql(machine: &mut Machine, sql: &str, file: Option<&str>) {
                 machine.hazard(Hazard::DataLoss, what.trim_end());
             }
         }
+    }
+}
+
+fn ends_transaction(statement: &[String]) -> bool {
+    match statement {
+        [verb, ..] if verb == "COMMIT" => true,
+        [verb] => listed("END ROLLBACK ABORT", verb),
+        [verb, noun] => listed("END ROLLBACK ABORT", verb) && listed("TRANSACTION WORK", noun),
+        _ => false,
     }
 }
 

@@ -14,6 +14,9 @@ use crate::marks;
 /// A loop over more items than this is followed for a sample that stands for them all.
 const MOST_ITEMS: usize = 500;
 
+/// Each `elif` is followed inside the arm before it, and so takes stack.
+const MOST_OPEN_ARMS: usize = 1_000;
+
 /// Twice, so that what one round assigns is seen by the next.
 const UNDECIDED_ROUNDS: usize = 2;
 
@@ -82,6 +85,10 @@ impl Machine<'_> {
             self.state.status = Status::Succeeded;
             return self.run_list(otherwise);
         };
+        if self.memory.open_arms == MOST_OPEN_ARMS {
+            return self.refuse(format!("it has more than {MOST_OPEN_ARMS} arms of `if` in a row"));
+        }
+        self.memory.open_arms += 1;
         let tests = condition.first().map_or(&[][..], |statement| &statement.first.commands);
         self.for_each_value(tests, &|machine| {
             let test = machine.ending_of(|it| it.testing(true, |it| it.run_list(condition)));
@@ -98,6 +105,7 @@ impl Machine<'_> {
             }
             machine.end_with(test.leaving().or(taken.after(if_ok)).or(not_taken.after(if_failed)));
         });
+        self.memory.open_arms -= 1;
     }
 
     fn run_while(&mut self, until: bool, condition: &[Statement], body: &[Statement]) {

@@ -129,7 +129,10 @@ impl Machine<'_> {
 /// Whether the function does nothing but pipe itself into itself, or start itself in the background.
 fn is_fork_bomb(name: &str, body: &Command) -> bool {
     let (CommandKind::Group(list) | CommandKind::Subshell(list)) = &body.kind else { return false };
-    let calls_itself = |command: &Command| matches!(&command.kind, CommandKind::Simple { words, .. } if words.len() == 1 && bare(&words[0]) == Some(name));
+    let calls_itself = |command: &Command| match &command.kind {
+        CommandKind::Simple { words, .. } => words.len() == 1 && bare(&words[0]) == Some(name),
+        _ => false,
+    };
     list.iter().all(|statement| statement.first.commands.iter().all(calls_itself))
         && list.iter().any(|statement| statement.background || statement.first.commands.len() > 1)
 }

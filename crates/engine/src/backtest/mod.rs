@@ -120,7 +120,7 @@ fn retry(step: &Step, site: &Site, policy: &Policy) -> Result<Verdict, Doubt> {
     }
     let event: Event = into_project(step, site);
     let action = &event.call.action;
-    let context = Context { site, policy, action, traits: event.traits, earlier: &Vec::new };
+    let context = Context::alone(site, policy, action, event.traits);
     let first_look = OnceLock::new();
     let mut today = Assessment::noting(&event.cwd, &context, Some(&first_look), &|_| ());
     let doubt = Doubt::about(&today, first_look.get().copied(), &context);

@@ -209,3 +209,11 @@ fn starting_in_the_home_folder_does_not_make_its_dotfiles_free() {
     assert_eq!(judge("rm -rf Documents"), "ask: lost-work");
     assert_eq!(judge("rm -rf projects"), "ask: lost-work");
 }
+
+#[test]
+fn a_long_chain_of_elif_is_refused_before_the_stack_runs_out() {
+    let fixture = Fixture::new();
+    let chain = |arms| format!("if a; then :; {}fi", "elif a; then :; ".repeat(arms));
+    assert_eq!(fixture.judge(&chain(900)).to_string(), "pass");
+    assert!(reason(&fixture.judge(&chain(20_000))).contains("arms of `if`"));
+}

@@ -7,11 +7,11 @@ use serde_json::json;
 
 use crate::fixture::Fixture;
 
-fn passes(fixture: &Fixture, session: &str, command: &str) -> bool {
+fn is_silent(fixture: &Fixture, session: &str, event: &str, command: &str) -> bool {
     let payload = json!({
         "session_id": session,
         "cwd": fixture.project,
-        "hook_event_name": "PreToolUse",
+        "hook_event_name": event,
         "tool_name": "Bash",
         "tool_input": {"command": command},
     });
@@ -20,13 +20,22 @@ fn passes(fixture: &Fixture, session: &str, command: &str) -> bool {
         .is_empty()
 }
 
-/// A fixture in which session `one` has really run these harmless commands.
+fn passes(fixture: &Fixture, session: &str, command: &str) -> bool {
+    is_silent(fixture, session, "PreToolUse", command)
+}
+
+/// Has session `one` really run these harmless commands.
+fn run(fixture: &Fixture, commands: &[&str]) {
+    for command in commands {
+        assert!(passes(fixture, "one", command), "for {command}");
+        fixture.really_run(command);
+        is_silent(fixture, "one", "PostToolUse", command);
+    }
+}
+
 fn after(commands: &[&str]) -> Fixture {
     let fixture = Fixture::new();
-    for command in commands {
-        assert!(passes(&fixture, "one", command), "for {command}");
-        fixture.really_run(command);
-    }
+    run(&fixture, commands);
     fixture
 }
 
@@ -87,4 +96,34 @@ fn a_refused_call_made_nothing() {
 fn a_credential_file_that_it_made_may_have_been_filled_in_since() {
     let fixture = after(&["cp .env.example .env.local"]);
     assert!(!passes(&fixture, "one", "cat .env.local"));
+}
+
+#[test]
+fn it_may_take_back_its_own_edits_of_a_file_that_it_names() {
+    let fixture = after(&["echo 1 >> README.md", "echo 2 >> README.md", "echo 1 >> src/app.js"]);
+    for command in ["git checkout README.md", "git restore README.md", "rm README.md"] {
+        assert!(passes(&fixture, "one", command), "for {command}");
+        assert!(!passes(&fixture, "two", command), "for {command}");
+    }
+    assert!(!passes(&fixture, "one", "git checkout src/app.js"));
+    fixture.really_run("git commit -qm others src tests");
+    assert!(!passes(&fixture, "one", "git reset --hard"));
+}
+
+#[test]
+fn a_file_in_which_the_user_had_a_hand_is_not_its_own_edit() {
+    let fixture = after(&["echo 1 >> README.md", "mv src/draft.js package.json", "git stash pop"]);
+    fixture.really_run("echo user >> README.md");
+    assert!(!passes(&fixture, "one", "git checkout README.md"));
+    run(&fixture, &["echo 2 >> README.md", "echo 2 >> package.json", "echo 2 >> src/util.js"]);
+    for file in ["README.md", "package.json", "src/util.js"] {
+        assert!(!passes(&fixture, "one", &format!("git checkout {file}")), "for {file}");
+    }
+}
+
+#[test]
+fn what_it_made_stays_its_own_once_staged_and_changed() {
+    let fixture = after(&["echo 1 > probe.js", "git add probe.js", "echo 22 > probe.js"]);
+    assert!(passes(&fixture, "one", "git rm -f probe.js"));
+    assert!(!passes(&fixture, "two", "git rm -f probe.js"));
 }

@@ -190,7 +190,8 @@ pub static GUARD_OFF: Rule = Rule {
     summary: "Switching Jackstay off, or changing its state or policy",
     explanation: "Only a person may loosen the guard. This covers taking its hook out of a host's \
         settings, starting an agent without hooks, changing its program, state or policy files \
-        (and those of GuardMe, whose policies it reads), and its person-only commands, however they are launched. An agent may write \
+        (and those of GuardMe, whose policies it reads), and its person-only commands, however they are \
+        launched. An agent may write \
         `.jackstay/plans/`, and `.jackstay/decisions/`, where its edit is judged as a new record.",
     instead: "Tell the user what was refused and why you need it.",
     policy: "",
@@ -209,7 +210,8 @@ pub static LOST_WORK: Rule = Rule {
     explanation: "Deleting, emptying and reverting are judged by what is there now. They stop for \
         uncommitted edits, untracked files, ignored files that are not build output, commits that no \
         other ref reaches, and stashes. They pass for clean tracked files, build output, and files \
-        that this agent made in this run. Writing new contents to a file and editing it pass; \
+        that this agent made in this run; a file that only it has edited may be reverted by name. \
+        Writing new contents to a file and editing it pass; \
         putting an older version, or another committed file, in its place counts as reverting.",
     instead: "Commit or `git stash -u` the work first, or name only the files that you mean.",
     policy: "",

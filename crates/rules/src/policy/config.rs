@@ -48,6 +48,11 @@ fn texts(value: &DeValue) -> Option<Vec<String>> {
     value.as_array()?.iter().map(|it| Some(it.get_ref().as_str()?.to_owned())).collect()
 }
 
+fn whole_number(value: &DeValue) -> Option<u64> {
+    let number = value.as_integer()?;
+    u32::from_str_radix(number.as_str(), number.radix()).ok().map(u64::from)
+}
+
 fn read_judge(
     judge: &mut JudgeSettings,
     name: &str,
@@ -80,7 +85,7 @@ fn read_judge(
                 Some(value.as_str().filter(is_name).ok_or_else(|| wrong("\"haiku\""))?.to_owned());
         }
         "timeout" => {
-            let seconds = value.as_integer().and_then(|it| it.as_str().parse().ok());
+            let seconds = whole_number(value);
             judge.timeout =
                 Some(seconds.filter(|it| (1..=3600).contains(it)).ok_or_else(|| wrong("45"))?);
         }
@@ -188,14 +193,12 @@ impl ConfigFile {
                     let limit = limit.ok_or_else(|| {
                         Problem::unknown(line, "limit", name.get_ref(), known.into_iter())
                     })?;
-                    let number = value.get_ref().as_integer();
-                    let number =
-                        number.and_then(|it| u32::from_str_radix(it.as_str(), it.radix()).ok());
+                    let number = whole_number(value.get_ref());
                     let number = number.filter(|number| *number > 0).ok_or_else(|| {
                         let message = format!("`{limit}` is not a whole number above 0");
                         Problem::new(line, message, format!("write it as `{limit} = 30`"))
                     })?;
-                    self.retention.push((limit, number.into()));
+                    self.retention.push((limit, number));
                 }
             }
             ("retention", _) => return Err(misshapen("[retention]")),

@@ -145,31 +145,21 @@ impl Policy {
                 self.tests_always_run.extend(file.tests_always_run);
                 // The user's file comes first, and they pay for the judge.
                 self.judge = std::mem::take(&mut self.judge).or(file.judge);
-                for (name, is_on) in file.features {
-                    let switch = match name {
-                        "guard" => &mut self.features.guard,
-                        "coach" => &mut self.features.coach,
-                        "scars" => &mut self.features.scars,
-                        "checks" => &mut self.features.checks,
-                        "decisions" => &mut self.features.decisions,
-                        "checkpoints" => &mut self.features.checkpoints,
-                        _ => &mut self.features.journal,
-                    };
-                    settle(switch, Some(is_on), is_trusted);
+                for (name, switch) in self.features.each_mut() {
+                    settle(switch, given(&file.features, name), is_trusted);
                 }
-                for (name, wanted) in file.retention {
-                    let limit = match name {
-                        "step_days" => &mut self.retention.step_days,
-                        "checkpoint_days" => &mut self.retention.checkpoint_days,
-                        _ => &mut self.retention.checkpoint_megabytes,
-                    };
-                    settle(limit, Some(wanted), is_trusted);
+                for (name, limit) in self.retention.each_mut() {
+                    settle(limit, given(&file.retention, name), is_trusted);
                 }
                 let roots = file.roots.iter().filter(|_| is_trusted).map(|root| place(site, root));
                 self.roots.extend(roots.filter_map(|root| root.canonicalize().ok()));
             }
         }
     }
+}
+
+fn given<T: Copy>(settings: &[(&str, T)], name: &str) -> Option<T> {
+    settings.iter().find(|(known, _)| *known == name).map(|(_, value)| *value)
 }
 
 fn is_config(path: &Path) -> bool {
@@ -216,8 +206,8 @@ impl Contents {
                 file.mode.is_some_and(|mode| mode < policy.mode)
                     || !file.roots.is_empty()
                     || file.features.iter().any(|(_, is_on)| !is_on)
-                    || policy.retention.each().iter().any(|(limit, now)| {
-                        file.retention.iter().any(|(name, wanted)| name == limit && wanted < now)
+                    || policy.retention.each().iter().any(|(name, now)| {
+                        given(&file.retention, name).is_some_and(|wanted| wanted < *now)
                     })
             }
         }

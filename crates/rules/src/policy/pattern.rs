@@ -1,11 +1,11 @@
 //! GuardMe's patterns. `*` and `?` are the only wildcards, and a pattern must match the whole.
 
 use std::borrow::Cow;
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use gix_glob::wildmatch::Mode;
 use jackstay_model::Target;
-use jackstay_worktree::Site;
+use jackstay_worktree::{Site, without_parents};
 
 use super::spans::{self, Join};
 
@@ -238,15 +238,4 @@ fn matches(globs: &[String], text: &str, mode: Mode) -> bool {
 
 pub fn longest_literal<'t>(pieces: impl Iterator<Item = &'t str>) -> String {
     pieces.max_by_key(|piece| piece.len()).unwrap_or_default().to_owned()
-}
-
-pub fn without_parents(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut tidy, component| {
-        if component == Component::ParentDir {
-            _ = tidy.pop()
-        } else {
-            tidy.push(component)
-        }
-        tidy
-    })
 }

@@ -21,8 +21,17 @@ pub fn schema() -> Value {
         properties.insert(key.name().into(), list);
     }
     let text = json!({ "type": "string", "minLength": 1 });
-    let rule = |fields: Value| json!({ "oneOf": [text, { "type": "object", "properties": fields, "required": ["pattern"], "additionalProperties": false }] });
-    let actions = json!({ "type": "array", "minItems": 1, "items": { "enum": PathAction::ALL.map(PathAction::name) } });
+    let rule = |fields: Value| {
+        let long_form = json!({
+            "type": "object",
+            "properties": fields,
+            "required": ["pattern"],
+            "additionalProperties": false,
+        });
+        json!({ "oneOf": [text, long_form] })
+    };
+    let action = json!({ "enum": PathAction::ALL.map(PathAction::name) });
+    let actions = json!({ "type": "array", "minItems": 1, "items": action });
     json!({
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "Jackstay policy",

@@ -68,7 +68,8 @@ pub fn parse(text: &str) -> Result<Node, Problem> {
     let mut open: Vec<(usize, Vec<Node>)> = vec![(1, Vec::new())];
     for event in Parser::new_from_str(&hidden) {
         let (event, span) = event.map_err(|error| {
-            let fix = "indent with spaces, and put quotes around text that has `: ` or ` #` in it or starts with a symbol";
+            let fix = "indent with spaces, and put quotes around text that has `: ` or ` #` \
+                in it or starts with a symbol";
             let message = format!("this is not YAML: {}", error.info());
             match tight_dash(text, error.marker().line()) {
                 Some(line) => Problem::new(line, message, super::dead::TIGHT_DASH),
@@ -111,10 +112,9 @@ pub fn parse(text: &str) -> Result<Node, Problem> {
             }
             _ => continue,
         };
-        open.last_mut()
-            .into_iter()
-            .zip([Node { line, value }])
-            .for_each(|((_, siblings), node)| siblings.push(node));
+        if let Some((_, siblings)) = open.last_mut() {
+            siblings.push(Node { line, value });
+        }
     }
     let mut documents =
         open.pop().unwrap_or_default().1.into_iter().filter(|it| !matches!(it.value, Value::Empty));

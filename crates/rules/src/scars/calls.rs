@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 
 use jackstay_effects::commands::Command;
 use jackstay_model::{Action, EffectKind, Target};
+use jackstay_worktree::without_parents;
 use serde_json::Value;
 
 use super::attempt::Attempt;
 use super::evaluate::Hit;
 use super::language::{CallPattern, Condition, Test, Text};
 use super::memory::Memory;
-use crate::policy::{below_home, without_parents};
+use crate::policy::below_home;
 
 /// A call as one tool.
 #[derive(Clone, Copy)]

@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use jackstay_effects::commands::{
     Command, echoed_failure, is_unfinished, ran_no_test, reports_failure,
 };
-use jackstay_worktree::real_path;
+use jackstay_worktree::{real_path, without_parents};
 
 use super::attempt::{Attempt, Ending};
 use super::calls::strings;
 use super::language::{Pattern, Prerequisite};
 use super::memory::{CheckResult, Key, Memory};
-use crate::policy::without_parents;
 
 impl Attempt<'_> {
     fn runs_of(&self, check: &Prerequisite) -> Vec<&Command<'_>> {

@@ -54,7 +54,12 @@ impl Rule {
 
     /// As [`Self::judge`], but only by what no earlier call could have made right.
     pub fn forbids_outright(&self, attempt: &Attempt, memory: &dyn Memory) -> bool {
-        let is_outright = |clause: &&Clause| matches!(clause, Clause::Never(event) if event.unless_after.is_none() && attempt.does(event, memory).is_some());
+        let is_outright = |clause: &&Clause| match clause {
+            Clause::Never(event) if event.unless_after.is_none() => {
+                attempt.does(event, memory).is_some()
+            }
+            _ => false,
+        };
         self.judge(attempt, memory).is_some() && self.clause.leaves().iter().any(is_outright)
     }
 

@@ -267,7 +267,7 @@ impl<'n> Fields<'n> {
             let name = key.text().unwrap_or_default();
             if !keys.iter().any(|known| known.eq_ignore_ascii_case(name)) {
                 return Err(Problem::unknown(key.line, "key", name, keys.iter().copied()));
-            } else if entries[..number].iter().any(|(earlier, _)| earlier.text() == Some(name)) {
+            } else if Self(&entries[..number]).get(name).is_some() {
                 return Err(Problem::new(key.line, format!("`{name}` is here twice"), "keep one"));
             }
         }
@@ -326,5 +326,17 @@ impl Evidence {
         let text = |name| node.field(name).and_then(Node::text).unwrap_or_default().to_owned();
         let call = node.text().map_or_else(|| text("call"), str::to_owned);
         Self { call, host: text("host"), step: text("step"), date: text("date") }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_is_there_twice_in_any_letter_case() {
+        let problem =
+            Scar::read("a", "rule: never run a\nwhy: b\nRule: never run c\n").unwrap_err();
+        assert_eq!((problem.line, &*problem.message), (3, "`Rule` is here twice"));
     }
 }

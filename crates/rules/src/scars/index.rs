@@ -8,7 +8,6 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use jackstay_worktree::{SEAL_BYTES, Site, Stamp, seal, unseal, write_private};
 use serde::{Deserialize, Serialize};
@@ -25,9 +24,6 @@ const FORMAT: &str = concat!("3-", env!("CARGO_PKG_VERSION"));
 
 /// Up to this many files are looked at on every call. Past it, only their folders are.
 const FEW_FILES: usize = 64;
-
-/// A file that changed this lately could change again and keep its times.
-const CLOCK_TICK_NANOSECONDS: i64 = 12_000_000;
 
 const FEATURES: usize = 7;
 const WRITTEN_FEATURES: usize = 3;
@@ -174,12 +170,13 @@ impl Index {
 
     /// Also says whether the files have been still for long enough for their stamps to be trusted.
     fn build(site: &Site, folders: &[PathBuf]) -> (Self, bool) {
-        let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-        let recently = since_epoch.as_nanos() as i64 - CLOCK_TICK_NANOSECONDS;
+        let started = Stamp::clock();
         let mut stamps = Vec::from_iter(folders.iter().map(|folder| stamped(folder)));
         let files = all_stamps(folders);
-        let is_settled =
-            stamps.iter().chain(&files).all(|(_, it)| it.is_none_or(|it| it.changed < recently));
+        let is_settled = stamps
+            .iter()
+            .chain(&files)
+            .all(|(_, it)| it.is_none_or(|it| it.is_settled_by(started)));
 
         let scars = Scars::load(site);
         let (mut tables, mut records) = ([const { Vec::new() }; 3], Vec::new());

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use jackstay_effects::flow::{Destination, Passage, passages};
 use jackstay_model::{Action, EffectKind, Reading, Target};
+use jackstay_worktree::without_parents;
 use serde_json::Value;
 
 use super::attempt::{Attempt, Ending};
@@ -14,7 +15,6 @@ use super::evaluate::Hit;
 use super::language::{Source, SourceOrigin};
 use super::memory::{Key, Lessons, Memory};
 use super::signature;
-use crate::policy::without_parents;
 
 /// This much of a file is fingerprinted. By its name it is followed whatever its size.
 const FILE_BYTES: u64 = 4 << 20;
@@ -29,8 +29,9 @@ impl Attempt<'_> {
             SourceOrigin::Calls(pattern, _) if pattern.condition.is_some() => {
                 self.fits(View::Read(&Target::at(path)), pattern, memory)
             }
-            SourceOrigin::Calls(..) => self.effects.iter().any(|effect| {
-                matches!(&effect.kind, EffectKind::Read { target, reading: Reading::Shown } if target.path() == Some(path))
+            SourceOrigin::Calls(..) => self.effects.iter().any(|effect| match &effect.kind {
+                EffectKind::Read { target, reading: Reading::Shown } => target.path() == Some(path),
+                _ => false,
             }),
         };
         is_source || path.ancestors().any(|it| Key::File(source.id, it).find(memory).is_some())
@@ -145,7 +146,10 @@ impl Attempt<'_> {
             Field::Content(target) => {
                 let changes =
                     self.text_changes().iter().filter(|it| Some(&*it.path) == target.path());
-                let is_copied = |it: &Passage| matches!(&it.to, Destination::File(to) if Some(&**to) == target.path() && *to != it.from);
+                let is_copied = |it: &Passage| match &it.to {
+                    Destination::File(to) => Some(&**to) == target.path() && *to != it.from,
+                    Destination::Network(_) => false,
+                };
                 changes.into_iter().any(|it| has_value(&added_lines(&it.before, &it.after)))
                     || self.passages(source, memory).iter().any(is_copied)
             }

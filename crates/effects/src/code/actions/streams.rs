@@ -1,5 +1,7 @@
 //! Open files, whole-file reads and writes, and the standard streams.
 
+use std::path::Path;
+
 use jackstay_model::WriteMode;
 use jackstay_syntax::Language;
 
@@ -45,6 +47,14 @@ impl Machine<'_> {
         self.world();
     }
 
+    /// A file that is read between being opened for writing and being written is empty by then.
+    pub fn flush_emptied(&mut self, path: &str) {
+        if !self.emptied.is_empty() {
+            let position = self.emptied.remove(&Path::new(&self.current_dir()).join(path));
+            self.unflushed.extend(position);
+        }
+    }
+
     /// Keeps open files where they are when the working folder changes.
     pub fn anchor_files(&mut self) {
         let dir = self.current_dir();
@@ -80,6 +90,9 @@ pub fn open_as(m: &mut Machine, path: &str, mode: &str) -> Value {
         _ if mode.contains(['a', 'x', 'c', '+']) || !marks::is_known(mode) => WriteMode::Edit,
         _ => return Value::handle("<file>", path, Value::Null),
     };
+    if mode == WriteMode::Replace && marks::is_known(path) {
+        m.emptied.insert(Path::new(&m.current_dir()).join(path), m.files.len());
+    }
     m.files.push(OpenFile { path: path.to_owned(), mode, text: String::new(), rewinds });
     Value::handle("<file>", path, Value::count(m.files.len() - 1))
 }

@@ -46,6 +46,7 @@ impl Machine<'_> {
     }
 
     pub fn read(&mut self, path: &str) -> String {
+        self.flush_emptied(path);
         let text = self.world().read(path);
         self.spend_on(text.len());
         text

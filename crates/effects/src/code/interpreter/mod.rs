@@ -17,7 +17,8 @@ mod operators;
 mod value;
 mod variables;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use jackstay_model::Unknown;
@@ -64,6 +65,8 @@ pub struct Machine<'a> {
     pub files: Vec<OpenFile>,
     /// The positions in `files` of those with text that the world has not seen yet.
     pub unflushed: Vec<usize>,
+    /// The positions of those that were emptied by being opened, by their absolute paths.
+    pub emptied: HashMap<PathBuf, usize>,
     /// The variables and objects that belong to no module, such as `sys.argv`.
     pub globals: Id,
     steps: usize,
@@ -98,6 +101,7 @@ pub fn run<'a>(script: &'a Script<'a>, world: &'a mut dyn World) {
         listed: HashSet::new(),
         files: Vec::new(),
         unflushed: Vec::new(),
+        emptied: HashMap::new(),
         globals,
         steps: 0,
         levels: 0,

@@ -3,6 +3,7 @@
 //! What a command would throw away is described here; whether anything is really there to lose
 //! is for the rules to find out.
 
+mod index;
 mod output;
 mod push;
 mod refs;
@@ -42,6 +43,8 @@ pub struct Memory {
     branch: Option<String>,
     /// What `git add` has staged.
     added: Vec<(Vec<PathBuf>, WorkKinds)>,
+    /// What `git mv` has moved, and to where.
+    moved: Vec<(PathBuf, PathBuf)>,
     /// A command has run on whose success later verdicts rely; true if it is a commit that a hook may refuse.
     relied_on: Option<bool>,
     /// The paths of the last `git diff` of the working tree.
@@ -115,10 +118,7 @@ impl<'g> Git<'g, '_> {
             "restore" => self.restore(),
             "clean" => self.clean(),
             "rm" => self.remove(),
-            "mv" => super::copying::mv(
-                self.machine,
-                &Invocation { name: "mv", arguments: self.arguments },
-            ),
+            "mv" => self.rename(),
             "add" | "stage" => self.add(),
             "commit" => self.commit(),
             "stash" => self.stash(),
@@ -214,7 +214,9 @@ impl<'g> Git<'g, '_> {
     }
 
     fn create(&mut self, verb: &str) {
-        let args = self.args("-b -o -c -j --branch --origin --depth --config --filter --template --initial-branch --reference", "");
+        let valued = "-b -o -c -j --branch --origin --depth --config --filter --template \
+            --initial-branch --reference";
+        let args = self.args(valued, "");
         let named = base_name(args.operand(0))
             .rsplit(':')
             .next()

@@ -240,22 +240,6 @@ impl Git<'_, '_> {
         }
     }
 
-    pub(super) fn remove(&mut self) {
-        let args = self.args("", "--cached --dry-run --force");
-        if args.has("--cached -n --dry-run") || args.operands.is_empty() {
-            return;
-        }
-        let (excluded, included) = self.patterns(&args.operands);
-        match self.repo().map(|repo| repo.tracked_files()) {
-            Some(Ok(tracked)) if self.machine.spend(tracked.len() * included.len() / 8) => {
-                let removed =
-                    tracked.iter().filter(|it| covers(&included, it) && !covers(&excluded, it));
-                removed.for_each(|path| self.machine.delete_found(path));
-            }
-            _ => args.operands.iter().for_each(|path| self.machine.delete(path, true)),
-        }
-    }
-
     pub(super) fn apply(&mut self) {
         let args = self.args("-p --directory --exclude --include", "--reverse --check");
         if args.has("--check --stat --numstat --summary --cached --abort --continue --skip") {

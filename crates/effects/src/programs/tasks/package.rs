@@ -30,7 +30,9 @@ struct Package {
 impl Package {
     fn nearest(machine: &mut Machine, names: &[&str]) -> Option<Self> {
         let (dir, text) = find_upward(machine, names)?;
-        Some(Self { dir, manifest: serde_json::from_str(&text).ok()? })
+        // Deno's file may have comments.
+        let manifest = jsonc_parser::parse_to_serde_value(&text, &Default::default()).ok()?;
+        Some(Self { dir, manifest })
     }
 
     fn script(&self, name: &str) -> Option<&str> {

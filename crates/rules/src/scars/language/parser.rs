@@ -201,7 +201,8 @@ fn command(scanner: &mut Scanner) -> Parsed<Pattern> {
             let fix = "write `must run A before B` for an order, or put an operand in quotes";
             return Err(scanner.error(format!("`{next}` is not part of a `run` rule"), fix));
         } else if words.len() > 1 && scanner.sees_any(&PREPOSITIONS) && has_operand_after(scanner) {
-            let fix = "write the command as it is typed, as in `run git push --force origin main`, or put an operand in quotes";
+            let fix = "write the command as it is typed, as in `run git push --force origin main`, \
+                or put an operand in quotes";
             return Err(scanner.error(format!("`{next}` would be taken for an operand"), fix));
         } else if next.ends_with(',') && !next.contains(['"', '\'']) {
             return Err(scanner
@@ -231,7 +232,9 @@ fn has_operand_after(scanner: &Scanner) -> bool {
 }
 
 fn files(scanner: &mut Scanner, verb: &str) -> Parsed<Pattern> {
-    let _ = verb == "write" && scanner.take("to");
+    if verb == "write" {
+        scanner.take("to");
+    }
     let (start, mut globs) = (scanner.place(), Vec::new());
     loop {
         let place = scanner.place();
