@@ -48,6 +48,8 @@ pub struct Lexer<'a> {
     pub rest: &'a str,
     /// What is left after the here-documents that start on this line.
     pub after_documents: Option<&'a str>,
+    /// Set once a here-document has no end, so that the rest is searched in vain only once.
+    pub reads_documents_as_code: bool,
     tokens: Vec<Token>,
     line: usize,
     follows_space: bool,
@@ -58,6 +60,7 @@ pub fn lex(language: Language, source: &str) -> Vec<Token> {
         language,
         rest: source,
         after_documents: None,
+        reads_documents_as_code: false,
         tokens: Vec::new(),
         line: 1,
         follows_space: true,
@@ -89,7 +92,7 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn advance(&mut self, bytes: usize) -> &'a str {
-        let (taken, rest) = self.rest.split_at_checked(bytes).unwrap_or((self.rest, ""));
+        let (taken, rest) = self.rest.split_at(self.rest.ceil_char_boundary(bytes));
         self.rest = rest;
         taken
     }
@@ -175,15 +178,26 @@ impl<'a> Lexer<'a> {
         if let Some(rest) = self.after_documents.take().filter(|it| it.len() <= self.rest.len()) {
             self.rest = rest;
         }
+        self.skip_documentation();
         let is_ruby = self.language == Language::Ruby;
-        if self.rest.strip_prefix('=').is_some_and(|it| it.starts_with(char::is_alphabetic)) {
-            self.skip_past(if is_ruby { "\n=end" } else { "\n=cut" });
-        }
         let is_continued = self.rest.trim_start_matches([' ', '\t']).starts_with('.');
         if is_ruby && !is_continued && !self.last_is(&["\n", ",", "."]) {
             self.push(Kind::Punctuation, "\n");
         }
         self.follows_space = true;
+    }
+
+    /// Where an operator can come, a line that starts with `=` goes on with an assignment.
+    fn skip_documentation(&mut self) {
+        let Some(word) = self.rest.strip_prefix('=') else { return };
+        let may_start = self.expects_value() || self.last_is(&["}"]);
+        match self.language {
+            Language::Ruby if word.starts_with("begin") => self.skip_past("\n=end"),
+            Language::Perl if may_start && word.starts_with(char::is_alphabetic) => {
+                self.skip_past("\n=cut")
+            }
+            _ => {}
+        }
     }
 
     fn ruby_name(&mut self) -> &'a str {
@@ -224,7 +238,11 @@ impl<'a> Lexer<'a> {
             }
             _ => false,
         };
-        if matches!(&*word, "__END__" | "__DATA__") && !is_label {
+        let ends_code = matches!(
+            (self.language, &*word),
+            (Language::Perl, "__END__" | "__DATA__") | (Language::Ruby, "__END__")
+        );
+        if ends_code && !is_label {
             self.rest = "";
         } else if is_label {
             self.push(Kind::Literal, &word);

@@ -128,7 +128,11 @@ impl<'a> Lexer<'a> {
         true
     }
 
+    /// What looks like one but has no end is a shift, as in `list <<Item`.
     fn here_document(&mut self) -> Option<()> {
+        if self.reads_documents_as_code {
+            return None;
+        }
         let is_php = self.language == Language::Php;
         let marker = self.rest.strip_prefix(if is_php { "<<<" } else { "<<" })?;
         let marker = marker.strip_prefix(['~', '-']).unwrap_or(marker);
@@ -138,8 +142,8 @@ impl<'a> Lexer<'a> {
         if name.is_empty() || !(quote.is_some() || is_php || name.starts_with(char::is_uppercase)) {
             return None;
         }
-        self.rest = quote.and_then(|quote| rest.strip_prefix(quote)).unwrap_or(rest);
-        let next_line = || self.rest.split_once('\n').map_or("", |(_, rest)| rest);
+        let rest = quote.and_then(|quote| rest.strip_prefix(quote)).unwrap_or(rest);
+        let next_line = || rest.split_once('\n').map_or("", |(_, rest)| rest);
         let start = self.after_documents.unwrap_or_else(next_line);
         let is_end = |line: &str| match line.trim().strip_prefix(name) {
             Some(rest) => rest.is_empty() || (is_php && !rest.starts_with(is_word)),
@@ -148,11 +152,14 @@ impl<'a> Lexer<'a> {
         let length =
             start.split_inclusive('\n').take_while(|line| !is_end(line)).map(str::len).sum();
         let (body, after) = start.split_at(length);
-        let after = after.trim_start().strip_prefix(name).unwrap_or_default();
+        let Some(after) = after.trim_start().strip_prefix(name) else {
+            self.reads_documents_as_code = true;
+            return None;
+        };
         if is_php {
             self.rest = after;
         } else {
-            self.after_documents = Some(after);
+            (self.rest, self.after_documents) = (rest, Some(after));
         }
         let kind = match quote {
             Some('\'') => Kind::Literal,

@@ -60,3 +60,19 @@ fn ruby_is_followed() {
 fn php_is_followed() {
     check(Language::Php, PHP);
 }
+
+#[test]
+fn code_is_not_mistaken_for_text_that_runs_to_the_end() {
+    let perl = [
+        ("my $f\n=lc('A'); unlink $f", "delete a"),
+        ("$x = $^é; unlink 'a'", "delete a"),
+        ("$x = 1 <<BITS;\nunlink 'a'", "delete a"),
+    ];
+    check(Language::Perl, &perl);
+    let ruby = [
+        ("l = []\nl <<Item\nFile.delete 'a'", "delete a"),
+        ("__DATA__ = 1\n=begin\nFile.delete 'b'\n=end\nFile.delete 'a'", "delete a"),
+    ];
+    check(Language::Ruby, &ruby);
+    check(Language::Php, &[("$n\n=strlen(__DATA__); unlink('a');", "delete a")]);
+}
