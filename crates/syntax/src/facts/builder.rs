@@ -215,6 +215,11 @@ impl<'s> Builder<'s> {
         self.put([&[TAG], &tag.to_le_bytes()]);
     }
 
+    /// A number's bits, or a hash.
+    pub fn wide_tag(&mut self, number: u64) {
+        (0..4).for_each(|quarter| self.tag((number >> (16 * quarter)) as u16));
+    }
+
     /// A literal's value, a keyword, or a name that cannot be the definition's own.
     pub fn token(&mut self, text: &str) {
         self.put([text.as_bytes(), &[END_OF_TEXT]]);

@@ -49,7 +49,7 @@ impl<'a> Lowering<'a> {
             Number::Complex { imag, .. } => (2, imag.to_bits()),
         };
         self.out.tag(kind);
-        (0..4).for_each(|quarter| self.out.tag((bits >> (16 * quarter)) as u16));
+        self.out.wide_tag(bits);
     }
 
     pub(super) fn string(&mut self, string: &'a ast::ExprStringLiteral) -> NodeId {

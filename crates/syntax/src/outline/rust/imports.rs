@@ -178,7 +178,7 @@ impl<'t> Lowering<'t> {
 
     pub(super) fn hash_number(&mut self, number: u64) {
         if number != 0 {
-            (0..4).for_each(|quarter| self.out.tag((number >> (16 * quarter)) as u16));
+            self.out.wide_tag(number);
         }
     }
 }

@@ -31,11 +31,6 @@ impl Token {
     }
 }
 
-pub fn error_at(source: &str, at: u32, message: &str) -> ParseError {
-    let line = 1 + memchr::memchr_iter(b'\n', &source.as_bytes()[..at as usize]).count();
-    ParseError::Syntax { line, message: message.to_owned() }
-}
-
 pub fn lex(source: &str, edition: Edition) -> Result<Vec<Token>, ParseError> {
     let text = source.trim_start_matches('\u{FEFF}');
     let (lexed, offset) = (LexedStr::new(edition, text), source.len() - text.len());
@@ -43,7 +38,7 @@ pub fn lex(source: &str, edition: Edition) -> Result<Vec<Token>, ParseError> {
     let is_fatal =
         |it: &(usize, &str)| !lexed.kind(it.0).is_literal() || it.1.starts_with("Missing");
     if let Some((index, message)) = lexed.errors().find(is_fatal) {
-        return Err(error_at(source, (offset + lexed.text_start(index)) as u32, message));
+        return Err(ParseError::at(source, offset + lexed.text_start(index), message.to_owned()));
     }
     let (mut tokens, mut lead) = (Vec::with_capacity(lexed.len()), None);
     for index in 0..lexed.len() {

@@ -47,7 +47,7 @@ impl<'s> Tree<'s> {
                         return ParseError::TooDeep;
                     }
                     let place = tokens.get(index).or(tokens.last());
-                    tokens::error_at(source, place.map_or(0, |it| it.start), &why)
+                    ParseError::at(source, place.map_or(0, |it| it.start as usize), why)
                 })?;
             tree.add(&tokens, &output);
             if tree.depth > MAX_DEPTH { Err(ParseError::TooDeep) } else { Ok(tree) }

@@ -58,7 +58,7 @@ impl Lowering<'_, '_> {
         let id = self.out.current();
         self.close();
         let hash = self.out.definition(id).shape_hash;
-        self.wide_tag(hash);
+        self.out.wide_tag(hash);
     }
 
     /// Binds a symbol, and gives it out as `site` says.

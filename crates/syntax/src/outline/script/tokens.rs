@@ -29,10 +29,6 @@ impl Lowering<'_, '_> {
         self.choice(flags.iter().fold(0, |bits, flag| bits << 1 | u8::from(*flag)));
     }
 
-    pub fn wide_tag(&mut self, number: u64) {
-        (0..4).for_each(|quarter| self.out.tag((number >> (16 * quarter)) as u16));
-    }
-
     pub fn accessibility(&mut self, it: Option<TSAccessibility>) {
         self.choice(it.map_or(0, |it| 1 + it as u8));
     }
@@ -75,7 +71,7 @@ impl Lowering<'_, '_> {
             AstKind::JSXIdentifier(it) => self.out.token(&it.name),
             AstKind::StringLiteral(it) => self.out.token(&it.value),
             AstKind::BigIntLiteral(it) => self.out.token(&it.value),
-            AstKind::NumericLiteral(it) => self.wide_tag(it.value.to_bits()),
+            AstKind::NumericLiteral(it) => self.out.wide_tag(it.value.to_bits()),
             AstKind::BooleanLiteral(it) => self.flags(&[it.value]),
             AstKind::RegExpLiteral(it) => {
                 self.out.token(&it.regex.pattern.text);
