@@ -76,7 +76,8 @@ impl Review<'_> {
     pub fn interface_moves(&mut self, is_promised: &dyn Fn(&Difference) -> bool) -> Vec<Finding> {
         let (old, new, mut found) = (self.old.chart, self.new.chart, Vec::new());
         for Move { difference, is_breaking } in self.moves() {
-            let Some(def) = difference.old.filter(|def| is_public(old, *def)) else { continue };
+            let is_open = |def: &Def| is_public(old, *def) && !self.old.is_internal(*def);
+            let Some(def) = difference.old.into_iter().find(is_open) else { continue };
             let fails = is_breaking && is_published(old, def.file) && !is_promised(&difference);
             let finding = Finding::new(FindingKind::InterfaceMove, self.describe(&difference));
             found.push(finding.or_only(fails, Level::Note));
@@ -85,6 +86,7 @@ impl Review<'_> {
             if is_public(old, before)
                 && !has_flag(new, def, Flags::PUBLIC)
                 && has_flag(old, before, Flags::PUBLIC)
+                && !self.old.is_internal(before)
             {
                 let at = Evidence::at_def(
                     new,
@@ -102,7 +104,7 @@ impl Review<'_> {
     }
 
     /// The re-exports that a file has on one side alone.
-    fn exports_only_in(&self, side: Side) -> Vec<Finding> {
+    fn exports_only_in(&mut self, side: Side) -> Vec<Finding> {
         let (chart, mut found) = (self.chart(side), Vec::new());
         let (other, verb) = match side {
             Side::Old => (self.new.chart, "no longer"),
@@ -120,7 +122,7 @@ impl Review<'_> {
                     .iter()
                     .any(|it| it.is_public() && theirs.text(it.name) == name)
                     || theirs.members(DefId::MODULE).any(|(_, it)| theirs.text(it.name) == name);
-                if !is_kept {
+                if !is_kept && !self.binder(side).is_internal(module_of(file)) {
                     let text = format!("`{name}` is {verb} exported from here");
                     let finding = Finding::new(
                         FindingKind::InterfaceMove,
@@ -148,7 +150,8 @@ impl Review<'_> {
             .iter()
             .filter_map(|it| it.new)
             .chain(self.diff.older.keys().copied());
-        let added = std::collections::BTreeSet::from_iter(added.filter(is_new));
+        let mut added = std::collections::BTreeSet::from_iter(added.filter(is_new));
+        added.retain(|def| !self.new.is_internal(*def));
         let is_named = |def: &Def| {
             let it = definition(new, *def);
             it.kind() != Kind::Module

@@ -95,6 +95,11 @@ trait Rules {
 
     /// The nearest members of base classes, interfaces or traits that `member` takes the place of.
     fn overridden(&mut self, member: Def) -> Vec<Def>;
+
+    /// Whether its package keeps it to itself, even if its file gives it out.
+    fn is_internal(&mut self, _: Def) -> bool {
+        false
+    }
 }
 
 /// It gets quicker with use, and is for one thread.
@@ -132,6 +137,10 @@ impl<'c> Binder<'c> {
 
     pub fn overridden(&mut self, member: Def) -> Vec<Def> {
         self.rules(member.file).map_or_else(Vec::new, |rules| rules.overridden(member))
+    }
+
+    pub fn is_internal(&mut self, def: Def) -> bool {
+        self.rules(def.file).is_some_and(|rules| rules.is_internal(def))
     }
 
     /// What `work` makes of each file, in their order, on as many cores as are worth it.

@@ -80,6 +80,43 @@ fn an_interface_move_fails_where_others_may_depend_on_it() {
     check(|it| it.api_changes(), application, &cases);
 }
 
+#[test]
+fn a_package_answers_only_for_what_its_entry_points_give_out() {
+    let package = r#"--- package.json
+{"exports": {".": "./index.ts", "./package.json": "./package.json"}}
+--- index.ts
+export { named as renamed, make } from './util';
+export * from './all';
+export * as tools from './tools';
+import { called, held } from './util';
+export function run() { called(); }
+export const table = { held };
+--- all.ts
+export function starred(a1) {}
+--- tools.ts
+export function spaced(a2) {}
+--- util.ts
+export function named(a3) {}
+export function called(a4?) {}
+export function held(a5) {}
+export function make() { return new Made(); }
+export class Made { go(a6) {} }
+export class Inner { go(a7) {} }"#;
+    let cases = [
+        ("(a1)", "(a1, b)", "all.ts:1"),
+        ("(a2)", "(a2, b)", "tools.ts:1"),
+        ("(a3)", "(a3, b)", "util.ts:1"),
+        ("(a4?)", "()", ""),
+        ("(a5)", "(a5, b)", "util.ts:3"),
+        ("(a6)", "(a6, b)", "util.ts:5"),
+        ("(a7)", "(a7, b)", ""),
+    ];
+    check(|it| it.interface_moves(&|_| false), package, &cases);
+    check(|it| it.api_changes(), package, &cases);
+    let open = package.replace(r#""./package.json": "./package.json""#, r#""./*": "./*.ts""#);
+    check(|it| it.interface_moves(&|_| false), &open, &[("(a7)", "(a7, b)", "util.ts:6")]);
+}
+
 fn stored(encoding: Encoding) -> impl Fn(&mut Review) -> Vec<Finding> {
     move |review| {
         let root = review.old.resolve("Save", "").unwrap()[0];

@@ -52,6 +52,13 @@ impl<'c> Script<'c> {
         all.finish()
     }
 
+    /// The barrel's own file, and those whose every export it passes on.
+    pub(super) fn files_behind(&mut self, barrel: Place) -> Vec<FileId> {
+        let Reach { announcing, others, .. } = self.reach(barrel, &[]);
+        self.progress.finish();
+        announcing.into_keys().chain(others.into_iter().map(|((file, _), _)| file)).collect()
+    }
+
     /// The places that have the name, and the cause in case there are none.
     fn sources(
         &mut self,

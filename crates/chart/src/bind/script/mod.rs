@@ -14,6 +14,7 @@ mod meaning;
 mod members;
 mod names;
 mod narrowing;
+mod offered;
 mod operators;
 mod prelude;
 mod resolver;
@@ -52,6 +53,8 @@ pub(super) struct Script<'c> {
     types: Types<'c>,
     progress: Progress,
     memory: Memory<'c>,
+    /// By `package.json`. None where its entry points are not all known.
+    offered: rustc_hash::FxHashMap<FileId, Option<offered::Offered>>,
     /// The facts that were read last.
     latest: (FileId, Facts<'c>),
 }
@@ -78,6 +81,7 @@ impl<'c> Script<'c> {
             types,
             progress: Progress::new(LIMITS),
             memory,
+            offered: Default::default(),
             latest: (FileId(0), chart.facts(FileId(0))),
         }
     }
@@ -178,6 +182,10 @@ impl Rules for Script<'_> {
             Err(cause) => Binding::Declined(cause),
         };
         if self.progress.finish() { Binding::Declined(Cause::Limit) } else { binding }
+    }
+
+    fn is_internal(&mut self, def: Def) -> bool {
+        self.is_kept_in_package(def)
     }
 
     fn overridden(&mut self, member: Def) -> Vec<Def> {

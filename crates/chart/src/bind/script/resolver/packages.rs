@@ -67,6 +67,38 @@ impl<'c> Resolver<'c> {
         Some(found.ok_or(Cause::Dynamic))
     }
 
+    /// The nearest `package.json` above a file.
+    pub fn package_around(&self, file: FileId) -> Option<FileId> {
+        self.nearest(folder_of(self.chart.path(file)), &["package.json"])
+    }
+
+    /// The files that others are meant to import. None if a pattern or a build hides any of them.
+    pub fn entry_points(&mut self, package: FileId) -> Option<Vec<FileId>> {
+        let manifest = self.manifest(package);
+        let exports = &manifest["exports"];
+        let paths = exports.as_object().filter(|it| it.keys().any(|key| key.starts_with('.')));
+        let all = match paths {
+            Some(paths) => Vec::from_iter(paths.values()),
+            None if exports.is_null() => return Some(self.main(package)?.files.to_vec()),
+            None => vec![exports],
+        };
+        let mut files = Vec::new();
+        for target in all {
+            let mut paths = Vec::new();
+            targets(target, &mut paths);
+            if paths.iter().any(|it| it.contains('*') || it.ends_with('/')) {
+                return None;
+            } else if paths.iter().all(|it| it.ends_with(".json") || it.ends_with(".css")) {
+                continue;
+            }
+            // Each condition may lead to a source of its own.
+            let modules = paths.into_iter().filter_map(|it| self.entry(package, &it.into(), ""));
+            let found = Vec::from_iter(modules.flat_map(|it| it.files.to_vec()));
+            files.extend(Some(found).filter(|it| !it.is_empty())?);
+        }
+        Some(files)
+    }
+
     pub(super) fn main(&mut self, package: FileId) -> Option<Module> {
         let manifest = self.manifest(package);
         let fields =
