@@ -58,10 +58,14 @@ impl Book<'_> {
         let mut found = Vec::new();
         for held in self.all().into_iter().filter(|it| it.status == Status::Held) {
             let conflict = |standing, clash| Conflict { challenger: held.clone(), standing, clash };
-            let live = held
-                .against
-                .iter()
-                .filter_map(|it| Some(conflict(Some(self.active_one(&it.with)?), it.clone())));
+            // One that was written or imported as held names no rival.
+            let against = match held.against.is_empty() {
+                true => Judge::offline().clashes(held, &self.ledger.active()),
+                false => held.against.clone(),
+            };
+            let live = against
+                .into_iter()
+                .filter_map(|it| Some(conflict(Some(self.active_one(&it.with)?), it)));
             let live = Vec::from_iter(live);
             let unopposed = || Clash { rationale: self.why_unopposed(held), ..Clash::default() };
             found.extend(live.is_empty().then(|| conflict(None, unopposed())));

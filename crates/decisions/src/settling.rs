@@ -53,6 +53,7 @@ impl Book<'_> {
             && !is_opposed(&named)
             && !is_against(&named, &kept)
             && named.status == Status::Held
+            && !named.against.is_empty()
         {
             let rivals = named.against.iter().map(|it| format!("`--keep {}`, or ", it.with));
             return Err(unusable(

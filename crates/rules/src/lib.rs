@@ -27,7 +27,7 @@ use jackstay_model::{Action, Effect, Fact, HostTraits, Objection, PastCall, Verd
 use jackstay_worktree::{Site, Zone};
 
 pub use approvals::{Approval, Approvals};
-pub use catalogue::{LOST_WORK, RULES, Rule};
+pub use catalogue::{AGAINST_DECISION, LOST_WORK, RULES, Rule};
 pub use hooks::with_places;
 use policy::{PathAction, PathNames, Profile};
 pub use policy::{Policy, STARTER_POLICY};

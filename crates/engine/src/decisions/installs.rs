@@ -2,7 +2,7 @@
 
 use jackstay_decisions::Digest;
 use jackstay_model::{Effect, EffectKind};
-use jackstay_rules::{Finding, Policy};
+use jackstay_rules::{AGAINST_DECISION, Finding, Policy};
 use jackstay_worktree::Site;
 
 const MANAGERS: [&str; 32] = [
@@ -89,4 +89,15 @@ pub(crate) fn findings(site: &Site, policy: &Policy, effects: &[Effect]) -> Vec<
         Some(Finding::of_decision(name, &barred.iter().find(|it| it.packages.include(name))?.why))
     };
     packages.iter().filter_map(finding).collect()
+}
+
+/// After a conflict is settled, the installs that waited on it are judged afresh if they come again.
+pub(super) fn forget_waiting(site: &Site) {
+    let repo = site.repo();
+    let worktrees = repo.as_ref().map_or(&[][..], |repo| repo.worktrees());
+    // What stays is only listed until it lapses.
+    let _ = crate::waiting::purge(site, false, |call, _| {
+        (call.project == site.project() || worktrees.contains(&call.project))
+            && call.objections.objections().iter().all(|it| it.rule == AGAINST_DECISION.id)
+    });
 }

@@ -100,6 +100,7 @@ pub fn resolve_decision(
 ) -> Result<WithScar<Settled>, DecisionError> {
     let (site, was_active) = (book.site(), book.get(keep)?.0.is_active());
     let outcome = book.resolve(id, keep, &judge(site)?)?;
+    installs::forget_waiting(site);
     Ok(WithScar {
         scar: (!was_active).then(|| propose_its_rule(&outcome.kept, site)).flatten(),
         outcome,

@@ -52,7 +52,7 @@ fn each_mistake_is_named_with_its_line_and_fix() {
             "denyPaths:\n  - pattern: a\n    actions: [reed]",
             "3: unknown action `reed`; write `read`",
         ),
-        ("readOnlyPaths:\n  - pattern: a\n    actions: [read]", "3: `readOnlyPaths` takes no"),
+        ("readOnlyPaths:\n  - pattern: a\n    actions: [write]", "3: `readOnlyPaths` takes no"),
         ("denyPaths:\n  - reason: a", "2: this rule has no pattern"),
         ("denyPaths:\n  pattern: a", "2: `denyPaths` is not a list"),
         ("denyPaths:\n\t- a", "2: this is not YAML"),
@@ -165,6 +165,25 @@ fn brackets_are_no_problem_where_they_are_a_name() {
     fixture.put("app/[id]/page.js", "");
     fixture.put(SHARED, "readOnlyPaths: ['app/[id]/**', '**/[id]/*.js']\ndenyCommands: ['[ *']");
     assert_eq!(problems(&fixture), [""; 0]);
+}
+
+#[test]
+fn actions_that_restate_their_key_change_nothing() {
+    let fixture = Fixture::new();
+    fixture.put(
+        SHARED,
+        "zeroAccessPaths: [{pattern: a, actions: [read, list, write, edit, delete, move, rename]}]
+protectedCredentialPaths: [{pattern: b, actions: [read]}]
+readOnlyPaths: [{pattern: c, actions: [read, list]}]
+noDeletePaths: [{pattern: d, actions: [delete, move, rename]}]",
+    );
+    assert_eq!(problems(&fixture), [""; 0]);
+    let judge = |command: &str| {
+        let action = jackstay_model::Action::Shell { command: command.into() };
+        fixture.judge_in(&fixture.project, &action).stops()
+    };
+    assert_eq!(["cat a", "echo > b", "echo > c", "rm d"].map(judge), [true; 4]);
+    assert_eq!(["cat c", "echo > d"].map(judge), [false; 2]);
 }
 
 #[test]

@@ -77,6 +77,22 @@ fn a_choice_is_read_whole() {
 }
 
 #[test]
+fn a_conflict_that_was_pending_can_be_settled_for_what_stands() {
+    let user = User::new();
+    let desk = Desk::new(&user, "one");
+    for (topic, choice, status) in
+        [("database", "Postgres", "active"), ("datastore", "MongoDB", "pending")]
+    {
+        let head = format!("topic: {topic}\nchoice: {choice}\nstatus: {status}\ndate: 2020-01-04");
+        user.write(&format!("old/{topic}.md"), format!("---\n{head}\n---\n\nA reason.\n"));
+    }
+    shows(&desk.run("decision import old"), &["exit 0"]);
+    shows(&desk.run("decision conflicts"), &["MongoDB", "Postgres"]);
+    shows(&desk.resolve("MongoDB", "Postgres"), &["exit 0"]);
+    shows(&desk.standing(), &["Postgres active", "MongoDB rejected"]);
+}
+
+#[test]
 fn importing_again_follows_the_records() {
     let user = User::new();
     let desk = Desk::new(&user, "one");

@@ -41,7 +41,9 @@ fn installing_what_is_barred_is_coached() {
     shows(&desk.shell("npm i mongodb"), &["deny", "is held. What stands: ", "Postgres"]);
     desk.resolve("MongoDB", "Postgres");
     assert!(desk.bars("npm i mongodb"));
+    shows(&desk.run("approve"), &["npm i mongodb"]);
     desk.resolve("MongoDB", "MongoDB");
+    assert!(!desk.run("approve").contains("npm i mongodb"));
     assert!(!desk.bars("npm i mongodb"));
 }
 

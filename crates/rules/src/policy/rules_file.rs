@@ -146,14 +146,6 @@ impl Reader<'_> {
         })?;
         let actions = match item.field("actions") {
             None => Vec::new(),
-            Some(actions) if !key.takes_actions() => {
-                let message = format!("`{}` takes no actions", key.name());
-                return Err(Problem::new(
-                    actions.line,
-                    message,
-                    "remove them, or use `denyPaths` or `allowPaths`",
-                ));
-            }
             Some(actions) => {
                 let listed = actions.items().filter(|items| !items.is_empty());
                 let listed = listed.ok_or_else(|| {
@@ -163,10 +155,17 @@ impl Reader<'_> {
                         "leave it out to mean all of them",
                     )
                 })?;
-                listed
-                    .iter()
-                    .map(|it| choose(it, "action", PathAction::ALL.into_iter(), PathAction::name))
-                    .collect::<Result<_, _>>()?
+                let read = |it| choose(it, "action", PathAction::ALL.into_iter(), PathAction::name);
+                let listed: Vec<_> = listed.iter().map(read).collect::<Result<_, _>>()?;
+                if key.takes_actions() {
+                    listed
+                } else if listed.iter().all(|it| restates(key, *it)) {
+                    Vec::new()
+                } else {
+                    let message = format!("`{}` takes no actions", key.name());
+                    let fix = "remove them, or use `denyPaths` or `allowPaths`";
+                    return Err(Problem::new(actions.line, message, fix));
+                }
             }
         };
         let matcher = if key.is_for_commands() {
@@ -200,4 +199,15 @@ fn choose<T: Copy>(
     let word = node.text().unwrap_or_default();
     let found = known.clone().find(|it| name(*it).eq_ignore_ascii_case(word));
     found.ok_or_else(|| Problem::unknown(node.line, what, word, known.map(name)))
+}
+
+/// GuardMe writes out the actions that a key's name already implies.
+fn restates(key: Key, action: PathAction) -> bool {
+    use PathAction::{Delete, List, Move, Read, Rename};
+    match key {
+        Key::ZeroAccessPaths | Key::ProtectedCredentialPaths => true,
+        Key::ReadOnlyPaths => matches!(action, Read | List),
+        Key::NoDeletePaths => matches!(action, Delete | Move | Rename),
+        _ => false,
+    }
 }
