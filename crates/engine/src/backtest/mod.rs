@@ -10,12 +10,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use jackstay_chart::on_all_cores;
 use jackstay_journal::{Content, Entries, Step, StepId};
 use jackstay_model::limits::WATCHDOG;
 use jackstay_model::{AgentId, Event, Level, Outcome, Verdict};
 use jackstay_rules::policy::{Problem, check_file};
 use jackstay_rules::{Approvals, Context, Policy, judge};
 use jackstay_worktree::Site;
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -23,6 +25,9 @@ pub use self::doubt::Doubt;
 pub(crate) use self::relocate::{into_project, move_paths};
 use crate::assess::Assessment;
 use crate::worker::Worker;
+
+/// Each has a deep stack.
+const MOST_WORKERS: usize = 4;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BacktestError {
@@ -85,27 +90,37 @@ pub fn backtest(site: Site, draft: Option<&Path>) -> Result<Backtest, BacktestEr
     let mut policy = Policy::load_with(&site, draft);
     policy.features.guard = true;
     let mut result = Backtest { warnings: policy.warnings().collect(), ..Backtest::default() };
-    let mut history = Vec::from_iter(Entries::of(&site).filter_map(|entry| match entry.content {
-        Content::Call { step, .. } => {
-            Some(Past { id: entry.id, is_imported: entry.is_imported, step })
-        }
-        _ => None,
-    }));
-    history.reverse();
+    let calls_of = |run: Entries| {
+        let calls = run.filter_map(|entry| match entry.content {
+            Content::Call { step, .. } => {
+                Some(Past { id: entry.id, is_imported: entry.is_imported, step })
+            }
+            _ => None,
+        });
+        Vec::from_iter(calls).into_iter().rev()
+    };
+    let mut history: Vec<Past> =
+        on_all_cores(|| Entries::runs(&site).into_par_iter().flat_map_iter(calls_of).collect());
+    history.sort_by_key(|past| past.step.time);
 
+    // The calls are dealt out in turn, to a worker for each core.
+    let cores = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_WORKERS);
     let shared = Arc::new((site.with_roots(policy.roots.clone()), policy, history));
     let start_at = |first: usize| {
         let shared = Arc::clone(&shared);
         Worker::start(move |report| {
             let (site, policy, history) = &*shared;
-            history.iter().skip(first).for_each(|past| report(retry(&past.step, site, policy)));
+            for past in history.iter().skip(first).step_by(cores) {
+                report(retry(&past.step, site, policy));
+            }
         })
     };
-    let mut worker = start_at(0);
+    let mut workers = Vec::from_iter((0..cores).map(start_at));
     for (number, past) in shared.2.iter().enumerate() {
+        let worker = &mut workers[number % cores];
         // The hook, too, would have stopped a call that it could not work out.
         let judged = worker.next(WATCHDOG).unwrap_or_else(|failure| {
-            worker = start_at(number + 1);
+            *worker = start_at(number + cores);
             Ok(failure.verdict())
         });
         result.add(past, judged);

@@ -184,6 +184,8 @@ fn writers_of<'h>(
     differ: &Differ,
 ) -> Vec<&'h FileChange> {
     let (mut path, mut earlier, mut writers) = (path, history.changes.as_slice(), Vec::new());
+    // What one change found is mostly what the change before it left.
+    let mut last_read = None;
     while let Some(at) =
         earlier.iter().rposition(|change| change.path == *path).filter(|_| !lines.is_empty())
     {
@@ -206,8 +208,14 @@ fn writers_of<'h>(
             earlier = &earlier[..earlier.partition_point(|it| it.seen_at < change.seen_at)];
             continue;
         }
-        let texts = differ.text(path, change.before).zip(differ.text(path, change.after));
-        let older = texts.map(|(old, new)| lines_before(&old, &new, &lines)).unwrap_or_default();
+        let new = match last_read.take() {
+            Some((entry, text)) if entry == change.after => text,
+            _ => differ.text(path, change.after),
+        };
+        let old = differ.text(path, change.before);
+        let texts = old.as_ref().zip(new.as_ref());
+        let older = texts.map(|(old, new)| lines_before(old, new, &lines)).unwrap_or_default();
+        last_read = Some((change.before, old));
         writers.extend((older.len() < lines.len()).then_some(change));
         lines = older;
     }
@@ -216,11 +224,20 @@ fn writers_of<'h>(
 
 /// Where these lines of `new` were in `old`, leaving out those that were added.
 fn lines_before(old: &str, new: &str, lines: &[usize]) -> Vec<usize> {
-    // A last line does not change by gaining its line end.
-    let [old, new] =
-        [old, new].map(|text| text.lines().flat_map(|it| [it, "\n"]).collect::<String>());
+    // Only the stretch that differs is worth a diff.
+    let [old, new] = [old, new].map(|text| Vec::from_iter(text.lines()));
+    let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+    let ends = old[head..].iter().rev().zip(new[head..].iter().rev());
+    let tail = ends.take_while(|(a, b)| a == b).count();
+    let [old, new] = [old, new].map(|all| {
+        String::from_iter(all[head..all.len() - tail].iter().flat_map(|it| [*it, "\n"]))
+    });
     let patch = diffy::create_patch(&old, &new);
-    lines.iter().filter_map(|line| line_before(&patch, *line)).collect()
+    let before = |&line: &usize| match line.checked_sub(head) {
+        None | Some(0) => Some(line),
+        Some(rest) => Some(head + line_before(&patch, rest)?),
+    };
+    lines.iter().filter_map(before).collect()
 }
 
 fn line_before(patch: &diffy::Patch<str>, line: usize) -> Option<usize> {
