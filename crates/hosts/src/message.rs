@@ -25,6 +25,11 @@ pub(crate) fn message(ruling: &Ruling) -> Option<String> {
             "Jackstay stopped this call for the user to decide.",
             "Do not work around this with another command or tool; if it is needed, ask the user.",
         ),
+        // A scar may only ask for something else to be done first.
+        Outcome::Denied if verdict.strictest()?.scar().is_some() => (
+            "Jackstay refused this call.",
+            "Do as the scar says, and never work around it; if you cannot, tell the user.",
+        ),
         Outcome::Denied => (
             "Jackstay refused this call.",
             "Do not work around this with another command or tool; if it is needed, tell the user.",

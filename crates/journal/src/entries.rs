@@ -1,6 +1,6 @@
 //! Reads the journal as a person sees it: prompts, rewinds, and calls joined to their results.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jackstay_model::AgentId;
 use jackstay_worktree::Site;
@@ -28,7 +28,7 @@ pub struct Entry {
     pub agent: AgentId,
     pub worktree: String,
     pub is_imported: bool,
-    /// A later rewind went back past it.
+    /// It was undone, or a later rewind went back past it.
     pub is_abandoned: bool,
     pub content: Content,
     /// The ids and times of the other lines that it stands for: its result, and second deliveries.
@@ -89,6 +89,8 @@ pub(crate) struct ChainEntries {
     results: HashMap<String, Vec<(StepId, Note<Output>)>>,
     /// The earliest time that a rewind read so far went back to.
     rewound_to: u64,
+    /// The times of the steps that were undone one by one.
+    undone: HashSet<u64>,
     ahead: Option<Entry>,
 }
 
@@ -99,6 +101,7 @@ impl ChainEntries {
             is_imported: chain.is_imported,
             results: HashMap::new(),
             rewound_to: u64::MAX,
+            undone: HashSet::new(),
             ahead: None,
         }
     }
@@ -143,7 +146,11 @@ impl ChainEntries {
             }
             Kind::Rewind => {
                 let note: Note<Rewound> = parse(line)?;
-                self.rewound_to = self.rewound_to.min(note.body.to_time);
+                if note.body.is_undo {
+                    self.undone.insert(note.body.to_time);
+                } else {
+                    self.rewound_to = self.rewound_to.min(note.body.to_time);
+                }
                 (note.time, note.agent, note.worktree, Content::Rewind(note.body))
             }
         };
@@ -154,7 +161,11 @@ impl ChainEntries {
             agent,
             worktree,
             is_imported: self.is_imported,
-            is_abandoned: time >= self.rewound_to && !matches!(content, Content::Rewind(_)),
+            is_abandoned: match content {
+                Content::Rewind(_) => false,
+                Content::Prompt(_) => time >= self.rewound_to,
+                Content::Call { .. } => time >= self.rewound_to || self.undone.contains(&time),
+            },
             content,
             joined,
         })

@@ -101,11 +101,13 @@ pub struct Output {
     pub failed: Option<bool>,
 }
 
-/// The chain went back to just before the step at `to_time`.
+/// The chain went back to just before the step at `to_time`, or that one step was undone.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Rewound {
     pub to_time: u64,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_undo: bool,
     pub reason: String,
 }
 

@@ -206,8 +206,9 @@ impl<'a> Author<'a> {
         (self.note(time, Output { call, text, failed }), records)
     }
 
-    pub(crate) fn rewind(&self, to_time: u64, reason: &str) -> Note<Rewound> {
-        self.note(now(), Rewound { to_time, reason: self.scrubber(PROMPT_BYTES).text(reason) })
+    pub(crate) fn rewind(&self, to_time: u64, is_undo: bool, reason: &str) -> Note<Rewound> {
+        let reason = self.scrubber(PROMPT_BYTES).text(reason);
+        self.note(now(), Rewound { to_time, is_undo, reason })
     }
 
     fn note<T>(&self, time: u64, body: T) -> Note<T> {

@@ -81,7 +81,17 @@ impl<'a> Journal<'a> {
         chains.retain(|chain| chain.path.ends_with(&own));
         let abandoned = Entries::merging(chains).take_while(|entry| entry.time >= to_time);
         let parent = abandoned.last().map(|first| first.parent.unwrap_or_default());
-        self.add(agent, &Author::new(agent, self.site).rewind(to_time, reason), parent)
+        self.add(agent, &Author::new(agent, self.site).rewind(to_time, false, reason), parent)
+    }
+
+    /// Notes that `agent`'s step at `time` has been taken back. The later ones stand.
+    pub fn record_undo(
+        &self,
+        agent: &AgentId,
+        time: u64,
+        reason: &str,
+    ) -> Result<Appended, JournalError> {
+        self.add(agent, &Author::new(agent, self.site).rewind(time, true, reason), None)
     }
 
     fn add(

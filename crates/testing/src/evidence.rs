@@ -42,6 +42,8 @@ pub struct OutdatedTest {
     pub line: u32,
     pub name: String,
     pub reason: String,
+    /// It has run on the code as it is.
+    pub has_failed: bool,
 }
 
 /// The line of a test, and whether it is as it was.
@@ -149,6 +151,7 @@ impl Evidence {
                     line: find(test, chart).0,
                     name: test.name.clone(),
                     reason: reason.to_owned(),
+                    has_failed: selection.staleness(id).is_none(),
                 })
             };
             found.push(Outdated {

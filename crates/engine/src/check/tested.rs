@@ -63,8 +63,12 @@ fn stale(Outdated { runner, tests }: &Outdated) -> Option<Finding> {
     });
     let evidence = Vec::from_iter(evidence);
     let (first, count) = (tests.first()?, counted(tests.len(), &format!("{} test", runner.name())));
-    let text =
-        format!("{count} with no pass on this code, such as `{}`; run `jackstay test`", first.name);
+    let name = &first.name;
+    let text = if tests.iter().all(|it| it.has_failed) {
+        format!("{count} failed on this code, such as `{name}`; see `jackstay suspects`")
+    } else {
+        format!("{count} with no pass on this code, such as `{name}`; run `jackstay test`")
+    };
     let finding = Finding::new(FindingKind::StaleVerdict, Evidence { text, ..evidence[0].clone() });
     Some(finding.graded(Grade::Observed).because(evidence))
 }

@@ -54,7 +54,7 @@ pub struct Plan {
     pub(super) placements: Vec<Placement>,
     #[serde(skip)]
     pub(super) note: RestoreNote,
-    /// Each agent whose chain goes back, with the time of its first step that is abandoned.
+    /// Each agent whose step is undone or whose chain goes back, with the time of the first such step.
     #[serde(skip)]
     pub(super) rewound: Vec<(AgentId, u64)>,
     #[serde(skip)]
@@ -134,6 +134,8 @@ impl Planner<'_> {
         let calls = match goal {
             Goal::Undo(start) => {
                 plan.cannot_undo.extend(self.passed_over(*start));
+                plan.rewound
+                    .extend(history.call(*start).map(|it| (it.agent.clone(), it.step_time)));
                 let last_authors =
                     HashMap::from_iter(history.changes.iter().map(|it| (&it.path, it.author)));
                 changes.iter().for_each(|change| self.take_out(change, &last_authors, &mut plan));

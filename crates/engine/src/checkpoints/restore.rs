@@ -11,8 +11,8 @@ use super::calls::calling_agent;
 use super::goal::Goal;
 use super::plan::Planner;
 use super::{
-    CheckpointError, Differ, PATIENCE, Plan, RestoreRequest, Restoring, Treatment, is_boundless,
-    timeline, timeline_with,
+    Asker, CheckpointError, Differ, PATIENCE, Plan, RestoreRequest, Restoring, Treatment,
+    is_boundless, timeline, timeline_with,
 };
 use crate::agents::is_same_run;
 use crate::notices::Reader;
@@ -72,7 +72,9 @@ fn plan(
         differ: Differ::new(site, timeline)?,
         caller: caller.as_ref(),
     };
-    Ok((planner.plan(&goal(&history)?, reason)?, scan))
+    let mut plan = planner.plan(&goal(&history)?, reason)?;
+    plan.note.is_by_agent |= request.asker == Asker::Client;
+    Ok((plan, scan))
 }
 
 /// If it is cut short, the same request finishes it, and a rewind takes it back.
@@ -106,7 +108,8 @@ pub fn apply_restore(
 
     // The files are back, and neither of these is worth failing for.
     for (agent, time) in &plan.rewound {
-        let _ = Journal::of(agent, site).record_rewind(agent, *time, &plan.note.reason);
+        let record = if plan.note.is_undo { Journal::record_undo } else { Journal::record_rewind };
+        let _ = record(&Journal::of(agent, site), agent, *time, &plan.note.reason);
     }
     let caller = calling_agent(site, request.asker);
     for agent in plan
@@ -128,7 +131,8 @@ pub fn apply_restore(
 fn notice(plan: &Plan) -> String {
     let deed =
         if plan.note.is_undo { "undid your call" } else { "rewound files to the checkpoint" };
-    let mut text = format!("Jackstay: the user {deed} {}.", quoted(&plan.subject));
+    let doer = if plan.note.is_by_agent { "another program" } else { "the user" };
+    let mut text = format!("Jackstay: {doer} {deed} {}.", quoted(&plan.subject));
     if !plan.note.reason.is_empty() {
         text += &format!(" The reason: {}.", quoted(&plan.note.reason));
     }

@@ -40,6 +40,9 @@ impl StepSummary {
     pub(crate) fn of(entry: &Entry) -> Self {
         let (kind, text, failed) = match &entry.content {
             Content::Prompt(asked) => (StepKind::Prompt, asked.text.clone(), None),
+            Content::Rewind(rewound) if rewound.is_undo && rewound.reason.is_empty() => {
+                (StepKind::Rewind, "undo".to_owned(), None)
+            }
             Content::Rewind(rewound) => (StepKind::Rewind, rewound.reason.clone(), None),
             Content::Call { step, result } => {
                 (StepKind::Call, step.call.to_string(), result.as_ref().and_then(|it| it.failed))

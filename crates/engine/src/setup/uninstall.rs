@@ -68,8 +68,22 @@ impl UninstallPlan {
             hosts: self.request.hosts.iter().map(|host| host.name()).collect(),
             files: self.draft.edits.iter().map(edit_report).chain(link).chain(data).collect(),
             trust: Vec::new(),
-            warnings: Vec::new(),
+            warnings: Vec::from_iter(self.left_in_main_checkout()),
         }
+    }
+
+    /// A linked worktree has the committed files on a branch of its own.
+    fn left_in_main_checkout(&self) -> Option<String> {
+        let (main, own) = (self.site.main_checkout(), self.site.project());
+        let stays = |file: &Path| {
+            file.starts_with(main)
+                && !file.starts_with(own)
+                && self.draft.edits.iter().all(|edit| edit.real != file)
+                && super::text_of(file).is_some_and(|text| holds_anything_of_ours(&text))
+        };
+        (self.request.scope.covers_project() && self.record.files().any(stays)).then(|| {
+            format!("the files of `{}` stay as they are; run this there too", main.display())
+        })
     }
 
     pub fn apply(mut self) -> Result<SetupReport, SetupError> {

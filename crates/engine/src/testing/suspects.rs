@@ -57,9 +57,11 @@ fn undo(path: &str, author: Option<&Authorship>, site: &Site, cwd: &Path) -> Opt
     let whole = site.project().join(path);
     let quoted =
         shlex::try_quote(whole.strip_prefix(real_path(cwd)).unwrap_or(&whole).to_str()?).ok()?;
+    // After `--`, a `--yes` that is added would be taken for a path.
+    let quoted = if quoted.starts_with('-') { format!("./{quoted}").into() } else { quoted };
     match author.filter(is_saved).and_then(|it| it.step.as_ref()) {
         Some(step) => Some(format!(
-            "jackstay rewind {} --before -r 'it broke a test' -- {quoted}",
+            "jackstay rewind {} --before -r 'it broke a test' {quoted}",
             step.id.short()
         )),
         None => {

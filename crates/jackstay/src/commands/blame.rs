@@ -40,6 +40,9 @@ pub fn run(
     Ok(ExitCode::SUCCESS)
 }
 
+/// A name that ends so is meant as a file, however near it is to a definition's.
+const SOURCES: [&str; 6] = ["py", "rs", "ts", "tsx", "js", "jsx"];
+
 /// A file whose own name ends in a colon and digits is taken whole.
 fn request(place: PathBuf, site: &Site, cwd: &Path) -> Result<BlameRequest, Error> {
     let text = place.to_string_lossy();
@@ -51,6 +54,7 @@ fn request(place: PathBuf, site: &Site, cwd: &Path) -> Result<BlameRequest, Erro
         return Ok(BlameRequest { path: path.into(), lines: Some(line..=line) });
     }
     let as_file = BlameRequest { path: place.clone(), lines: None };
+    let is_source_file = place.extension().is_some_and(|it| SOURCES.iter().any(|own| it == *own));
     match resolve(&text, site, cwd).map(|mut found| found.definitions.pop()) {
         Ok(Some(it)) if !it.is_stale => {
             let lines = Some(it.start_line as usize..=it.end_line as usize);
@@ -62,7 +66,7 @@ fn request(place: PathBuf, site: &Site, cwd: &Path) -> Result<BlameRequest, Erro
         )),
         // It may be a file that has been deleted.
         Err(ChartError::Unknown { nearest, .. })
-            if nearest.is_empty() || blame(&as_file, site, cwd).is_ok() =>
+            if nearest.is_empty() || is_source_file || blame(&as_file, site, cwd).is_ok() =>
         {
             Ok(as_file)
         }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use jackstay_engine::{
-    Environment, FileStep, Plan, RestoreRequest, Restored, Restoring, Treatment, apply_restore,
-    past_restores, plan_restore,
+    Asker, Environment, FileStep, Plan, RestoreRequest, Restored, Restoring, Treatment,
+    apply_restore, past_restores, plan_restore,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -103,7 +103,7 @@ fn restore(
     if !consent.dry_run && !consent.yes && !terminal.can_ask() {
         return Err(Error::bad_input(
             "nothing was changed, as there is no terminal to ask on",
-            "add --yes",
+            if request.asker == Asker::Client { "set `yes`" } else { "add --yes" },
         ));
     }
     let is_wanted = !consent.dry_run && (consent.yes || terminal.confirm("Go ahead?", false));

@@ -167,6 +167,8 @@ fn blame_follows_a_line_past_edits_a_rename_and_an_undo() {
     for place in ["b.txt:0", "b.txt:3", "none.txt", "..", "."] {
         assert!(user.run(&["blame", place]).ends_with("exit 2"), "for {place}");
     }
+    user.write("none.js", "export const py = 1;\n");
+    assert!(user.run(&["blame", "nine.py"]).contains("`nine.py` does not exist"));
 }
 
 #[test]

@@ -198,3 +198,16 @@ fn the_server_comes_out_of_files_that_have_changed_since() {
     user.run(&["uninstall", "-y", "-a", "copilot"]);
     assert_eq!(user.read(".mcp.json").replace(char::is_whitespace, ""), json.replace(' ', ""));
 }
+
+#[test]
+fn what_stays_in_the_main_checkout_is_named() {
+    let user = User::new();
+    user.write("a", "");
+    user.commit("Start");
+    setup(&user, "claude-code", "repo");
+    user.git(&["worktree", "add", "-q", "../linked"]);
+    let mut uninstall = user.jackstay(UNINSTALL);
+    let output = user.piped(uninstall.current_dir(user.repo.with_file_name("linked")), "");
+    assert!(output.contains("run this there too"), "{output}");
+    assert!(!user.run(UNINSTALL).contains("run this there too"));
+}

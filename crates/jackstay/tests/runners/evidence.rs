@@ -60,6 +60,11 @@ fn check_finds_untested_changes_and_stale_verdicts() {
     let output = project.run("check");
     shows(&output, &["untested", "no test reaches `shop.cart.forgotten`", "exit 3"]);
     assert!(!output.contains("stale-verdict"));
+    project.edit(CART, "0 + sum(prices)", "1 + sum(prices)");
+    shows(&project.run("test"), &["exit 3"]);
+    shows(&project.run("check"), &["failed on this code", "jackstay suspects"]);
+    project.edit(CART, "1 + sum(prices)", "0 + sum(prices)");
+    project.ran("");
     shows(&project.run("check --claim tested"), &["the claim `tested` is not upheld", "exit 3"]);
 }
 

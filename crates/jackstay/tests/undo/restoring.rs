@@ -303,6 +303,23 @@ fn a_decision_is_no_step_to_undo_and_its_file_outlasts_a_rewind() {
 }
 
 #[test]
+fn an_undo_marks_its_own_step_and_no_other() {
+    let user = User::unguarded();
+    ["touch a", "touch b", "ls"].into_iter().for_each(|command| user.call(command));
+    user.succeed(UNDO);
+    let steps = user.json(&["log"]);
+    let steps = steps.as_array().unwrap().iter();
+    let mut steps =
+        Vec::from_iter(steps.map(|it| format!("{} {}", it["text"], it["is_abandoned"])));
+    steps.sort();
+    assert_eq!(
+        steps,
+        [r#""ls" false"#, r#""touch a" false"#, r#""touch b" true"#, r#""undo" false"#]
+    );
+    assert_eq!(user.json(&["report"])["rewinds"], 1);
+}
+
+#[test]
 fn an_undo_in_the_call_that_made_the_change_spares_the_step_before() {
     let user = User::unguarded();
     user.call("touch good");

@@ -56,7 +56,7 @@ pub struct RestoreNote {
     /// The calls that it takes back, and those that it brings into force again.
     pub undoes: Vec<String>,
     pub redoes: Vec<String>,
-    /// An agent took back its own work, which is no objection of the user's.
+    /// An agent or a client of the socket asked, which is no objection of the user's.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_by_agent: bool,
 }
