@@ -62,10 +62,7 @@ impl<'s> Present<'s> {
 
     /// As a record names it.
     pub(crate) fn relative(&self, path: &str) -> String {
-        let mut whole = std::path::PathBuf::new();
-        for part in self.root().join(path).components() {
-            if part == std::path::Component::ParentDir { _ = whole.pop() } else { whole.push(part) }
-        }
+        let whole = jackstay_worktree::without_parents(&self.root().join(path));
         whole.strip_prefix(self.root()).unwrap_or(&whole).to_string_lossy().into_owned()
     }
 

@@ -1,19 +1,10 @@
 //! A place that a decision governs, from how it is typed to how it is kept.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use jackstay_worktree::{Site, real_path};
+use jackstay_worktree::{Site, real_path, without_parents};
 
 use super::{DecisionError, unusable};
-
-/// Without `.` and `..`.
-fn tidied(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for part in path.components() {
-        if part == Component::ParentDir { _ = tidy.pop() } else { tidy.push(part) }
-    }
-    tidy
-}
 
 /// A path becomes one from the worktree's top. A bare name, which holds at any depth, stays as it is.
 pub(super) fn from_the_top(place: &str, cwd: &Path, site: &Site) -> Result<String, DecisionError> {
@@ -24,7 +15,7 @@ pub(super) fn from_the_top(place: &str, cwd: &Path, site: &Site) -> Result<Strin
         return Ok(place.to_owned());
     }
     let inside = |whole: PathBuf| {
-        let (whole, others) = (real_path(&tidied(&whole)), site.repo());
+        let (whole, others) = (real_path(&without_parents(&whole)), site.repo());
         let roots = others.iter().flat_map(|it| it.worktrees()).map(PathBuf::as_path).chain([top]);
         // One worktree may lie inside another.
         roots

@@ -95,5 +95,7 @@ fn table<const N: usize>(
 /// An agent's text must not become a link, an image or a new cell where the report is pasted.
 pub(super) fn escape(text: &str) -> String {
     let escaped = |c| r"\`*_[]<>|~&".contains(c).then_some('\\').into_iter().chain([c]);
-    printable(text).chars().flat_map(escaped).collect()
+    let text = String::from_iter(printable(text).chars().flat_map(escaped));
+    // GitHub makes links and mentions of bare addresses, unless a character of them is an entity.
+    text.replace("://", "&#58;//").replace('@', "&#64;")
 }

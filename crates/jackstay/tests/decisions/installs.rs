@@ -39,11 +39,11 @@ fn installing_what_is_barred_is_coached() {
     ];
     assert_eq!(Vec::from_iter(passed.into_iter().filter(|it| desk.bars(it))), [""; 0]);
     shows(&desk.shell("npm i mongodb"), &["deny", "is held. What stands: ", "Postgres"]);
-    desk.resolve("MongoDB", "Postgres");
-    assert!(desk.bars("npm i mongodb"));
     shows(&desk.run("approve"), &["npm i mongodb"]);
+    desk.resolve("MongoDB", "Postgres");
+    shows(&desk.run("approve"), &["no call is waiting"]);
+    assert!(desk.bars("npm i mongodb"));
     desk.resolve("MongoDB", "MongoDB");
-    assert!(!desk.run("approve").contains("npm i mongodb"));
     assert!(!desk.bars("npm i mongodb"));
 }
 

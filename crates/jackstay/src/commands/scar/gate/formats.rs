@@ -26,8 +26,7 @@ fn detail(result: &GateResult) -> String {
 }
 
 pub fn markdown(report: &GateReport) -> String {
-    // GitHub makes links and mentions of bare addresses, unless a character of them is an entity.
-    let text = |text: &str| markdown_text(text).replace("://", "&#58;//").replace('@', "&#64;");
+    let text = markdown_text;
     let mut lines = vec![format!("## Scar gate: {}\n", verdict(report))];
     lines.push(format!("Agent {}: {}.", text(&report.agent), text(&summary(report))));
     lines.extend(report.selection.iter().map(|it| format!("\nSelection: {}.", text(it))));
