@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::fixtures::{Fixtures, Place, Project};
+use super::fixtures::{EFFECT, Fixtures, Place, Project, TOKIO};
 use super::race::{self, Runner, race, succeed};
 use super::report::{Figure, Line};
 use crate::tools;
@@ -39,14 +39,14 @@ const SUBJECTS: [Subject; 3] = [
     },
     Subject {
         name: "tokio",
-        project: Project::Tokio,
+        project: TOKIO,
         target: "fs::asyncify",
         file: "src/fs/mod.rs",
         addition: "fn added_#() { asyncify(|| Ok(())); }\n",
     },
     Subject {
         name: "effect",
-        project: Project::Effect,
+        project: EFFECT,
         target: "Duration.toMillis",
         file: "src/Duration.ts",
         addition: "export const added_# = () => toMillis(1)\n",

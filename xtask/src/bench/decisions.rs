@@ -1,15 +1,13 @@
 //! Times the MCP server's first answer, and a check among many decisions.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
-use serde_json::json;
+use anyhow::{Result, ensure};
 
-use super::fixtures::{Fixtures, Project};
+use super::fixtures::{Fixtures, Place, Project};
 use super::race::{self, Runner, race};
 use super::report::Line;
+use super::server::Server;
 use crate::tools::write;
 
 pub const NAME: &str = "decisions and the MCP server";
@@ -23,32 +21,25 @@ const QUESTIONS: [(&str, &str); 5] = [
     ("cache", "Redis, and never longer than a minute"),
 ];
 
-pub fn measure(fixtures: &mut Fixtures) -> Result<Vec<Line>> {
-    let place = fixtures.place(Project::SmallWithDecisions)?;
-    for number in 0..COUNT {
+pub fn write_files(place: &Place, count: usize) -> Result<()> {
+    (0..count).try_for_each(|number| {
         let (topic, choice) = QUESTIONS[number % QUESTIONS.len()];
         let topic = format!("{topic} for service s{}", number / QUESTIONS.len());
         let text = format!(
             "---\ntopic: {topic}\nchoice: {choice}\n---\n\nIt was agreed at review {number}.\n"
         );
-        write(&place.project.join(format!(".jackstay/decisions/d{number}.md")), text)?;
-    }
+        write(&place.project.join(format!(".jackstay/decisions/d{number}.md")), text)
+    })
+}
+
+pub fn measure(fixtures: &mut Fixtures) -> Result<Vec<Line>> {
+    let place = fixtures.place(Project::SmallWithDecisions)?;
+    write_files(&place, COUNT)?;
     place.commit()?;
     let first_answer: Runner = Box::new(|| {
-        let client = json!({ "name": "bench", "version": "1" });
-        let params =
-            json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client });
-        let request =
-            json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params });
-        let (started, mut answer) = (Instant::now(), String::new());
-        let mut server =
-            place.jackstay().arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        writeln!(server.stdin.as_mut().context("no input")?, "{request}")?;
-        BufReader::new(server.stdout.as_mut().context("no output")?).read_line(&mut answer)?;
-        let time = started.elapsed();
-        server.wait()?;
-        ensure!(answer.contains("serverInfo"), "the server said {answer}");
-        Ok(time)
+        let started = Instant::now();
+        let _server = Server::mcp(&place)?;
+        Ok(started.elapsed())
     });
     let check: Runner = Box::new(|| {
         let words = ["decision", "check", "datastore for service s1234", "MongoDB"];

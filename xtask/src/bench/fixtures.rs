@@ -12,8 +12,8 @@ use crate::oracle;
 use crate::tools::{self, write};
 
 const DJANGO_VERSION: &str = "5.2";
-const TOKIO: (&str, &str) = ("rust", "tokio@1.55.1");
-const EFFECT: (&str, &str) = ("typescript", "effect@3.22.0");
+pub const TOKIO: Project = Project::Release("rust", "tokio@1.55.1");
+pub const EFFECT: Project = Project::Release("typescript", "effect@3.22.0");
 
 /// All that a timed process finds on its `PATH`, so that it cannot start an agent.
 const PROGRAMS: [&str; 3] = ["git", "node", "sh"];
@@ -51,8 +51,8 @@ pub enum Project {
     TestedDjango,
     /// Ten copies, each under a name of its own.
     TenDjangos,
-    Tokio,
-    Effect,
+    /// A language, and a release in its registry.
+    Release(&'static str, &'static str),
     /// 300,000 small files.
     Huge,
 }
@@ -88,7 +88,10 @@ impl Fixtures {
     pub fn place(&mut self, project: Project) -> Result<Place> {
         self.homes += 1;
         let place = Place {
-            project: self.top.join(format!("{project:?}")),
+            project: self.top.join(match project {
+                Project::Release(_, release) => release.to_owned(),
+                _ => format!("{project:?}"),
+            }),
             home: self.top.join(format!("home-{}", self.homes)),
             programs: self.top.join("bin"),
             calls: Cell::new(0),
@@ -162,8 +165,7 @@ impl Place {
                     write(&self.project.join(name), "0;\n")?;
                 }
             }
-            Project::Tokio | Project::Effect => {
-                let (language, release) = if project == Project::Tokio { TOKIO } else { EFFECT };
+            Project::Release(language, release) => {
                 fs::remove_dir(&self.project)?;
                 oracle::fetch(language, release, &self.project)?;
             }

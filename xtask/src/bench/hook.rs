@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::process::Output;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use jackstay_hosts::{Answer, HOSTS, Host};
@@ -66,14 +67,26 @@ impl Hook {
     }
 
     /// Tells the hook what the call gave back.
-    pub fn end(&self, place: &Place, action: &Action, output: &str) -> Result<()> {
+    pub fn end(&self, place: &Place, action: &Action, output: &str) -> Result<Duration> {
         let result = CallResult {
             event: self.event(place, action),
             output: output.into(),
             failed: Some(false),
         };
         let payload = self.host.imitate_result(&result).context("the host has no such result")?;
-        race::time(place.command(&self.program).args(&self.arguments), &payload).map(drop)
+        Ok(race::time(place.command(&self.program).args(&self.arguments), &payload)?.0)
+    }
+
+    /// The time of both hooks of a call that passes.
+    pub fn around(
+        &self,
+        place: &Place,
+        action: &Action,
+        call: impl FnOnce() -> Result<()>,
+    ) -> Result<Duration> {
+        let before = self.runner(place, action, Some(Verdict::Pass))()?;
+        call()?;
+        Ok(before + self.end(place, action, "")?)
     }
 
     fn event(&self, place: &Place, action: &Action) -> Event {

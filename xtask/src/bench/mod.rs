@@ -19,9 +19,11 @@ mod report;
 mod rows;
 mod scars;
 mod selection;
+mod server;
 mod shrink;
 mod socket;
 mod store;
+mod survey;
 mod viewer;
 
 use std::process::ExitCode;
@@ -55,6 +57,7 @@ const STUDIES: &[Study] = &[
     (decisions::NAME, decisions::measure),
     (viewer::NAME, viewer::measure),
     (socket::NAME, socket::measure),
+    (survey::NAME, survey::measure),
     (import::NAME, |fixtures| Ok(vec![import::measure(fixtures)?])),
 ];
 

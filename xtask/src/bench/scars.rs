@@ -38,6 +38,13 @@ fn rule(number: usize) -> String {
     }
 }
 
+pub fn write_files(place: &Place, count: usize) -> Result<()> {
+    (0..count).try_for_each(|number| {
+        let text = format!("rule: {}\nwhy: It broke the build on day {number}.\n", rule(number));
+        write(&place.project.join(format!(".jackstay/scars/s{number}.yaml")), &text)
+    })
+}
+
 pub fn measure(fixtures: &mut Fixtures) -> Result<Vec<Line>> {
     let mut lines = hooks(fixtures)?;
     let recorded = fixtures.place(Project::Small)?;
@@ -63,10 +70,7 @@ fn jackstay(place: &Place) -> std::process::Command {
 fn hooks(fixtures: &mut Fixtures) -> Result<Vec<Line>> {
     let (scarred, empty) =
         (fixtures.place(Project::SmallWithScars)?, fixtures.place(Project::Small)?);
-    for number in 0..SCARS {
-        let text = format!("rule: {}\nwhy: It broke the build on day {number}.\n", rule(number));
-        write(&scarred.project.join(format!(".jackstay/scars/{number}.yaml")), &text)?;
-    }
+    write_files(&scarred, SCARS)?;
     // Each read is a source of taint, so the session's marks grow with it.
     let hook = Hook::jackstay(CLAUDE_CODE)?;
     for step in 0..EARLIER_STEPS {
