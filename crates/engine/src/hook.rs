@@ -189,7 +189,6 @@ fn serve(
         action: &event.call.action,
         traits: event.traits,
         earlier: &earlier,
-        is_own_edit: &checkpoints::own_edits(site, event),
     };
     let mut assessment = match flaw {
         Some(cause) => Assessment::failed(unreadable(cause)),

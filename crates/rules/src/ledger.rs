@@ -105,11 +105,6 @@ impl Ledger {
         matches!(self.entries.get(path), Some(Some(_)))
     }
 
-    /// Whether the agent wrote to `path`, and brought nothing there from another place.
-    pub fn wrote_in_place(&self, path: &Path) -> bool {
-        self.entries.contains_key(path) && !self.moves.iter().any(|(_, to)| path.starts_with(to))
-    }
-
     /// Whether the file at `path` is the agent's, and nobody else has changed it since.
     pub fn owns(&self, path: &Path, file: &Metadata) -> bool {
         let Some((entry, made)) = self.nearest(path) else { return false };

@@ -42,8 +42,6 @@ pub struct Context<'a> {
     /// The agent's earlier calls that ran, oldest first. It is only called when something is about
     /// to be lost, to see whether the agent made it.
     pub earlier: &'a dyn Fn() -> Vec<PastCall>,
-    /// Whether checkpoints show that only this agent has changed a file from its committed contents.
-    pub is_own_edit: &'a dyn Fn(&Path) -> bool,
 }
 
 impl<'a> Context<'a> {
@@ -54,7 +52,7 @@ impl<'a> Context<'a> {
         action: &'a Action,
         traits: HostTraits,
     ) -> Self {
-        Self { site, policy, action, traits, earlier: &Vec::new, is_own_edit: &|_| false }
+        Self { site, policy, action, traits, earlier: &Vec::new }
     }
 }
 

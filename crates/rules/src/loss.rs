@@ -123,8 +123,6 @@ impl Judge<'_> {
                     if !is_named
                         && stay.contains(&threat.moves)
                         && threat.takes(change.state)
-                        // Taking back its edit of one file is a choice; a sweep loses a run's work.
-                        && !(threat.path == place && self.is_own_edit(change))
                         && *is_precious.get_or_insert_with(|| self.is_precious(change))
                     {
                         losses.entry(*number).or_default().push(change);

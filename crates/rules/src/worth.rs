@@ -93,18 +93,6 @@ impl Judge<'_> {
         owns
     }
 
-    /// Whether all that a tracked file has beyond its last commit was written by the agent in this run.
-    pub fn is_own_edit(&self, change: &Change) -> bool {
-        let path = change.path.as_path();
-        let is_own = change.state == State::Modified
-            && self.history().wrote_in_place(path)
-            && (self.context.is_own_edit)(path);
-        if is_own {
-            self.note(|| (self.short(path), "edited by this agent alone".into()));
-        }
-        is_own
-    }
-
     /// Whether `path` is in a folder of the project that a build fills.
     pub fn is_output(&self, path: &Path) -> bool {
         let Some(root) = self.site.root_of(path) else { return false };

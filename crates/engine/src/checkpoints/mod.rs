@@ -1,6 +1,5 @@
 //! Saving a worktree's files around each call, and bringing them back.
 
-mod authorship;
 mod calls;
 mod diff;
 mod forget;
@@ -22,7 +21,6 @@ use jackstay_journal::checkpoints::{Cause, History, Keep, Timeline};
 use jackstay_rules::Policy;
 use jackstay_worktree::{Repo, Site};
 
-pub(crate) use authorship::own_edits;
 pub(crate) use calls::{
     Finished, after_call, before_call, expect_call, has_changed_since, timeline_of,
 };

@@ -99,25 +99,10 @@ fn a_credential_file_that_it_made_may_have_been_filled_in_since() {
 }
 
 #[test]
-fn it_may_take_back_its_own_edits_of_a_file_that_it_names() {
-    let fixture = after(&["echo 1 >> README.md", "echo 2 >> README.md", "echo 1 >> src/app.js"]);
+fn its_edits_of_a_tracked_file_are_work_like_any_other() {
+    let fixture = after(&["echo 1 >> README.md"]);
     for command in ["git checkout README.md", "git restore README.md", "rm README.md"] {
-        assert!(passes(&fixture, "one", command), "for {command}");
-        assert!(!passes(&fixture, "two", command), "for {command}");
-    }
-    assert!(!passes(&fixture, "one", "git checkout src/app.js"));
-    fixture.really_run("git commit -qm others src tests");
-    assert!(!passes(&fixture, "one", "git reset --hard"));
-}
-
-#[test]
-fn a_file_in_which_the_user_had_a_hand_is_not_its_own_edit() {
-    let fixture = after(&["echo 1 >> README.md", "mv src/draft.js package.json", "git stash pop"]);
-    fixture.really_run("echo user >> README.md");
-    assert!(!passes(&fixture, "one", "git checkout README.md"));
-    run(&fixture, &["echo 2 >> README.md", "echo 2 >> package.json", "echo 2 >> src/util.js"]);
-    for file in ["README.md", "package.json", "src/util.js"] {
-        assert!(!passes(&fixture, "one", &format!("git checkout {file}")), "for {file}");
+        assert!(!passes(&fixture, "one", command), "for {command}");
     }
 }
 

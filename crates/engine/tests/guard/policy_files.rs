@@ -53,6 +53,7 @@ fn each_mistake_is_named_with_its_line_and_fix() {
             "3: unknown action `reed`; write `read`",
         ),
         ("readOnlyPaths:\n  - pattern: a\n    actions: [write]", "3: `readOnlyPaths` takes no"),
+        ("denyPaths:\n  - {pattern: a, actions: [read], actions: [edit]}", "2: `actions` is given"),
         ("denyPaths:\n  - reason: a", "2: this rule has no pattern"),
         ("denyPaths:\n  pattern: a", "2: `denyPaths` is not a list"),
         ("denyPaths:\n\t- a", "2: this is not YAML"),

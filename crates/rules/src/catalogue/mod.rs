@@ -210,8 +210,7 @@ pub static LOST_WORK: Rule = Rule {
     explanation: "Deleting, emptying and reverting are judged by what is there now. They stop for \
         uncommitted edits, untracked files, ignored files that are not build output, commits that no \
         other ref reaches, and stashes. They pass for clean tracked files, build output, and files \
-        that this agent made in this run; a file that only it has edited may be reverted by name. \
-        Writing new contents to a file and editing it pass; \
+        that this agent made in this run. Writing new contents to a file and editing it pass; \
         putting an older version, or another committed file, in its place counts as reverting.",
     instead: "Commit or `git stash -u` the work first, or name only the files that you mean.",
     policy: "",

@@ -138,6 +138,9 @@ impl Reader<'_> {
                     "start the second with `- `",
                 ));
             }
+            if let Some((line, _)) = names().filter(|(_, name)| *name == "actions").nth(1) {
+                return Err(Problem::new(line, "`actions` is given twice", "join the two lists"));
+            }
         }
         let pattern =
             item.field("pattern").unwrap_or(item).text().map(str::trim).filter(|it| !it.is_empty());

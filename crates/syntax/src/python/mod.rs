@@ -75,7 +75,10 @@ impl Lowering {
             }
             Stmt::Return(it) => self.optional(it.value.as_deref()).returned(),
             Stmt::Raise(it) => Node::Throw(self.optional(it.exc.as_deref()).into()),
-            Stmt::Assert(it) => self.expression(&it.test),
+            Stmt::Assert(it) => {
+                let message = it.msg.as_ref().map_or(Node::Null, |it| self.expression(it));
+                self.expression(&it.test).choose(Node::Null, message)
+            }
             Stmt::If(it) => {
                 let otherwise = self.wrap(&it.elif_else_clauses, Node::Null, &|this, arm, rest| {
                     let body = this.block(&arm.body);
@@ -111,8 +114,10 @@ impl Lowering {
             }
             Stmt::Delete(it) => {
                 let containers = it.targets.iter().filter_map(|target| target.as_subscript_expr());
-                let calls = containers
-                    .map(|it| self.expression(&it.value).member("__delitem__").call(Vec::new()));
+                let calls = containers.flat_map(|it| {
+                    let call = self.expression(&it.value).member("__delitem__").call(Vec::new());
+                    [self.expression(&it.slice), call]
+                });
                 Node::Block(calls.collect())
             }
             Stmt::Break(_) => Node::Break,
