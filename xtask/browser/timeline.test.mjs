@@ -163,7 +163,7 @@ test("a step becomes a scar, which then stops the call", async (t) => {
     await shows(dialog, answer);
   };
   await propose("never jump", "expected a verb");
-  await propose("never run cargo publish", "it fires on none");
+  await propose("never run cargo publish", "it fires on nothing");
   await propose("never run yarn add", "It would have stopped 1 of 1 call");
   await button(dialog, "Accept").click();
   await shows(dialog, "It is in force");
