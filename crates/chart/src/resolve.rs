@@ -17,8 +17,7 @@ pub type Target = Vec<Def>;
 #[derive(Debug, PartialEq, Eq)]
 pub enum Unresolved {
     Ambiguous(Vec<Def>),
-    /// With the nearest names.
-    Unknown(Vec<Def>),
+    Unknown,
     /// The file is in the chart, but has no facts.
     Skipped(FileId),
     NoSuchLine(FileId),
@@ -72,9 +71,7 @@ impl Binder<'_> {
                 .flat_map(|file| self.in_file(*file, inside).unwrap_or_default())
                 .collect(),
         };
-        let Some(first) = found.first() else {
-            return Err(Unresolved::Unknown(self.nearest(query)));
-        };
+        let first = found.first().ok_or(Unresolved::Unknown)?;
         let facts = self.chart.facts(first.file);
         let is_twin = |def: &Def| {
             def.file == first.file && path_in_file(&facts, def.id) == path_in_file(&facts, first.id)
@@ -175,8 +172,9 @@ impl Binder<'_> {
         found
     }
 
-    fn nearest(&mut self, query: &str) -> Vec<Def> {
-        let (chart, query) = (self.chart, query.to_lowercase());
+    /// What an unknown name may have meant. It reads every file's facts, so ask only to show it.
+    pub fn nearest(&mut self, query: &str) -> Vec<Def> {
+        let (chart, query) = (self.chart, query.trim().to_lowercase());
         let last = segments(&query).pop().unwrap_or_default();
         let files: Vec<FileId> = chart.files().collect();
         let likely = self.map_files(&files, |_, file| {

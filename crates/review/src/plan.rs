@@ -10,6 +10,9 @@ use serde::Serialize;
 use crate::review::{Side, definition, is_test_code, name_of, outwards};
 use crate::{Evidence, Finding, FindingKind, Level, Review};
 
+/// Each search for the nearest name reads the whole chart.
+const MOST_HINTS: usize = 20;
+
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Plan {
     /// Its file, as findings name it.
@@ -101,12 +104,9 @@ impl Review<'_> {
                     )
                 }
                 Err(cause) if !is_new(name) => {
-                    let nearest = match cause {
-                        Unresolved::Unknown(near) => {
-                            near.first().map(|def| self.new.qualified_name(*def))
-                        }
-                        _ => None,
-                    };
+                    let is_hinted = cause == Unresolved::Unknown && found.len() < MOST_HINTS;
+                    let near = if is_hinted { self.new.nearest(name) } else { Vec::new() };
+                    let nearest = near.first().map(|def| self.new.qualified_name(*def));
                     let nearest = nearest
                         .map(|it| format!("did you mean `{it}`? Otherwise, "))
                         .unwrap_or_default();

@@ -132,9 +132,9 @@ pub(crate) fn find(
     let name = name.to_owned();
     Err(match binder.resolve(&query, &folder) {
         Ok(target) => return Ok(target),
-        Err(Unresolved::Unknown(near)) => ChartError::Unknown {
+        Err(Unresolved::Unknown) => ChartError::Unknown {
             name,
-            nearest: near.into_iter().map(|def| binder.locate(def)).collect(),
+            nearest: binder.nearest(&query).into_iter().map(|def| binder.locate(def)).collect(),
         },
         Err(Unresolved::Ambiguous(all)) => {
             let candidates =

@@ -138,7 +138,7 @@ pub fn new_plan(request: &PlanRequest, site: &Site, cwd: &Path) -> Result<Plan, 
         let chart = store.worktree()?;
         let mut binder = Binder::new(&chart);
         let promise = |(name, interface): &(String, bool)| {
-            let new = matches!(binder.resolve(name, ""), Err(Unresolved::Unknown(_))) && !interface;
+            let new = matches!(binder.resolve(name, ""), Err(Unresolved::Unknown)) && !interface;
             let name = if new {
                 name.clone()
             } else {
