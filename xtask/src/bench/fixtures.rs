@@ -16,7 +16,7 @@ pub const TOKIO: Project = Project::Release("rust", "tokio@1.55.1");
 pub const EFFECT: Project = Project::Release("typescript", "effect@3.22.0");
 
 /// All that a timed process finds on its `PATH`, so that it cannot start an agent.
-const PROGRAMS: [&str; 3] = ["git", "node", "sh"];
+const PROGRAMS: [&str; 4] = ["git", "node", "python3", "sh"];
 
 const SMALL_PROJECT: [(&str, &str); 4] = [
     (".gitignore", "node_modules/\n"),
@@ -37,6 +37,8 @@ pub enum Project {
     SmallWithScars,
     /// And one for decisions.
     SmallWithDecisions,
+    /// And one in which that peer is set up.
+    SmallWithRiftguard,
     /// Django's source release, committed.
     Django,
     /// The same with one tracked file edited.
@@ -154,6 +156,7 @@ impl Place {
             Project::Small
             | Project::SmallWithPolicies
             | Project::SmallWithScars
+            | Project::SmallWithRiftguard
             | Project::SmallWithDecisions => {
                 for (name, content) in SMALL_PROJECT {
                     write(&self.project.join(name), content)?;

@@ -56,7 +56,16 @@ pub fn measure_tracing(_: &mut Fixtures) -> Result<Vec<Line>> {
         let ready = subject.prepare()?;
         against_plain(name, &ready, own.unwrap_or(("", ready.plain())), ROUNDS, budget)
     };
-    rows.into_iter().map(line).collect()
+    let mut lines = rows.into_iter().map(line).collect::<Result<Vec<_>>>()?;
+    for (name, python) in
+        [("Python 3.12+, Jinja", Python::New), ("older Python, Jinja", Python::Old)]
+    {
+        let ready = jinja(python).prepare()?;
+        let testmon = format!("rm -f .testmondata*; {} --testmon", ready.plain());
+        let line = against_plain(name, &ready, ("", &testmon), ROUNDS, 1.0)?;
+        lines.push(Line { baseline: "pytest-testmon".to_owned(), budget: None, ..line });
+    }
+    Ok(lines)
 }
 
 pub fn measure_own(_: &mut Fixtures) -> Result<Vec<Line>> {

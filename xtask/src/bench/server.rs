@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::net::UnixStream;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -32,9 +32,8 @@ impl Server {
     }
 
     /// Returns once it has given its first answer.
-    pub fn mcp(place: &Place) -> Result<Self> {
-        let mut process =
-            place.jackstay().arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    pub fn mcp(command: &mut Command) -> Result<Self> {
+        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (input, output) =
             process.stdin.take().zip(process.stdout.take()).context("no pipes")?;
         let mut server =

@@ -58,7 +58,7 @@ fn hooks(past: &Past, place: &Place, time: Timer) -> Result<()> {
 }
 
 fn commands(past: &Past, place: &Place, time: Timer) -> Result<()> {
-    let (mut socket, mut mcp) = (Server::socket(place)?, Server::mcp(place)?);
+    let (mut socket, mut mcp) = (Server::socket(place)?, Server::mcp(place.jackstay().arg("mcp"))?);
     let (names, count) = (past.names()?, Cell::new(0));
     let fill = |text: &str| {
         let text = text.replace("NEW", &format!("new{}", count.replace(count.get() + 1)));

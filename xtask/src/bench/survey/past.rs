@@ -64,6 +64,7 @@ impl<'a> Past<'a> {
         let action = Action::Shell { command: "pytest -q tests 2>&1 | tail -30".to_owned() };
         hook.runner(place, &action, Some(Verdict::Pass))()?;
         store::fill(place, subject.many as u64 * 100)?;
+        hook.end(place, &action, "")?;
         run("chart survey", place)?;
         run("checkpoint save start", place)?;
         (0..subject.many).try_for_each(|_| past.edit(&hook).map(drop))?;
