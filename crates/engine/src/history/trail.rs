@@ -17,20 +17,29 @@ pub(super) struct Trail {
 pub(super) fn trails(moments: &[(&AgentId, u64)], site: &Site) -> Vec<Trail> {
     let mut trails = vec![Trail::default(); moments.len()];
     let is_wanted = |agent: &AgentId| moments.iter().any(|(other, _)| is_same_run(agent, other));
-    let mut open: Vec<_> = moments.iter().zip(&mut trails).collect();
+    // Entries come newest first, and none that is later than a moment bears on it.
+    let mut ahead = Vec::from_iter(moments.iter().copied().enumerate());
+    ahead.sort_by_key(|(_, (_, time))| *time);
+    let (mut without_call, mut without_prompt) = (Vec::new(), Vec::new());
     for entry in Entries::of_agents(site, is_wanted) {
-        open.retain_mut(|((agent, time), trail)| {
-            if entry.is_call_at(agent, *time) {
-                trail.call = Some(StepSummary::of(&entry));
+        while let Some(moment) = ahead.pop_if(|(_, (_, time))| entry.time <= *time) {
+            without_call.push(moment);
+            without_prompt.push(moment);
+        }
+        for (at, _) in without_call.extract_if(.., |(_, (who, time))| entry.is_call_at(who, *time))
+        {
+            trails[at].call = Some(StepSummary::of(&entry));
+        }
+        if matches!(entry.content, Content::Prompt(_)) {
+            let is_for = |agent: &AgentId| {
+                entry.agent == *agent
+                    || entry.agent.subagent.is_none() && is_same_run(&entry.agent, agent)
+            };
+            for (at, _) in without_prompt.extract_if(.., |(_, (agent, _))| is_for(agent)) {
+                trails[at].prompt = Some(StepSummary::of(&entry));
             }
-            let is_above = entry.agent.subagent.is_none() && is_same_run(&entry.agent, agent);
-            let is_its_prompt = matches!(entry.content, Content::Prompt(_))
-                && entry.time <= *time
-                && (entry.agent == **agent || is_above);
-            trail.prompt = is_its_prompt.then(|| StepSummary::of(&entry));
-            !is_its_prompt
-        });
-        if open.is_empty() {
+        }
+        if ahead.is_empty() && without_prompt.is_empty() {
             break;
         }
     }
