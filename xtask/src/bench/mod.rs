@@ -189,18 +189,18 @@ impl Bench {
         Ok(Line::new(&name, times[0], ("true", times[1]), budget))
     }
 
-    /// A race of its own, since a heavy peer leaves the caches cold for whatever runs next.
+    /// A race for each, since a heavy peer leaves the caches cold for whatever runs next.
     fn against_peers(&mut self, jackstay: &Hook, row: &Row, place: &Place) -> Result<Vec<Line>> {
-        let places = self.peers.iter().map(|_| self.fixtures.place(row.project));
-        let places: Vec<Place> = places.collect::<Result<_>>()?;
-        let mut runners: Vec<Runner> = vec![jackstay.runner(place, &row.action, Some(row.verdict))];
-        let peers = self.peers.iter().zip(&places);
-        runners.extend(peers.map(|(peer, place)| peer.runner(place, &row.action, None)));
-        let times = race(61, &mut runners)?;
-        let fastest = times[1..].iter().min();
-        let lines = self.peers.iter().zip(&times[1..]).map(|(peer, time)| Line {
-            budget: (Some(time) == fastest).then_some(PEER_BUDGET),
-            ..Line::new(&row.name, times[0], (&peer.name, *time), PEER_BUDGET)
+        let mut races = Vec::new();
+        for peer in &self.peers {
+            let own_place = self.fixtures.place(row.project)?;
+            let ours = jackstay.runner(place, &row.action, Some(row.verdict));
+            races.push(race(61, &mut [ours, peer.runner(&own_place, &row.action, None)])?);
+        }
+        let fastest = races.iter().map(|times| times[1]).min();
+        let lines = self.peers.iter().zip(races).map(|(peer, times)| Line {
+            budget: (Some(times[1]) == fastest).then_some(PEER_BUDGET),
+            ..Line::new(&row.name, times[0], (&peer.name, times[1]), PEER_BUDGET)
         });
         Ok(lines.collect())
     }
