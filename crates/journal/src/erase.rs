@@ -7,7 +7,7 @@ use std::fs::{self, OpenOptions};
 use std::io;
 use std::os::unix::fs::FileExt;
 
-use jackstay_model::text::has_cut_note;
+use jackstay_model::text::{has_cut_note, quoted};
 use jackstay_worktree::Site;
 use memchr::memmem::Finder;
 use serde::de::DeserializeOwned;
@@ -24,20 +24,32 @@ const FORGOTTEN: &str = "[forgotten]";
 /// Less of a text than this tells nothing, and could be chance.
 const FEWEST_BYTES: usize = 4;
 
+/// A line that has only the start of the text, before a cut, is found by this much of it.
+const START_BYTES: usize = 8;
+
 /// A text to take out of JSON.
 pub struct Eraser<'a> {
     text: &'a str,
     /// Never longer than the text.
     filler: String,
     escaped: Finder<'static>,
+    escaped_start: Finder<'static>,
+}
+
+fn finder_in_json(text: &str) -> Finder<'static> {
+    let quoted = quoted(text);
+    Finder::new(&quoted.as_bytes()[1..quoted.len() - 1]).into_owned()
 }
 
 impl<'a> Eraser<'a> {
     pub fn new(text: &'a str) -> Self {
-        let quoted = Value::from(text).to_string();
-        let escaped = Finder::new(&quoted.as_bytes()[1..quoted.len() - 1]).into_owned();
         let fits = text.len() >= FORGOTTEN.len();
-        Self { text, filler: if fits { FORGOTTEN.into() } else { "*".repeat(text.len()) }, escaped }
+        Self {
+            text,
+            filler: if fits { FORGOTTEN.into() } else { "*".repeat(text.len()) },
+            escaped: finder_in_json(text),
+            escaped_start: finder_in_json(&text[..text.floor_char_boundary(START_BYTES)]),
+        }
     }
 
     pub fn occurs_in(&self, json: &[u8]) -> bool {
@@ -84,11 +96,9 @@ impl<'a> Eraser<'a> {
         Ok(count)
     }
 
-    /// `None` if the line may stay. One that cannot be read is blanked whole.
+    /// `None` if the line may stay. One that holds the text and cannot be read is blanked whole.
     fn rewrite(&self, line: &[u8]) -> Option<Vec<u8>> {
-        if !self.occurs_in(line) {
-            return None;
-        }
+        self.escaped_start.find(line)?;
         let content = match Link::of(line).and(Kind::of(line)) {
             Some(Kind::Call) => self.content::<Step>(line),
             Some(Kind::Result) => self.content::<Note<Output>>(line),
@@ -98,7 +108,7 @@ impl<'a> Eraser<'a> {
         };
         let (old, link) = line.split_at(line.len().saturating_sub(LINK_BYTES));
         let Some(mut new) = content.filter(|new| new.len() <= old.len()) else {
-            return Some(vec![b' '; line.len()]);
+            return self.occurs_in(line).then(|| vec![b' '; line.len()]);
         };
         new.resize(old.len(), b' ');
         new.extend(link);

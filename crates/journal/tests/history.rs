@@ -6,6 +6,7 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
+use jackstay_journal::limits::CALL_TEXT_BYTES;
 use jackstay_journal::{
     Content, Entries, Entry, Eraser, FindError, Import, Journal, Step, activities, expire_steps,
     find_step, forget_run,
@@ -197,6 +198,19 @@ fn erasing_a_text_keeps_every_step_and_id() {
     assert_eq!(store.told(), ["> Use [forgotten].", "echo [forgotten] ***** = [forgotten]"]);
     assert_eq!(ids(), before);
     assert!(!fs::read_to_string(store.file("a")).unwrap().contains("quoted"));
+}
+
+#[test]
+fn erasing_reaches_a_text_that_was_cut_short() {
+    let store = Store::new();
+    let text = "the patient in room nine";
+    let padding = " ".repeat(CALL_TEXT_BYTES - "echo the patient in".len());
+    store.call("a", Some("1"), &format!("echo {padding}{text}"));
+    store.call("a", Some("2"), "echo the patio");
+    assert_eq!(Eraser::new(text).erase_steps(&store.site, false).unwrap(), 1);
+    let stored = fs::read_to_string(store.file("a")).unwrap();
+    assert!(!stored.contains("patient") && stored.contains("the patio"));
+    assert_eq!(store.entries().len(), 2);
 }
 
 #[test]
