@@ -61,6 +61,41 @@ fn python_arguments() {
 }
 
 #[test]
+fn a_bare_decorator_is_called_with_what_it_decorates() {
+    let project = r#"
+--- marks.py
+def traced(target): return target
+class Lazy:
+    def __init__(self, getter): pass
+class Routes:
+    def add(self, view): return view
+routes = Routes()
+--- views.py
+import marks
+from marks import Lazy, routes, traced
+@traced
+def home(): pass
+@marks.traced
+class Page:
+    def own(method): return method
+    @Lazy
+    def title(self): pass
+    @own
+    def body(self): pass
+@routes.add
+def about(): pass
+"#;
+    check(project, &[("(target)", "(target, label)")], "views.py:3 views.py:5");
+    check(project, &[("(target)", "(*, target=None)")], "views.py:3 views.py:5");
+    check(project, &[("getter", "getter, name")], "views.py:8");
+    check(project, &[("(method)", "(method, name)")], "views.py:10");
+    check(project, &[("self, view", "self, path, view")], "views.py:12");
+    check(project, &[("(target)", "(target, label=None)")], "");
+    check(project, &[("(target): return target", "(thing): return thing")], "");
+    check(project, &[("(method)", "(method, name=None)")], "");
+}
+
+#[test]
 fn a_dataclass_is_called_with_its_fields() {
     let project = "--- a.py\n@dataclass\nclass P:\n    x: int\ndef make(): return P(1)";
     check(project, &[("x: int", "x: int\n    y: int")], "a.py:5");

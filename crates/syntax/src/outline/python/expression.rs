@@ -6,7 +6,7 @@ use ruff_text_size::{Ranged, TextSize};
 use super::call::Usage;
 use super::node::Node;
 use super::{Lowering, Mark, last_name};
-use crate::facts::{NodeId, Role};
+use crate::facts::{Arguments, NodeId, Role};
 
 /// A longer tuple is taken for a list, and a list's element is told from this many.
 const FOLLOWED_ITEMS: usize = 16;
@@ -32,18 +32,27 @@ impl<'a> Lowering<'a> {
         node
     }
 
+    /// A name with no brackets after it. As a decorator it is called all the same, with what it decorates.
+    fn refer_uncalled(&mut self, name: &str, at: TextSize, role: Role, node: NodeId) {
+        let arguments = match role {
+            Role::Decorator => self.out.node(&Arguments { positional: 1, ..Arguments::default() }),
+            _ => NodeId::NONE,
+        };
+        self.refer(name, at, role, node).arguments = arguments;
+    }
+
     /// `role` is that of its last name.
     pub(super) fn used_as(&mut self, expression: &'a Expr, role: Role) -> NodeId {
         self.nested(|this| match expression {
             Expr::Attribute(it) => {
                 let (owner, node) = this.attribute(it);
-                this.refer(&it.attr, it.attr.start(), role, node);
+                this.refer_uncalled(&it.attr, it.attr.start(), role, node);
                 this.narrowed_attribute(it, owner).unwrap_or(node)
             }
             Expr::Name(_) => {
                 let (node, reference) = this.callee(expression);
                 if let Some((name, at)) = reference {
-                    this.refer(name, at, role, node);
+                    this.refer_uncalled(name, at, role, node);
                 }
                 node
             }
