@@ -19,6 +19,14 @@ pub fn installer_named(name: &str) -> Result<&'static dyn Installer, UnknownName
     find("supported host", name, INSTALLERS, |host| host.name())
 }
 
+/// The [`likeness`] above which one name is probably a slip for the other.
+pub(crate) const LIKELY: f64 = 0.8;
+
+pub(crate) fn likeness(known: &str, typed: &str) -> f64 {
+    let (known, typed) = (known.to_lowercase(), typed.to_lowercase());
+    strsim::jaro_winkler(&known, &typed) + f64::from(u8::from(known.contains(&typed)))
+}
+
 pub(crate) fn find<T: Copy>(
     kind: &'static str,
     name: &str,
@@ -26,13 +34,10 @@ pub(crate) fn find<T: Copy>(
     name_of: fn(T) -> &'static str,
 ) -> Result<T, UnknownName> {
     known.iter().copied().find(|item| name_of(*item) == name).ok_or_else(|| {
-        let typed = name.to_lowercase();
-        let likeness = |known: &str| {
-            strsim::jaro_winkler(known, &typed) + f64::from(u8::from(known.contains(&typed)))
-        };
+        let likeness = |known: &str| likeness(known, name);
         let mut nearest: Vec<_> = known.iter().copied().map(name_of).collect();
         nearest.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
-        let likely = nearest.iter().take(3).filter(|known| likeness(known) > 0.8).count();
+        let likely = nearest.iter().take(3).filter(|known| likeness(known) > LIKELY).count();
         nearest.truncate(if likely == 0 { 3 } else { likely });
         UnknownName { kind, name: name.to_owned(), nearest }
     })

@@ -225,7 +225,12 @@ impl From<CheckpointError> for Error {
                 "build output is not saved, and an agent sees only its own steps; \
                  `jackstay checkpoint list` shows what is saved",
             ),
-            NotFound(_) | TooOld => (BAD_INPUT, "`jackstay checkpoint list` shows what is saved"),
+            NotFound { nearest: Some(ref label), .. } => {
+                return Self::bad_input(&error, format!("did you mean `{label}`?"));
+            }
+            NotFound { .. } | TooOld => {
+                (BAD_INPUT, "`jackstay checkpoint list` shows what is saved")
+            }
             Ambiguous(_) => (BAD_INPUT, "give more of the id"),
             SeveralAgents(_) => (BAD_INPUT, "choose one with --agent"),
             NotItsOwn(_) => (BAD_INPUT, "ask the user to run this in their own terminal"),

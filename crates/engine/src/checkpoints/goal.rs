@@ -1,9 +1,9 @@
 //! Which step an undo takes back, or which checkpoint a rewind goes to.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use jackstay_journal::checkpoints::{FileChange, History};
+use jackstay_journal::checkpoints::{Cause, FileChange, History};
 use jackstay_model::AgentId;
 use jackstay_worktree::{Site, TreePath, real_path};
 
@@ -80,6 +80,26 @@ fn has_just_changed_files(history: &History, caller: &AgentId) -> bool {
     latest.and_then(|start| unfinished(history, start)).is_some()
 }
 
+/// The steps whose undo changed nothing, as during a stash, and whose work is in the files again.
+fn come_back<'h>(history: &'h History, authors: &BTreeSet<usize>) -> HashSet<&'h str> {
+    let mut found = HashSet::new();
+    for (at, checkpoint) in history.checkpoints.iter().enumerate() {
+        let Cause::Restoring(note) = &checkpoint.cause else { continue };
+        found.retain(|id| !note.undoes.iter().any(|it| it == id));
+        if !note.is_undo || authors.contains(&at) {
+            continue;
+        }
+        let start = history.checkpoints[..at].iter().rposition(|it| it.id == note.to);
+        let work = start.map(|start| history.changes_by(start)).unwrap_or_default();
+        let work = HashMap::<_, _>::from_iter(work.iter().map(|it| (&it.path, it.after)));
+        let later = &history.changes[history.changes.partition_point(|it| it.seen_at <= at)..];
+        if later.iter().any(|it| it.author.is_none() && work.get(&it.path) == Some(&it.after)) {
+            found.insert(note.to.as_str());
+        }
+    }
+    found
+}
+
 fn last_step(
     history: &History,
     wanted: Option<&str>,
@@ -90,13 +110,13 @@ fn last_step(
                        run `jackstay undo` as a call of its own";
         return Err(CheckpointError::Refused(message.to_owned()));
     }
-    let undone = history.undone_at(usize::MAX);
     let is_named = |agent: &AgentId| {
         let names = [Some(full_name(agent)), Some(agent.session.clone()), agent.subagent.clone()];
         wanted.is_none_or(|wanted| names.iter().flatten().any(|name| name.starts_with(wanted)))
     };
     let authors: BTreeSet<usize> =
         history.changes.iter().filter_map(|change| change.author).collect();
+    let undone = &history.undone_at(usize::MAX) - &come_back(history, &authors);
     let steps = authors
         .into_iter()
         .rev()

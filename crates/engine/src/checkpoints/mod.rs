@@ -36,14 +36,15 @@ pub use saved::{
 };
 
 use crate::agents::is_same_run;
+use crate::names::{LIKELY, likeness};
 
 /// How long a command waits for a hook that is taking a checkpoint.
 const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Debug, thiserror::Error)]
 pub enum CheckpointError {
-    #[error("no checkpoint or step here is called `{0}`")]
-    NotFound(String),
+    #[error("no checkpoint or step here is called `{name}`")]
+    NotFound { name: String, nearest: Option<String> },
     #[error("the ids of several checkpoints or steps start with `{0}`")]
     Ambiguous(String),
     #[error("no checkpoint of this worktree is as old as that step")]
@@ -141,7 +142,13 @@ fn resolve(
         (Some(at), None, Err(FindError::NotFound(_))) => return Ok(at),
         (None, _, Ok(step)) => step,
         (None, _, Err(FindError::NotFound(_))) => {
-            return Err(CheckpointError::NotFound(name.to_owned()));
+            let labels = all.iter().filter_map(|it| match &it.cause {
+                Cause::Named(label) => Some(label.as_str()),
+                _ => None,
+            });
+            let nearest = labels.map(|it| (likeness(it, name), it)).filter(|it| it.0 > LIKELY);
+            let nearest = nearest.max_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1.to_owned());
+            return Err(CheckpointError::NotFound { name: name.to_owned(), nearest });
         }
         _ => return Err(CheckpointError::Ambiguous(name.to_owned())),
     };

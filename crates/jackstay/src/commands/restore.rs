@@ -115,6 +115,9 @@ fn restore(
         terminal.hint("nothing was changed");
         return Ok(ExitCode::SUCCESS);
     };
+    if verb == "undo" && plan.files.is_empty() {
+        terminal.warn("that step's change is not in the files; the next undo goes further back");
+    }
     for (path, cause) in &restored.failures {
         terminal.warn(&format!("`{path}` could not be restored: {cause}"));
     }

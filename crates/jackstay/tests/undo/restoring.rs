@@ -42,6 +42,32 @@ fn undo_shows_first_and_can_itself_be_undone() {
 }
 
 #[test]
+fn an_undo_that_changed_nothing_does_not_use_up_a_step_that_comes_back() {
+    let user = User::unguarded();
+    user.call("echo good > a");
+    user.shell("git add a && git commit -qm good");
+    user.call("echo bad >> a");
+    user.shell("git stash");
+    assert!(user.succeed(UNDO).contains("is not in the files"));
+    assert!(user.succeed(&["undo", "--dry-run"]).contains("echo good"));
+
+    user.shell("git stash pop");
+    user.succeed(UNDO);
+    assert_eq!(user.read("a"), "good\n");
+    // After a real undo, the same change is the user's own.
+    user.shell("echo bad >> a");
+    assert!(user.succeed(&["undo", "--dry-run"]).contains("echo good"));
+}
+
+#[test]
+fn a_mistyped_label_gets_the_nearest() {
+    let user = User::unguarded();
+    user.succeed(&["checkpoint", "save", "base"]);
+    assert!(user.run(&["rewind", "bsae", "--dry-run"]).contains("did you mean `base`?"));
+    assert!(!user.run(&["rewind", "other", "--dry-run"]).contains("did you mean"));
+}
+
+#[test]
 fn undo_never_reverts_what_the_user_did_between_calls() {
     let user = User::unguarded();
     user.write("long", "1\n2\n3\n4\n5\n6\n7\n8\n");
