@@ -2,6 +2,7 @@
 //!
 //! The checkpoints tell what really changed. Where they are silent, the calls' own input is asked.
 
+use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
@@ -131,7 +132,11 @@ fn authors(
             let own = own.ok_or_else(|| refuse(&format!("has no line {}", lines.end())))?;
             // The longest line of a definition is the one most likely to be its own.
             let telling = own.iter().max_by_key(|line| line.trim().len()).map(|it| it.to_string());
-            (writers_of(&path, lines.collect(), history, &differ), telling)
+            let mut writers =
+                writers_of(&path, lines.collect(), &history.changes, history, &differ);
+            writers.sort_by_key(|it| Reverse(it.seen_at));
+            writers.dedup_by_key(|it| it.seen_at);
+            (writers, telling)
         }
     };
     let mut found: Vec<_> = changes.into_iter().map(|it| Authorship::of(it, history)).collect();
@@ -178,12 +183,13 @@ fn add_steps(found: &mut [Authorship], site: &Site) {
 
 /// Follows lines back to the changes that added them. Some may have been there before them all.
 fn writers_of<'h>(
-    path: &'h TreePath,
+    mut path: &'h TreePath,
     mut lines: Vec<usize>,
+    mut earlier: &'h [FileChange],
     history: &'h History,
     differ: &Differ,
 ) -> Vec<&'h FileChange> {
-    let (mut path, mut earlier, mut writers) = (path, history.changes.as_slice(), Vec::new());
+    let mut writers = Vec::new();
     // What one change found is mostly what the change before it left.
     let mut last_read = None;
     while let Some(at) =
@@ -213,17 +219,30 @@ fn writers_of<'h>(
             _ => differ.text(path, change.after),
         };
         let old = differ.text(path, change.before);
-        let texts = old.as_ref().zip(new.as_ref());
-        let older = texts.map(|(old, new)| lines_before(old, new, &lines)).unwrap_or_default();
+        let (older, mut added) = lines_before(old.as_deref(), new.as_deref(), &lines);
+        // An undo that merges brings back lines of what the undone step found.
+        if let Some(Cause::Restoring(note)) = cause.filter(|_| !added.is_empty()) {
+            let is_undone = |it: &FileChange| {
+                it.path == *path
+                    && it.author.is_some_and(|at| history.checkpoints[at].id == note.to)
+            };
+            if let Some(undone) = earlier.iter().position(is_undone) {
+                let (found, back) = (differ.text(path, earlier[undone].before), added);
+                let returned;
+                (returned, added) = lines_before(found.as_deref(), new.as_deref(), &back);
+                writers.extend(writers_of(path, returned, &earlier[..undone], history, differ));
+            }
+        }
         last_read = Some((change.before, old));
-        writers.extend((older.len() < lines.len()).then_some(change));
+        writers.extend((!added.is_empty()).then_some(change));
         lines = older;
     }
     writers
 }
 
-/// Where these lines of `new` were in `old`, leaving out those that were added.
-fn lines_before(old: &str, new: &str, lines: &[usize]) -> Vec<usize> {
+/// Where these lines of `new` were in `old`; and those of them that were added.
+fn lines_before(old: Option<&str>, new: Option<&str>, lines: &[usize]) -> (Vec<usize>, Vec<usize>) {
+    let Some((old, new)) = old.zip(new) else { return (Vec::new(), lines.to_vec()) };
     // Only the stretch that differs is worth a diff.
     let [old, new] = [old, new].map(|text| Vec::from_iter(text.lines()));
     let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
@@ -233,11 +252,18 @@ fn lines_before(old: &str, new: &str, lines: &[usize]) -> Vec<usize> {
         String::from_iter(all[head..all.len() - tail].iter().flat_map(|it| [*it, "\n"]))
     });
     let patch = diffy::create_patch(&old, &new);
-    let before = |&line: &usize| match line.checked_sub(head) {
+    let before = |line: usize| match line.checked_sub(head) {
         None | Some(0) => Some(line),
         Some(rest) => Some(head + line_before(&patch, rest)?),
     };
-    lines.iter().filter_map(before).collect()
+    let (mut older, mut added) = (Vec::new(), Vec::new());
+    for &line in lines {
+        match before(line) {
+            Some(line) => older.push(line),
+            None => added.push(line),
+        }
+    }
+    (older, added)
 }
 
 fn line_before(patch: &diffy::Patch<str>, line: usize) -> Option<usize> {
@@ -304,7 +330,9 @@ mod tests {
             for (index, text) in new.iter().enumerate() {
                 let expected = old.iter().position(|it| it == text).map(|at| at + 1);
                 assert_eq!(
-                    lines_before(&old.join("\n"), &new.join("\n"), &[index + 1]).pop(),
+                    lines_before(Some(&old.join("\n")), Some(&new.join("\n")), &[index + 1])
+                        .0
+                        .pop(),
                     expected
                 );
             }

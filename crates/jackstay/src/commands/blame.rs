@@ -43,15 +43,26 @@ pub fn run(
 /// A name that ends so is meant as a file, however near it is to a definition's.
 const SOURCES: [&str; 6] = ["py", "rs", "ts", "tsx", "js", "jsx"];
 
+/// A path as other commands print it, if no file here has or had it.
+fn from_the_top(path: PathBuf, site: &Site, cwd: &Path) -> PathBuf {
+    let (other, here) = (site.project().join(&path), BlameRequest { path, lines: None });
+    let is_meant = !here.path.exists() && other.is_file() && blame(&here, site, cwd).is_err();
+    if is_meant { other } else { here.path }
+}
+
 /// A file whose own name ends in a colon and digits is taken whole.
 fn request(place: PathBuf, site: &Site, cwd: &Path) -> Result<BlameRequest, Error> {
+    let place = from_the_top(place, site, cwd);
     let text = place.to_string_lossy();
     if place.exists() {
         return Ok(BlameRequest { path: place, lines: None });
     } else if let Some((path, Ok(line))) =
         text.rsplit_once(':').map(|(path, line)| (path, line.parse()))
     {
-        return Ok(BlameRequest { path: path.into(), lines: Some(line..=line) });
+        return Ok(BlameRequest {
+            path: from_the_top(path.into(), site, cwd),
+            lines: Some(line..=line),
+        });
     }
     let as_file = BlameRequest { path: place.clone(), lines: None };
     let is_source_file = place.extension().is_some_and(|it| SOURCES.iter().any(|own| it == *own));
