@@ -85,6 +85,22 @@ impl<'s> Book<'s> {
         outcome
     }
 
+    /// Rewrites the announcements that agents are given, and counts those that this changes.
+    pub fn reword_news(
+        &mut self,
+        reword: impl Fn(&str) -> String,
+        is_dry_run: bool,
+    ) -> Result<u64> {
+        let count = self.ledger.news.iter().filter(|it| reword(&it.text) != it.text).count();
+        if count > 0 && !is_dry_run {
+            self.change(|ledger| {
+                ledger.news.iter_mut().for_each(|it| it.text = reword(&it.text));
+                Ok(())
+            })?;
+        }
+        Ok(count as u64)
+    }
+
     /// Oldest first.
     pub fn all(&self) -> Vec<&Decision> {
         let mut all = Vec::from_iter(self.ledger.decisions());

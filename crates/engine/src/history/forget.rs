@@ -1,11 +1,12 @@
 //! Purges a run, or a given text, from all that we have stored about a project.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jackstay_journal::{Activity, Eraser, activities, forget_run};
 use jackstay_model::AgentId;
-use jackstay_worktree::Site;
+use jackstay_model::saved::decode;
+use jackstay_worktree::{Site, find_files};
 use serde::Serialize;
 
 use super::HistoryError;
@@ -28,6 +29,8 @@ pub struct Forgotten {
     /// The calls of the run, or the stored records that held the text.
     pub records: u64,
     pub waiting_calls: u64,
+    /// The files of scars, decisions and approvals that hold the text. Changing them is the user's.
+    pub still_in: Vec<PathBuf>,
     pub is_dry_run: bool,
 }
 
@@ -43,15 +46,32 @@ pub fn forget(
         }
         ForgetRequest::Text(text) => {
             let eraser = Eraser::new(text);
+            // Opening takes in a reworded file. A ledger that fails here is named in `still_in`.
+            let news = crate::open_decisions(site)
+                .and_then(|mut book| book.reword_news(|it| eraser.without(it), is_dry_run));
             Ok(Forgotten {
                 run: None,
-                records: eraser.erase_steps(site, is_dry_run)?
+                records: news.unwrap_or(0)
+                    + eraser.erase_steps(site, is_dry_run)?
                     + forget_quoted_text(site, &eraser, is_dry_run)?,
                 waiting_calls: waiting::purge(site, is_dry_run, |_, json| eraser.occurs_in(json))?,
+                still_in: rules_and_decisions_with(text, &eraser, site),
                 is_dry_run,
             })
         }
     }
+}
+
+fn rules_and_decisions_with(text: &str, eraser: &Eraser, site: &Site) -> Vec<PathBuf> {
+    let mut roots = site.existing_state_dirs();
+    roots.extend([site.project().join(".jackstay"), site.config_dir()]);
+    let holds_it = |file: &Path| {
+        let bytes = std::fs::read(file).unwrap_or_default();
+        eraser.occurs_in(&bytes) || decode(bytes).text.contains(text)
+    };
+    let folders =
+        roots.iter().flat_map(|it| ["scars", "decisions", "approvals"].map(|name| it.join(name)));
+    folders.flat_map(|folder| find_files(&folder, &|_| true, &holds_it, usize::MAX).files).collect()
 }
 
 /// The one session that `name` is a part of the name of, with its agents' parts in the journal.
@@ -87,6 +107,7 @@ fn run(name: &str, is_dry_run: bool, site: &Site) -> Result<Forgotten, HistoryEr
         run: Some(full_name(&agent)),
         records: parts.iter().map(|it| it.calls).sum(),
         waiting_calls,
+        still_in: Vec::new(),
         is_dry_run,
     })
 }

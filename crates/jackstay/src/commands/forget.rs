@@ -1,9 +1,10 @@
 //! `jackstay forget`
 
-use std::io;
+use std::io::{self, Read};
 use std::process::ExitCode;
 
 use jackstay_engine::{Environment, ForgetRequest, Forgotten, forget};
+use jackstay_model::saved::{Decoded, decode};
 
 use super::facts::counted;
 use crate::error::Error;
@@ -33,9 +34,12 @@ pub fn run(
     let site = super::site(env)?;
     let request = match arguments.text {
         Some(text) if text == "-" => {
-            let text = io::read_to_string(io::stdin())
-                .map_err(|error| Error::bad_input(error, "give the text as UTF-8"))?;
-            ForgetRequest::Text(text.trim_end_matches(['\r', '\n']).to_owned())
+            let mut bytes = Vec::new();
+            io::stdin().read_to_end(&mut bytes).map_err(Error::internal)?;
+            let Decoded { text, broken_line: None } = decode(bytes) else {
+                return Err(Error::bad_input("stdin is not text", "give it as UTF-8 or UTF-16"));
+            };
+            ForgetRequest::Text(text.trim().to_owned())
         }
         Some(text) => ForgetRequest::Text(text),
         None => ForgetRequest::Run(arguments.run.unwrap_or_default()),
@@ -56,6 +60,16 @@ pub fn run(
     }
     let forgotten = forget(&request, false, &site)?;
     let code = super::report(terminal, &forgotten, "forgot", &describe(&forgotten));
+    if forgotten.run.is_none() && forgotten.records + forgotten.waiting_calls == 0 {
+        terminal.warn("no recorded step holds that exact text");
+    }
+    for file in &forgotten.still_in {
+        terminal.warn(&format!("it is still in {}", file.display()));
+    }
+    if !forgotten.still_in.is_empty() {
+        terminal
+            .hint("reword the decision's file, or use `jackstay scar remove`; then run this again");
+    }
     terminal.hint(
         "files saved for undo keep their contents, which a diff can show, until \
          `jackstay checkpoint prune`",

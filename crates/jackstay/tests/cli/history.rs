@@ -172,6 +172,52 @@ fn blame_follows_a_line_past_edits_a_rename_and_an_undo() {
 }
 
 #[test]
+fn blame_follows_a_line_past_an_undo_that_merges_and_from_any_folder() {
+    let user = User::new();
+    user.write("a.py", "a = 1\n\n\n\nb = 0\n");
+    turn(&user, "First", "sed -i s/1/2/ a.py");
+    turn(&user, "Second", "sed -i s/2/3/ a.py");
+    user.write("a.py", user.read("a.py") + "c = 0\n");
+    assert!(user.run(&["undo", "--yes"]).contains("merge"));
+    assert_eq!(
+        [blame(&user, "a.py:1"), blame(&user, "a.py:6")],
+        [["call First"], ["between-calls -"]]
+    );
+
+    user.write("sub/b.py", "");
+    for place in ["a.py", "a.py:1"] {
+        let below =
+            user.piped(user.jackstay(&["blame", place]).current_dir(user.repo.join("sub")), "");
+        assert_eq!(below, user.run(&["blame", place]));
+    }
+}
+
+#[test]
+fn forget_reads_a_text_as_it_was_saved_and_names_where_it_stays() {
+    let user = User::new();
+    turn(&user, "Say okapi-77", "true");
+    let forget = |text| user.piped(&mut user.jackstay(&["forget", "--text", "-", "-y"]), text);
+    let is_stored =
+        || user.program("grep", &["-rq", "okapi", "../.local"]).status().unwrap().success();
+    assert!(is_stored());
+    let first = forget("\u{FEFF}okapi-77 \r\n");
+    assert!(!is_stored(), "{first}");
+    let again = forget("okapi-77");
+    assert!(again.contains("no recorded step holds") && !again.contains("still in"), "{again}");
+
+    user.write(
+        ".jackstay/decisions/a.md",
+        "---\ntopic: name\nchoice: short\n---\nAs okapi-77 is.\n",
+    );
+    user.run(&["decision", "list"]);
+    let named = forget("okapi-77");
+    assert!(named.contains("decisions/a.md\n") && named.contains("ledger.json\n"), "{named}");
+    user.write(".jackstay/decisions/a.md", "---\ntopic: name\nchoice: short\n---\nIt is easy.\n");
+    let last = forget("okapi-77");
+    assert!(!last.contains("still in"), "{last}");
+}
+
+#[test]
 fn without_checkpoints_blame_goes_by_the_input() {
     let user = User::new();
     user.write("../.config/jackstay/config.toml", "[features]\ncheckpoints = false\n");
