@@ -117,7 +117,11 @@ pub fn propose_scar(request: &ProposeRequest, site: &Site) -> Result<Proposal, S
 }
 
 pub(crate) fn draft(request: &ProposeRequest, site: &Site) -> Result<Scar, ScarError> {
-    let fault = request.rule.parse::<Rule>()?.remarks().into_iter().find(|it| it.is_fault);
+    let rule = request.rule.parse::<Rule>()?;
+    if let Some(message) = rule.misrooted_path(site) {
+        return Err(ScarError::Unusable { message, fix: jackstay_rules::policy::ROOTED_FIX });
+    }
+    let fault = rule.remarks().into_iter().find(|it| it.is_fault);
     let fix = "`jackstay scar propose --help` lists each tool's fields";
     match fault {
         Some(fault) => Err(ScarError::Unusable { message: fault.message, fix }),

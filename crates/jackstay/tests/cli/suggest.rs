@@ -104,6 +104,27 @@ fn a_correction_blames_the_call_that_its_words_point_to() {
 }
 
 #[test]
+fn a_program_that_the_project_needs_is_blamed_for_its_subcommand_alone() {
+    let user = User::new();
+    import(&user, "s", &[Ran(shell("npm install -D left-pad")), Says("No, use pnpm, not npm")]);
+    assert_eq!(drafts(&user), ["never run npm install 1 1"]);
+    user.write("pnpm-lock.yaml", "");
+    assert_eq!(drafts(&user), ["never run npm 1 1"]);
+}
+
+#[test]
+fn a_path_that_starts_with_a_slash_as_in_gitignore_is_not_proposed() {
+    let user = User::new();
+    user.write("fixtures/a", "");
+    let propose =
+        |rule| user.run(&["scar", "propose", "--preventive", "--why", "x", "--rule", rule]);
+    let refused = propose(r#"never delete "/fixtures/**""#);
+    assert!(refused.contains("`./`") && refused.ends_with("exit 2"), "{refused}");
+    assert!(propose(r#"never delete "./fixtures/**""#).ends_with("exit 0"));
+    assert!(propose(r#"never delete "/srv/backups/**""#).ends_with("exit 0"));
+}
+
+#[test]
 fn rejections_are_generalised_and_ranked_by_recurrence() {
     let user = User::new();
     let feedback = format!("{REJECTED} To tell you how to proceed, the user said:\nno --no-verify");

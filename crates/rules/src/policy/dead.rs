@@ -27,8 +27,28 @@ pub fn slip(rule: &PolicyRule) -> Option<Problem> {
     Some(Problem::new(rule.source.line, message, fix))
 }
 
+pub const ROOTED_FIX: &str = "for a path in the project, start with `./` instead";
+
+/// What to say of a path from the root of the disk, given without its `/`, that only the project has.
+pub fn misrooted(site: &Site, path: &str) -> Option<String> {
+    let is_ours = |it: &Path| site.project().join(it).exists() && !Path::new("/").join(it).exists();
+    Path::new(path)
+        .ancestors()
+        .any(is_ours)
+        .then(|| format!("`/{path}` starts at the root of the disk, not of the project"))
+}
+
+/// A slip that takes a look at the disk.
+pub fn slip_on_disk(site: &Site, rule: &PolicyRule) -> Option<Problem> {
+    let from_root = rule.pattern.strip_prefix('/').filter(|_| !rule.key.is_for_commands());
+    match from_root.and_then(|path| misrooted(site, path)) {
+        Some(message) => Some(Problem::new(rule.source.line, message, ROOTED_FIX)),
+        None => foreign_wildcard(site, rule),
+    }
+}
+
 /// Another tool's wildcard, unless something really has that name, as `app/[id]` may.
-pub fn foreign_wildcard(site: &Site, rule: &PolicyRule) -> Option<Problem> {
+fn foreign_wildcard(site: &Site, rule: &PolicyRule) -> Option<Problem> {
     let between =
         |name: &'_ str, open, close| Some(name.split_once(open)?.1.split_once(close)?.0.to_owned());
     let pattern = Some(&rule.pattern).filter(|_| !rule.key.is_for_commands())?;

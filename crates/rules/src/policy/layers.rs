@@ -73,7 +73,7 @@ impl Policy {
         let mut policy = Self::load(site);
         for file in policy.files.iter_mut().filter(|file| !file.uses_last_good) {
             let rules = policy.rules.iter().filter(|rule| rule.source.file == file.path);
-            file.problems.extend(rules.filter_map(|rule| dead::foreign_wildcard(site, rule)));
+            file.problems.extend(rules.filter_map(|rule| dead::slip_on_disk(site, rule)));
         }
         policy
     }
@@ -221,7 +221,7 @@ pub fn check_file(site: &Site, path: &Path) -> Option<Vec<Problem>> {
     let mut problems = Vec::from_iter(problem);
     problems.append(contents.problems());
     if let Contents::Rules(file) = &contents {
-        problems.extend(file.rules.iter().filter_map(|rule| dead::foreign_wildcard(site, rule)));
+        problems.extend(file.rules.iter().filter_map(|rule| dead::slip_on_disk(site, rule)));
     }
     Some(problems)
 }

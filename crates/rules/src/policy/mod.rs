@@ -22,6 +22,8 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub use dead::ROOTED_FIX;
+pub(crate) use dead::misrooted;
 pub use layers::check_file;
 pub(crate) use pattern::{CommandLine, PathNames, below_home, longest_literal};
 pub use problem::Problem;

@@ -84,6 +84,10 @@ impl Glob {
         self.fixed().split('/').next().filter(|it| self.base == Base::Worktree && !it.is_empty())
     }
 
+    pub fn below_root(&self) -> Option<&str> {
+        (self.base == Base::Root).then_some(&self.pattern)
+    }
+
     /// `path` as seen from the pattern's base.
     fn subject<'p>(&self, path: &'p Path, attempt: &Attempt) -> Option<&'p Path> {
         match self.base {

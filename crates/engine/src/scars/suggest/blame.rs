@@ -10,10 +10,10 @@ use jackstay_rules::scars::{Monitor, Scars, Status};
 use jackstay_worktree::Site;
 
 use super::complaints::{Complaint, Record};
-use super::deed::Deed;
+use super::deed::{Deed, Ran};
 use super::draft::{Draft, pointed_at, unprompted};
 use super::remark::Remark;
-use super::{Incident, Signal};
+use super::{Incident, Signal, proposable};
 use crate::scars::past::PastCall;
 
 const CALL_BYTES: usize = 300;
@@ -68,7 +68,8 @@ fn blame(
         pointed_at(deed, remark, &usual).map(|(fit, draft)| (fit, at, draft))
     });
     if let Some((_, at, draft)) = fits.max() {
-        return Some((suspects.swap_remove(at).0, vec![draft], true));
+        let (call, deed) = suspects.swap_remove(at);
+        return Some((call, vec![narrowed(draft, &deed, site)], true));
     }
     let is_singled_out = complaint.signal != Signal::Corrected && complaint.suspects.len() == 1;
     // "Run the tests before that" objects to the moment, and not to the call.
@@ -80,6 +81,18 @@ fn blame(
             if record.asked_for(path, complaint.suspects[0]))
     });
     Some((call, drafts, false))
+}
+
+/// Where the project needs a program for other work, only the subcommand that was run is at fault.
+fn narrowed(draft: Draft, deed: &Deed, site: &Site) -> Draft {
+    let is_its_run =
+        |it: &&Ran| matches!(&draft, Draft::Run(whole) if it.pattern.get(..1) == Some(whole));
+    match deed.commands.iter().find(is_its_run) {
+        Some(ran) if proposable(&draft, site).is_none() => {
+            Draft::Run(ran.pattern.iter().filter(|word| !word.starts_with('-')).cloned().collect())
+        }
+        _ => draft,
+    }
 }
 
 pub(super) fn examine(entry: &Entry, site: &Site) -> Option<(PastCall, Deed)> {

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use jackstay_journal::{Entry, StepId};
 use jackstay_model::AgentId;
 use jackstay_model::text::{printable, shorten};
-use jackstay_rules::scars::{Rule, Scars};
+use jackstay_rules::scars::{Rule, Scar, Scars};
 use jackstay_worktree::Site;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -126,10 +126,8 @@ fn candidates<'a>(
     let neighbours = drafts.keys().zip(drafts.keys().skip(1));
     let wider = neighbours.filter_map(|(one, next)| one.common(next));
     let candidate = |draft: Draft| {
-        let request = ProposeRequest { rule: draft.rule(), why: "-".into(), ..Default::default() };
-        let scar = propose::draft(&request, site).ok()?;
-        let is_known = scars.all.iter().any(|known| known.scar.id == scar.id);
-        if is_known || !ordinary::blocked_by(&scar.rule, site).is_empty() {
+        let scar = proposable(&draft, site)?;
+        if scars.all.iter().any(|known| known.scar.id == scar.id) {
             return None;
         }
         let is_member = |it: &&Draft| **it == draft || draft.common(it).as_ref() == Some(&draft);
@@ -141,6 +139,11 @@ fn candidates<'a>(
     let mut candidates = Vec::from_iter(all.into_iter().filter_map(candidate));
     candidates.sort_by_key(|it| Reverse(it.members.len()));
     candidates
+}
+
+fn proposable(draft: &Draft, site: &Site) -> Option<Scar> {
+    let request = ProposeRequest { rule: draft.rule(), why: "-".into(), ..Default::default() };
+    propose::draft(&request, site).ok().filter(|it| ordinary::blocked_by(&it.rule, site).is_empty())
 }
 
 /// Of a session that was both recorded and imported, the record that shows more counts.

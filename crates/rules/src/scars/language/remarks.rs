@@ -1,9 +1,10 @@
 //! What the author of a rule that parses should still know about it.
 
+use jackstay_worktree::Site;
 use serde::Serialize;
 
 use super::{CallPattern, Clause, HOOK_TOOLS, Pattern, Rule, SourceOrigin, Test, Text};
-use crate::policy::Problem;
+use crate::policy::{Problem, misrooted};
 use crate::scars::calls::usual_field;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -41,6 +42,22 @@ impl Rule {
         }
         remarks.dedup();
         remarks
+    }
+
+    /// What to say of a path that starts with `/` in the sense of `.gitignore`.
+    pub fn misrooted_path(&self, site: &Site) -> Option<String> {
+        let mut globs = Vec::new();
+        for pattern in self.patterns() {
+            if let Pattern::Files { globs: own, .. } | Pattern::Adds { globs: own, .. } = pattern {
+                globs.extend(own);
+            }
+            for source in pattern.sources() {
+                if let SourceOrigin::Files(own) = &source.origin {
+                    globs.extend(own);
+                }
+            }
+        }
+        globs.into_iter().find_map(|glob| misrooted(site, glob.below_root()?))
     }
 
     /// The programs that its `run` patterns name, and the folders in which its paths start.
