@@ -16,11 +16,13 @@ pub(crate) const INERT: &str = "ABC Decimal Enum Exception Flag Generic IntEnum 
     staticmethod str timedelta total_ordering tuple wraps";
 
 /// What of a body shows without its being entered: its docstring, and whether it makes a generator.
-pub(super) fn seen_without_entering(body: &str, dialect: Dialect) -> Option<(Option<&str>, bool)> {
+pub(super) fn seen_without_entering(body: &str, dialect: Dialect) -> Option<(Vec<&str>, bool)> {
     let start = body.trim_start_matches(':').trim_start().trim_start_matches('r');
     let quotes = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|it| start.starts_with(it));
-    (dialect == Dialect::Python)
-        .then(|| (quotes.and_then(|it| start.split(it).nth(1)), has_word(body, "yield")))
+    // Python reads either kind of line end as the same.
+    let docstring = quotes.map(|it| start.split(it).take(2).flat_map(|it| it.split('\n')));
+    let lines = docstring.into_iter().flatten().map(|it| it.strip_suffix('\r').unwrap_or(it));
+    (dialect == Dialect::Python).then(|| (lines.collect(), has_word(body, "yield")))
 }
 
 /// Whether it compiles other code, or takes in files by a pattern.
@@ -75,4 +77,16 @@ pub(super) fn variables(text: &str, whole: &str, dialect: Dialect) -> Vec<String
             .chain(is_unnamed.then_some(ALL_VARIABLES)),
     );
     all.into_iter().filter(|it| !is_listed(VOLATILE_VARIABLES, it)).map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_docstring_shows_but_its_line_ends_do_not() {
+        let seen = |body| seen_without_entering(body, Dialect::Python);
+        assert_eq!(seen(":\n  '''a\n  b\n'''"), seen(":\r\n  '''a\r\n  b\r\n'''"));
+        assert_ne!(seen(":\n  '''a\n  b\n'''"), seen(":\n  '''a\n  b'''"));
+    }
 }
