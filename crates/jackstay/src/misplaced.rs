@@ -18,6 +18,14 @@ const OTHER_WORDS: [(&str, &str); 8] = [
 
 /// None where the parser's own message is the better one, as for a slip of the finger.
 pub fn explain(error: &clap::Error, top: &clap::Command) -> Option<Error> {
+    let usage = error.get(ContextKind::Usage).map(ToString::to_string).unwrap_or_default();
+    if error.kind() == ErrorKind::UnknownArgument && usage.contains("jackstay try ") {
+        let word = error.get(ContextKind::InvalidArg)?.to_string();
+        let hint = "quote the whole command, as in `jackstay try 'git reset --hard'`";
+        let is_a_slip = error.get(ContextKind::SuggestedArg).is_some();
+        return (!is_a_slip)
+            .then(|| Error::bad_input(format!("`try` does not take `{word}`"), hint));
+    }
     let is_unknown = error.kind() == ErrorKind::InvalidSubcommand;
     let typed = error.get(ContextKind::InvalidSubcommand).filter(|_| is_unknown)?.to_string();
     let other = OTHER_WORDS.iter().filter(|(word, _)| *word == typed);

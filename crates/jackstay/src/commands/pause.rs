@@ -31,7 +31,7 @@ fn length(text: &str) -> Result<Duration, String> {
             Err("a pause lasts at most 7 days; set `mode` in config.toml instead".into())
         }
         Ok(length) if length.is_zero() => Err("to end a pause, use --end".into()),
-        parsed => parsed.map_err(|error| error.to_string()),
+        parsed => parsed.map_err(|_| "give a number and its unit, such as 30s, 10m or 2h".into()),
     }
 }
 

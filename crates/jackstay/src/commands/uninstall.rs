@@ -39,7 +39,9 @@ pub fn run(
     if arguments.consent.obtain("uninstall", &preview, terminal)? {
         changes::show(&plan.apply()?, terminal)?;
         if preview.has_changes() && !arguments.purge {
-            terminal.hint("your own policy and journal were kept; --purge deletes them too");
+            terminal.hint(
+                "the journal, and any policy that you wrote, were kept; --purge deletes them too",
+            );
         }
     }
     if !preview.has_changes() {

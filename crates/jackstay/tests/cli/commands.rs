@@ -204,3 +204,10 @@ fn a_long_line_never_breaks_inside_a_path() {
     let screen = user.on_terminal_of_width(40, user.jackstay(&["try", &format!("ls {path}")]), "");
     assert_eq!(screen.matches(path).count(), 2, "{screen}");
 }
+
+#[test]
+fn a_command_to_try_that_is_not_quoted_is_told_so() {
+    let user = User::new();
+    assert!(user.run(&["try", "git", "reset", "--hard"]).contains("quote the whole command"));
+    assert!(user.run(&["try", "--jsno", "ls"]).contains("--json"));
+}

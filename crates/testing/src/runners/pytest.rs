@@ -76,7 +76,9 @@ pub(super) fn run(launch: Launch) -> Result<Ending> {
     let trouble = match status.code() {
         Some(0 | 1) => None,
         Some(2) => Some("the tests could not be collected"),
-        Some(4) => Some("pytest could not load its settings or understand its arguments"),
+        Some(4) => Some(
+            "pytest could not load its settings or its arguments, whose paths start at the project's folder",
+        ),
         Some(5) => Some("pytest found no tests"),
         _ => Some("pytest did not finish"),
     };

@@ -117,7 +117,7 @@ fn narrow(report: &mut TestReport, name: &str) -> Result<(), Error> {
     report.suites.iter_mut().for_each(|it| it.tests.retain(is_meant));
     if tests(report).next().is_none() && report.suites.iter().all(|it| it.message.is_none()) {
         return Err(Error::bad_input(
-            format!("no test with `{name}` in its name has a trace, and one with no trace runs"),
+            format!("no traced test has `{name}` in its name; a test with no trace always runs"),
             "`jackstay test --dry-run --all` lists them; in JavaScript a test is a file",
         ));
     }
