@@ -119,7 +119,7 @@ fn why_gives_the_reason_and_runs_nothing() {
         "run\ttests/test_cart.py::test_limit\t`LIMIT` in shop/cart.py changed, and the test entered `is_allowed`\nexit 0"
     );
     shows(&project.run("test --why test_tax"), &["replay\t", "exit 0"]);
-    shows(&project.run("test --why nothing"), &["no test with `nothing`", "exit 2"]);
+    shows(&project.run("test --why nothing"), &["no traced test has `nothing`", "exit 2"]);
 }
 
 #[test]
