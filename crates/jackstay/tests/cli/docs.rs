@@ -54,7 +54,7 @@ impl User {
     /// With our binary, and the Python that `cargo xtask test` installs.
     fn shell(&self, line: &str) -> Command {
         let ours = Path::new(BINARY).parent().unwrap();
-        let python = ours.with_file_name("runners/new-python/bin");
+        let python = crate::user::installed("new-python/bin");
         let mut shell = self.program("bash", &["-c", line]);
         shell.env("PATH", format!("{}:{}:/usr/bin:/bin", ours.display(), python.display()));
         shell.env("JACKSTAY_JUDGE", "heuristic");

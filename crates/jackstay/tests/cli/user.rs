@@ -13,6 +13,14 @@ use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_jackstay");
 
+/// A test runner's file. `jackstay test` builds in a folder below the one that holds them.
+pub fn installed(name: &str) -> PathBuf {
+    let mut places = Path::new(BINARY).ancestors().map(|it| it.join("runners").join(name));
+    let found = places.find(|it| it.exists());
+    assert!(found.is_some(), "`cargo xtask test` installs {name}");
+    found.unwrap()
+}
+
 #[track_caller]
 pub fn shows(output: &str, parts: &[&str]) {
     assert!(parts.iter().all(|part| output.contains(part)), "wanted {parts:?} in:\n{output}");

@@ -1,11 +1,11 @@
 //! A repository with tests, and the runners to run them.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
 
-use crate::user::User;
+use crate::user::{User, installed};
 
 pub const PYTHON: &str = include_str!("projects/python.txt");
 
@@ -16,12 +16,6 @@ pub type Edit<'a> = (&'a str, &'a str, &'a str, &'a str);
 pub struct Project {
     pub user: User,
     pub variables: Vec<(&'static str, String)>,
-}
-
-pub fn installed(name: &str) -> PathBuf {
-    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("runners").join(name);
-    assert!(path.exists(), "`cargo xtask test` installs {}", path.display());
-    path
 }
 
 /// The last part of each name, such as `total` of `tests/test_cart.py::test_total`.

@@ -1,7 +1,8 @@
 use std::process::Stdio;
 use std::time::Duration;
 
-use crate::project::{Edit, PYTHON, Project, installed};
+use crate::project::{Edit, PYTHON, Project};
+use crate::user::installed;
 use crate::user::shows;
 
 const ALL: &str =

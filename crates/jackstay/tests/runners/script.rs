@@ -1,4 +1,5 @@
-use crate::project::{Edit, PYTHON, Project, installed};
+use crate::project::{Edit, PYTHON, Project};
+use crate::user::installed;
 use crate::user::shows;
 
 const SCRIPT: &str = include_str!("projects/script.txt");

@@ -12,9 +12,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::project::{Project, installed};
+use crate::project::Project;
 use crate::server::Server;
 use crate::shop::shop;
+use crate::user::installed;
 
 /// Puts the home folder back as it was. The folders that are spared are the server's own, and the
 /// one by which the repository is known.
