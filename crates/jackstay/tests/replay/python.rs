@@ -164,6 +164,18 @@ fn a_process_serves_many_runs_unless_one_leaves_state_behind() {
     }
 }
 
+const PARENT: &str = r#"
+import subprocess, time
+def run_agent(world):
+    def pid_from(line):
+        shell = subprocess.Popen(line, shell=True, stdout=subprocess.PIPE, start_new_session=True)
+        return int(shell.stdout.readline())
+    with open("pids", "w") as pids:
+        print("child", subprocess.Popen(["sleep", "60"]).pid, file=pids)
+        print("detached", pid_from("echo $$; exec sleep 60"), file=pids)
+        print("orphan", pid_from("sleep 60 & echo $!"), file=pids)
+        print("unmarked", pid_from("env -i sleep 60 & echo $!; wait"), file=pids)"#;
+
 #[test]
 fn a_run_is_ended_with_its_children_however_it_goes() {
     for (rest, limit, ending) in [
@@ -172,15 +184,16 @@ fn a_run_is_ended_with_its_children_however_it_goes() {
         ("while True: world.spin()", "--max-steps=50", "red\ttoo_many_steps"),
         ("raise OSError", "--timeout=30", "red\tcrashed"),
     ] {
-        let start = "print(subprocess.Popen(['sleep', '60']).pid, file=open('pid', 'w'))";
-        let agent = format!("import subprocess, time\ndef run_agent(world):\n {start}\n {rest}");
-        let user = user_with(&agent);
+        let user = user_with(&format!("{PARENT}\n    {rest}"));
         let output = replay(&user, "agent", &[limit]);
         assert!(output.contains(ending), "{output}");
-        let (pid, started) = (user.read("pid"), Instant::now());
-        let state = || user.program("ps", &["-o", "stat=", "-p", pid.trim()]).output().unwrap();
-        while state().stdout.first().is_some_and(|it| *it != b'Z') {
-            assert!(started.elapsed() < Duration::from_secs(5), "a child outlived `{rest}`");
+        let (pids, started) = (user.read("pids"), Instant::now());
+        assert_eq!(pids.lines().count(), 4);
+        for (kind, pid) in pids.lines().filter_map(|it| it.split_once(' ')) {
+            let state = || user.program("ps", &["-o", "stat=", "-p", pid]).output().unwrap();
+            while state().stdout.first().is_some_and(|it| *it != b'Z') {
+                assert!(started.elapsed() < Duration::from_secs(5), "{kind} outlived `{rest}`");
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ mod child;
 mod lines;
 mod program;
 mod python;
+mod strays;
 
 pub use bridge::RemoteWorld;
 pub use lines::{FromAgent, ToAgent};

@@ -14,7 +14,7 @@ use jackstay_model::REPLAY_VARIABLE;
 use jackstay_worktree::Environment;
 
 use super::bridge::Bridge;
-use super::child::Child;
+use super::child::{Brood, Child};
 use super::lines::{Connection, FromAgent, Heard, ToAgent, VERSION};
 use crate::{Agent, AgentError, Cassette, Limits, Outcome, Player, World};
 
@@ -50,6 +50,7 @@ pub struct ProgramAgent {
     launch: Launch,
     /// Those that wait for another run.
     idle: Mutex<Vec<Worker>>,
+    brood: Brood,
 }
 
 struct Worker {
@@ -60,7 +61,7 @@ struct Worker {
 
 impl ProgramAgent {
     pub fn new(launch: Launch) -> Self {
-        Self { launch, idle: Mutex::default() }
+        Self { launch, idle: Mutex::default(), brood: Brood::new() }
     }
 
     fn start(&self, world: &dyn World) -> io::Result<Worker> {
@@ -74,10 +75,10 @@ impl ProgramAgent {
             let (ours, theirs) = UnixStream::pair()?;
             command.stdin(OwnedFd::from(theirs.try_clone()?)).stdout(OwnedFd::from(theirs));
             let connection = Some(Connection::new(ours)?);
-            return Ok(Worker { connection, bridge: None, child: Child::start(&mut command)? });
+            return Ok(Worker { connection, bridge: None, child: self.brood.start(&mut command)? });
         };
         let bridge = Bridge::open(server, &mut command)?;
-        let child = Child::start(command.stdin(Stdio::null()).stdout(Stdio::null()))?;
+        let child = self.brood.start(command.stdin(Stdio::null()).stdout(Stdio::null()))?;
         Ok(Worker { connection: None, bridge: Some(bridge), child })
     }
 
@@ -93,6 +94,7 @@ impl ProgramAgent {
         has_spoken: bool,
     ) -> Result<Outcome, AgentError> {
         if status.success() {
+            child.has_ended_well = true;
             return Ok(Outcome::Ok);
         }
         let complaint = child.complaint();
@@ -170,6 +172,7 @@ impl Agent for ProgramAgent {
         let mut worker = waiting
             .map_or_else(|| self.start(world), Ok)
             .map_err(|it| self.unusable(it, INSTALL))?;
+        worker.child.has_ended_well = false;
         worker.connection.iter_mut().for_each(|connection| greet(connection, world));
         let (started, mut steps, mut exit) = (Instant::now(), 0, None::<(ExitStatus, Instant)>);
         loop {
@@ -203,6 +206,7 @@ impl Agent for ProgramAgent {
                 }
                 Heard::Message(FromAgent::Task { task }) => world.set_task(&task),
                 Heard::Message(FromAgent::Finish { ok, crash, more }) => {
+                    worker.child.has_ended_well = crash.is_none();
                     idle().extend(more.then_some(worker));
                     return Ok(
                         crash.map_or(if ok { Outcome::Ok } else { Outcome::Failed }, crashed)
