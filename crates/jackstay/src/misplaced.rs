@@ -18,8 +18,9 @@ const OTHER_WORDS: [(&str, &str); 8] = [
 
 /// None where the parser's own message is the better one, as for a slip of the finger.
 pub fn explain(error: &clap::Error, top: &clap::Command) -> Option<Error> {
-    let usage = error.get(ContextKind::Usage).map(ToString::to_string).unwrap_or_default();
-    if error.kind() == ErrorKind::UnknownArgument && usage.contains("jackstay try ") {
+    let read_so_far = top.clone().ignore_errors(true).try_get_matches();
+    let is_try = read_so_far.is_ok_and(|it| it.subcommand_name() == Some("try"));
+    if error.kind() == ErrorKind::UnknownArgument && is_try {
         let word = error.get(ContextKind::InvalidArg)?.to_string();
         let hint = "quote the whole command, as in `jackstay try 'git reset --hard'`";
         let is_a_slip = error.get(ContextKind::SuggestedArg).is_some();

@@ -70,7 +70,7 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
     ensure!(!studies.is_empty() || !rows.is_empty(), "no row's name contains `{only}`");
 
     tools::require(&["git"])?;
-    tools::run(tools::cargo().args(["build", "--release", "--locked", "--package", "jackstay"]))?;
+    tools::build_release()?;
     if peers.is_empty() && !rows.is_empty() {
         peers.push(peers::install_default()?);
     }

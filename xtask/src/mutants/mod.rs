@@ -71,7 +71,7 @@ pub fn run(arguments: &[String]) -> Result<ExitCode> {
         !subjects.is_empty(),
         "`--only` takes python, rust or typescript; or node, with a project"
     );
-    tools::run(tools::cargo().args(["build", "--release", "--locked", "--package", "jackstay"]))?;
+    tools::build_release()?;
     let mut is_met = true;
     for alike in subjects.chunk_by(|a, b| a.runner == b.runner) {
         let mut all = Vec::new();

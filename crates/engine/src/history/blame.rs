@@ -221,23 +221,25 @@ fn writers_of<'h>(
         let old = differ.text(path, change.before);
         let (older, mut added) = lines_before(old.as_deref(), new.as_deref(), &lines);
         // An undo that merges brings back lines of what the undone step found.
-        if let Some(Cause::Restoring(note)) = cause.filter(|_| !added.is_empty()) {
-            let is_undone = |it: &FileChange| {
-                it.path == *path
-                    && it.author.is_some_and(|at| history.checkpoints[at].id == note.to)
-            };
-            if let Some(undone) = earlier.iter().position(is_undone) {
-                let (found, back) = (differ.text(path, earlier[undone].before), added);
-                let returned;
-                (returned, added) = lines_before(found.as_deref(), new.as_deref(), &back);
-                writers.extend(writers_of(path, returned, &earlier[..undone], history, differ));
-            }
+        if let Some(undone) = undone_by(change, earlier, history).filter(|_| !added.is_empty()) {
+            let found = differ.text(path, earlier[undone].before);
+            let (returned, fresh) = lines_before(found.as_deref(), new.as_deref(), &added);
+            writers.extend(writers_of(path, returned, &earlier[..undone], history, differ));
+            added = fresh;
         }
         last_read = Some((change.before, old));
         writers.extend((!added.is_empty()).then_some(change));
         lines = older;
     }
     writers
+}
+
+/// Where among `earlier` the change is that `change` takes back.
+fn undone_by(change: &FileChange, earlier: &[FileChange], history: &History) -> Option<usize> {
+    let Cause::Restoring(note) = &history.checkpoints[change.author?].cause else { return None };
+    earlier.iter().position(|it| {
+        it.path == change.path && it.author.is_some_and(|at| history.checkpoints[at].id == note.to)
+    })
 }
 
 /// Where these lines of `new` were in `old`; and those of them that were added.

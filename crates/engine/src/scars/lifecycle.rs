@@ -110,7 +110,7 @@ fn whole_id(typed: &str, scars: &Scars) -> Result<String, ScarError> {
     match Vec::from_iter(ids.iter().filter(fits).take(10).cloned()) {
         mut all if all.len() == 1 => Ok(all.remove(0)),
         all if all.is_empty() => {
-            let likeness = |id: &String| strsim::jaro_winkler(id, &wanted);
+            let likeness = |id: &String| crate::names::likeness(id, &wanted);
             ids.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
             ids.truncate(3);
             Err(ScarError::NotFound { id: typed.to_owned(), nearest: ids })

@@ -46,6 +46,9 @@ pub fn run(
     };
     if arguments.dry_run || !arguments.yes {
         let plan = forget(&request, true, &site)?;
+        for file in &plan.still_in {
+            terminal.warn(&format!("it would stay in {}", file.display()));
+        }
         if arguments.dry_run {
             return super::report(terminal, &plan, "would forget", &describe(&plan));
         }

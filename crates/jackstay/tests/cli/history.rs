@@ -210,6 +210,8 @@ fn forget_reads_a_text_as_it_was_saved_and_names_where_it_stays() {
         "---\ntopic: name\nchoice: short\n---\nAs okapi-77 is.\n",
     );
     user.run(&["decision", "list"]);
+    let planned = user.run(&["forget", "--text", "okapi-77", "--dry-run"]);
+    assert!(planned.contains("would stay in") && planned.contains("decisions/a.md\n"), "{planned}");
     let named = forget("okapi-77");
     assert!(named.contains("decisions/a.md\n") && named.contains("ledger.json\n"), "{named}");
     user.write(".jackstay/decisions/a.md", "---\ntopic: name\nchoice: short\n---\nIt is easy.\n");

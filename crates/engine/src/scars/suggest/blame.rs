@@ -10,7 +10,7 @@ use jackstay_rules::scars::{Monitor, Scars, Status};
 use jackstay_worktree::Site;
 
 use super::complaints::{Complaint, Record};
-use super::deed::{Deed, Ran};
+use super::deed::{Deed, Ran, without_switches};
 use super::draft::{Draft, pointed_at, unprompted};
 use super::remark::Remark;
 use super::{Incident, Signal, proposable};
@@ -89,7 +89,7 @@ fn narrowed(draft: Draft, deed: &Deed, site: &Site) -> Draft {
         |it: &&Ran| matches!(&draft, Draft::Run(whole) if it.pattern.get(..1) == Some(whole));
     match deed.commands.iter().find(is_its_run) {
         Some(ran) if proposable(&draft, site).is_none() => {
-            Draft::Run(ran.pattern.iter().filter(|word| !word.starts_with('-')).cloned().collect())
+            Draft::Run(without_switches(&ran.pattern))
         }
         _ => draft,
     }
@@ -120,8 +120,7 @@ fn usual_command(chore: &str, record: &Record, site: &Site) -> Option<Vec<String
     calls.sort_by_key(|entry| entry.time);
     let mut votes = BTreeMap::<Vec<String>, usize>::new();
     for (_, deed) in calls.iter().rev().take(VOTERS).filter_map(|entry| examine(entry, site)) {
-        for mut command in deed.commands.into_iter().map(|it| it.pattern) {
-            command.retain(|word| !word.starts_with('-'));
+        for command in deed.commands.iter().map(|it| without_switches(&it.pattern)) {
             if command.iter().any(|word| word.contains(chore)) && command[0] != "git" {
                 *votes.entry(command).or_default() += 1;
             }

@@ -39,6 +39,10 @@ pub(super) struct Change {
     pub texts: Vec<(String, String)>,
 }
 
+pub(super) fn without_switches(pattern: &[String]) -> Vec<String> {
+    pattern.iter().filter(|word| !word.starts_with('-')).cloned().collect()
+}
+
 impl Deed {
     pub(super) fn of(action: &Action, effects: &[Effect], project: &Path) -> Self {
         let is_grave = |origin: &Arc<str>| {

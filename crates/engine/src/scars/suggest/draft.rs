@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use jackstay_model::text::quoted;
 
-use super::deed::{Change, Deed, Ran};
+use super::deed::{Change, Deed, Ran, without_switches};
 use super::remark::{Remark, quotations};
 
 /// With no word from the user, a call that did more things than this blames none of them.
@@ -50,7 +50,7 @@ impl Draft {
     pub(super) fn common(&self, other: &Self) -> Option<Self> {
         match (self, other) {
             (Self::Run(one), Self::Run(other)) => {
-                let verbs = |it: &[String]| it.iter().filter(|word| !word.starts_with('-')).count();
+                let verbs = |it: &[String]| without_switches(it).len();
                 let shared = Vec::from_iter(one.iter().filter(|it| other.contains(it)).cloned());
                 let is_same_command = verbs(&shared) == verbs(one).max(verbs(other));
                 // `push --force` and `push --tags` are two mistakes, and `push` is neither.
@@ -110,11 +110,10 @@ pub(super) fn pointed_at(
 ) -> Option<(usize, Draft)> {
     if let Some(order) = remark.order().filter(|it| !it.first.contains("ask")) {
         let named = deed.commands.iter().filter_map(|it| named_command(it, &order.then));
-        if let Some((fit, mut then)) = named.max_by_key(|(fit, _)| *fit) {
-            then.retain(|word| !word.starts_with('-'));
+        if let Some((fit, then)) = named.max_by_key(|(fit, _)| *fit) {
             // The command itself is not at fault, so there is this rule or none.
             let first = prerequisite(&order.first, usual)?;
-            return Some((fit, Draft::Order { first, then }));
+            return Some((fit, Draft::Order { first, then: without_switches(&then) }));
         }
     }
     let commands = deed.commands.iter().filter_map(|it| named_command(it, remark));
