@@ -63,6 +63,10 @@ impl Scrubber {
         }
     }
 
+    pub(crate) fn learn_secret(&mut self, secret: &str) {
+        self.redactor.learn(secret);
+    }
+
     pub fn trace(&mut self, trace: &mut Trace) {
         let mut parts = vec![Part::Text(&mut trace.task), Part::Text(&mut trace.source)];
         parts.extend(prose_of(&mut trace.tools));

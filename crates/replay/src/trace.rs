@@ -115,6 +115,12 @@ impl Recorder {
         self.append(Trace { tools, ..Trace::default() });
     }
 
+    /// Takes `secret` out of the trace wherever it turns up.
+    pub fn learn(&mut self, secret: &str) {
+        self.redactor.learn(secret);
+        self.scrubber.learn_secret(secret);
+    }
+
     pub fn add(&mut self, exchange: Exchange) {
         self.trace.calls.push(exchange.clone());
         self.append(Trace { calls: vec![exchange], ..Trace::default() });

@@ -86,7 +86,7 @@ fn is_this_machine(host: &str) -> bool {
 }
 
 /// Leaves out any login, which is where a secret belongs.
-fn host_and_path(url: &str) -> (&str, &str) {
+pub(super) fn host_and_path(url: &str) -> (&str, &str) {
     let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
     let (authority, path) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
     (authority.rsplit('@').next().unwrap_or(authority), path)

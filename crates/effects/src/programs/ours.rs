@@ -2,6 +2,7 @@
 
 use jackstay_model::{Unknown, WriteMode};
 
+use super::http::host_and_path;
 use super::{Args, Invocation, listed};
 use crate::machine::{Machine, Stream};
 
@@ -10,7 +11,7 @@ const VERBS: &str = "capture replay shrink admit run fuzz";
 /// Options whose value is a line of shell.
 const COMMANDS: &str = "--agent-cmd --bad-cmd --good-cmd --server";
 const OUTPUTS: &str = "--out -o --junit --markdown";
-const TEXTS: &str = "--rule -r --why -w --failure -f --predicate --task";
+const TEXTS: &str = "--rule -r --why -w --failure -f --predicate --task --url";
 
 impl Machine<'_> {
     /// False if `call` is not one of them.
@@ -29,6 +30,11 @@ impl Machine<'_> {
         self.feeding(Stream::default(), |machine| {
             args.values(COMMANDS).into_iter().for_each(|line| machine.run_shell(line));
         });
+        for url in args.values("--url") {
+            let host = host_and_path(url).0;
+            self.changes_remote(format!("passes a client's calls on to {host}"));
+            self.send_words(url, host);
+        }
         if let Some(start) = args.dashes.filter(|_| args.operand(1) == "capture") {
             self.in_dir(None, |machine| machine.run_words(args.operands_from(start.max(2))));
         }

@@ -36,6 +36,21 @@ pub struct Captured {
     pub fault: Option<String>,
 }
 
+impl Captured {
+    pub(super) fn of(trace: Trace, path: &Path) -> Self {
+        let fault = trace.outcome.as_ref().filter(|it| !it.is_orderly());
+        Self {
+            trace: path.to_owned(),
+            calls: trace.calls.len(),
+            failed_calls: trace.calls.iter().filter(|it| it.reply.error.is_some()).count(),
+            outcome: trace.outcome.as_ref().map(Outcome::name),
+            fault: fault.map(|outcome| format!("the agent {outcome}")),
+            source: trace.source,
+            task: trace.task,
+        }
+    }
+}
+
 /// `task` takes the place of the one that the source has. An agent's calls go to `server`, if there is one.
 pub fn capture(
     source: &CaptureSource,
@@ -68,16 +83,7 @@ pub fn capture(
         }
         CaptureSource::Transcript(path) => save(trace_of_transcript(path, &stage.site)?)?,
     };
-    let fault = trace.outcome.as_ref().filter(|it| !it.is_orderly());
-    Ok(Captured {
-        trace: out.to_owned(),
-        calls: trace.calls.len(),
-        failed_calls: trace.calls.iter().filter(|it| it.reply.error.is_some()).count(),
-        outcome: trace.outcome.as_ref().map(Outcome::name),
-        fault: fault.map(|outcome| format!("the agent {outcome}")),
-        source: trace.source,
-        task: trace.task,
-    })
+    Ok(Captured::of(trace, out))
 }
 
 fn record(

@@ -6,12 +6,16 @@ use std::path::{Path, PathBuf};
 
 use jackstay_journal::redactor;
 use jackstay_replay::mcp::Tap;
-use jackstay_replay::{Exchange, Outcome, Recorder};
-use jackstay_secrets::Redactor;
+use jackstay_replay::{Exchange, Outcome, Recorder, Trace};
+use jackstay_secrets::{Redactor, names_a_secret};
 use jackstay_worktree::Site;
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::{ReplayError, require_file};
+use super::{Captured, ReplayError, require_file};
+
+/// A shorter value of a header, such as `none`, would blot out ordinary text.
+const SHORTEST_CREDENTIAL: usize = 8;
 
 /// It takes a file for itself only at its first call, since hosts also start servers just to list them.
 pub struct ProxyTrace {
@@ -21,6 +25,7 @@ pub struct ProxyTrace {
     source: String,
     redactor: Redactor,
     claimed: Option<io::Result<(PathBuf, Recorder)>>,
+    warning: Option<String>,
 }
 
 /// Whether nothing is lost by writing there: it is missing, empty or a trace without calls.
@@ -33,73 +38,112 @@ fn is_free(path: &Path) -> bool {
     kinds.all(|kind| matches!(kind.as_deref(), Some("start" | "tools" | "end")))
 }
 
+/// What a header or a part of a query holds that is secret.
+fn credentials_in<'v>(name: &str, value: &'v str) -> Vec<&'v str> {
+    let mut found = match name {
+        "cookie" => value.split(';').filter_map(|it| Some(it.split_once('=')?.1)).collect(),
+        // A scheme such as `Bearer` may come first.
+        _ if name == "key" || names_a_secret(name) => Vec::from_iter(value.rsplit(' ').next()),
+        _ => Vec::new(),
+    };
+    found.retain(|it| it.len() >= SHORTEST_CREDENTIAL);
+    found
+}
+
 impl ProxyTrace {
-    pub fn start(
-        out: &Path,
-        task: &str,
-        server: &[String],
-        site: &Site,
-    ) -> Result<Self, ReplayError> {
+    pub fn start(out: &Path, task: &str, server: &str, site: &Site) -> Result<Self, ReplayError> {
         require_file(out)?;
         let trace = Self {
             tap: Tap::default(),
-            wanted: std::path::absolute(out)?,
+            wanted: out.to_owned(),
             task: task.to_owned(),
-            source: server.join(" "),
+            source: server.to_owned(),
             redactor: redactor(site),
             claimed: None,
+            warning: None,
         };
         trace.save_without_calls(None)?;
         Ok(trace)
     }
 
-    pub fn hear_client(&mut self, line: &[u8]) {
-        self.tap.hear_client(line);
-    }
-
-    /// Gives the file's name, once, if it has had to take another than the one wanted.
-    pub fn hear_server(&mut self, line: &[u8]) -> Option<PathBuf> {
-        let (known, mut other_name) = (self.tap.tools.len(), None);
-        for exchange in self.tap.hear_server(line) {
-            match &mut self.claimed {
-                Some(Ok((_, recorder))) => recorder.add(exchange),
-                Some(Err(_)) => {}
-                None => {
-                    let claimed = self.claim(exchange);
-                    other_name = claimed.as_ref().ok().map(|it| it.0.clone());
-                    self.claimed = Some(claimed);
+    /// Learns what a client signs in with, since a server may repeat that in an answer.
+    pub fn hear_credentials<'a>(
+        &mut self,
+        headers: impl Iterator<Item = (&'a str, &'a str)>,
+        query: &'a str,
+    ) {
+        let pairs = headers.chain(query.split('&').filter_map(|it| it.split_once('=')));
+        for written in pairs.flat_map(|(name, value)| credentials_in(name, value)) {
+            for secret in [written, &percent_decode_str(written).decode_utf8_lossy()] {
+                self.redactor.learn(secret);
+                if let Some(Ok((_, recorder))) = &mut self.claimed {
+                    recorder.learn(secret);
                 }
             }
         }
+    }
+
+    pub fn hear_client(&mut self, channel: &str, line: &[u8]) {
+        self.tap.hear_client(channel, line);
+    }
+
+    pub fn hear_server(&mut self, channel: &str, line: &[u8]) {
+        let known = self.tap.tools.len();
+        self.tap.hear_server(channel, line).into_iter().for_each(|it| self.add(it));
         if let Some(Ok((_, recorder))) =
             self.claimed.as_mut().filter(|_| self.tap.tools.len() > known)
         {
             recorder.set_tools(self.tap.tools.clone());
         }
-        other_name.filter(|path| *path != self.wanted)
+    }
+
+    /// The client's `line` will get no answer. Its calls end in `error`, or else are forgotten.
+    pub fn hear_refusal(&mut self, channel: &str, line: &[u8], error: Option<&str>) {
+        self.tap.hear_refusal(channel, line, error).into_iter().for_each(|it| self.add(it));
+    }
+
+    /// What there is to tell about the file, once.
+    pub fn warning(&mut self) -> Option<String> {
+        self.warning.take()
     }
 
     pub fn has_calls_in_flight(&self) -> bool {
         self.tap.has_calls_in_flight()
     }
 
-    /// Gives whether the trace is whole.
-    pub fn finish(mut self, has_client_left: bool) -> Result<bool, ReplayError> {
-        let is_whole = has_client_left && !self.has_calls_in_flight();
-        let outcome = is_whole.then_some(Outcome::Ok);
-        match self.claimed.take().transpose()? {
-            Some((_, mut recorder)) => {
-                recorder.set_tools(self.tap.tools);
-                recorder.finish(outcome)?;
+    pub fn finish(mut self, has_client_left: bool) -> Result<Captured, ReplayError> {
+        let outcome = (has_client_left && !self.has_calls_in_flight()).then_some(Outcome::Ok);
+        let Some((path, mut recorder)) = self.claimed.take().transpose()? else {
+            self.save_without_calls(outcome.clone())?;
+            let trace = Trace { source: self.source, outcome, ..Trace::default() };
+            return Ok(Captured::of(trace, &self.wanted));
+        };
+        recorder.set_tools(self.tap.tools);
+        Ok(Captured::of(recorder.finish(outcome)?, &path))
+    }
+
+    fn add(&mut self, exchange: Exchange) {
+        match &mut self.claimed {
+            Some(Ok((_, recorder))) => recorder.add(exchange),
+            Some(Err(_)) => {}
+            None => {
+                let claimed = self.claim(exchange);
+                self.warning = match &claimed {
+                    Ok((path, _)) if *path == self.wanted => None,
+                    Ok((path, _)) => Some(format!(
+                        "the file for the trace is taken, so this one is {}",
+                        path.display()
+                    )),
+                    Err(cause) => Some(format!("the trace cannot be written: {cause}")),
+                };
+                self.claimed = Some(claimed);
             }
-            None => self.save_without_calls(outcome)?,
         }
-        Ok(is_whole)
     }
 
     /// Keeps other proxies from choosing a name in this folder, where the file system can.
     fn lock(&self) -> Option<File> {
-        let folder = File::open(self.wanted.parent()?).ok()?;
+        let folder = File::open(std::path::absolute(&self.wanted).ok()?.parent()?).ok()?;
         folder.lock().ok().map(|()| folder)
     }
 

@@ -1,20 +1,18 @@
-//! Stands between a client and a server. Lines are passed on byte for byte, and only read.
+//! Stands between a client and a server on stdio. Lines are passed on byte for byte, and only read.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ExitStatus};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use jackstay_engine::{Limits, ProxyTrace};
 use rustix::process::{Pid, Signal, kill_process};
 
+use super::{LONGEST_MESSAGE, lock};
 use crate::error::Error;
 use crate::terminal::Terminal;
-
-/// A longer line is passed on in pieces, and is not recorded.
-pub(super) const LONGEST_LINE: u64 = 64 << 20;
 
 const POLL: Duration = Duration::from_millis(5);
 
@@ -25,21 +23,17 @@ const GRACE: Duration = Duration::from_secs(1);
 struct Shared {
     /// None once it is saved.
     trace: Mutex<Option<ProxyTrace>>,
-    other_name: Mutex<Option<std::path::PathBuf>>,
     has_client_left: AtomicBool,
     is_writing: AtomicBool,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
+/// A line that is too long comes in pieces.
 pub(super) fn each_line(
     from: impl Read,
     mut take: impl FnMut(&[u8]) -> io::Result<()>,
 ) -> io::Result<()> {
     let (mut from, mut line) = (BufReader::new(from), Vec::new());
-    while from.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? > 0 {
+    while from.by_ref().take(LONGEST_MESSAGE as u64).read_until(b'\n', &mut line)? > 0 {
         take(&line)?;
         line.clear();
     }
@@ -59,7 +53,7 @@ pub fn relay(
     let (asking, answering) = (Arc::clone(&shared), Arc::clone(&shared));
     thread::spawn(move || {
         let ended = each_line(io::stdin(), |line| {
-            lock(&asking.trace).iter_mut().for_each(|trace| trace.hear_client(line));
+            lock(&asking.trace).iter_mut().for_each(|trace| trace.hear_client("", line));
             input.write_all(line)
         });
         asking.has_client_left.store(ended.is_ok(), SeqCst);
@@ -68,10 +62,7 @@ pub fn relay(
         each_line(output, |line| {
             answering.is_writing.store(true, SeqCst);
             // Recorded first, since a client that has its answer may kill us at once.
-            if let Some(path) = lock(&answering.trace).as_mut().and_then(|it| it.hear_server(line))
-            {
-                *lock(&answering.other_name) = Some(path);
-            }
+            lock(&answering.trace).iter_mut().for_each(|trace| trace.hear_server("", line));
             let sent = io::stdout().write_all(line).and_then(|()| io::stdout().flush());
             answering.is_writing.store(false, SeqCst);
             sent
@@ -79,25 +70,22 @@ pub fn relay(
     });
 
     let has_left = || limits.is_interrupted() || shared.has_client_left.load(SeqCst);
-    let tell_of_name = || {
-        if let Some(path) = lock(&shared.other_name).take() {
-            terminal.warn(&format!(
-                "the file for the trace is taken, so this one is {}",
-                path.display()
-            ));
-        }
+    let warn = |trace: &mut ProxyTrace| trace.warning().iter().for_each(|it| terminal.warn(it));
+    let finish = |mut trace: ProxyTrace, has_client_left| {
+        warn(&mut trace);
+        trace.finish(has_client_left)
     };
     let (mut saved, mut signalled) = (None, None);
     let status = loop {
         if let Some(status) = server.try_wait().map_err(Error::internal)? {
             break status;
         }
-        tell_of_name();
+        lock(&shared.trace).iter_mut().for_each(warn);
         // A host does not wait long for a slow server, so the trace does not either.
         if let Some(trace) =
             lock(&shared.trace).take_if(|it| has_left() && !it.has_calls_in_flight())
         {
-            saved = Some(trace.finish(true));
+            saved = Some(finish(trace, true));
         }
         if limits.is_interrupted() && signalled.is_none() {
             let _ = kill_process(Pid::from_child(&server), Signal::TERM);
@@ -112,9 +100,8 @@ pub fn relay(
     while !answers.is_finished() && (is_busy() || ended.elapsed() < GRACE) {
         thread::sleep(POLL);
     }
-    tell_of_name();
-    let saved = saved.or_else(|| lock(&shared.trace).take().map(|trace| trace.finish(left_first)));
-    if saved.transpose()? == Some(false) {
+    let saved = saved.or_else(|| lock(&shared.trace).take().map(|it| finish(it, left_first)));
+    if saved.transpose()?.is_some_and(|it| it.outcome.is_none()) {
         terminal.warn("the trace is cut short: the server ended first, or left a call unanswered");
     }
     Ok(status)

@@ -122,7 +122,7 @@ pub fn methods() -> Vec<Method> {
         method::<Vec<PastRestore>>("rewind.list")
             .running("rewind --list", "List past rewinds and undos")
             .without(&["checkpoint", "paths", "reason", "before", "list", "yes", "dry_run"]),
-        method::<Captured>("scar.capture").without(&["module", "proxied"]),
+        method::<Captured>("scar.capture").without(&["module", "proxied", "url", "port"]),
         method::<FuzzReport>("scar.fuzz"),
         method::<ScarList>("scar.list"),
         method::<Proposal>("scar.propose").without(&["accept", "rule_stdin"]).requiring("rule"),

@@ -4,8 +4,10 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use axum::http::HeaderMap;
-use axum::http::header::{HOST, ORIGIN};
+use axum::http::header::ORIGIN;
 use subtle::ConstantTimeEq;
+
+use crate::loopback;
 
 /// Time enough for a browser to start.
 const TICKET_LIFETIME: Duration = Duration::from_secs(60);
@@ -49,13 +51,10 @@ impl Keys {
     }
 }
 
-/// The host's name defeats DNS rebinding, and the origin another site's page. Any port will do,
-/// since a tunnel may have one of its own.
+/// The host's name defeats DNS rebinding, and the origin another site's page.
 pub(super) fn is_from_our_page(headers: &HeaderMap) -> bool {
-    let Some(host) = headers.get(HOST).and_then(|it| it.to_str().ok()) else { return false };
-    let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
-    ["127.0.0.1", "localhost", "[::1]"].contains(&name.map_or(host, |(name, _)| name))
-        && headers.get_all(ORIGIN).iter().all(|it| *it == format!("http://{host}"))
+    let Some(host) = loopback::host(headers) else { return false };
+    headers.get_all(ORIGIN).iter().all(|it| *it == format!("http://{host}"))
 }
 
 #[cfg(test)]

@@ -10,7 +10,6 @@ mod server;
 mod typings;
 
 use std::io::{self, IsTerminal};
-use std::net::{Ipv4Addr, TcpListener};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -21,6 +20,7 @@ use serde::Serialize;
 use self::access::Keys;
 use crate::commands::site;
 use crate::error::Error;
+use crate::loopback;
 use crate::terminal::{BOLD, Format, Terminal};
 
 #[derive(clap::Args)]
@@ -65,14 +65,7 @@ pub fn serve(
     stop: &AtomicBool,
     terminal: &Terminal,
 ) -> Result<(), Error> {
-    let port = arguments.port.unwrap_or(0);
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
-        Error::bad_input(
-            format!("cannot listen on port {port}: {error}"),
-            "choose another with --port, or leave that out",
-        )
-    })?;
-    let origin = format!("http://{}", listener.local_addr().map_err(Error::internal)?);
+    let (listener, origin) = loopback::listen(arguments.port)?;
     let keys = Keys::new().map_err(Error::internal)?;
     let serving = Serving { address: format!("{origin}/#token={}", keys.token()) };
     match terminal.format() {

@@ -115,7 +115,6 @@ pub(super) fn serve(
             tokio::time::sleep(rest).await;
         }
     };
-    listener.set_nonblocking(true)?;
     // Dropping the runtime waits for an operation that is under way, such as a rewind.
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let serving = axum::serve(tokio::net::TcpListener::from_std(listener)?, router);

@@ -27,7 +27,10 @@ const SHOP: [(&str, &str); 7] = [
 
 /// A line with one of these cannot run here, and only its command and options are checked.
 const NOT_RUN: [(&str, &[&str]); 6] = [
-    ("it serves until it is ended", &["jackstay ui", "--ui", "jackstay serve", "jackstay mcp"]),
+    (
+        "it serves until it is ended",
+        &["jackstay ui", "--ui", "--url", "jackstay serve", "jackstay mcp"],
+    ),
     ("it installs", &["cargo install"]),
     ("it starts a host", &["claude ", "codex exec", "--launch"]),
     ("its id is made up", &["53AN9F", "--hash", "edits.json"]),

@@ -206,3 +206,21 @@ fn in_a_replay_the_hook_only_tightens_and_records_nothing() {
     }
     assert!(!user.run(&["log"]).contains("echo"));
 }
+
+#[test]
+fn an_address_that_will_not_do_is_refused_and_not_repeated() {
+    let user = User::new();
+    for (how, cause) in [
+        (&["--url", "example.com/acorn"][..], "no http:// or https:// address"),
+        (&["--url", "ws://example.com/acorn"], "no http:// or https:// address"),
+        (&["--url", "https://me:acorn@example.com/"], "holds a name or a password"),
+        (&["--url", "http://localhost:99999/acorn"], "is no port"),
+        (&["--", "https://example.com/acorn"], "--url URL"),
+        (&["agent", "--server", "https://example.com/acorn"], "--url URL"),
+        (&["--port", "8808"], "--url"),
+    ] {
+        let output = user.run(&[&["scar", "capture", "--out", "t.jsonl"], how].concat());
+        assert!(output.contains(cause) && output.ends_with("exit 2"), "{output}");
+        assert!(!output.contains("acorn") && !user.repo.join("t.jsonl").exists(), "{output}");
+    }
+}

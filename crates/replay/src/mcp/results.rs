@@ -7,6 +7,9 @@ use crate::{Reply, Tool};
 /// Marks a reply that was a JSON-RPC error, where the others are results with `isError`.
 const PROTOCOL_ERROR: &str = "McpError";
 
+/// Since protocol version 2026-07-28, a server names itself in the `_meta` of every result.
+const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
+
 const RESULT_FIELDS: [&str; 4] = ["content", "structuredContent", "_meta", "isError"];
 
 /// The field in which SDKs repeat a tool's text, to satisfy an output schema of one string.
@@ -27,6 +30,12 @@ pub fn to_reply(answer: &Value, tool: Option<&Tool>) -> Reply {
     }
     let error = (answer["result"]["isError"] == true).then(|| Reply::ERROR.to_owned());
     let mut fields = answer["result"].as_object().cloned().unwrap_or_default();
+    if let Some(Value::Object(meta)) = fields.get_mut("_meta")
+        && meta.shift_remove(SERVER_INFO).is_some()
+        && meta.is_empty()
+    {
+        fields.shift_remove("_meta");
+    }
     fields.retain(|name, value| {
         name != "isError" && RESULT_FIELDS.contains(&name.as_str()) && !value.is_null()
     });

@@ -1,4 +1,6 @@
 //! Picks the tools and the calls out of what a client and a server say to each other.
+//!
+//! An id is unique only within a channel, such as one of several sessions with the server.
 
 use std::collections::HashMap;
 
@@ -7,11 +9,16 @@ use serde_json::{Value, json};
 use super::to_reply;
 use crate::{Exchange, Tool};
 
+const INTERNAL_ERROR: i64 = -32603;
+
+/// The codes for headers or a protocol version that do not fit. The client mends that and asks again.
+const TRANSPORT_ERRORS: [i64; 2] = [-32020, -32022];
+
 #[derive(Default)]
 pub struct Tap {
     /// Every tool that has been listed, on any page.
     pub tools: Vec<Tool>,
-    /// The client's open requests, by id. The server numbers its own apart from these.
+    /// The client's open requests, by [`key`]. The server numbers its own apart from these.
     open: HashMap<String, Request>,
 }
 
@@ -28,8 +35,12 @@ fn messages(line: &[u8]) -> Vec<Value> {
     }
 }
 
+fn key(channel: &str, id: &Value) -> String {
+    format!("{id} {channel}")
+}
+
 impl Tap {
-    pub fn hear_client(&mut self, line: &[u8]) {
+    pub fn hear_client(&mut self, channel: &str, line: &[u8]) {
         for message in messages(line) {
             let params = &message["params"];
             let request = match message["method"].as_str() {
@@ -45,7 +56,7 @@ impl Tap {
                 },
                 Some("notifications/cancelled") => {
                     if let Some(Request::Call { is_cancelled, .. }) =
-                        self.open.get_mut(&params["requestId"].to_string())
+                        self.open.get_mut(&key(channel, &params["requestId"]))
                     {
                         *is_cancelled = true;
                     }
@@ -53,18 +64,33 @@ impl Tap {
                 }
                 _ => continue,
             };
-            self.open.extend(message.get("id").map(|id| (id.to_string(), request)));
+            self.open.extend(message.get("id").map(|id| (key(channel, id), request)));
         }
     }
 
     /// The calls that this line answers.
-    pub fn hear_server(&mut self, line: &[u8]) -> Vec<Exchange> {
+    pub fn hear_server(&mut self, channel: &str, line: &[u8]) -> Vec<Exchange> {
         let answers = messages(line).into_iter().filter(|it| it.get("method").is_none());
-        answers.filter_map(|answer| self.take(&answer)).collect()
+        answers.filter_map(|answer| self.take(channel, &answer)).collect()
     }
 
-    fn take(&mut self, answer: &Value) -> Option<Exchange> {
-        let (id, result) = (answer["id"].to_string(), &answer["result"]);
+    /// The client's `line` will get no answer. Its calls end in `error`, or else are forgotten.
+    pub fn hear_refusal(
+        &mut self,
+        channel: &str,
+        line: &[u8],
+        error: Option<&str>,
+    ) -> Vec<Exchange> {
+        let requests = messages(line).into_iter().filter(|it| it.get("method").is_some());
+        let failure = json!({ "code": INTERNAL_ERROR, "message": error });
+        let answers =
+            requests.filter_map(|it| Some(json!({ "id": it.get("id")?, "error": failure })));
+        let calls = answers.filter_map(|answer| self.take(channel, &answer));
+        calls.filter(|_| error.is_some()).collect()
+    }
+
+    fn take(&mut self, channel: &str, answer: &Value) -> Option<Exchange> {
+        let (id, result) = (key(channel, &answer["id"]), &answer["result"]);
         match self.open.remove(&id)? {
             Request::Tools => {
                 let listed = result["tools"].as_array()?.iter().cloned();
@@ -78,6 +104,7 @@ impl Tap {
             }
             // The client is to ask again, with more.
             _ if result["resultType"] == "input_required" => None,
+            _ if TRANSPORT_ERRORS.iter().any(|code| answer["error"]["code"] == *code) => None,
             // Its result goes another way, so the call stays open and the trace counts as cut short.
             call if result.get("task").is_some() || result["resultType"] == "task" => {
                 self.open.insert(id, call);

@@ -15,6 +15,7 @@ pub const HELP: &str = "Examples:
   jackstay scar capture mail_agent --out leak.jsonl
   jackstay scar capture --run last --out push.jsonl
   jackstay scar capture --out files.jsonl -- mcp-server-filesystem .
+  jackstay scar capture --out issues.jsonl --url https://example.com/mcp --port 8808
 
 An agent runs with its real tools, so whatever it does really happens.";
 
@@ -45,6 +46,13 @@ pub struct Arguments {
     /// A stdio MCP server to stand in front of, for whatever client starts this command
     #[arg(last = true, value_name = "SERVER", conflicts_with_all = ["source", "tools", "server"])]
     proxied: Vec<String>,
+    /// An MCP server on HTTP to stand in front of, at an address that is printed
+    #[arg(long, value_name = "URL", conflicts_with_all = ["source", "tools", "server", "proxied"])]
+    url: Option<String>,
+    /// The port on 127.0.0.1 to serve on, with --url [default: any that is free]
+    #[arg(long, short, value_name = "N", requires = "url")]
+    #[arg(conflicts_with_all = ["source", "tools", "server", "proxied"])]
+    port: Option<u16>,
     #[command(flatten)]
     agent: AgentOptions,
     #[command(flatten)]
@@ -56,17 +64,21 @@ pub fn run(
     terminal: &Terminal,
     env: &Environment,
 ) -> Result<ExitCode, Error> {
-    let Arguments { module, out, task, tools, run, transcript, server, proxied, agent, options } =
+    let Arguments { module, out, task, tools, run, transcript, server, agent, options, .. } =
         arguments;
     let stage = options.stage(terminal, env)?;
-    if !proxied.is_empty() {
-        return proxy::run(&proxied, &out, &task.unwrap_or_default(), &stage, terminal);
+    if !arguments.proxied.is_empty() {
+        return proxy::run(&arguments.proxied, &out, &task.unwrap_or_default(), &stage, terminal);
+    } else if let Some(url) = &arguments.url {
+        let task = task.unwrap_or_default();
+        show(&proxy::run_http(url, arguments.port, &out, &task, &stage, terminal)?, terminal)?;
+        return Ok(ExitCode::SUCCESS);
     }
     let spec = options.spec(module.or(agent.agent), agent.agent_cmd);
     let source = spec.map(|spec| CaptureSource::Agent { spec, tools });
     let source =
         source.or(run.map(CaptureSource::Run)).or(transcript.map(CaptureSource::Transcript));
-    let fix = "name an agent's module, or add `--run last` or `--transcript FILE`";
+    let fix = "name an agent's module, or add `--run last`, `--transcript FILE` or `--url URL`";
     let source = source.ok_or_else(|| Error::bad_input("nothing is named to capture", fix))?;
     let mut server = server.map(|line| proxy::start_server(&line, &stage)).transpose()?;
     let server = server.as_mut().map(|it| it as &mut dyn RealTools);
@@ -82,6 +94,7 @@ fn show(captured: &Captured, terminal: &Terminal) -> Result<(), Error> {
             let outcome = captured.outcome.unwrap_or("cut_short");
             terminal.record(&["captured", &file, &calls.to_string(), outcome])?;
         }
+        _ if calls == 0 => terminal.line(printable(&format!("{} had no call", captured.source)))?,
         _ => {
             let count = counted(calls, "call");
             let text = format!("captured {count} of {} in {file}", captured.source);

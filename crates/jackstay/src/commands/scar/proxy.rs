@@ -4,15 +4,26 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 
-use jackstay_engine::{ProxyTrace, Stage};
+use jackstay_engine::{Captured, ProxyTrace, Stage};
+use serde_json::json;
 
 use crate::error::Error;
-use crate::mcp::{RealServer, relay};
-use crate::terminal::Terminal;
+use crate::loopback;
+use crate::mcp::{RealServer, ServerUrl, relay, relay_http};
+use crate::terminal::{BOLD, Format, Terminal};
 
 const CHECK: &str = "check that the server's command runs in this folder, and speaks MCP on stdio";
 
+fn require_command(line: &str) -> Result<(), Error> {
+    if line.starts_with("http://") || line.starts_with("https://") {
+        let fix = "record it with `jackstay scar capture --out FILE --url URL`";
+        return Err(Error::bad_input("the server is an address, not a command", fix));
+    }
+    Ok(())
+}
+
 pub fn start_server(line: &str, stage: &Stage) -> Result<RealServer, Error> {
+    require_command(line)?;
     let unusable = |cause| Error::bad_input(format!("the server cannot be used: {cause}"), CHECK);
     RealServer::start(line, &stage.limits).map_err(unusable)
 }
@@ -27,7 +38,8 @@ pub fn run(
 ) -> Result<ExitCode, Error> {
     let (program, arguments) =
         words.split_first().ok_or_else(|| Error::bad_input("no server is named", CHECK))?;
-    let trace = ProxyTrace::start(out, task, words, &stage.site)?;
+    require_command(program)?;
+    let trace = ProxyTrace::start(out, task, &words.join(" "), &stage.site)?;
     let server =
         Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
     let server = server.map_err(|cause| {
@@ -36,4 +48,26 @@ pub fn run(
     let status = relay(server, trace, &stage.limits, terminal)?;
     let code = status.code().or(status.signal().map(|signal| 128 + signal));
     Ok(code.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
+}
+
+/// Serves in the place of the server at `url`, until it is interrupted.
+pub fn run_http(
+    url: &str,
+    port: Option<u16>,
+    out: &Path,
+    task: &str,
+    stage: &Stage,
+    terminal: &Terminal,
+) -> Result<Captured, Error> {
+    let server = ServerUrl::parse(url)?;
+    let (client, (listener, origin)) = (server.client()?, loopback::listen(port)?);
+    // The rest of an address may be a key.
+    let trace = ProxyTrace::start(out, task, &server.origin(), &stage.site)?;
+    let address = format!("{origin}{}", server.target());
+    match terminal.format() {
+        Format::Json => terminal.json(&json!({ "address": address }))?,
+        Format::Records | Format::Person => terminal.verbatim(terminal.paint(BOLD, &address))?,
+    }
+    terminal.hint("give the client this address for the server; Ctrl-C ends the recording");
+    relay_http(listener, server, client, trace, &stage.limits, terminal)
 }
