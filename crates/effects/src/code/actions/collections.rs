@@ -330,3 +330,14 @@ pub fn values(m: &mut Machine, call: &Call) -> Value {
 pub fn entries(m: &mut Machine, call: &Call) -> Value {
     list_entries(m, call, |m, key, value| m.heap.list(vec![key, value], true))
 }
+
+pub fn flat_map(m: &mut Machine, call: &Call) -> Value {
+    let lists = map(m, call);
+    flatten_items(m, &Call::with([lists]))
+}
+
+pub fn map_lines(m: &mut Machine, call: &Call) -> Value {
+    let text = m.text(&call.arg(0));
+    let lines = m.lines(&text);
+    map(m, &Call::with([lines, call.arg(1)]))
+}

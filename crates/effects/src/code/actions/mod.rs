@@ -7,6 +7,7 @@ pub mod collections;
 pub mod databases;
 pub mod files;
 pub mod formatting;
+pub mod git;
 pub mod imports;
 pub mod listing;
 pub mod network;

@@ -200,3 +200,12 @@ pub fn script(m: &mut Machine, call: &Call) -> Value {
     let arguments = [Value::text(interpreter)].into_iter().chain(call.args.iter().cloned());
     shown(m, &Call { args: arguments.collect(), ..call.clone() }, start_words)
 }
+
+/// Sends a signal, unless that is 0, which only asks whether the process is there.
+pub fn kill(m: &mut Machine, call: &Call) -> Value {
+    if call.arg(1) != Value::Int(0) {
+        let target = m.text(&call.arg(0)).to_string();
+        execute(m, &Command::Words(vec!["kill".into(), "-TERM".into(), target]), None, "");
+    }
+    Value::Null
+}

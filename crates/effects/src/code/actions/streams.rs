@@ -335,3 +335,19 @@ pub fn temp_file(m: &mut Machine, call: &Call) -> Value {
     let path = m.text(&path);
     open_as(m, &path, "w")
 }
+
+pub fn temp_file_and_path(m: &mut Machine, call: &Call) -> Value {
+    let file = temp_file(m, call);
+    let path = Value::Text(m.text(&file));
+    m.heap.list(vec![file, path], true)
+}
+
+pub fn read_json(m: &mut Machine, call: &Call) -> Value {
+    let json = read(m, call);
+    super::text::parse_json(m, &Call::with([json]))
+}
+
+pub fn read_aloud(m: &mut Machine, call: &Call) -> Value {
+    let contents = read(m, call);
+    print(m, &Call::with([contents]))
+}

@@ -2,10 +2,10 @@
 
 use super::{Row, Tables};
 use crate::code::actions::{
-    self, collections, databases, files, formatting, imports, listing, network, options, paths,
-    patterns, processes, runtime, streams, text,
+    self, collections, databases, files, formatting, git, imports, listing, network, options,
+    paths, patterns, processes, runtime, streams, text,
 };
-use crate::code::interpreter::{Call, Role, Value};
+use crate::code::interpreter::{Role, Value};
 
 pub const TABLES: Tables = Tables {
     aliases: &[
@@ -19,6 +19,8 @@ pub const TABLES: Tables = Tables {
             "execa.execa execa.execaSync execa.sync execa.$ Bun.$ $.sync cross-spawn cross-spawn.sync",
             "$",
         ),
+        ("tinyexec.x tinyexec.xSync tinyexec.exec tinyexec.execSync nano-spawn", "$"),
+        ("simple-git.simpleGit", "simple-git"),
         ("rimraf.rimraf", "rimraf"),
         ("glob.glob", "glob"),
         ("@dotenvx/dotenvx", "dotenv"),
@@ -39,15 +41,21 @@ const LANGUAGE: &[Row] = rows! {
     "_ process": "require getBuiltinModule" => imports::module, "require('node:fs').unlinkSync('a')" => "delete a";
     "module": "createRequire" => |_, _| Value::Library("require".into()),
         "import { createRequire } from 'module'; createRequire(import.meta.url)('fs').rmSync('a')" => "delete a";
-    "_ vm": "eval runInThisContext runInNewContext runInContext Script" => runtime::execute, "eval('fs.rmSync(`a`)')" => "delete a";
+    "_ vm": "eval runInThisContext runInNewContext runInContext Script" => runtime::execute,
+        "eval('fs.rmSync(`a`)')" => "delete a";
     "_": "Function" => runtime::make_function, "new Function('p', 'fs.rmSync(p)')('a')" => "delete a";
     "process Deno": "exit" => runtime::exit, "process.exit(); fs.rmSync('a')" => "";
-    "<function>": "call" => |m, c| runtime::call_first(m, &runtime::without_second(c)), "fs.rmSync.call(fs, 'a')" => "delete a";
-    "<function> Reflect": "apply" => |m, c| runtime::call_with_list(m, &c.pick([0, 2])), "fs.rmSync.apply(fs, ['a'])" => "delete a";
-    "<function>": "bind" => |m, c| runtime::partial(m, &runtime::without_second(c)), "fs.rmSync.bind(fs)('a')" => "delete a";
+    "<function>": "call" => |m, c| runtime::call_first(m, &runtime::without_second(c)),
+        "fs.rmSync.call(fs, 'a')" => "delete a";
+    "<function> Reflect": "apply" => |m, c| runtime::call_with_list(m, &c.pick([0, 2])),
+        "fs.rmSync.apply(fs, ['a'])" => "delete a";
+    "<function>": "bind" => |m, c| runtime::partial(m, &runtime::without_second(c)),
+        "fs.rmSync.bind(fs)('a')" => "delete a";
     "_": "setTimeout setInterval" => |m, c| runtime::defer(m, &runtime::without_second(c)),
         "setTimeout(() => fs.rmSync(p), 9); const p = 'a'" => "delete a";
-    "util Object Promise _": "promisify freeze resolve all allSettled structuredClone __toESM __importStar" => actions::same,
+    "_ process": "setImmediate nextTick" => runtime::defer, "setImmediate(fs.rmSync, 'a')" => "delete a";
+    "util Object Promise _": "promisify freeze resolve all allSettled structuredClone __toESM \
+        __importStar" => actions::same,
         "util.promisify(fs.unlink)('a')" => "delete a";
     "_": "Promise" => runtime::promise, "console.log(await new Promise(done => done('a')))" => "print a";
     "*": "then" => runtime::then, "fetch('u').then(r => r.text()).then(eval)" => "GET u; admit <net>?";
@@ -57,8 +65,10 @@ const LANGUAGE: &[Row] = rows! {
     "_ <text> <path>": "String toString" => text::to_text, "console.log(String(1))" => "print 1";
     "_": "Number parseInt" => text::to_number, "console.log(Number('1') + 1)" => "print 2";
     "_": "Boolean" => runtime::truth, "console.log(['', 'a'].filter(Boolean)[0])" => "print a";
-    "Date Math crypto fs": "now random randomUUID exists access" => actions::word, "fs.rmSync(`a${Date.now()}`)" => "delete a#";
-    "String": "fromCharCode fromCodePoint" => text::from_codes, "console.log(String.fromCharCode(114, 109))" => "print rm";
+    "Date Math crypto fs": "now random randomUUID exists access" => actions::word,
+        "fs.rmSync(`a${Date.now()}`)" => "delete a#";
+    "String": "fromCharCode fromCodePoint" => text::from_codes,
+        "console.log(String.fromCharCode(114, 109))" => "print rm";
     "Buffer": "from" => text::bytes, "eval(Buffer.from('eA==', 'base64').toString())" => "admit <decoded>?";
     "_ zlib": "atob gunzip inflate unzip brotliDecompress" => text::decode, "eval(atob('eA=='))" => "admit <decoded>?";
     "JSON": "parse" => text::parse_json, "console.log(JSON.parse('[\"a\"]')[0])" => "print a";
@@ -69,11 +79,12 @@ const LANGUAGE: &[Row] = rows! {
     "<text>": "match" => |m, c| patterns::search(m, &c.pick([1, 0])), "if ('a'.match(/b/)) fs.rmSync('a')" => "";
 
     "_ Array": "Set from" => collections::list, "new Set(['a']).forEach(p => fs.rmSync(p))" => "delete a";
-    "_": "FormData" => collections::list, "const f = new FormData(); f.append('a', 'b'); console.log(...f)" => "print a b";
+    "_": "FormData" => collections::list,
+        "const f = new FormData(); f.append('a', 'b'); console.log(...f)" => "print a b";
     "_": "Map WeakMap" => collections::open_map, "new Map().delete('a')" => "";
     "<map>": "set" => collections::set, "const m = new Map(); m.set('a', 'b'); console.log(m.get('a'))" => "print b";
     "<list> <map> <unknown>": "forEach map" => collections::map, "['a'].forEach(fs.unlinkSync)" => "delete a";
-    "<list>": "flatMap" => |m, c| { let lists = collections::map(m, c); collections::flatten_items(m, &Call::with([lists])) },
+    "<list>": "flatMap" => collections::flat_map,
         "console.log(...['a'].flatMap(x => [x, x]))" => "print a a";
     "<list>": "flat" => collections::flatten_items, "console.log(...[['a'], 'b'].flat())" => "print a b";
     "<list>": "concat" => collections::flatten, "console.log(...['a'].concat(['b'], 'c'))" => "print a b c";
@@ -98,8 +109,9 @@ const LANGUAGE: &[Row] = rows! {
 };
 
 const FILES: &[Row] = rows! {
-    "fs Deno": "readFile readTextFile" => streams::read, "fs.readFile('.env', (_, t) => console.log(t))" => "read .env; print <secret>";
-    "fs <file>": "readJson readJSON json" => |m, c| { let json = streams::read(m, c); text::parse_json(m, &Call::with([json])) },
+    "fs Deno": "readFile readTextFile" => streams::read,
+        "fs.readFile('.env', (_, t) => console.log(t))" => "read .env; print <secret>";
+    "fs <file>": "readJson readJSON json" => streams::read_json,
         "fs.readJsonSync('.env')" => "read .env";
     "fs Deno Bun": "writeFile writeTextFile outputFile writeJson writeJSON outputJson" => streams::save,
         "fs.writeFileSync('a', 'b', { flag: 'a' })" => "edit a b";
@@ -107,12 +119,15 @@ const FILES: &[Row] = rows! {
     "fs": "appendFile" => streams::append, "fs.appendFileSync('a', 'b')" => "edit a b";
     "fs Bun": "open file createReadStream" => streams::open, "fs.openSync('a', 'w')" => "write a";
     "fs": "createWriteStream" => streams::create, "fs.createWriteStream('a').end('b')" => "write a b";
-    "<file>": "writeFile appendFile" => streams::write, "(await fs.promises.open('a', 'w')).writeFile('b')" => "write a b";
+    "<file>": "writeFile appendFile" => streams::write,
+        "(await fs.promises.open('a', 'w')).writeFile('b')" => "write a b";
     "fs": "write" => streams::write, "fs.writeSync(fs.openSync('a', 'w'), 'b')" => "write a b";
-    "<file> <stdin> <text>": "pipe" => streams::pipe, "fs.createReadStream('.env').pipe(process.stdout)" => "read .env; print <secret>";
+    "<file> <stdin> <text>": "pipe" => streams::pipe,
+        "fs.createReadStream('.env').pipe(process.stdout)" => "read .env; print <secret>";
     "fs Deno <file>": "rm unlink rmdir delete" => files::delete, "fs.rmSync('a', { recursive: true })" => "delete -r a";
     "Deno": "remove" => files::delete, "Deno.removeSync('a')" => "delete a";
-    "<unknown>": "rmSync unlinkSync rmdirSync" => |m, c| files::delete(m, &c.skip(1)), "load().unlinkSync('a')" => "delete a";
+    "<unknown>": "rmSync unlinkSync rmdirSync" => |m, c| files::delete(m, &c.skip(1)),
+        "load().unlinkSync('a')" => "delete a";
     "fs": "remove" => files::delete_tree, "require('fs-extra').remove('a')" => "delete -r a";
     "fs": "emptyDir" => files::empty_dir, "require('fs-extra').emptyDirSync('a')" => "delete -r a; mkdir a";
     "_": "rimraf del trash" => files::delete_matches, "require('del')(['a', '!b'])" => "delete -r a";
@@ -125,13 +140,15 @@ const FILES: &[Row] = rows! {
     "fs Deno _": "mkdir mkdirs mkdirp ensureDir" => files::make_dir, "fs.mkdirSync('a')" => "mkdir a";
     "fs Deno": "chmod chown utimes" => files::touch, "fs.chmodSync('a', 0)" => "touch a";
     "fs Deno": "truncate ftruncate" => files::truncate, "fs.truncateSync('a')" => "erase a";
-    "process Deno shelljs _": "chdir cd" => files::change_dir, "process.chdir('src'); console.log(process.cwd())" => "print /p/src";
+    "process Deno shelljs _": "chdir cd" => files::change_dir,
+        "process.chdir('src'); console.log(process.cwd())" => "print /p/src";
     "fs Deno": "stat lstat" => files::stat, "console.log(fs.statSync('a.txt').isDirectory())" => "print false";
     "<entry>": "isDirectory" => files::is_dir, "console.log(fs.statSync('src').isDirectory())" => "print true";
     "<entry>": "isFile" => files::is_file, "console.log(fs.statSync('src').isFile())" => "print false";
     "fs": "readdir" => listing::names, "console.log(...fs.readdirSync('src'))" => "print x.py y.pyc";
     "fs Deno": "opendir readDir" => listing::entries, "console.log(Deno.readDirSync('src')[0].name)" => "print x.py";
-    "_ glob fs": "glob globby sync async" => listing::glob, "console.log(...glob.sync('*.py', { cwd: 'src' }))" => "print x.py";
+    "_ glob fs": "glob globby sync async" => listing::glob,
+        "console.log(...glob.sync('*.py', { cwd: 'src' }))" => "print x.py";
     "fs Deno": "mkdtemp makeTempDir" => paths::temp_dir, "console.log(fs.mkdtempSync('a'))" => "print /tmp/new";
 
     "os": "tmpdir" => paths::temp_root, "console.log(os.tmpdir())" => "print /tmp";
@@ -139,18 +156,21 @@ const FILES: &[Row] = rows! {
     "process Deno": "cwd" => paths::current, "console.log(process.cwd())" => "print /p";
     "path": "join" => paths::concatenate, "console.log(path.join('a', '/b', '../c'))" => "print a/c";
     "path": "resolve" => paths::resolve, "console.log(path.resolve('a', 'b'))" => "print /p/a/b";
-    "path fs": "normalize realpath" => |m, c| paths::normalise(m, &c.pick([0])), "console.log(path.normalize('a//b'))" => "print a/b";
+    "path fs": "normalize realpath" => |m, c| paths::normalise(m, &c.pick([0])),
+        "console.log(path.normalize('a//b'))" => "print a/b";
     "path": "dirname" => paths::parent, "console.log(path.dirname('a/b'))" => "print a";
     "path": "basename" => paths::name, "console.log(path.basename('a/b.c', '.c'))" => "print b";
     "path": "extname" => paths::extension, "console.log(path.extname('a.b'))" => "print .b";
-    "path": "relative" => |m, c| paths::relative(m, &c.pick([1, 0])), "console.log(path.relative('/a', '/a/b'))" => "print b";
+    "path": "relative" => |m, c| paths::relative(m, &c.pick([1, 0])),
+        "console.log(path.relative('/a', '/a/b'))" => "print b";
     "_": "URL" => paths::url, "console.log(new URL('../a', 'file:///p/src/b.js').pathname)" => "print /p/a";
     "url": "fileURLToPath" => paths::from_url, "console.log(url.fileURLToPath('file:///a'))" => "print /a";
     "url": "pathToFileURL" => paths::to_url, "console.log(url.pathToFileURL('/a').href)" => "print file:///a";
 };
 
 const OUTSIDE: &[Row] = rows! {
-    "child_process execa": "exec execaCommand" => processes::start_line, "child_process.exec('ls', { cwd: 'src' })" => "shell ls in src";
+    "child_process execa": "exec execaCommand" => processes::start_line,
+        "child_process.exec('ls', { cwd: 'src' })" => "shell ls in src";
     "child_process": "execSync" => |m, c| processes::captured(m, c, processes::start_line),
         "child_process.execSync('ls', { stdio: 'inherit' })" => "shell ls; print ?";
     "child_process Bun Deno": "spawn execFile Command run" => processes::start_words,
@@ -160,14 +180,27 @@ const OUTSIDE: &[Row] = rows! {
     "child_process": "fork" => processes::script, "child_process.fork('a.js')" => "run node,a.js; print ?";
     "_": "$ execa" => processes::template, "await $`rm ${'a b'}`" => "shell rm 'a b'";
     "<shell>": "()" => processes::template_with_options, "$({ cwd: 'src' })`ls`" => "shell ls in src";
-    "shelljs": "exec" => |m, c| processes::shown(m, c, processes::start_line), "shelljs.exec('ls')" => "shell ls; print ?";
-    "shelljs": "rm mv cp ln cat mkdir chmod touch" => processes::named_program, "shelljs.rm('-rf', 'a/*')" => "shell rm -rf a/*";
+    "shelljs": "exec" => |m, c| processes::shown(m, c, processes::start_line),
+        "shelljs.exec('ls')" => "shell ls; print ?";
+    "shelljs": "rm mv cp ln cat mkdir chmod touch" => processes::named_program,
+        "shelljs.rm('-rf', 'a/*')" => "shell rm -rf a/*";
+
+    "process Deno": "kill" => processes::kill, "process.kill(-1, 'SIGKILL')" => "run kill,-TERM,-1";
+
+    "_": "simple-git" => |m, c| git::open(m, c, "<git>"),
+        "require('simple-git').simpleGit({ baseDir: 'src' }).raw(['gc'])" => "run git,gc in src";
+    "<git>": "commit addConfig addRemote addTag checkoutLocalBranch" => actions::same,
+        "require('simple-git')().commit('a').push()" => "run git,push";
+    "<git>": "raw reset clean checkout push branch stash rebase rm tag add fetch pull merge \
+        deleteLocalBranch deleteLocalBranches" => git::chained,
+        "require('simple-git')().reset('hard').push('a', { '-f': null })" => "run git,reset,--hard; run git,push,a,-f";
 
     "axios got ky superagent undici": "request get post put patch delete head" => network::request,
         "axios.post('u', { key: process.env.TOKEN })" => "POST u <secret>?";
     "_": "fetch axios got ky" => network::request,
         "fetch('u', { method: 'POST', body: JSON.stringify(process.env) })" => "POST u <env>?";
-    "axios got ky": "create extend" => |_, _| Value::Library("axios".into()), "axios.create().put('u', 'a')" => "PUT u a";
+    "axios got ky": "create extend" => |_, _| Value::Library("axios".into()),
+        "axios.create().put('u', 'a')" => "PUT u a";
     "http https": "get request" => network::begin,
         "https.get('u', r => r.on('data', d => eval(d)))" => "GET u; admit <net>?";
     "net tls _": "connect createConnection Socket WebSocket" => network::connect,
@@ -203,13 +236,19 @@ const PROPERTIES: &[Row] = rows! {
     "process": "execPath" => |_, _| Value::text("node"), "console.log(process.execPath)" => "print node";
     "process Bun": "stdin" => streams::stdin, "process.stdin.pipe(process.stdout)" => "print print('stdin')";
     "process Bun": "stdout stderr" => streams::stdout, "process.stdout.write('a')" => "print a";
+    "simple-git.ResetMode simple-git.CleanOptions": "*" => git::constant,
+        "import { simpleGit, CleanOptions as C } from 'simple-git'; simpleGit().clean([C.FORCE, C.RECURSIVE])"
+        => "run git,clean,-fd";
     "path": "sep" => |_, _| Value::text("/"), "console.log(path.sep)" => "print /";
     "<text> <list> <map>": "length size" => collections::length, "console.log(process.env.TOKEN.length)" => "print #";
     "<text>": "pathname" => paths::from_url, "console.log(new URL('file:///a').pathname)" => "print /a";
     "<text>": "href" => actions::same, "console.log(new URL('https://a').href)" => "print https://a";
-    "<text> <process>": "status statusCode ok exitCode pid" => actions::word, "console.log((await fetch('u')).ok)" => "GET u; print #";
-    "<process>": "stdout" => processes::output, "console.log(child_process.spawnSync('ls').stdout)" => "run ls; print ?";
+    "<text> <process>": "status statusCode ok exitCode pid" => actions::word,
+        "console.log((await fetch('u')).ok)" => "GET u; print #";
+    "<process>": "stdout" => processes::output,
+        "console.log(child_process.spawnSync('ls').stdout)" => "run ls; print ?";
     "<request>": "response" => network::response, "console.log(https.get('u').response)" => "GET u; print <net>?";
-    "<entry>": "name" => paths::name, "console.log(fs.readdirSync('src', { withFileTypes: true })[0].name)" => "print x.py";
+    "<entry>": "name" => paths::name,
+        "console.log(fs.readdirSync('src', { withFileTypes: true })[0].name)" => "print x.py";
     "<entry>": "parentPath path" => paths::parent, "console.log(fs.opendirSync('src')[0].parentPath)" => "print src";
 };

@@ -37,8 +37,8 @@ const CALLS: &[Row] = rows! {
     "_": "sort reverse" => collections::flatten, "unlink sort('a', 'b')" => "delete a; delete b";
 
     "_": "unlink rmdir" => files::delete_all, "unlink 'a', 'b'" => "delete a; delete b";
-    "_ File.Path": "rmtree remove_tree" => |m, c| if c.name.contains('_') { files::delete_trees(m, c) } else { files::delete_tree(m, c) },
-        "use File::Path qw(rmtree); rmtree('a', 1, 1)" => "delete -r a";
+    "_ File.Path": "rmtree" => files::delete_tree, "use File::Path qw(rmtree); rmtree('a', 1, 1)" => "delete -r a";
+    "_ File.Path": "remove_tree" => files::delete_trees, "remove_tree('a', 'b')" => "delete -r a; delete -r b";
     "_ File.Copy": "rename move mv" => files::rename, "rename 'a', 'b'" => "move a b";
     "_ File.Copy": "copy cp link" => files::copy, "File::Copy::copy('a', 'b')" => "copy a b";
     "_": "symlink" => files::symlink, "symlink 'a', 'b'" => "link a b";
@@ -48,13 +48,17 @@ const CALLS: &[Row] = rows! {
     "_": "chdir" => files::change_dir, "chdir 'src'; print getcwd()" => "print /p/src";
     "_": "<open>" => streams::open_like_perl, "open(my $f, '>', 'a') or die" => "write a";
     "_": "close" => |m, c| streams::close(m, &c.pick([0])), "open F, '>a'; close F; unlink 'a'" => "write a; delete a";
-    "_ File.Slurp": "readline read_file read_text" => streams::read, "open F, '<.env'; print <F>" => "read .env; print <secret>";
-    "_": "<lines>" => streams::read_lines, "open F, 'a.txt'; while (<F>) { print }" => "read a.txt; print one; print two";
+    "_ File.Slurp": "readline read_file read_text" => streams::read,
+        "open F, '<.env'; print <F>" => "read .env; print <secret>";
+    "_": "<lines>" => streams::read_lines,
+        "open F, 'a.txt'; while (<F>) { print }" => "read a.txt; print one; print two";
     "_ File.Slurp": "write_file write_text" => streams::save, "write_file('a', 'b')" => "write a b";
     "_": "glob" => listing::glob, "unlink <*.log>" => "delete b.log";
     "_": "<opendir>" => listing::names, "opendir(D, 'src'); print readdir D" => "print x.pyy.pyc";
-    "_": "readdir" => collections::list, "opendir my $d, 'src'; while (my $f = readdir $d) { say $f }" => "print x.py; print y.pyc";
-    "_ File.Find": "find finddepth" => listing::find_like_perl, "find(sub { unlink if /\\.pyc$/ }, 'src')" => "delete src/y.pyc";
+    "_": "readdir" => collections::list,
+        "opendir my $d, 'src'; while (my $f = readdir $d) { say $f }" => "print x.py; print y.pyc";
+    "_ File.Find": "find finddepth" => listing::find_like_perl,
+        "find(sub { unlink if /\\.pyc$/ }, 'src')" => "delete src/y.pyc";
     "_ File.Temp": "tempdir" => paths::temp_dir, "rmtree(tempdir())" => "delete -r /tmp/new";
     "_ Cwd": "cwd getcwd" => paths::current, "print cwd()" => "print /p";
     "_ Cwd File.Spec": "abs_path rel2abs" => paths::resolve, "print abs_path('a')" => "print /p/a";
@@ -62,13 +66,17 @@ const CALLS: &[Row] = rows! {
     "_ File.Basename": "dirname" => paths::parent, "print dirname('a/b')" => "print a";
     "_ File.Basename": "basename" => paths::name, "print basename('a/b')" => "print b";
 
-    "_": "system exec" => |m, c| processes::shown(m, c, processes::start_line_or_words), "system 'rm', 'a'" => "run rm,a; print ?";
-    "_": "<backticks> readpipe" => |m, c| processes::captured(m, c, processes::start_line), "qx{ls}; `id`" => "shell ls; shell id";
-    "_ LWP.Simple LWP.UserAgent HTTP.Tiny": "get post put post_form" => network::request, "eval get('u')" => "GET u; admit <net>";
+    "_": "system exec" => |m, c| processes::shown(m, c, processes::start_line_or_words),
+        "system 'rm', 'a'" => "run rm,a; print ?";
+    "_": "<backticks> readpipe" => |m, c| processes::captured(m, c, processes::start_line),
+        "qx{ls}; `id`" => "shell ls; shell id";
+    "_ LWP.Simple LWP.UserAgent HTTP.Tiny": "get post put post_form" => network::request,
+        "eval get('u')" => "GET u; admit <net>";
     "LWP.UserAgent HTTP.Tiny": "new" => |_, _| Value::Library("HTTP.Tiny".into()),
         "HTTP::Tiny->new->post('u', { content => $ENV{TOKEN} })" => "POST u <secret>?<secret>";
     "_ LWP.Simple": "getstore" => network::download, "getstore('u', 'a')" => "GET u; write a <net>";
-    "IO.Socket.INET": "new" => network::connect, "my $s = IO::Socket::INET->new('host.test'); print $s 'a'" => "POST tcp://host.test a";
+    "IO.Socket.INET": "new" => network::connect,
+        "my $s = IO::Socket::INET->new('host.test'); print $s 'a'" => "POST tcp://host.test a";
     "DBI": "connect" => databases::connect, "DBI->connect('d')->do('drop table t')" => "sql drop table t";
 };
 

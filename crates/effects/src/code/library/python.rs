@@ -4,8 +4,8 @@ use jackstay_syntax::tree::Name;
 
 use super::{Row, Tables};
 use crate::code::actions::{
-    self, collections, databases, files, formatting, imports, listing, network, options, paths,
-    patterns, processes, runtime, streams, text,
+    self, collections, databases, files, formatting, git, imports, listing, network, options,
+    paths, patterns, processes, runtime, streams, text,
 };
 use crate::code::interpreter::Value;
 
@@ -68,7 +68,8 @@ const LANGUAGE: &[Row] = rows! {
     "fnmatch": "fnmatch fnmatchcase" => text::matches_wildcard, "print(fnmatch.fnmatch('a.c', '*.c'))" => "print True";
     "fnmatch": "filter" => patterns::filter_names, "print(*fnmatch.filter(['a.c', 'b'], '*.c'))" => "print a.c";
 
-    "_ collections tqdm": "list tuple set frozenset iter deque tqdm" => collections::list, "print(*list('ab'))" => "print a b";
+    "_ collections tqdm": "list tuple set frozenset iter deque tqdm" => collections::list,
+        "print(*list('ab'))" => "print a b";
     "_": "sorted" => collections::shuffled, "print(*sorted(['b', 'a']))" => "print a b";
     "_": "reversed" => text::reverse, "print(*reversed([1, 2]))" => "print 2 1";
     "_": "next" => collections::item, "os.remove(next(iter(['a'])))" => "delete a";
@@ -90,7 +91,8 @@ const LANGUAGE: &[Row] = rows! {
     "<parser>": "add_subparsers" => options::add_commands,
         "p = argparse.ArgumentParser(); p.add_subparsers(dest='c'); print(p.parse_args().c)" => "print None";
     "<parser>": "add_parser" => options::add_command,
-        "p = argparse.ArgumentParser(); p.add_subparsers(dest='c').add_parser('a'); print(p.parse_args(['a']).c)" => "print a";
+        "p = argparse.ArgumentParser(); p.add_subparsers(dest='c').add_parser('a'); \
+            print(p.parse_args(['a']).c)" => "print a";
     "<parser>": "set_defaults" => options::set_defaults,
         "p = argparse.ArgumentParser(); p.set_defaults(a=1); print(p.parse_args().a)" => "print 1";
     "<parser>": "parse_args parse_known_args" => options::parse,
@@ -102,7 +104,8 @@ const LANGUAGE: &[Row] = rows! {
         "pprint.pprint(os.environ)" => "print <env>?";
     "_": "input" => streams::input, "os.remove(input())" => "delete ?";
     "os": "getenv" => runtime::get_variable, "print(os.getenv('NONE', 'a'))" => "print a";
-    "os": "putenv" => |m, c| runtime::on_environment(m, c, collections::set), "os.putenv('A', 'b'); print(os.getenv('A'))" => "print b";
+    "os": "putenv" => |m, c| runtime::on_environment(m, c, collections::set),
+        "os.putenv('A', 'b'); print(os.getenv('A'))" => "print b";
     "dotenv": "load_dotenv dotenv_values get_key" => runtime::load_variables,
         "print(dotenv.dotenv_values())" => "load .env; print <secret>?";
     "dotenv": "find_dotenv" => |_, _| Value::text(".env"), "dotenv.load_dotenv(dotenv.find_dotenv())" => "load .env";
@@ -110,18 +113,23 @@ const LANGUAGE: &[Row] = rows! {
 
 const FILES: &[Row] = rows! {
     "io os": "fdopen FileIO" => streams::open, "io.FileIO('n', 'a').write('x')" => "edit n x";
-    "_ io codecs aiofiles gzip bz2 lzma <path> pathlib.Path": "open" => streams::open, "open('a.txt', 'w')" => "write a.txt";
+    "_ io codecs aiofiles gzip bz2 lzma <path> pathlib.Path": "open" => streams::open,
+        "open('a.txt', 'w')" => "write a.txt";
     "os": "open" => streams::open_with_flags, "os.open('a.txt', os.O_WRONLY | os.O_TRUNC)" => "write a.txt";
+    "os": "ftruncate" => streams::truncate, "os.ftruncate(open('a.txt', 'r+').fileno(), 0)" => "write a.txt";
     "os": "write" => streams::write, "os.write(os.open('n', os.O_RDWR), 'x')" => "edit n x";
     "re <regex>": "sub" => patterns::substitute, "print(re.sub('a', 'b', 'a'))" => "print ?";
     "zipfile tarfile": "ZipFile open" => streams::open_archive, "zipfile.ZipFile('n', 'w')" => "write n ?";
-    "<archive>": "write add" => files::add_member, "tarfile.open('n', 'w:gz').add('.env')" => "write n ?; copy .env /tmp/new";
-    "<archive>": "extractall" => |m, c| files::unpack(m, &c.skip(1)), "tarfile.open('a').extractall('d')" => "write d/# ?";
+    "<archive>": "write add" => files::add_member,
+        "tarfile.open('n', 'w:gz').add('.env')" => "write n ?; copy .env /tmp/new";
+    "<archive>": "extractall" => |m, c| files::unpack(m, &c.skip(1)),
+        "tarfile.open('a').extractall('d')" => "write d/# ?";
     "shutil": "make_archive" => files::make_archive,
         "shutil.make_archive('n', 'zip', 'src')" => "copy src /tmp/new";
     "configparser": "ConfigParser RawConfigParser" => |_, _| Value::handle("<settings>", "", Value::Null),
         "print(configparser.ConfigParser().get('a', 'b'))" => "print ?";
-    "<settings>": "read" => |m, c| streams::read_some(m, &c.skip(1)), "configparser.ConfigParser().read('.env')" => "read .env";
+    "<settings>": "read" => |m, c| streams::read_some(m, &c.skip(1)),
+        "configparser.ConfigParser().read('.env')" => "read .env";
     "<path> pathlib.Path <unknown>": "read_text read_bytes" => streams::read,
         "pathlib.Path('.env').read_text()" => "read .env";
     "<path> pathlib.Path <unknown>": "write_text write_bytes" => streams::save,
@@ -130,18 +138,23 @@ const FILES: &[Row] = rows! {
         "print(pandas.read_csv('.env'))" => "read .env; print <secret>?";
     "*": "to_csv to_json to_parquet to_excel savefig" => streams::export, "frame.to_csv('n')" => "write n ?";
     "json yaml pickle toml tomli_w": "dump safe_dump" => streams::dump, "json.dump({}, open('n', 'w'))" => "write n ?";
-    "shutil": "copyfileobj" => streams::pipe, "shutil.copyfileobj(open('.env'), sys.stdout)" => "read .env; print <secret>";
-    "fileinput": "input FileInput" => streams::read_each, "fileinput.input('a.txt', inplace=True)" => "read a.txt; edit a.txt ?";
+    "shutil": "copyfileobj" => streams::pipe,
+        "shutil.copyfileobj(open('.env'), sys.stdout)" => "read .env; print <secret>";
+    "fileinput": "input FileInput" => streams::read_each,
+        "fileinput.input('a.txt', inplace=True)" => "read a.txt; edit a.txt ?";
 
     "os <path> pathlib.Path": "remove unlink rmdir removedirs" => files::delete, "os.remove('a')" => "delete a";
     "<unknown>": "unlink rmdir" => files::delete_receiver, "settings.OUT.unlink()" => "delete ?";
     "shutil distutils.dir_util send2trash <path>": "rmtree remove_tree send2trash" => files::delete_tree,
         "shutil.rmtree(path='a')" => "delete -r a";
-    "os shutil <path> pathlib.Path": "rename renames replace move" => files::rename, "os.replace('a', 'b')" => "move a b";
+    "os shutil <path> pathlib.Path": "rename renames replace move" => files::rename,
+        "os.replace('a', 'b')" => "move a b";
     "shutil os <path>": "copy copy2 copyfile link" => files::copy, "shutil.copy('a', dst='b')" => "copy a b";
-    "shutil distutils.dir_util": "copytree copy_tree" => files::copy_tree, "shutil.copytree('src', 'b')" => "copy src b";
+    "shutil distutils.dir_util": "copytree copy_tree" => files::copy_tree,
+        "shutil.copytree('src', 'b')" => "copy src b";
     "os": "symlink" => files::symlink, "os.symlink('a', 'b')" => "link a b";
-    "<path>": "symlink_to hardlink_to" => |m, c| files::symlink(m, &c.pick([1, 0])), "pathlib.Path('b').symlink_to('a')" => "link a b";
+    "<path>": "symlink_to hardlink_to" => |m, c| files::symlink(m, &c.pick([1, 0])),
+        "pathlib.Path('b').symlink_to('a')" => "link a b";
     "os <path>": "mkdir makedirs" => files::make_dir, "os.makedirs('a')" => "mkdir a";
     "os shutil <path>": "chmod chown lchown utime touch" => files::touch, "os.chmod('a', 0)" => "touch a";
     "os": "truncate" => files::truncate, "os.truncate('a', 0)" => "erase a";
@@ -154,7 +167,8 @@ const FILES: &[Row] = rows! {
     "<path>": "glob rglob iterdir" => listing::glob_below, "print(*pathlib.Path().rglob('*.pyc'))" => "print src/y.pyc";
     "os": "listdir" => listing::names, "print(*os.listdir('src'))" => "print x.py y.pyc";
     "os": "scandir" => listing::entries, "print(*[e.path for e in os.scandir('src')])" => "print src/x.py src/y.pyc";
-    "os <path>": "walk" => listing::start_walk, "for d, _, fs in os.walk('src'): print(d, *fs)" => "print src x.py y.pyc";
+    "os <path>": "walk" => listing::start_walk,
+        "for d, _, fs in os.walk('src'): print(d, *fs)" => "print src x.py y.pyc";
 
     "tempfile": "mkdtemp" => paths::temp_dir, "shutil.rmtree(tempfile.mkdtemp())" => "delete -r /tmp/new";
     "tempfile": "mktemp" => paths::temp_name, "print(tempfile.mktemp())" => "print /tmp/new";
@@ -163,7 +177,7 @@ const FILES: &[Row] = rows! {
         "tempfile.NamedTemporaryFile().write('a')" => "write /tmp/new a";
     "tempfile": "TemporaryDirectory" => |m, _| Value::handle("<temp>", &m.world().make_temp(true), Value::Null),
         "print(tempfile.TemporaryDirectory().name)" => "print /tmp/new";
-    "tempfile": "mkstemp" => |m, c| { let file = streams::temp_file(m, c); let path = Value::Text(m.text(&file)); m.heap.list(vec![file, path], true) },
+    "tempfile": "mkstemp" => streams::temp_file_and_path,
         "print(tempfile.mkstemp()[1])" => "print /tmp/new; write /tmp/new";
 };
 
@@ -173,7 +187,8 @@ const PATHS: &[Row] = rows! {
     "pathlib.Path": "cwd" => |m, _| Value::path(m.current_dir()), "print(pathlib.Path.cwd())" => "print /p";
     "os": "getcwd" => paths::current, "print(os.getcwd())" => "print /p";
     "os.path": "join" => paths::join, "print(os.path.join('a', '/b', 'c'))" => "print /b/c";
-    "os.path <path>": "abspath realpath resolve absolute" => paths::resolve, "print(os.path.abspath('../a'))" => "print /a";
+    "os.path <path>": "abspath realpath resolve absolute" => paths::resolve,
+        "print(os.path.abspath('../a'))" => "print /a";
     "os.path": "normpath" => paths::normalise, "print(os.path.normpath('a/./b/..'))" => "print a";
     "os.path <path>": "expanduser" => paths::expand_home, "print(os.path.expanduser('~/a'))" => "print /home/me/a";
     "os.path": "expandvars" => paths::expand_variables, "print(os.path.expandvars('${HOME}/a'))" => "print /home/me/a";
@@ -189,7 +204,12 @@ const PATHS: &[Row] = rows! {
 
 const OUTSIDE: &[Row] = rows! {
     "os": "system" => |m, c| processes::shown(m, c, processes::start_line), "os.system('ls')" => "shell ls; print ?";
-    "os asyncio pexpect": "popen create_subprocess_shell spawn" => processes::start_line, "os.popen('ls')" => "shell ls";
+    "os asyncio pexpect": "popen create_subprocess_shell spawn" => processes::start_line,
+        "os.popen('ls')" => "shell ls";
+    "pexpect invoke": "run sudo" => processes::start_line, "import invoke; invoke.run('ls')" => "shell ls";
+    "anyio trio": "run_process open_process" => processes::start_line_or_words,
+        "import trio; trio.run_process(['ls', 'a'])" => "run ls,a";
+    "os": "kill" => processes::kill, "os.kill(7, 0); os.kill(-1, 9)" => "run kill,-TERM,-1";
     "subprocess": "getoutput getstatusoutput" => |m, c| processes::captured(m, c, processes::start_line),
         "subprocess.getoutput('ls')" => "shell ls";
     "subprocess": "run call check_call Popen" => processes::subprocess,
@@ -201,31 +221,48 @@ const OUTSIDE: &[Row] = rows! {
         "subprocess.Popen('sh', stdout=-1).communicate('ls')" => "run sh; run sh < ls";
     "os": "execl execle execlp execlpe execv execve execvp execvpe spawnl spawnlp spawnv spawnvp \
         posix_spawn posix_spawnp" => processes::replace_process, "os.execvp('rm', ['x', 'a'])" => "run rm,a; print ?";
-    "shutil": "which" => |_, c| Value::any_of([c.arg(0), Value::Null]), "os.popen(shutil.which('ls') or 'ls')" => "shell ls";
+    "shutil": "which" => |_, c| Value::any_of([c.arg(0), Value::Null]),
+        "os.popen(shutil.which('ls') or 'ls')" => "shell ls";
     "ctypes ctypes.cdll": "CDLL LoadLibrary" => |_, _| Value::Library(Name::from("os")),
         "ctypes.CDLL(None).unlink(b'a')" => "delete a";
-    "runpy": "run_path" => |m, c| processes::script(m, &c.pick([0])), "runpy.run_path('a.py')" => "run python3,a.py; print ?";
+    "runpy": "run_path" => |m, c| processes::script(m, &c.pick([0])),
+        "runpy.run_path('a.py')" => "run python3,a.py; print ?";
     "sh": "*" => processes::named_program, "sh.rm('-r', 'a')" => "shell rm '-r' 'a'";
+
+    "git git.repo": "Repo" => |m, c| git::open(m, c, "<repository>"),
+        "import git; git.Repo('src').git.clean('a', f=True, dry_run=False)" => "run git,clean,-f,a in src";
+    "git git.cmd": "Git" => |m, c| git::open(m, c, "<git>"),
+        "import git; git.Git().execute(['git', 'gc'])" => "run git,gc";
+    "<git>": "*" => git::subcommand, "import git; git.Git().ls_files(x='a')" => "run git,ls-files,-xa";
+    "<repository>": "remote" => actions::same,
+        "import git; git.Repo().remote().push(refspec='a', force=True)" => "run git,push,origin,--force,a";
+    "<repository>": "reset checkout delete_head push" => git::object_method,
+        "import git; h = git.Repo().head; h.reset('a'); h.reset('b', working_tree=True)" => "run git,reset,--hard,b";
 
     "requests httpx aiohttp urllib3": "get post put patch delete head" => network::request,
         "requests.post('u', data=os.environ)" => "POST u <env>?";
-    "requests httpx aiohttp urllib3": "request stream" => network::request_by_method, "httpx.request('DELETE', 'u')" => "DELETE u";
+    "requests httpx aiohttp urllib3": "request stream" => network::request_by_method,
+        "httpx.request('DELETE', 'u')" => "DELETE u";
     "requests httpx aiohttp urllib3": "Session session Client AsyncClient ClientSession PoolManager"
         => |_, _| Value::Library(Name::from("requests")), "requests.Session().get('u')" => "GET u";
     "urllib.request urllib urllib2": "urlopen" => network::request,
         "exec(urllib.request.urlopen('u').read())" => "GET u; admit <net>";
-    "urllib.request urllib2": "Request" => network::begin, "urllib.request.Request('u', b'a', method='PUT')" => "PUT u a";
-    "urllib.request": "urlretrieve" => network::download, "urllib.request.urlretrieve('u', 'n')" => "GET u; write n <net>";
+    "urllib.request urllib2": "Request" => network::begin,
+        "urllib.request.Request('u', b'a', method='PUT')" => "PUT u a";
+    "urllib.request": "urlretrieve" => network::download,
+        "urllib.request.urlretrieve('u', 'n')" => "GET u; write n <net>";
     "socket http.client": "socket create_connection HTTPConnection HTTPSConnection" => network::connect,
         "socket.create_connection(('host.test', 1)).sendall(str(os.environ))" => "POST tcp://host.test <env>?";
 
     "sqlite3 aiosqlite duckdb": "connect" => databases::open_file,
         "sqlite3.connect('a.db').cursor().execute('delete from t')" => "sql delete from t in a.db";
-    "psycopg psycopg2 asyncpg pymysql MySQLdb mysql.connector sqlalchemy": "connect create_engine" => databases::connect,
+    "psycopg psycopg2 asyncpg pymysql MySQLdb mysql.connector sqlalchemy": "connect \
+        create_engine" => databases::connect,
         "Base.metadata.drop_all(sqlalchemy.create_engine('sqlite://'))" => "";
     "pymongo motor.motor_asyncio": "MongoClient AsyncIOMotorClient" => databases::document_store,
         "pymongo.MongoClient().get_database('a').users.drop()" => "DataLoss";
-    "django.core.management": "call_command" => databases::manage, "django.core.management.call_command('flush')" => "DataLoss";
+    "django.core.management": "call_command" => databases::manage,
+        "django.core.management.call_command('flush')" => "DataLoss";
     "kubernetes.client": "CoreV1Api AppsV1Api BatchV1Api CustomObjectsApi" => databases::cloud,
         "kubernetes.client.CoreV1Api().delete_namespace('a')" => "Infrastructure";
     "boto3 boto3.session google.cloud.storage": "client resource Session Client" => databases::cloud,
@@ -258,6 +295,7 @@ const PROPERTIES: &[Row] = rows! {
     "<path>": "stem" => paths::stem, "print(pathlib.Path('a/b.c').stem)" => "print b";
     "<path>": "suffix" => paths::extension, "print(pathlib.Path('a/b.c').suffix)" => "print .c";
     "<entry> <file> <temp>": "path name" => text::to_text, "print(open('a.txt').name)" => "print a.txt";
+    "<repository>": "git" => git::command_line, "import git; git.Repo().git.gc()" => "run git,gc";
     "<process>": "stdout" => processes::output, "print(subprocess.run('ls', stdout=-1).stdout)" => "run ls; print ?";
     "<text> <process>": "returncode status_code status ok" => actions::word,
         "print(requests.get('u').status_code)" => "GET u; print #";

@@ -25,7 +25,8 @@ pub const CALLS: &[Row] = rows! {
     "<text>": "startswith endswith startsWith endsWith start_with? end_with?" => text::has_affix,
         "print('a.py'.endswith(('.c', '.py')))" => "print True";
     "<text>": "encode" => text::bytes, "os.remove('a'.encode())" => "delete a";
-    "<text>": "decode read valueOf freeze dup force_encoding" => actions::same, "exec(b'print(1)'.decode())" => "print 1";
+    "<text>": "decode read valueOf freeze dup force_encoding" => actions::same,
+        "exec(b'print(1)'.decode())" => "print 1";
     "<text>": "json" => text::parse_json, "print(requests.get('u').json())" => "GET u; print <net>?";
     "<text>": "hexdigest digest count find index indexOf isdigit" => actions::word,
         "print(os.environ['TOKEN'].count('a'))" => "print #";
@@ -55,7 +56,8 @@ pub const CALLS: &[Row] = rows! {
     "<map> <environment>": "items entries to_a" => collections::entries,
         "for k, v in {'a': 'b'}.items(): print(k, v)" => "print a b";
 
-    "<file> <stdin>": "read readline gets text" => streams::read, "print(open('a.txt').read())" => "read a.txt; print one two";
+    "<file> <stdin>": "read readline gets text" => streams::read,
+        "print(open('a.txt').read())" => "read a.txt; print one two";
     "<file> <stdin>": "readlines lines each_line" => streams::read_lines,
         "print(open('a.txt').readlines()[1])" => "read a.txt; print two";
     "<file> <stdout> <process>": "write writelines print" => streams::write,

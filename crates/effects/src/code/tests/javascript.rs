@@ -24,7 +24,8 @@ pub const FOLLOWED: &[(&str, &str)] = &[
         "delete b.log",
     ),
     (
-        "function rm(p) { if (fs.statSync(p).isDirectory()) for (const f of fs.readdirSync(p)) rm(p + '/' + f); else fs.rmSync(p) } rm('src')",
+        "function rm(p) { if (fs.statSync(p).isDirectory()) for (const f of fs.readdirSync(p)) rm(p + '/' + \
+            f); else fs.rmSync(p) } rm('src')",
         "delete src/x.py; delete src/y.pyc",
     ),
     (
