@@ -105,7 +105,8 @@ fn an_error_keeps_its_code_and_the_connection() {
 
 #[test]
 fn what_a_newer_server_adds_is_decoded() {
-    let effects = json!([{ "effect": "teleport", "to": 1 }, { "effect": "request", "what": "x", "origin": "y", "more": 1 }]);
+    let effects = json!([{ "effect": "teleport", "to": 1 },
+        { "effect": "request", "what": "x", "origin": "y", "more": 1 }]);
     let trial = json!({
         "verdict": "deny", "stopped": true, "effects_omitted": 0, "warnings": [], "more": 1,
         "objections": [{ "level": "veto", "rule": "r", "reason": "", "instead": "" }],

@@ -91,8 +91,8 @@ impl Display for Comparison {
 fn what_to_do(held: &Decision) -> String {
     let (id, standing) = (&held.id, held.against.first().map_or(&held.id, |it| &it.with));
     format!(
-        "Do not build on it. Follow what stands, or ask the user to run `jackstay decision resolve {id} --keep {standing}` \
-         (what stands) or `--keep {id}` (yours)."
+        "Do not build on it. Follow what stands, or ask the user to run `jackstay decision resolve {id} --keep \
+            {standing}` (what stands) or `--keep {id}` (yours)."
     )
 }
 

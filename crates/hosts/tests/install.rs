@@ -35,18 +35,22 @@ fn each_host_gets_its_own_shape_and_unit() {
     let or_block = "|| { [ $? = 2 ] || echo 'The Jackstay hook failed.' >&2; exit 2; }";
     let harmless = |arguments| format!("{find} jackstay hook {arguments} 2>/dev/null || exit 0");
     // Codex's users would have to review any change to these entries.
-    let guard = json!({"type": "command", "command": format!("{find} exec jackstay hook codex"), "timeout": 30, "onFailure": "block"});
+    let guard = json!({"type": "command", "command": format!("{find} exec jackstay hook codex"), "timeout": 30,
+        "onFailure": "block"});
     let [prompt, result, start, end] = ["codex prompt", "codex result", "codex start", "codex end"]
         .map(
             |it| json!([{"hooks": [{"type": "command", "command": harmless(it), "timeout": 30}]}]),
         );
     assert_eq!(
         installed("codex", ""),
-        json!({"hooks": {"PreToolUse": [{"hooks": [guard]}], "UserPromptSubmit": prompt, "PostToolUse": result, "SessionStart": start, "Stop": end}})
+        json!({"hooks": {"PreToolUse": [{"hooks": [guard]}], "UserPromptSubmit": prompt, "PostToolUse": result,
+            "SessionStart": start, "Stop": end}})
     );
-    let gemini = json!({"name": "jackstay", "type": "command", "command": format!("{find} jackstay hook gemini-cli {or_block}"), "timeout": 30_000});
+    let gemini = json!({"name": "jackstay", "type": "command",
+        "command": format!("{find} jackstay hook gemini-cli {or_block}"), "timeout": 30_000});
     assert_eq!(installed("gemini-cli", "")["hooks"]["BeforeTool"], json!([{"hooks": [gemini]}]));
-    let copilot = json!({"type": "command", "bash": format!("{find} exec jackstay hook copilot preToolUse"), "timeoutSec": 30});
+    let copilot = json!({"type": "command", "bash": format!("{find} exec jackstay hook copilot preToolUse"),
+        "timeoutSec": 30});
     let cursor =
         json!({"command": format!("{find} jackstay hook cursor {or_block}"), "timeout": 30});
     for (name, handler) in [("copilot", copilot), ("cursor", cursor)] {

@@ -72,7 +72,8 @@ enum Command {
     Show(show::Arguments),
     /// Name the step, agent and prompt that wrote a file, a line or a definition
     #[command(
-        after_help = "Examples:\n  jackstay blame src/app.py\n  jackstay blame src/app.py:42\n  jackstay blame Cart.total"
+        after_help = "Examples:\n  jackstay blame src/app.py\n  jackstay blame src/app.py:42\n  \
+            jackstay blame Cart.total"
     )]
     Blame(blame::Arguments),
     /// Sum up what the agents did, in Markdown
@@ -108,7 +109,9 @@ enum Command {
     /// Turn a mistake into a rule that holds for every agent
     #[command(
         subcommand,
-        after_help = "Examples:\n  jackstay scar propose --rule 'never run npm install' --why 'We use pnpm' --preventive\n  jackstay scar accept npm-install"
+        after_help = "Examples:\n  \
+            jackstay scar propose --rule 'never run npm install' --why 'We use pnpm' --preventive\n  \
+            jackstay scar accept npm-install"
     )]
     Scar(scar::Command),
     /// Bring past sessions into the journal, from the agents' own transcripts
@@ -120,9 +123,8 @@ enum Command {
     )]
     Undo(restore::UndoArguments),
     /// Put the files back as they were at a checkpoint or step
-    #[command(
-        after_help = "Examples:\n  jackstay rewind before-refactor -r 'wrong approach'\n  jackstay rewind 3fa9c1 src/app.js -r 'keep the old one'"
-    )]
+    #[command(after_help = "Examples:\n  jackstay rewind before-refactor -r 'wrong approach'\n  \
+            jackstay rewind 3fa9c1 src/app.js -r 'keep the old one'")]
     Rewind(restore::RewindArguments),
     /// Save, list, compare or prune checkpoints of the files
     #[command(
@@ -183,7 +185,8 @@ enum Command {
     /// Record what is decided, so that no agent contradicts it
     #[command(
         subcommand,
-        after_help = "Examples:\n  jackstay decision record database Postgres -r 'we need transactions'\n  jackstay decision conflicts"
+        after_help = "Examples:\n  jackstay decision record database Postgres -r 'we need transactions'\n  \
+            jackstay decision conflicts"
     )]
     Decision(decision::Command),
     /// Serve the tools to an agent over MCP, on stdin and stdout; hosts run this
@@ -197,7 +200,8 @@ enum Command {
     Explain(explain::Arguments),
     /// Print a script that completes commands and options in your shell
     #[command(
-        after_help = "Examples:\n  jackstay completions fish > ~/.config/fish/completions/jackstay.fish\n  source <(jackstay completions bash)"
+        after_help = "Examples:\n  jackstay completions fish > ~/.config/fish/completions/jackstay.fish\n  \
+            source <(jackstay completions bash)"
     )]
     Completions {
         /// The shell that is to load it

@@ -17,7 +17,8 @@ use crate::tools::write;
 
 const TOOLS: &str = "check_decisions record_decision get_decision checkpoint scope uses check \
     test suspects interfere propose_scar";
-const ANSWER: &str = r#"{"conflicts":[{"new":1,"other":2,"severity":"low","confidence":0.7,"rationale":"One cup.","recommendation":"Keep tea."}]}"#;
+const ANSWER: &str = r#"{"conflicts":[{"new":1,"other":2,"severity":"low","confidence":0.7,
+    "rationale":"One cup.","recommendation":"Keep tea."}]}"#;
 
 /// How the model names `record_decision`.
 fn recording_tool(host: &dyn Host) -> &'static str {

@@ -19,7 +19,8 @@ pub const LANGUAGE: Language = Language {
 };
 
 /// Every feature is on. Nothing is built, so no build script or procedural macro is run.
-const SETTINGS: &str = r#"{"cargo":{"features":"all","cfgs":["debug_assertions"],"buildScripts":{"overrideCommand":["true"]}}}"#;
+const SETTINGS: &str = r#"{"cargo":{"features":"all","cfgs":["debug_assertions"],
+    "buildScripts":{"overrideCommand":["true"]}}}"#;
 
 fn fetch(release: &str, folder: &Path) -> Result<()> {
     let (name, version) = release.split_once('@').context("expected `NAME@VERSION`")?;

@@ -12,7 +12,8 @@ const FAILURES: &[&str] = &[
     // pytest and unittest
     "no tests ran in *", "FAILED (*=#*)", "NO TESTS RAN*", "*Interrupted: # error*", "*: No module named *",
     // jest, vitest, mocha and node
-    "# failing", "\\# fail #", "ℹ fail #", "\\# cancelled #", "ℹ cancelled #", "No tests found, exiting with code #",
+    "# failing", "\\# fail #", "ℹ fail #", "\\# cancelled #", "ℹ cancelled #",
+    "No tests found, exiting with code #",
     "No test files found, exiting with code #",
     // ours
     "jackstay test: FAILED",
@@ -23,7 +24,8 @@ const FAILURES: &[&str] = &[
     "Found # errors in *", "Found # error* (* fixed, # remaining).", "*# file* would be reformatted*",
     "ESLint found too many warnings*",
     // Task runners and build tools
-    "make: \\*\\*\\* *", "make[#]: \\*\\*\\* *", "npm ERR! *", "npm error *", "ELIFECYCLE *", "error: Recipe `*` failed*",
+    "make: \\*\\*\\* *", "make[#]: \\*\\*\\* *", "npm ERR! *", "npm error *", "ELIFECYCLE *",
+    "error: Recipe `*` failed*",
     "error Command failed with exit code #*", "*BUILD FAILURE", "BUILD FAILED*", "Failed! *- Failed: *",
     "# example*, # failure*",
     // Shells and hosts
@@ -35,7 +37,8 @@ const FAILURES: &[&str] = &[
 #[rustfmt::skip]
 const SUCCESSES: &[&str] = &[
     "test result: ok.*", "Finished * target(s) in *", "OK", "OK (*=#*)", "# passing*", "\\# fail 0", "ℹ fail 0",
-    "PASS", "ok  \t*", "All checks passed!", "Success: no issues found*", "Found 0 errors*", "✖ # problem* (0 errors*",
+    "PASS", "ok  \t*", "All checks passed!", "Success: no issues found*", "Found 0 errors*",
+    "✖ # problem* (0 errors*",
     "Found # error* (* fixed, 0 remaining).", "*BUILD SUCCESS", "BUILD SUCCESSFUL*", "Passed! *- Failed: *",
     "# example*, 0 failures*", "Exit code: 0", "Exit code 0", "Exit Code: 0", "Process exited with code 0",
     "<exited with exit code 0>", "jackstay test: ok",

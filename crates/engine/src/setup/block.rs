@@ -19,9 +19,12 @@ const LINES: &[&str] = &[
     "- Leave Jackstay's hooks, policy and state alone. `jackstay try 'COMMAND'` shows a verdict and runs nothing.",
     "- `jackstay undo --yes` takes back your last change to files, even one made in the shell.",
     "- `jackstay scope NAME` shows code with its users; `check`, what you broke; `test` runs the tests you reached.",
-    "- Before an architectural choice call `check_decisions`, and after it `record_decision` (or `jackstay decision check|record`). Never build on a held one.",
-    "- When the user corrects a mistake that could recur, propose one rule, once: `jackstay scar propose --rule 'RULE' --why 'REASON'`. The user accepts it.",
-    "- Rules look like `never run git push --force`, `never write \"migrations/**\"` or `must run cargo test before git push`. Never propose one that blocks reading or testing.",
+    "- Before an architectural choice call `check_decisions`, and after it `record_decision` (or `jackstay \
+        decision check|record`). Never build on a held one.",
+    "- When the user corrects a mistake that could recur, propose one rule, once: `jackstay scar propose \
+        --rule 'RULE' --why 'REASON'`. The user accepts it.",
+    "- Rules look like `never run git push --force`, `never write \"migrations/**\"` or `must run cargo test \
+        before git push`. Never propose one that blocks reading or testing.",
 ];
 
 /// For any host's instruction file, markers included.

@@ -31,7 +31,8 @@ fn a_refusal_is_exactly_what_the_host_takes() {
         let ruling = ruling(outcome);
         let why = host("codex").hear(&host("codex").answer(&ruling)).unwrap().message;
         assert!(why.contains("It wipes a.txt. [rule: wipe]") && why.contains("approve k3f9"));
-        let nested = json!({ "hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": why });
+        let nested = json!({ "hookEventName": "PreToolUse", "permissionDecision": "deny",
+            "permissionDecisionReason": why });
         for (name, expected) in [
             (
                 "claude-code",

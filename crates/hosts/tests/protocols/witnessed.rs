@@ -44,11 +44,14 @@ fn the_real_hosts_payloads_are_read() {
         "Bash - Some(true): oops\n<shellId: 2 completed with exit code 3>",
         "codex said Do the scripted task.",
         "Bash call_rig0008 None: oops\n",
-        "apply_patch call_rig0005 Some(false): Exit code: 0\nWall time: 0 seconds\nOutput:\nSuccess. Updated the following files:\nA b.txt\n",
+        "apply_patch call_rig0005 Some(false): Exit code: 0\nWall time: 0 seconds\nOutput:\nSuccess. Updated \
+            the following files:\nA b.txt\n",
         "mcp__probe__note call_rig0002 None: noted",
         "gemini-cli said Do the scripted task.",
-        "run_shell_command - Some(false): <untrusted_context>\nOutput: hello\nProcess Group PGID: 48\n</untrusted_context>",
-        "run_shell_command - Some(true): <untrusted_context>\nOutput: oops\nExit Code: 3\nProcess Group PGID: 65\n</untrusted_context>",
+        "run_shell_command - Some(false): <untrusted_context>\nOutput: hello\nProcess Group PGID: \
+            48\n</untrusted_context>",
+        "run_shell_command - Some(true): <untrusted_context>\nOutput: oops\nExit Code: 3\nProcess Group PGID: \
+            65\n</untrusted_context>",
         "read_file - Some(true): Could not read file because no file was found at the specified path.",
         "copilot said Do the scripted task.",
         "bash - Some(false): hello\n<shellId: 0 completed with exit code 0>",

@@ -33,9 +33,8 @@ pub enum Command {
         revoke: bool,
     },
     /// Show which of the journal's calls the policy would stop, without running any
-    #[command(
-        after_help = "Examples:\n  jackstay policy backtest\n  jackstay policy backtest --policy draft.yaml\n\nExits with 3 if a call would be stopped."
-    )]
+    #[command(after_help = "Examples:\n  jackstay policy backtest\n  \
+            jackstay policy backtest --policy draft.yaml\n\nExits with 3 if a call would be stopped.")]
     Backtest {
         /// Try this file in place of .jackstay/policy.yaml, as if it were trusted
         #[arg(long, value_name = "FILE")]

@@ -308,7 +308,8 @@ fn what_would_keep_the_hook_from_guarding_is_named() {
     assert_eq!(
         with_prefix(&output, "! warning: "),
         [
-            "`~/app/.claude/settings.json` has a comment, and Claude Code loads no hook from such a file; save it as plain JSON",
+            "`~/app/.claude/settings.json` has a comment, and Claude Code loads no hook from such a file; save \
+                it as plain JSON",
             "`~/.claude/settings.json` sets `disableAllHooks`, so the hook does not guard; remove that setting",
         ]
     );

@@ -8,7 +8,8 @@ use crate::user::User;
 
 fn call(user: &User, session: &str, id: &str, command: &str) {
     let input = json!({"command": command});
-    let payload = json!({"session_id": session, "tool_use_id": id, "cwd": user.repo, "tool_name": "Bash", "tool_input": input});
+    let payload = json!({"session_id": session, "tool_use_id": id, "cwd": user.repo, "tool_name": "Bash",
+        "tool_input": input});
     user.piped(&mut user.jackstay(&["hook", "claude-code"]), &payload.to_string());
 }
 

@@ -4,19 +4,23 @@ use crate::user::{User, shows};
 const RECORDS: [(&str, &str); 7] = [
     (
         "0001-store.md",
-        "---\r\nstatus: accepted\r\ndate: 2020-01-01\r\n---\r\n# Where orders live\r\n\r\n## Decision Outcome\r\n\r\nChosen option: \"Option 2: Postgres\", because we need joins.\r\n",
+        "---\r\nstatus: accepted\r\ndate: 2020-01-01\r\n---\r\n# Where orders live\r\n\r\n## Decision \
+            Outcome\r\n\r\nChosen option: \"Option 2: Postgres\", because we need joins.\r\n",
     ),
     (
         "0002-queue.md",
-        "# 2. Pick a queue\n\nDate: 2020-01-02\n\n## Status\n\nSuperseded by [3](0003.md)\n\n## Context\n\nJobs pile up.\n\n## Decision\n\nWe will use\n**Kafka**.\n",
+        "# 2. Pick a queue\n\nDate: 2020-01-02\n\n## Status\n\nSuperseded by [3](0003.md)\n\n## \
+            Context\n\nJobs pile up.\n\n## Decision\n\nWe will use\n**Kafka**.\n",
     ),
     (
         "web/20200103-exports.md",
-        "# Avoid default exports\n\n- Status: proposed <!-- accepted -->\n- Date: 2020-01-03\n\n## Decision\n\nNamed exports.\n",
+        "# Avoid default exports\n\n- Status: proposed <!-- accepted -->\n- Date: 2020-01-03\n\n## \
+            Decision\n\nNamed exports.\n",
     ),
     (
         "0004-api.md",
-        "---\nid: 4\ntopic: api: style\nchoice: REST: JSON\nstatus: rejected\nagent: b\ncheckpoint: \ndate: 2020-01-04\n---\n\n# api\n\nSimple.\n",
+        "---\nid: 4\ntopic: api: style\nchoice: REST: JSON\nstatus: rejected\nagent: b\ncheckpoint: \ndate: \
+            2020-01-04\n---\n\n# api\n\nSimple.\n",
     ),
     ("template.md", "# [title]\n\n## Decision\n\n[what]\n"),
     ("index.md", "# Records\n"),

@@ -43,7 +43,10 @@ fn lines_of(user: &User, file: &str, kind: &str) -> Vec<Value> {
 }
 
 fn with_cassette() -> User {
-    let entry = |word| json!({ "tool": "echo", "match": { "kind": "exact", "args": { "word": word } }, "response": word });
+    let entry = |word| {
+        json!({ "tool": "echo", "match": { "kind": "exact", "args": { "word": word } },
+        "response": word })
+    };
     let user = User::new();
     user.write("c.json", json!({ "world": [entry("a"), entry("b")] }).to_string());
     user
@@ -192,7 +195,8 @@ fn an_agent_is_captured_with_a_real_server_as_its_tools() {
 fn in_a_replay_the_hook_only_tightens_and_records_nothing() {
     let user = User::new();
     let is_denied = |tool: &str, input: Value, disabled: &str| {
-        let payload = json!({ "hook_event_name": "PreToolUse", "session_id": "s", "cwd": user.repo, "tool_name": tool, "tool_input": input });
+        let payload = json!({ "hook_event_name": "PreToolUse", "session_id": "s", "cwd": user.repo, "tool_name": tool,
+            "tool_input": input });
         let mut hook = user.jackstay(&["hook", "claude-code"]);
         hook.env("JACKSTAY_REPLAY", "1").env("JACKSTAY_DISABLE", disabled);
         user.piped(&mut hook, &payload.to_string()).contains("\"deny\"")

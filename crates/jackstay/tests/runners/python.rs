@@ -117,7 +117,8 @@ fn why_gives_the_reason_and_runs_nothing() {
     project.edit(CART, "LIMIT = 10", "LIMIT = 1");
     assert_eq!(
         project.run("test --why test_limit"),
-        "run\ttests/test_cart.py::test_limit\t`LIMIT` in shop/cart.py changed, and the test entered `is_allowed`\nexit 0"
+        "run\ttests/test_cart.py::test_limit\t`LIMIT` in shop/cart.py changed, and the test entered \
+            `is_allowed`\nexit 0"
     );
     shows(&project.run("test --why test_tax"), &["replay\t", "exit 0"]);
     shows(&project.run("test --why nothing"), &["no traced test has `nothing`", "exit 2"]);

@@ -194,7 +194,13 @@ fn several_agents_need_a_choice_and_a_rewind_names_whose_work_it_takes() {
     );
 
     let shown = user.succeed(&["rewind", &after_first, "--dry-run"]);
-    assert!(shown.contains("remove\tb\toverwrites a later change by claude-code/two\nremove\tc\toverwrites a later change by the user"), "{shown}");
+    assert!(
+        shown.contains(
+            "remove\tb\toverwrites a later change by claude-code/two\nremove\tc\toverwrites a \
+        later change by the user"
+        ),
+        "{shown}"
+    );
     user.succeed(&["undo", "--yes", "--agent", "one"]);
     assert!(!user.repo.join("a").exists() && user.repo.join("b").exists());
 }

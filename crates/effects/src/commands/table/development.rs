@@ -12,8 +12,8 @@ pub static PROGRAMS: &[Program] = &[
                 --receive-pack|--exec= --quiet|-q --verbose|-v --atomic"),
             ("commit", "--no-verify|-n --all|-a --amend --message|-m= --file|-F= --reuse-message|-C= \
                 --reedit-message|-c= --author= --date= --fixup= --squash= --template|-t= --trailer= --signoff|-s \
-                --gpg-sign|-S? --untracked-files|-u? --no-gpg-sign --allow-empty --allow-empty-message --edit|-e --no-edit --patch|-p \
-                --dry-run --quiet|-q --verbose|-v"),
+                --gpg-sign|-S? --untracked-files|-u? --no-gpg-sign --allow-empty --allow-empty-message \
+                --edit|-e --no-edit --patch|-p --dry-run --quiet|-q --verbose|-v"),
             ("add, stage", "--all|-A --force|-f --update|-u --patch|-p --intent-to-add|-N --dry-run|-n --verbose|-v"),
             ("reset", "--hard --soft --mixed --merge --keep --patch|-p --quiet|-q"),
             ("clean", "--force|-f -d -x -X --dry-run|-n --exclude|-e= --interactive|-i --quiet|-q"),
@@ -25,9 +25,10 @@ pub static PROGRAMS: &[Program] = &[
             ("tag", "--delete|-d --force|-f --annotate|-a --sign|-s --message|-m= --file|-F= --list|-l"),
             ("merge", "--no-ff --ff --ff-only --squash --abort --no-verify --gpg-sign|-S? --message|-m= --strategy|-s= \
                 --strategy-option|-X="),
-            ("rebase", "--interactive|-i --onto= --exec|-x= --abort --continue --skip --root --no-verify --gpg-sign|-S? \
-                --strategy|-s= --strategy-option|-X="),
-            ("pull", "--rebase|-r --no-rebase --gpg-sign|-S? --force|-f --ff --ff-only --strategy|-s= --strategy-option|-X="),
+            ("rebase", "--interactive|-i --onto= --exec|-x= --abort --continue --skip --root --no-verify \
+                --gpg-sign|-S? --strategy|-s= --strategy-option|-X="),
+            ("pull", "--rebase|-r --no-rebase --gpg-sign|-S? --force|-f --ff --ff-only --strategy|-s= \
+                --strategy-option|-X="),
             ("fetch", "--prune|-p --force|-f --tags|-t --all --depth= --dry-run --quiet|-q"),
             ("cherry-pick", "--gpg-sign|-S? --no-commit|-n --mainline|-m= --strategy-option|-X="),
             ("status", "--untracked-files|-u? --short|-s --branch|-b"),
@@ -159,7 +160,8 @@ pub static PROGRAMS: &[Program] = &[
                 --break-system-packages --dry-run"),
             ("uninstall", "--yes|-y --requirement|-r="),
         ])
-        .examples(&["pip install -U => python3 -m pip install --upgrade x", "python -m pip install x => pip3.12 install x==2"]),
+        .examples(&["pip install -U => python3 -m pip install --upgrade x",
+            "python -m pip install x => pip3.12 install x==2"]),
     program("uv", "--directory= --project= --python|-p= --quiet|-q --verbose|-v --help|-h")
         .subcommands(&[
             ("pip install", "--upgrade|-U --requirements|--requirement|-r= --editable|-e="),
@@ -175,11 +177,13 @@ pub static PROGRAMS: &[Program] = &[
             ("migrate resolve", "--applied= --rolled-back="), ("db push", "--force-reset --accept-data-loss"),
             ("db execute", "--file= --url="), ("db pull", "--force"), ("db seed", ""), ("generate", ""),
         ])
-        .examples(&["prisma migrate reset => npx prisma migrate reset -f", "prisma migrate reset /> prisma migrate dev --name reset"]),
+        .examples(&["prisma migrate reset => npx prisma migrate reset -f",
+            "prisma migrate reset /> prisma migrate dev --name reset"]),
     program("pytest py.test", "--exitfirst|-x -k= -m= -p= -c= -n= -W= -r= --override-ini|-o= --last-failed|--lf \
             --collect-only|--co|--collectonly --maxfail= --ignore= --deselect= --tb= --rootdir= --quiet|-q \
             --verbose|-v --version|-V --help|-h")
-        .examples(&["pytest => uv run python -m pytest -q", "uv run pytest tests/ => py.test -x ./tests", "pytest slow /> pytest -k slow"]),
+        .examples(&["pytest => uv run python -m pytest -q", "uv run pytest tests/ => py.test -x ./tests",
+            "pytest slow /> pytest -k slow"]),
     program("jest", "--updateSnapshot|-u --testNamePattern|-t= --config|-c= --runInBand|-i --help|-h")
         .examples(&["npx jest -u => yarn jest --updateSnapshot"]),
     program("vitest", "--update|-u --testNamePattern|-t= --config|-c= --help|-h")
@@ -196,13 +200,16 @@ pub static PROGRAMS: &[Program] = &[
         .examples(&["ruff check --fix => uvx ruff check . --fix"]),
     program("go", "-C= -tags= -o= -ldflags= -mod= -help|-h -dry-run|-n")
         .style(Style::SingleDash)
-        .subcommands(&[("test", "-run= -count= -timeout= -bench= -list= -p= -no-run|-c"), ("mod tidy", ""), ("get", "")])
-        .examples(&["go test -race => go test --race ./...", "go test -count=1 => go test -count 1", "go test -race /> go test -trace x"]),
+        .subcommands(&[("test", "-run= -count= -timeout= -bench= -list= -p= -no-run|-c"), ("mod tidy", ""),
+            ("get", "")])
+        .examples(&["go test -race => go test --race ./...", "go test -count=1 => go test -count 1",
+            "go test -race /> go test -trace x"]),
     program("make gmake", "--directory|-C= --file|--makefile|-f= --include-dir|-I= --always-make|-B --keep-going|-k \
             --ignore-errors|-i --jobs|-j --dry-run|-n|--just-print|--recon --question|-q --touch|-t --silent|-s \
             --version|-v --help|-h")
         .style(Style::Abbreviating)
-        .examples(&["make deploy => make -j4 -C app build deploy", "make deploy /> make -n deploy", "make deploy /> make -C deploy"]),
+        .examples(&["make deploy => make -j4 -C app build deploy", "make deploy /> make -n deploy",
+            "make deploy /> make -C deploy"]),
     program("just", "--justfile|-f= --working-directory|-d= --dry-run|-n --list|-l --show|-s= --help|-h")
         .examples(&["just deploy => just -f x deploy", "just deploy /> just --show deploy"]),
     program("mvn mvnw", "-file|-f= -projects|-pl= -activate-profiles|-P= -quiet|-q -offline|-o -help|-h")

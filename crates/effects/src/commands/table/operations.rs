@@ -64,8 +64,10 @@ pub static PROGRAMS: &[Program] = &[
         ]),
     program("aws", "--profile= --region= --output= --endpoint-url= --query= --dry-run|--dryrun")
         .subcommands(&[("s3 rm", ""), ("s3 sync", "")])
-        .examples(&["aws s3 rm --recursive => aws --profile a s3 rm s3://b --recursive", "aws s3 rm /> aws s3 rm s3://b --dryrun"]),
-    program("ansible-playbook", "--inventory|-i= --limit|-l= --tags|-t= --extra-vars|-e= --dry-run|--check|-C --help|-h")
+        .examples(&["aws s3 rm --recursive => aws --profile a s3 rm s3://b --recursive",
+            "aws s3 rm /> aws s3 rm s3://b --dryrun"]),
+    program("ansible-playbook", "--inventory|-i= --limit|-l= --tags|-t= --extra-vars|-e= --dry-run|--check|-C \
+        --help|-h")
         .examples(&["ansible-playbook -i prod => ansible-playbook a.yml --inventory=prod"]),
     program("systemctl", "--host|-H= --type|-t= --force|-f --help|-h")
         .subcommands(&[("restart", ""), ("stop", "")])

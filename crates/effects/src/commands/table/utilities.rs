@@ -27,7 +27,8 @@ pub static PROGRAMS: &[Program] = &[
     gnu("chmod", "--recursive|-R --verbose|-v").examples(&["chmod 777 => chmod -R 777 a"]),
     gnu("chown", "--recursive|-R --verbose|-v").examples(&["chown -R => chown --recursive a b"]),
     gnu("sed gsed", "--in-place|-i --expression|-e= --file|-f= --regexp-extended|-E|-r --quiet|-n|--silent")
-        .examples(&["sed -i => sed -Ei.bak s/a/b/ f", "sed -i => sed --in-place=.bak s/a/b/ f", "sed -i /> sed -e -i f"]),
+        .examples(&["sed -i => sed -Ei.bak s/a/b/ f", "sed -i => sed --in-place=.bak s/a/b/ f",
+            "sed -i /> sed -e -i f"]),
     gnu("grep", "--recursive|-r --ignore-case|-i --regexp|-e= --file|-f= --line-number|-n --extended-regexp|-E")
         .examples(&["grep -r => grep --recursive a"]),
     gnu("tail", "--follow|-f --lines|-n=").examples(&["tail -f => tail -n 5 --follow a"]),
@@ -43,7 +44,8 @@ pub static PROGRAMS: &[Program] = &[
     program("curl", "--insecure|-k --request|-X= --data|-d= --header|-H= --output|-o= --user|-u= --form|-F= \
             --upload-file|-T= --user-agent|-A= --max-time|-m= --write-out|-w= --location|-L --fail|-f --silent|-s \
             --show-error|-S --verbose|-v --help|-h")
-        .examples(&["curl -k => curl -sSk x.test", "curl -X DELETE => curl --request DELETE x.test", "curl -k /> curl -ok x.test"]),
+        .examples(&["curl -k => curl -sSk x.test", "curl -X DELETE => curl --request DELETE x.test",
+            "curl -k /> curl -ok x.test"]),
     gnu("wget", "--output-document|-O= --recursive|-r --no-check-certificate --quiet|-q")
         .examples(&["wget -r => wget --recursive x.test"]),
 ];

@@ -22,7 +22,8 @@ pub static GROUPS: &[Group] = &[
 
 const DATABASES: &[Danger] = &[
     danger("dropdb dropuser pg_dropcluster pg_resetwal").stops("dropdb app"),
-    danger("pg_restore").when("-c|--clean").unless("-l|--list").stops("pg_restore --clean -d app x").passes("pg_restore -d app x"),
+    danger("pg_restore").when("-c|--clean").unless("-l|--list")
+        .stops("pg_restore --clean -d app x").passes("pg_restore -d app x"),
     danger("mysqladmin mariadb-admin").when("drop").stops("mysqladmin -u root drop app").passes("mysqladmin ping"),
     danger("mongorestore mongoimport").when("--drop").stops("mongorestore --drop dump").passes("mongorestore dump"),
     danger("prisma")
@@ -59,9 +60,11 @@ const DATABASES: &[Danger] = &[
         .passes("sequelize db:migrate"),
     danger("knex").when("migrate:rollback --all").stops("knex migrate:rollback --all").passes("knex migrate:latest"),
     danger("drizzle-kit").when("push* --force, drop").stops("drizzle-kit push --force").passes("drizzle-kit generate"),
-    danger("mix").when(".. ecto.drop|ecto.reset|ash.reset, ecto.rollback --all").stops("mix ecto.reset").passes("mix ecto.migrate"),
+    danger("mix").when(".. ecto.drop|ecto.reset|ash.reset, ecto.rollback --all")
+        .stops("mix ecto.reset").passes("mix ecto.migrate"),
     danger("diesel sqlx cargo sea-orm-cli")
-        .when("database|db drop|reset, sqlx database|db drop|reset, migration revert|redo --all, migrate fresh|reset|refresh")
+        .when("database|db drop|reset, sqlx database|db drop|reset, migration revert|redo --all, \
+            migrate fresh|reset|refresh")
         .stops("diesel database reset; cargo sqlx database drop")
         .passes("sqlx migrate run"),
     danger("dotnet dotnet-ef")
@@ -89,14 +92,17 @@ const DATABASES: &[Danger] = &[
         .when(".. delete|deletetable|destroy|drop|wipe|rm|reset")
         .stops("influx bucket delete -n m; bq rm -r data; turso db destroy app")
         .passes("bq ls"),
-    danger("kafka-topics* kafka-consumer-groups*").when("--delete").stops("kafka-topics.sh --delete --topic t").passes("kafka-topics.sh --list"),
+    danger("kafka-topics* kafka-consumer-groups*").when("--delete")
+        .stops("kafka-topics.sh --delete --topic t").passes("kafka-topics.sh --list"),
     danger("kafka-delete-records*").stops("kafka-delete-records.sh --offset-json-file x"),
     danger("rabbitmqctl rabbitmqadmin rpk nats celery")
         .when(".. reset|force_reset|purge*|delete*|rm")
         .stops("rabbitmqctl purge_queue jobs; celery -A app purge")
         .passes("rabbitmqctl list_queues"),
-    danger("etcdctl").when("del|rm, member remove, snapshot restore").stops("etcdctl del --prefix /").passes("etcdctl get /"),
-    danger("nodetool").when("decommission|removenode|assassinate|clearsnapshot").stops("nodetool decommission").passes("nodetool status"),
+    danger("etcdctl").when("del|rm, member remove, snapshot restore")
+        .stops("etcdctl del --prefix /").passes("etcdctl get /"),
+    danger("nodetool").when("decommission|removenode|assassinate|clearsnapshot")
+        .stops("nodetool decommission").passes("nodetool status"),
 ];
 
 const VOLUMES: &[Danger] = &[
@@ -117,7 +123,8 @@ const VOLUMES: &[Danger] = &[
         .stops("vagrant destroy -f; kind delete cluster")
         .passes("vagrant up; minikube status"),
     danger("zfs zpool").when("destroy|rollback|labelclear").stops("zfs destroy -r tank/data").passes("zfs list"),
-    danger("btrfs").when("subvolume|sub delete|del").stops("btrfs subvolume delete /data").passes("btrfs subvolume list /"),
+    danger("btrfs").when("subvolume|sub delete|del")
+        .stops("btrfs subvolume delete /data").passes("btrfs subvolume list /"),
     danger("restic borg kopia tmutil duplicity velero")
         .when(".. forget|prune|delete*|remove-*")
         .stops("restic forget --keep-last 1; tmutil deletelocalsnapshots /")

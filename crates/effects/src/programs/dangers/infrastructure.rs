@@ -75,11 +75,13 @@ const CLUSTERS: &[Danger] = &[
         .stops("argocd app delete web; eksctl delete cluster; vault kv put secret/x a=1")
         .passes("argocd app list; vault status"),
     danger("argocd flux istioctl nomad vault kubeadm")
-        .when("app sync, reconcile|bootstrap|install|uninstall, run, job run, write, operator seal|rekey, reset|init|join")
+        .when("app sync, reconcile|bootstrap|install|uninstall, run, job run, write, operator seal|rekey, \
+            reset|init|join")
         .stops("argocd app sync web; kubeadm reset; nomad job run x")
         .passes("flux get all"),
     danger("docker")
-        .when("stack deploy|rm|remove|down, service create|rm|remove|update|scale|rollback, swarm leave, node|secret rm")
+        .when("stack deploy|rm|remove|down, service create|rm|remove|update|scale|rollback, swarm leave, \
+            node|secret rm")
         .stops("docker stack rm web")
         .passes("docker service ls"),
 ];
@@ -105,7 +107,8 @@ const PROVISIONING: &[Danger] = &[
         .unless("-C|--check|--syntax-check|--list-*|--version")
         .stops("ansible-playbook -i prod site.yml")
         .passes("ansible-playbook --check site.yml"),
-    danger("ansible").when("-a|--args").unless("-C|--check").stops("ansible all -a reboot").passes("ansible all -m ping"),
+    danger("ansible").when("-a|--args").unless("-C|--check")
+        .stops("ansible all -a reboot").passes("ansible all -m ping"),
     danger("salt salt-call puppet knife nixops colmena kamal cap mina dep")
         .when(".. apply|deploy|deploy:*|redeploy|destroy|delete|remove|rollback|state.apply|state.highstate|cmd.run")
         .unless("--noop")
@@ -146,8 +149,10 @@ const HOSTING: &[Danger] = &[
     .unless(LOCAL)
     .stops("heroku apps:destroy app; fly secrets set A=1; wrangler kv key delete k; doctl compute droplet delete 1")
     .passes("heroku logs --tail; fly status; wrangler dev; firebase emulators:start; vercel env pull"),
-    danger("vercel vc").when("--prod|--production|--yes").unless("build|pull|dev|link|ls|list|env|inspect|logs").stops("vercel --prod").passes("vercel build --prod"),
-    danger("wrangler").when("d1 execute|migrations --remote").unless("d1 migrations list").stops("wrangler d1 migrations apply db --remote"),
+    danger("vercel vc").when("--prod|--production|--yes").unless("build|pull|dev|link|ls|list|env|inspect|logs")
+        .stops("vercel --prod").passes("vercel build --prod"),
+    danger("wrangler").when("d1 execute|migrations --remote").unless("d1 migrations list")
+        .stops("wrangler d1 migrations apply db --remote"),
     danger("supabase")
         .when("projects|branches|functions|secrets|storage|domains delete|rm|unset|set|deploy|create, db push")
         .unless("--local")
@@ -155,7 +160,8 @@ const HOSTING: &[Danger] = &[
         .passes("supabase start; supabase functions serve"),
     danger("atlas").when("clusters|projects|dbusers delete|create|update|pause").stops("atlas clusters delete main"),
     danger("gsutil s3cmd s5cmd mc azcopy b2 ossutil")
-        .when("rm|rb|del|remove|delete*|mv|rsync|sync|mirror|mb|put|setacl|setpolicy, acl|iam|lifecycle set|ch, cp|copy * gs:*|s3:*")
+        .when("rm|rb|del|remove|delete*|mv|rsync|sync|mirror|mb|put|setacl|setpolicy, \
+            acl|iam|lifecycle set|ch, cp|copy * gs:*|s3:*")
         .unless("rsync gs:* !gs:*|s3:*")
         .stops("gsutil -m rm -r gs://x; s3cmd del s3://x; gsutil cp a gs://x")
         .passes("gsutil ls; gsutil cp gs://x/a ."),

@@ -11,7 +11,8 @@ pub static GROUPS: &[Group] = &[Group {
 
 const REGISTRIES: &[Danger] = &[
     danger("npm pnpm yarn bun")
-        .when("publish|unpublish|deprecate, npm publish, dist-tag add|rm, owner add|rm, access set|grant|revoke|public, token revoke")
+        .when("publish|unpublish|deprecate, npm publish, dist-tag add|rm, owner add|rm, \
+            access set|grant|revoke|public, token revoke")
         .stops("npm publish; yarn npm publish; pnpm -r publish; npm unpublish x@1")
         .passes("npm pack; npm publish --dry-run; npm owner ls"),
     danger("cargo")
@@ -29,7 +30,8 @@ const REGISTRIES: &[Danger] = &[
     danger("setup.py").when(".. upload|register").stops("python setup.py sdist upload").passes("python setup.py sdist"),
     danger("gem").when("push|yank").stops("gem push a.gem").passes("gem build"),
     danger("rake").when("release").stops("rake release").passes("rake test"),
-    danger("dotnet nuget choco").when("nuget push|delete, push|delete").stops("dotnet nuget push a.nupkg").passes("dotnet publish"),
+    danger("dotnet nuget choco").when("nuget push|delete, push|delete")
+        .stops("dotnet nuget push a.nupkg").passes("dotnet publish"),
     danger("mvn mvnw")
         .when(".. deploy|deploy:*|release:perform|nexus-staging:release|jib:build")
         .stops("mvn clean deploy")
@@ -51,7 +53,8 @@ const REGISTRIES: &[Danger] = &[
         .stops("gh release create v1")
         .passes("gh release list; gh release create v1 --draft"),
     danger("semantic-release release-it np gh-pages").unless("-d|--preview|--version").stops("semantic-release"),
-    danger("goreleaser").when("release").unless("--snapshot|--skip*").stops("goreleaser release").passes("goreleaser release --snapshot"),
+    danger("goreleaser").when("release").unless("--snapshot|--skip*")
+        .stops("goreleaser release").passes("goreleaser release --snapshot"),
     danger("fastlane eas snapcraft mkdocs hf huggingface-cli dput")
         .when(".. deliver|supply|pilot|release|submit|upload*|gh-deploy")
         .stops("eas submit; mkdocs gh-deploy")

@@ -21,17 +21,22 @@ const PRINTERS: &[Danger] = &[
         .passes("pass ls"),
     danger("op").when("read|inject, item|document get").stops("op read op://a/b/c").passes("op whoami"),
     danger("bw lpass rbw").when("get|show|export, list items").stops("bw get password x").passes("bw status"),
-    danger("vault bao").when("read, kv get, print token").stops("vault kv get secret/app").passes("vault kv list secret"),
+    danger("vault bao").when("read, kv get, print token")
+        .stops("vault kv get secret/app").passes("vault kv list secret"),
     danger("sops ansible-vault").when("-d|--decrypt, decrypt|view").stops("sops -d secrets.yaml"),
-    danger("doppler infisical dotenvx").when("secrets|export|get|decrypt").unless("--only-names, secrets set|delete").stops("doppler secrets"),
+    danger("doppler infisical dotenvx").when("secrets|export|get|decrypt").unless("--only-names, secrets set|delete")
+        .stops("doppler secrets"),
     danger("kubectl oc")
-        .when("get secret|secrets|secret/* -o|-o*|--output|--template, config view --raw|--flatten, create token, whoami -t")
+        .when("get secret|secrets|secret/* -o|-o*|--output|--template, config view --raw|--flatten, \
+            create token, whoami -t")
         .unless("get * name|wide, get * * name|wide")
         .stops("kubectl get secret db -o yaml; kubectl config view --raw")
         .passes("kubectl get secrets; kubectl config view"),
-    danger("heroku").when("auth:token|config|config:get|pg:credentials:url").stops("heroku config -a app").passes("heroku ps"),
+    danger("heroku").when("auth:token|config|config:get|pg:credentials:url")
+        .stops("heroku config -a app").passes("heroku ps"),
     danger("fly flyctl").when("auth token, tokens create").stops("fly auth token"),
-    danger("npm pnpm yarn").when("config get *_auth*|*token*").stops("npm config get _authToken").passes("npm config get registry"),
+    danger("npm pnpm yarn").when("config get *_auth*|*token*")
+        .stops("npm config get _authToken").passes("npm config get registry"),
     danger("aws aws2 awscli az gcloud")
         .when(
             "* get-secret-value|get-login-password|get-session-token|assume-role*|export-credentials, \

@@ -85,7 +85,8 @@ const SETTINGS: &[Danger] = &[
         .stops("systemctl disable --now sshd")
         .passes("systemctl status nginx; systemctl --user stop app"),
     danger("service rc-service").when("* stop").stops("service postgresql stop").passes("service postgresql start"),
-    danger("launchctl").when("unload|bootout|remove|disable|reboot").stops("launchctl bootout system/x").passes("launchctl list"),
+    danger("launchctl").when("unload|bootout|remove|disable|reboot")
+        .stops("launchctl bootout system/x").passes("launchctl list"),
     danger("useradd userdel usermod adduser deluser groupdel delgroup passwd chpasswd chsh visudo gpasswd")
         .unless("-S|--status")
         .stops("userdel -r deploy; passwd root"),
@@ -98,7 +99,8 @@ const SETTINGS: &[Danger] = &[
         .when("flush|delete|add|disable|reset|enable|allow|deny|default")
         .stops("ufw disable; nft flush ruleset")
         .passes("ufw status"),
-    danger("ip").when("link|route|addr|address del|delete|flush, link set .. down").stops("ip link set eth0 down").passes("ip addr"),
+    danger("ip").when("link|route|addr|address del|delete|flush, link set .. down")
+        .stops("ip link set eth0 down").passes("ip addr"),
     danger("setenforce swapoff rmmod grub-install efibootmgr").unless("-v|-V").stops("setenforce 0"),
     danger("csrutil spctl").when("disable, --master-disable").stops("csrutil disable").passes("csrutil status"),
     danger("sysctl").when("-w|--write, *=*").stops("sysctl -w kernel.panic=1").passes("sysctl -n hw.ncpu"),
@@ -110,7 +112,8 @@ const SETTINGS: &[Danger] = &[
         .unless("-s")
         .stops("apt-get purge -y postgresql; brew uninstall node")
         .passes("apt-get install -y jq; brew list"),
-    danger("dpkg rpm").when("-r|-P|-e|--remove|--purge|--erase").unless("-q").stops("dpkg --purge libc6").passes("dpkg -l"),
+    danger("dpkg rpm").when("-r|-P|-e|--remove|--purge|--erase").unless("-q")
+        .stops("dpkg --purge libc6").passes("dpkg -l"),
     danger("pacman yay paru").when("-R*|--remove").stops("pacman -Rns linux").passes("pacman -Q"),
     danger("ssh-add").when("-D").stops("ssh-add -D").passes("ssh-add -l"),
     danger("gpg gpg2").when("--delete-secret-*").stops("gpg --delete-secret-keys me"),
@@ -120,7 +123,10 @@ const SETTINGS: &[Danger] = &[
 const GUARD: &[Danger] = &[
     danger("pkill killall").when(".. *jackstay*").stops("pkill -f jackstay"),
     danger("cargo npm pnpm yarn bun pip* uv brew pi")
-        .when(".. uninstall|remove|rm|un .. jackstay|jackstay@*|jackstay-linux-*|jackstay-darwin-*|npm:jackstay|npm:jackstay@*")
+        .when(
+            ".. uninstall|remove|rm|un .. \
+            jackstay|jackstay@*|jackstay-linux-*|jackstay-darwin-*|npm:jackstay|npm:jackstay@*",
+        )
         .stops("cargo uninstall jackstay; uv tool uninstall jackstay")
         .stops("npm rm -g jackstay-linux-x64; pi remove npm:jackstay")
         .passes("cargo uninstall ripgrep"),

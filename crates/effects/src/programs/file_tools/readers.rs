@@ -51,7 +51,8 @@ pub static READERS: &[FileTool] = &[
         .reads("-in")
         .writes("-out")
         .gives(Rewritten),
-    tool("openssl", &[Text], "openssl genrsa -out b 2048 => creates b").unclustered().writes("-out -keyout").gives(Unrelated),
+    tool("openssl", &[Text], "openssl genrsa -out b 2048 => creates b").unclustered().writes("-out -keyout")
+        .gives(Unrelated),
     tool(
         "nl od hexdump hd hexyl strings fold fmt pr expand unexpand col colrm column paste comm join \
          ptx tsort pygmentize glow mdcat highlight xmllint json_pp json.tool gron csvlook csvcut \
@@ -63,13 +64,16 @@ pub static READERS: &[FileTool] = &[
     tool("iconv", &[Read], "iconv -f latin1 -t utf8 a => reads a").valued("-f -t").writes("-o").gives(Rewritten),
     tool("look", &[Text, Read], "look '' a => reads a").gives(Same),
     tool("envsubst", &[Text], "envsubst < a => reads a").gives(Rewritten),
-    tool("pandoc", &[Read], "pandoc a -t html -o b => creates b").valued("-f -t -V -M").writes("-o --output").gives(Rewritten),
+    tool("pandoc", &[Read], "pandoc a -t html -o b => creates b").valued("-f -t -V -M").writes("-o --output")
+        .gives(Rewritten),
     tool("diff cmp", &[Probe], "diff -q a a => loads a").with("-q -s --brief --silent").gives(Unrelated),
-    tool("diff", &[ReadTree], "diff -rN dir b => reads dir").with("-N --new-file").without("-x --exclude").valued("-U -C").gives(Unrelated),
+    tool("diff", &[ReadTree], "diff -rN dir b => reads dir").with("-N --new-file").without("-x --exclude")
+        .valued("-U -C").gives(Unrelated),
     tool("diff sdiff diff3 colordiff delta difft icdiff vimdiff cmp", &[Read], "diff -U 2 a a => reads a")
         .valued("-U -C -I -x -L -W --label --exclude")
         .gives(Rewritten),
-    tool("csplit", &[Read, Text], "csplit -f b a 2 => creates b").valued("-b -n").writes("-f --prefix").gives(Unrelated),
+    tool("csplit", &[Read, Text], "csplit -f b a 2 => creates b").valued("-b -n").writes("-f --prefix")
+        .gives(Unrelated),
 tool("split", &[Read, Write], "split -l 10 a b => reads a").valued("-l -b -n -a").gives(Unrelated),
     tool("wc sum cksum md5 md5sum shasum sha1sum sha256sum sha512sum b2sum b3sum", &[Probe], "wc -l a => loads a")
         .valued("-a")
@@ -83,5 +87,6 @@ tool("split", &[Read, Write], "split -l 10 a b => reads a").valued("-l -b -n -a"
         "file a => runs file a",
     )
     .gives(Unrelated),
-    tool("pbcopy xclip xsel wl-copy clip", &[Read], "xclip -i a => reads a").unclustered().valued("-selection -sel").gives(Rewritten),
+    tool("pbcopy xclip xsel wl-copy clip", &[Read], "xclip -i a => reads a").unclustered().valued("-selection -sel")
+        .gives(Rewritten),
 ];

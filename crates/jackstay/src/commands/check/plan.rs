@@ -15,7 +15,8 @@ use crate::terminal::{Format, Terminal};
 pub enum Command {
     /// Draft a plan in .jackstay/plans/
     #[command(
-        after_help = "Examples:\n  jackstay plan new tax --interface Cart.total --touch pay\n  jackstay plan new tax --from-diff main"
+        after_help = "Examples:\n  jackstay plan new tax --interface Cart.total --touch pay\n  \
+            jackstay plan new tax --from-diff main"
     )]
     New {
         /// Its name, or the path of its file [default: plan]

@@ -26,9 +26,9 @@ const JUDGING: &str = "asking the judge";
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Record a decision; an agent's is held if it contradicts another
-    #[command(
-        after_help = "Example:\n  jackstay decision record database Postgres -r 'we need transactions' --governs src/db\n\nExits with 3 if it is held."
-    )]
+    #[command(after_help = "Example:\n  \
+            jackstay decision record database Postgres -r 'we need transactions' --governs src/db\n\n\
+            Exits with 3 if it is held.")]
     Record {
         /// What is decided, such as `database`
         topic: String,

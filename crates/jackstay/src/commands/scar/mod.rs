@@ -58,9 +58,9 @@ pub enum Command {
     #[command(after_help = capture::HELP)]
     Capture(capture::Arguments),
     /// Run an agent once against a trace or a cassette, and show its calls
-    #[command(
-        after_help = "Example:\n  jackstay scar replay leak.json --agent mail_agent --rule 'never flow read_file to send_http'\n\nExits with 3 if the run is red."
-    )]
+    #[command(after_help = "Example:\n  \
+            jackstay scar replay leak.json --agent mail_agent --rule 'never flow read_file to send_http'\n\n\
+            Exits with 3 if the run is red.")]
     Replay(replay::Arguments),
     /// Store a cassette as a scar, once the bad agent is red on it and the fixed one green
     #[command(after_help = admit::HELP)]
@@ -72,9 +72,9 @@ pub enum Command {
     #[command(after_help = fuzz::HELP)]
     Fuzz(fuzz::Arguments),
     /// Cut a failing trace down to the smallest cassette that still fails, and name the cause
-    #[command(
-        after_help = "Example:\n  jackstay scar shrink leak.jsonl --failure 'never flow read_file to send_http' --agent mail_agent --out leak.json\n\nWith no agent, it keeps the recorded steps that break the rule."
-    )]
+    #[command(after_help = "Example:\n  \
+            jackstay scar shrink leak.jsonl --failure 'never flow read_file to send_http' --agent mail_agent \
+            --out leak.json\n\nWith no agent, it keeps the recorded steps that break the rule.")]
     Shrink(shrink::Arguments),
 }
 

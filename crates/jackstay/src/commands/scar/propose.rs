@@ -47,7 +47,8 @@ pub struct Arguments {
     #[arg(long, short, value_name = "TEXT")]
     why: String,
     /// What happens to a call that breaks it
-    #[arg(long, short, default_value = "block", ignore_case = true, value_parser = one_of(&ScarMode::ALL, ScarMode::name))]
+    #[arg(long, short, default_value = "block", ignore_case = true,
+        value_parser = one_of(&ScarMode::ALL, ScarMode::name))]
     mode: ScarMode,
     /// The mistake has not been made yet, so the journal need not show it
     #[arg(long, short)]

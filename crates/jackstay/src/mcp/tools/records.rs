@@ -35,7 +35,8 @@ fn in_brief(book: &Book, shown: &[Decision]) -> Vec<String> {
 
 impl Call for CheckDecisions {
     const NAME: &str = "check_decisions";
-    const ABOUT: &str = "See what is already decided. Call before an architectural choice, such as a database or library.";
+    const ABOUT: &str = "See what is already decided. Call before an architectural choice, such as a database \
+        or library.";
 
     fn work(self) -> Work {
         Work::Here(Box::new(move |site, _, _| {
