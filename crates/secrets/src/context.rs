@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{labels, tables};
+use crate::{code, labels, tables};
 
 /// A name is taken for a secret's if it ends with one of these, whatever its case and separators.
 const SECRET_ENDINGS: &[&str] = &[
@@ -134,7 +134,13 @@ fn secret_after(text: &str, word: Range<usize>) -> Option<Range<usize>> {
         return url_part(text, word.end + 1);
     }
     if let Some(value) = assigned_value(text, word.end).filter(|_| names_a_secret(name)) {
-        return Some(named_value(text, &word, value));
+        let operator = text[word.end..value].trim_start_matches(['\\', '"', '\'', ']']);
+        return code::secret_in(text, operator, value)
+            .or_else(|| Some(named_value(text, &word, value)));
+    }
+    // As Go declares it.
+    if let Some(value) = rest.strip_prefix(" string = ").filter(|_| names_a_secret(name)) {
+        return code::secret_in(text, " = ", text.len() - value.len());
     }
     if name.starts_with('-') {
         return option_value(text, word);
