@@ -127,17 +127,21 @@ impl Store<'_> {
         {
             return self.worktree_at(root, repo);
         }
-        let belongs = |path: &str| {
-            let (whole, own) = (root.join(path), repo.map(Repo::root));
-            self.wants(path.as_bytes())
-                && !repo.is_some_and(|repo| repo.is_ignored(&whole, false))
-                && self.site.repo_at(&whole).as_deref().map(Repo::root) == own
-        };
-        let touched = touched.iter().filter(|path| last.file_at(path).is_some() || belongs(path));
+        let touched = touched
+            .iter()
+            .filter(|path| last.file_at(path).is_some() || self.belongs(root, repo, path));
         files
             .extend(touched.filter_map(|path| Some((*path, Stamp::settled_at(&root.join(path))?))));
         files.retain(|(_, stamp)| stamp.kind() == Some(Kind::File));
         self.refresh(Some(last), files.into_iter(), &Disk { root, repo })
+    }
+
+    /// Whether a sweep would chart a file there.
+    fn belongs(&self, root: &Path, repo: Option<&Repo>, path: &str) -> bool {
+        let (whole, own) = (root.join(path), repo.map(Repo::root));
+        self.wants(path.as_bytes())
+            && !repo.is_some_and(|repo| repo.is_ignored(&whole, false))
+            && self.site.repo_at(&whole).as_deref().map(Repo::root) == own
     }
 
     fn refresh<'p>(
@@ -171,13 +175,15 @@ impl Store<'_> {
         &self,
         chart: &Chart,
         last: Option<Chart>,
+        root: &Path,
         repo: Option<&Repo>,
         files: &[(String, Option<Vec<u8>>)],
     ) -> Result<Chart, StoreError> {
         let was_charted = |path: &str| {
             [Some(chart), last.as_ref()].iter().flatten().any(|it| it.file_at(path).is_some())
         };
-        let is_gone = |path: &str| self.wants(path.as_bytes()) && last.is_none();
+        // It may have come and gone since the last chart was drawn.
+        let is_gone = |path: &str| !root.join(path).exists() && self.belongs(root, repo, path);
         let kept = files.iter().filter(|(path, _)| was_charted(path) || is_gone(path));
         let wanted = kept.filter_map(|(path, bytes)| {
             Some(Wanted::blob(path, BlobId::of(bytes.as_ref()?, repo)))

@@ -128,6 +128,7 @@ fn hashes_are_blind_to_spelling() {
         ("x = '''a\nb\\r\\n'''", "x = '''a\r\nb\\r\\n'''"),
         ("x = f'a' 'b{' f'{y}'", "x = f'ab{{{y}'"),
         ("def f():\n 'doc'\n return (1)", "def f(): return 1;"),
+        ("x = 'é'", "# coding=UTF-8\nx = 'é'"),
         ("class A():\n 'doc'", "class A: pass"),
         ("import b, a\nfrom c import y, x", "from c import x\nimport a\nimport b\nfrom c import y"),
         (
@@ -150,6 +151,7 @@ fn hashes_see_behaviour() {
     };
     for (one, other) in [
         ("x = 1", "x = 1.0"),
+        ("x = 'é'", "# -*- coding: latin-1 -*-\nx = 'é'"),
         ("x = 'a'", "x = b'a'"),
         ("x = 'a'", "x = a"),
         ("x = a < b", "x = a <= b"),

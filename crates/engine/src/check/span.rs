@@ -95,7 +95,7 @@ impl<'s> Span<'s> {
             self.new.files().map(|it| self.new.path(it)).filter(|it| !tracked.contains(*it));
         let untracked = Vec::from_iter(paths.map(|path| (path.to_owned(), None)));
         if !untracked.is_empty() {
-            self.new = store.as_it_was(&self.new, None, Some(&repo), &untracked)?;
+            self.new = store.as_it_was(&self.new, None, repo.root(), Some(&repo), &untracked)?;
         }
         Ok(())
     }

@@ -244,3 +244,18 @@ fn a_person_reads_one_message_for_the_places_that_share_it() {
     shows(&screen, &["tax.py:2, tax.py:3", "2 findings"]);
     assert_eq!(screen.matches("does not pass").count(), 1, "{screen}");
 }
+
+#[test]
+fn documentation_that_another_file_may_show_gets_no_certificate() {
+    for (reader, ending) in [("return usage", "exit 0"), ("return usage.__doc__", "exit 3")] {
+        for quote in ["\"\"\"", "'"] {
+            let (user, source) = (User::new(), format!("def usage():\n    {quote}one{quote}\n"));
+            user.write("texts.py", &source);
+            user.write("cli.py", format!("from texts import usage\ndef show():\n    {reader}\n"));
+            user.commit("Add the texts");
+            user.write("texts.py", source.replace("one", "two"));
+            let output = user.run(&["check", "--claim", "refactor"]);
+            assert!(output.ends_with(ending), "{reader}: {output}");
+        }
+    }
+}

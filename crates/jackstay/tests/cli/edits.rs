@@ -86,6 +86,28 @@ fn the_shell_is_checked_too_and_an_optional_parameter_is_silent() {
 }
 
 #[test]
+fn a_file_that_has_come_since_the_last_look_is_missed_when_it_goes() {
+    let user = shop();
+    let agent = Agent::new(&user);
+    assert_eq!(agent.shell("touch notes.py"), SILENCE);
+    user.write("late.py", "def given():\n    return 1\n");
+    user.write("reader.py", "from late import given\n");
+    user.commit("Add two files");
+    for _ in 0..2 {
+        shows(&agent.shell("rm late.py"), &["reader.py:1", "`late` was removed"]);
+        user.git(&["restore", "late.py"]);
+    }
+}
+
+#[test]
+fn python_that_parses_and_does_not_compile_is_said() {
+    let user = shop();
+    let agent = Agent::new(&user);
+    assert_eq!(agent.edit(["tabs.py", "", "class C:\n\tdef f(self):\n\t\treturn 1\n"]), SILENCE);
+    shows(&agent.edit(["tabs.py", "\t\treturn", "    return"]), &["tabs.py:3", "tabs and spaces"]);
+}
+
+#[test]
 fn what_others_broke_is_not_put_down_to_it() {
     let user = shop();
     let agent = Agent::new(&user);

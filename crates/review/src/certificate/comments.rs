@@ -60,7 +60,13 @@ impl Review<'_> {
                 let body = part(it.body_at, it.end);
                 let quotes =
                     ["\"\"\"", "'''"].into_iter().filter_map(|it| Some((body.find(it)?, it)));
-                quotes.min().and_then(|(_, it)| body.split(it).nth(1)).into_iter().collect()
+                let short = ["\"", "'"].into_iter().find(|it| body.trim_start().starts_with(it));
+                quotes
+                    .min()
+                    .or(short.map(|it| (0, it)))
+                    .and_then(|(_, it)| body.split(it).nth(1))
+                    .into_iter()
+                    .collect()
             }
             _ => Vec::new(),
         };
@@ -68,13 +74,19 @@ impl Review<'_> {
     }
 
     pub(super) fn has_same_active_comments(&mut self) -> Proof {
+        // Code that reads documentation can be handed any definition, from any file.
+        let chart = self.new.chart;
+        let is_named =
+            |name| chart.files_naming(name).any(|it| chart.facts(it).name_id(name).is_some());
+        let has_reader = ["__doc__", "getdoc"].into_iter().any(is_named);
         for (was, now) in self.pairs() {
             let [before, after] = [(Side::Old, was), (Side::New, now)]
                 .map(|(side, def)| self.source(side, def.file).unwrap_or_default());
             if now.id == DefId::MODULE && directives(&before) != directives(&after) {
                 return self.refuse(Side::New, now, "a comment that a tool obeys has changed");
             }
-            if (may_be_read(self.new.chart, now) || after.contains("__doc__"))
+            let is_python = chart.dialect(now.file) == Dialect::Python;
+            if (may_be_read(chart, now) || is_python && has_reader || after.contains("__doc__"))
                 && self.documentation(Side::Old, was) != self.documentation(Side::New, now)
             {
                 return self.refuse(

@@ -111,7 +111,7 @@ impl Place<'_> {
                 repo.and_then(Repo::current_commit).map(|it| store.version(&it)).transpose()?
             }
             last if !owed.is_empty() => {
-                Some(store.as_it_was(&after, last, repo, &self.contents(owed))?)
+                Some(store.as_it_was(&after, last, self.root, repo, &self.contents(owed))?)
             }
             _ => None,
         };
@@ -126,8 +126,8 @@ impl Place<'_> {
         if let Some(mut found) = found {
             // The agent may have edited the call first, or be mending or undoing an earlier edit.
             if found.found.iter().any(|it| it.trusts_the_call) && !ledger.first.is_empty() {
-                let first =
-                    store.as_it_was(&after, None, repo, &self.contents(ledger.first.clone()))?;
+                let first = self.contents(ledger.first.clone());
+                let first = store.as_it_was(&after, None, self.root, repo, &first)?;
                 let overall = Review::new(&first, &after, &sources).breakages(&ledger.recent).found;
                 let stands = |it: &Breakage| {
                     overall.iter().any(|one| one.finding.place() == it.finding.place())

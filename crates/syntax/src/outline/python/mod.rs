@@ -9,6 +9,7 @@ mod class;
 mod control;
 mod decorators;
 mod expression;
+mod faults;
 mod flow;
 mod function;
 mod import;
@@ -48,7 +49,9 @@ pub(super) fn outline(source: &str) -> Result<Vec<u8>, ParseError> {
         let parsed = ruff_python_parser::parse_module(&text).map_err(|error| {
             ParseError::at(&text, error.location.start().into(), error.error.to_string())
         })?;
-        Lowering::new(source, &text, dropped).module(parsed.suite())
+        // The lowering goes first, since it refuses a tree that is too deep to walk.
+        let facts = Lowering::new(source, &text, dropped).module(parsed.suite())?;
+        faults::check(&text, parsed.suite(), parsed.tokens()).map(|()| facts)
     })
 }
 
@@ -114,6 +117,7 @@ impl<'a> Lowering<'a> {
     fn module(mut self, body: &'a [Stmt]) -> Result<Vec<u8>, ParseError> {
         self.out.definition(DefId::MODULE).flags |= Flags::PUBLIC;
         self.enter(ScopeKind::Module, DefId::MODULE);
+        declared_encoding(self.text).into_iter().for_each(|name| self.out.token(name));
         self.declare_all(body);
         self.block(body);
         self.leave();
@@ -177,6 +181,15 @@ impl<'a> Lowering<'a> {
         it.flags.set(Flags::CONDITIONAL, is_conditional);
         id
     }
+}
+
+/// The one comment that changes what the code means, unless it names the default.
+fn declared_encoding(text: &str) -> Option<&str> {
+    let comments = text.lines().take(2).filter(|it| it.trim_start().starts_with('#'));
+    let mut names = comments.filter_map(|it| it.split_once("coding:").or(it.split_once("coding=")));
+    let is_part = |it: char| it.is_ascii_alphanumeric() || "-_.".contains(it);
+    let name = names.next()?.1.trim_start().split(|it| !is_part(it)).next()?;
+    ["utf-8", "utf8", "utf_8"].iter().all(|it| !it.eq_ignore_ascii_case(name)).then_some(name)
 }
 
 pub fn is_dunder(name: &str) -> bool {
