@@ -10,7 +10,7 @@ use jackstay_model::{
     Action, AgentId, Call, Effect, EffectKind, Event, Fact, HostTraits, Level, Objection, Verdict,
 };
 use jackstay_rules::policy::Profile;
-use jackstay_rules::scars::Attempt;
+use jackstay_rules::scars::{Attempt, Scars};
 use jackstay_rules::{Approvals, Context, Finding, Policy, judge, judge_script, unreadable_paths};
 use jackstay_worktree::{Environment, Site};
 use schemars::JsonSchema;
@@ -144,7 +144,7 @@ pub struct Trial {
     pub objections: Verdict,
     pub effects: Vec<Effect>,
     pub effects_omitted: usize,
-    /// Broken policy files, and why the hook would not act on the verdict if it would not.
+    /// Broken policy files and scars, and why the hook would not act on the verdict if it would not.
     pub warnings: Vec<String>,
 }
 
@@ -171,6 +171,7 @@ pub fn try_command(command: String, env: &Environment, cwd: &Path) -> Trial {
     let (site, policy) = locate(env.clone(), cwd);
     let step = Step::preview(&event, &effects, &verdict, &site);
     let idle = verdict.stops().then(|| crate::posture::why_idle(&site, &policy)).flatten();
+    let damaged = Scars::load(&site).damaged;
     Trial {
         verdict: verdict.word(),
         stopped: verdict.stops(),
@@ -179,6 +180,7 @@ pub fn try_command(command: String, env: &Environment, cwd: &Path) -> Trial {
         effects_omitted: step.effects_omitted,
         warnings: policy
             .warnings()
+            .chain(damaged.iter().filter(|it| !it.is_proposal()).map(ToString::to_string))
             .chain(idle.map(|why| format!("the hook would let it run: {why}")))
             .collect(),
     }

@@ -45,7 +45,8 @@ pub use check::*;
 pub use checkpoints::{
     Asker, CheckpointError, FileDiff, FileStep, Fork, ForkRequest, PastRestore, Plan,
     RestoreRequest, Restored, Restoring, Saved, Treatment, apply_restore, checkpoint_diff,
-    checkpoints, fork, past_restores, plan_restore, prune_checkpoints, save_checkpoint,
+    checkpoints, fork, past_restores, path_argument, plan_restore, prune_checkpoints,
+    save_checkpoint,
 };
 pub use decisions::*;
 pub use doctor::{Diagnosis, HostHealth, doctor};

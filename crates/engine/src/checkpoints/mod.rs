@@ -29,7 +29,7 @@ pub use diff::FileDiff;
 pub(crate) use forget::{forget_quoted_text, forget_quotes_of_run};
 pub use fork::{Fork, ForkRequest, fork};
 pub use plan::{Asker, FileStep, Plan, RestoreRequest, Restoring, Treatment};
-pub use restore::{Restored, apply_restore, plan_restore};
+pub use restore::{Restored, apply_restore, path_argument, plan_restore};
 pub use saved::{
     PastRestore, Saved, checkpoint_diff, checkpoints, past_restores, prune_checkpoints,
     save_checkpoint,

@@ -6,6 +6,7 @@ use jackstay_model::text::{printable, quoted, shorten};
 use jackstay_worktree::{Site, TreePath};
 use schemars::JsonSchema;
 use serde::Serialize;
+use std::path::Path;
 
 use super::calls::calling_agent;
 use super::goal::Goal;
@@ -107,7 +108,7 @@ pub fn apply_restore(
     drop(writer);
 
     // The files are back, and neither of these is worth failing for.
-    for (agent, time) in &plan.rewound {
+    for (agent, time) in plan.rewound.iter().filter(|_| !keeps_all(&plan)) {
         let record = if plan.note.is_undo { Journal::record_undo } else { Journal::record_rewind };
         let _ = record(&Journal::of(agent, site), agent, *time, &plan.note.reason);
     }
@@ -127,26 +128,47 @@ pub fn apply_restore(
     Ok(Restored { saved_as, failures, folders_left })
 }
 
+/// A path as a word of a `rewind` that is to be typed in `cwd`.
+pub fn path_argument(whole: &Path, cwd: &Path) -> Option<String> {
+    let cwd = jackstay_worktree::real_path(cwd);
+    let below = |(up, folder)| Some("../".repeat(up) + whole.strip_prefix(folder).ok()?.to_str()?);
+    let path = cwd.ancestors().enumerate().find_map(below)?;
+    // After `--`, a `--yes` that is added would be taken for a path.
+    let path = if path.starts_with('-') { format!("./{path}") } else { path };
+    shlex::try_quote(&path).ok().map(Into::into)
+}
+
+fn keeps_all(plan: &Plan) -> bool {
+    !plan.files.is_empty() && plan.files.iter().all(|it| it.treatment == Treatment::Keep)
+}
+
+/// The first few of the files that are kept, or of the others.
+fn listed(plan: &Plan, are_kept: bool) -> Option<String> {
+    let files = plan.files.iter().filter(|it| (it.treatment == Treatment::Keep) == are_kept);
+    let files = Vec::from_iter(files.filter(|it| !it.is_folder));
+    let names = Vec::from_iter(files.iter().take(MOST_TOLD).map(|it| quoted(&it.path.to_string())));
+    let more = files.len() - names.len();
+    let more = if more > 0 { format!(" and {more} more") } else { String::new() };
+    (!names.is_empty()).then(|| names.join(", ") + &more)
+}
+
 /// Names and calls are quoted, so that none can pass for an instruction.
 fn notice(plan: &Plan) -> String {
-    let deed =
-        if plan.note.is_undo { "undid your call" } else { "rewound files to the checkpoint" };
+    let deed = match (plan.note.is_undo, keeps_all(plan)) {
+        (true, true) => "tried to undo your call",
+        (true, false) => "undid your call",
+        (false, _) => "rewound files to the checkpoint",
+    };
     let doer = if plan.note.is_by_agent { "another program" } else { "the user" };
     let mut text = format!("Jackstay: {doer} {deed} {}.", quoted(&plan.subject));
     if !plan.note.reason.is_empty() {
         text += &format!(" The reason: {}.", quoted(&plan.note.reason));
     }
-    let files: Vec<_> =
-        plan.files.iter().filter(|it| it.treatment != Treatment::Keep && !it.is_folder).collect();
-    let names: Vec<_> =
-        files.iter().take(MOST_TOLD).map(|file| quoted(&file.path.to_string())).collect();
-    if !names.is_empty() {
-        let more = files.len() - names.len();
-        let more = if more > 0 { format!(" and {more} more") } else { String::new() };
-        text += &format!(
-            "\nThis changed {}{more}. Read a file again before you edit it.",
-            names.join(", ")
-        );
+    if let Some(names) = listed(plan, false) {
+        text += &format!("\nThis changed {names}. Read a file again before you edit it.");
+    }
+    if let Some(names) = listed(plan, true) {
+        text += &format!("\nNot restored, so your change may still be there: {names}.");
     }
     for lasting in plan.cannot_undo.iter().take(MOST_TOLD) {
         text += &format!("\nNot undone: {}", printable(lasting));

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use jackstay_testing::Suspect;
-use jackstay_worktree::{BlobId, Site, real_path};
+use jackstay_worktree::{BlobId, Site};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -55,10 +55,7 @@ pub fn suspects(
 fn undo(path: &str, author: Option<&Authorship>, site: &Site, cwd: &Path) -> Option<String> {
     let is_saved = |it: &&Authorship| matches!(it.source, Source::Call | Source::Uncertain);
     let whole = site.project().join(path);
-    let quoted =
-        shlex::try_quote(whole.strip_prefix(real_path(cwd)).unwrap_or(&whole).to_str()?).ok()?;
-    // After `--`, a `--yes` that is added would be taken for a path.
-    let quoted = if quoted.starts_with('-') { format!("./{quoted}").into() } else { quoted };
+    let quoted = crate::path_argument(&whole, cwd)?;
     match author.filter(is_saved).and_then(|it| it.step.as_ref()) {
         Some(step) => Some(format!(
             "jackstay rewind {} --before -r 'it broke a test' {quoted}",

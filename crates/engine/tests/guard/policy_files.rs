@@ -64,6 +64,7 @@ fn each_mistake_is_named_with_its_line_and_fix() {
         ("denyPaths: ['**/*.{pem,key}']", "1: `{pem,key}` is no wildcard here"),
         ("denyPaths: ['src/[ab].js']", "1: `[ab]` is no wildcard here"),
         ("noDeletePaths: [/src/*.js]", "1: `/src/*.js` starts at the root of the disk"),
+        ("readOnlyPaths: [Src/**]", "1: `Src` is spelled `src` on disk"),
         ("profile: strikt", "1: unknown profile `strikt`; write `strict`"),
         ("lift: [guard-off]", "1: unknown liftable rule `guard-off`"),
         ("mode: observe", "1: `mode` is a setting, not a rule"),

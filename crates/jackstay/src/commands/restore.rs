@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use jackstay_engine::{
     Asker, Environment, FileStep, Plan, RestoreRequest, Restored, Restoring, Treatment,
-    apply_restore, past_restores, plan_restore,
+    apply_restore, past_restores, path_argument, plan_restore,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -135,8 +135,8 @@ fn restore(
     }
     if let Some(file) = plan.files.iter().find(is_kept).filter(|it| verb == "undo" && !it.is_folder)
     {
-        let (to, path) = (&plan.checkpoint, file.path.to_string());
-        let path = shlex::try_quote(&path).unwrap_or_default();
+        let (to, path) = (&plan.checkpoint, site.project().join(file.path.as_path()));
+        let path = path_argument(&path, &super::current_dir()?).unwrap_or_default();
         terminal.hint(&format!(
             "`jackstay rewind {to} {path} -r REASON` restores a kept file all the same"
         ));

@@ -222,6 +222,7 @@ fn a_damaged_file_is_named_and_the_others_hold_however_many_they_are() {
         std::thread::sleep(std::time::Duration::from_millis(30));
         let answer = user.answer("s", &user.repo, "tool0");
         assert!(answer.contains("bad.yaml:2: column 7") && answer.contains("scar:s0"), "{answer}");
+        assert!(user.run(&["try", "x"]).contains("bad.yaml:2: column 7"));
         let lint = user.run(&["policy", "lint"]);
         assert!(
             lint.contains("bad.yaml:2") && lint.contains("write `run`") && lint.ends_with("exit 3")

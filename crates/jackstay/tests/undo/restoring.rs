@@ -241,6 +241,24 @@ fn a_rewind_lists_what_stays_done_and_the_agent_is_told_once() {
 }
 
 #[test]
+fn an_undo_that_keeps_its_file_says_so_and_names_it_from_the_current_folder() {
+    let user = User::unguarded();
+    user.shell("mkdir sub; echo a > notes; echo mine > sub/notes");
+    user.call("echo b > notes");
+    user.write("notes", "c\n");
+    let in_sub =
+        |words: &[&str]| user.piped(user.jackstay(words).current_dir(user.repo.join("sub")), "");
+    let output = in_sub(&["undo", "--yes"]);
+    let told = user.hook("one", "UserPromptSubmit", "");
+    assert!(told.contains("tried to undo") && told.contains("Not restored"), "{told}");
+    assert!(!user.succeed(&["log"]).contains("abandoned"));
+
+    let hint = output.split("`jackstay ").nth(1).unwrap().split('`').next().unwrap();
+    in_sub(&Vec::from_iter(hint.split(' ').chain(["--yes"])));
+    assert_eq!([user.read("notes"), user.read("sub/notes")], ["a\n", "mine\n"]);
+}
+
+#[test]
 fn given_paths_come_back_alone_and_no_link_is_written_through() {
     let user = User::unguarded();
     user.shell("mkdir d ../outside; echo a > d/a; echo b > b");

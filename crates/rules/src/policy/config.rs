@@ -36,7 +36,7 @@ pub fn read(text: &str) -> ConfigFile {
         Err(error) => {
             let line = line_at(error.span().map_or(0, |span| span.start));
             let message = format!("this is not TOML: {}", error.message());
-            let fix = "write it as `mode = \"observe\"`, with the quotes";
+            let fix = "write text in quotes, as in `mode = \"observe\"`, and a switch as `true` or `false`";
             file.problems.push(Problem::new(line, message, fix).or_conflict_in(text));
         }
     }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use jackstay_worktree::{Site, find_files, is_build_output};
+use unicode_normalization::UnicodeNormalization;
 
 use super::pattern::below_home;
 use super::{PolicyRule, Problem};
@@ -43,8 +44,30 @@ pub fn slip_on_disk(site: &Site, rule: &PolicyRule) -> Option<Problem> {
     let from_root = rule.pattern.strip_prefix('/').filter(|_| !rule.key.is_for_commands());
     match from_root.and_then(|path| misrooted(site, path)) {
         Some(message) => Some(Problem::new(rule.source.line, message, ROOTED_FIX)),
-        None => foreign_wildcard(site, rule),
+        None => foreign_wildcard(site, rule).or_else(|| other_spelling(site, rule)),
     }
+}
+
+/// A name that the disk has only in another letter case, or with its accents composed otherwise.
+fn other_spelling(site: &Site, rule: &PolicyRule) -> Option<Problem> {
+    let pattern = Some(&rule.pattern).filter(|_| !rule.key.is_for_commands())?;
+    let (mut folder, path) = match below_home(pattern) {
+        Some(rest) => (site.home().to_owned(), rest),
+        None if pattern.starts_with('/') => ("/".into(), pattern.as_str()),
+        None => (site.project().to_owned(), pattern.as_str()),
+    };
+    let folded = |name: &str| String::from_iter(name.to_lowercase().nfc());
+    for name in path.split('/').filter(|it| !matches!(*it, "" | ".")) {
+        let entries = folder.read_dir().ok()?.flatten().flat_map(|it| it.file_name().into_string());
+        let alike = Vec::from_iter(entries.filter(|it| folded(it) == folded(name)));
+        if !alike.iter().any(|it| it == name) {
+            let message = format!("`{name}` is spelled `{}` on disk", alike.first()?);
+            let fix = "a path matches letter for letter, so copy the name from a listing";
+            return Some(Problem::new(rule.source.line, message, fix));
+        }
+        folder.push(name);
+    }
+    None
 }
 
 /// Another tool's wildcard, unless something really has that name, as `app/[id]` may.
