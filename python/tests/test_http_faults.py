@@ -1,6 +1,7 @@
 """The proxy before a server that refuses, stalls, redirects or gives its client's secrets away."""
 
 import asyncio
+import gzip
 import json
 import signal
 import socket
@@ -47,22 +48,37 @@ def proxied(tmp_path):
 
 
 def test_what_the_client_signs_in_with_reaches_the_server_and_not_the_trace(proxied):
-    headers = {"Authorization": "Bearer plum-tree", "X-Api-Key": "pear-tree"}
-    headers["Cookie"] = "a=b; sid=fig-leaves"
-    secrets = ["plum-tree", "pear-tree", "fig-leaves", "oak/leaves"]
+    headers = {
+        "Authorization": "Bearer plum-tree",
+        "X-Api-Key": "pear-tree",
+        "X-Forge-PAT": "pine-cones",
+        "Cookie": "a=b; sid=fig-leaves",
+    }
+    key, heard = "Zk3acornCups9Qx7Lm2p", {}
+    secrets = ["plum-tree", "pear-tree", "pine-cones", "fig-leaves", "oak/leaves", "elm-twigs"]
+    secrets += ["yew-berries", "ash-branch", key]
 
     def repeat(request):
-        signed = [request.headers.get(it, "").split(" ")[-1] for it in list(headers)[:2]]
-        words = [*signed, request.cookies.get("sid", ""), request.query_params["api_key"]]
-        return JSONResponse(answer("you are " + " and ".join(words)))
+        heard.update(request.headers)
+        response = JSONResponse(answer("you are " + " and ".join(secrets)))
+        response.set_cookie("sid", "ash-branch")
+        return response
 
-    with proxied(repeat, "/s/acorn-cups/mcp?api_key=oak%2Fleaves") as proxy:
-        httpx2.post(proxy.address, json=CALL)
+    with proxied(repeat, f"/s/{key}/mcp?api_key=oak%2Fleaves&sig=elm-twigs") as proxy:
+        httpx2.post(proxy.address, json=CALL, auth=("ann", "yew-berries"))
         told = httpx2.post(proxy.address, json=CALL, headers=headers).text
-        while_running = proxy.file.read_text()
+        while_running = proxy.responses()[1]
+    assert all(heard[name.lower()] == value for name, value in headers.items())
     assert all(it in told for it in secrets) and len(proxy.responses()) == 2
     for trace in while_running, proxy.file.read_text():
-        assert not [it for it in [*secrets, "acorn-cups"] if it in trace]
+        assert not [it for it in secrets if it in trace]
+
+
+def test_a_compressed_answer_passes_with_a_warning(proxied):
+    body, headers = gzip.compress(json.dumps(answer("a")).encode()), {"Content-Encoding": "gzip"}
+    with proxied(lambda _: Response(body, 200, headers, "application/json")) as proxy:
+        assert httpx2.post(proxy.address, json=CALL).json() == answer("a")
+    assert "compresses an answer" in proxy.warnings and not proxy.lines("end")
 
 
 @pytest.mark.parametrize(
@@ -83,6 +99,7 @@ def test_a_refusal_is_an_entry_if_the_agent_would_see_it(proxied, status, code, 
         got = httpx2.post(proxy.address, json=CALL)
     assert (got.status_code, got.json()) == (status, body)
     assert [it["message"] for it in proxy.responses()] == recorded and proxy.lines("end")
+    assert ("nothing is recorded" in proxy.warnings) == (not recorded)
     assert ("wants a sign-in" in proxy.warnings) == (status == 401)
 
 

@@ -2736,7 +2736,8 @@ pub struct Trial {
     pub objections: Verdict,
     pub effects: Vec<Effect>,
     pub effects_omitted: u64,
-    /// Broken policy files, and why the hook would not act on the verdict if it would not.
+    /// Broken policy files and scars, and why the hook would not act on the verdict if it would
+    /// not.
     pub warnings: Vec<String>,
 }
 

@@ -10,14 +10,14 @@ use anstyle::{AnsiColor, Style};
 use jackstay_engine::{Asker, Environment};
 use jackstay_model::text::printable;
 use serde::Serialize;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use textwrap::core::display_width;
 use textwrap::{WordSeparator, WordSplitter};
 
 use crate::error::Error;
 use crate::socket::Client;
 
-pub const ENDING_SIGNALS: [i32; 3] = [SIGINT, SIGTERM, SIGHUP];
+pub const ENDING_SIGNALS: [i32; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();

@@ -1889,7 +1889,7 @@ class Trial(TypedDict):
     objections: Verdict
     effects: list[Effect]
     effects_omitted: int
-    #: Broken policy files, and why the hook would not act on the verdict if it would not.
+    #: Broken policy files and scars, and why the hook would not act on the verdict if it would not.
     warnings: list[str]
 
 

@@ -1,5 +1,7 @@
 //! From an agent as the user names it to one that can be run.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use jackstay_journal::redactor;
@@ -42,12 +44,25 @@ impl AgentSpec {
     }
 }
 
+/// The system would look for an interpreter whose name ends in a carriage return.
+fn has_crlf_shebang(script: &Path) -> bool {
+    let mut line = Vec::new();
+    let read =
+        File::open(script).and_then(|it| BufReader::new(it.take(256)).read_until(b'\n', &mut line));
+    read.is_ok() && line.starts_with(b"#!") && line.ends_with(b"\r\n")
+}
+
 impl Stage {
     pub fn agent(&self, spec: &AgentSpec) -> Result<Box<dyn Agent>, ReplayError> {
         let line = match spec {
             AgentSpec::Module(name) => return Ok(self.python_agent(name, None)),
             AgentSpec::Command(line, _) => line,
         };
+        let script = line.split_whitespace().next().filter(|it| it.contains('/'));
+        if let Some(script) = script.filter(|it| has_crlf_shebang(&self.cwd.join(it))) {
+            let message = format!("`{script}` cannot start, since its `#!` line ends in CRLF");
+            return Err(ReplayError::unusable(message, "save it with LF line ends"));
+        }
         let bridge =
             [&*self.binary.to_string_lossy(), "scar", "replay", "--bridge"].map(str::to_owned);
         Ok(Box::new(ProgramAgent::new(Launch {

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::forwarding::{Forwarding, RealTools};
 use super::sessions::{trace_of_run, trace_of_transcript};
-use super::{AgentSpec, ReplayError, Stage, is_same_file, require_file};
+use super::{AgentSpec, ReplayError, Stage, is_same_file, require_replaceable};
 
 pub enum CaptureSource {
     /// `tools` is the Python module that has its real tools.
@@ -69,18 +69,15 @@ pub fn capture(
         trace.task = task.map_or(trace.task, str::to_owned);
         Ok(trace.save(out, redactor(&stage.site))?)
     };
-    require_file(out)?;
+    if matches!(source, CaptureSource::Transcript(path) if is_same_file(path, out)) {
+        return Err(ReplayError::unusable("--out is the transcript itself", "name another file"));
+    }
+    require_replaceable(out)?;
     let trace = match source {
         CaptureSource::Agent { spec, tools } => {
             record(spec, tools.as_deref(), server, task.unwrap_or_default(), out, stage)?
         }
         CaptureSource::Run(name) => save(trace_of_run(name, &stage.site)?)?,
-        CaptureSource::Transcript(path) if is_same_file(path, out) => {
-            return Err(ReplayError::unusable(
-                "--out is the transcript itself",
-                "name another file",
-            ));
-        }
         CaptureSource::Transcript(path) => save(trace_of_transcript(path, &stage.site)?)?,
     };
     Ok(Captured::of(trace, out))

@@ -19,8 +19,9 @@ use std::path::Path;
 
 pub use jackstay_replay::process::RemoteWorld;
 pub use jackstay_replay::{Agent, Gate, Outcome, Reply, Tool, World, mcp};
-use jackstay_replay::{AgentError, LoadError};
+use jackstay_replay::{AgentError, LoadError, Recording};
 use jackstay_rules::scars::RuleError;
+use jackstay_secrets::Redactor;
 
 pub use self::admit::{AdmitRequest, Admittance, Admitted, admit};
 pub use self::agents::{AgentSpec, Protocol, Stage};
@@ -68,9 +69,20 @@ impl From<RuleError> for ReplayError {
 
 /// Or a name that is still free.
 fn require_file(out: &Path) -> Result<(), ReplayError> {
-    if out.exists() && !out.is_file() {
+    if out == "-" || out.exists() && !out.is_file() {
         let message = format!("`{}` is not a file", out.display());
         return Err(ReplayError::unusable(message, "give --out a file's name"));
+    }
+    Ok(())
+}
+
+/// A slip in `--out` must not cost a file of another kind.
+fn require_replaceable(out: &Path) -> Result<(), ReplayError> {
+    require_file(out)?;
+    let is_empty = out.metadata().is_ok_and(|it| it.len() == 0);
+    if out.exists() && !is_empty && Recording::load(out, Redactor::default()).is_err() {
+        let message = format!("`{}` exists, and is no trace or cassette", out.display());
+        return Err(ReplayError::unusable(message, "name another file, or remove that one"));
     }
     Ok(())
 }

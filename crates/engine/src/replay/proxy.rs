@@ -7,15 +7,11 @@ use std::path::{Path, PathBuf};
 use jackstay_journal::redactor;
 use jackstay_replay::mcp::Tap;
 use jackstay_replay::{Exchange, Outcome, Recorder, Trace};
-use jackstay_secrets::{Redactor, names_a_secret};
+use jackstay_secrets::{Redactor, logins_in_field, logins_in_target};
 use jackstay_worktree::Site;
-use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::{Captured, ReplayError, require_file};
-
-/// A shorter value of a header, such as `none`, would blot out ordinary text.
-const SHORTEST_CREDENTIAL: usize = 8;
 
 /// It takes a file for itself only at its first call, since hosts also start servers just to list them.
 pub struct ProxyTrace {
@@ -38,18 +34,6 @@ fn is_free(path: &Path) -> bool {
     kinds.all(|kind| matches!(kind.as_deref(), Some("start" | "tools" | "end")))
 }
 
-/// What a header or a part of a query holds that is secret.
-fn credentials_in<'v>(name: &str, value: &'v str) -> Vec<&'v str> {
-    let mut found = match name {
-        "cookie" => value.split(';').filter_map(|it| Some(it.split_once('=')?.1)).collect(),
-        // A scheme such as `Bearer` may come first.
-        _ if name == "key" || names_a_secret(name) => Vec::from_iter(value.rsplit(' ').next()),
-        _ => Vec::new(),
-    };
-    found.retain(|it| it.len() >= SHORTEST_CREDENTIAL);
-    found
-}
-
 impl ProxyTrace {
     pub fn start(out: &Path, task: &str, server: &str, site: &Site) -> Result<Self, ReplayError> {
         require_file(out)?;
@@ -70,15 +54,13 @@ impl ProxyTrace {
     pub fn hear_credentials<'a>(
         &mut self,
         headers: impl Iterator<Item = (&'a str, &'a str)>,
-        query: &'a str,
+        target: &str,
     ) {
-        let pairs = headers.chain(query.split('&').filter_map(|it| it.split_once('=')));
-        for written in pairs.flat_map(|(name, value)| credentials_in(name, value)) {
-            for secret in [written, &percent_decode_str(written).decode_utf8_lossy()] {
-                self.redactor.learn(secret);
-                if let Some(Ok((_, recorder))) = &mut self.claimed {
-                    recorder.learn(secret);
-                }
+        let in_headers = headers.flat_map(|(name, value)| logins_in_field(name, value));
+        for secret in in_headers.chain(logins_in_target(target)) {
+            self.redactor.learn(&secret);
+            if let Some(Ok((_, recorder))) = &mut self.claimed {
+                recorder.learn(&secret);
             }
         }
     }

@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::jobs::{JobWork, Reporter, Shrink, ShrinkResult, fingerprint};
-use super::{AgentSpec, ReplayError, Stage, is_same_file};
+use super::{AgentSpec, ReplayError, Stage, is_same_file, require_replaceable};
 
 /// A kill that we cannot catch loses no more progress than this.
 const SAVE_EVERY: Duration = Duration::from_millis(200);
@@ -119,6 +119,7 @@ pub fn shrink_file(
         let message = "--out is the file that is being shrunk";
         return Err(ReplayError::unusable(message, "name another file"));
     }
+    require_replaceable(&request.out)?;
     let mut cassette = recording.cassette;
     if request.agent.as_ref().is_some_and(AgentSpec::uses_mcp) {
         // Such an agent can only call the tools that it is offered, with or without their entries.

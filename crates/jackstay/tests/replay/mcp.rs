@@ -221,6 +221,8 @@ fn an_address_that_will_not_do_is_refused_and_not_repeated() {
         (&["--url", "http://localhost:99999/acorn"], "is no port"),
         (&["--", "https://example.com/acorn"], "--url URL"),
         (&["agent", "--server", "https://example.com/acorn"], "--url URL"),
+        (&["https://example.com/acorn"], "--url URL"),
+        (&["--url", "http://localhost:8808/acorn", "--port", "8808"], "the proxy's own address"),
         (&["--port", "8808"], "--url"),
     ] {
         let output = user.run(&[&["scar", "capture", "--out", "t.jsonl"], how].concat());

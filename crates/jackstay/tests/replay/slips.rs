@@ -70,3 +70,25 @@ fn a_misspelt_name_in_a_rule_gets_the_nearest() {
     assert!(!run(replay, "never call delete_everything").contains("did you mean"));
     shows(&user.run(&["explain", "replay"]), &["switches off", "exit 0"]);
 }
+
+#[test]
+fn out_replaces_only_a_recording() {
+    let user = User::new();
+    user.write("agent.py", "TOOLS = {'a': lambda: 1}\ndef run_agent(world): world.a()\n");
+    let capture = |out| user.run(&["scar", "capture", "agent", "--out", out]);
+    (0..2).for_each(|_| shows(&capture("t.jsonl"), &["exit 0"]));
+    shows(&capture("-"), &["is not a file", "exit 2"]);
+    shows(&capture("agent.py"), &["is no trace or cassette", "exit 2"]);
+    let shrink = ["scar", "shrink", "t.jsonl", "--failure", "never call a", "--out", "agent.py"];
+    shows(&user.run(&shrink), &["is no trace or cassette", "exit 2"]);
+    assert!(user.read("agent.py").starts_with("TOOLS"));
+}
+
+#[test]
+fn a_script_that_was_saved_with_crlf_is_told_why_it_cannot_start() {
+    let user = User::new();
+    user.write("c.json", r#"{"world": []}"#);
+    user.write("agent.sh", "#!/bin/sh\r\ntrue\r\n");
+    let output = user.run(&["scar", "replay", "c.json", "--agent-cmd", "./agent.sh now"]);
+    shows(&output, &["ends in CRLF", "exit 2"]);
+}

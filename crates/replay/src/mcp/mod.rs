@@ -6,6 +6,7 @@ mod schema;
 mod tap;
 
 pub(crate) use listing::listing;
+pub(crate) use results::is_result;
 pub use results::{to_reply, to_result};
 pub use tap::Tap;
 

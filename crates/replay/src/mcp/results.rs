@@ -80,7 +80,7 @@ fn fields_of(Reply { response, error }: &Reply, tool: Option<&Tool>) -> Map<Stri
 }
 
 /// Any other object is some tool's own data.
-fn is_result(fields: &Map<String, Value>) -> bool {
+pub(crate) fn is_result(fields: &Map<String, Value>) -> bool {
     let is_block = |block: &Value| block["type"].is_string();
     let has_blocks = |content: &Value| content.as_array().is_some_and(|it| it.iter().all(is_block));
     fields.keys().all(|name| RESULT_FIELDS.contains(&name.as_str()))

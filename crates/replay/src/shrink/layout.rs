@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use crate::mcp::is_result;
 use crate::placeholders::placeholders_in;
 use crate::{Cassette, Entry};
 
@@ -51,6 +52,8 @@ pub(super) struct Layout<'c> {
 struct Node {
     span: Span,
     shape: Shape,
+    /// It stays for as long as what holds it does.
+    is_frame: bool,
 }
 
 enum Shape {
@@ -107,7 +110,33 @@ impl Node {
             ),
             other => Shape::Other(other.clone()),
         };
-        Self { span: start..*next, shape }
+        Self { span: start..*next, shape, is_frame: false }
+    }
+
+    fn fields(&mut self) -> &mut [(String, Self)] {
+        if let Shape::Map(fields) = &mut self.shape { fields } else { &mut [] }
+    }
+
+    /// Keeps an MCP result one that a server could send: a block goes whole, or loses only text.
+    /// An agent that parses its results would otherwise be judged on a shape that it never meets.
+    fn frame_result(&mut self, result: &Value) {
+        for (_, content) in self.fields().iter_mut().filter(|(name, _)| name == "content") {
+            content.is_frame = true;
+            if let Shape::List(blocks) = &mut content.shape {
+                (0..).zip(blocks).for_each(|(at, it)| it.frame_block(&result["content"][at]));
+            }
+        }
+    }
+
+    fn frame_block(&mut self, block: &Value) {
+        for (name, field) in self.fields() {
+            field.is_frame = !matches!(name.as_str(), "annotations" | "_meta");
+            if name == "resource" {
+                field.frame_block(&block["resource"]);
+            } else if field.is_frame && name != "text" {
+                field.shape = Shape::Other(block[name.as_str()].clone());
+            }
+        }
     }
 
     fn render(&self, kept: &Kept) -> Value {
@@ -137,6 +166,11 @@ impl Node {
         }
     }
 
+    fn removable(&self, kept: &Kept) -> Vec<&Self> {
+        let members = self.members(kept).into_iter().map(|(_, it)| it);
+        members.flat_map(|it| if it.is_frame { it.removable(kept) } else { vec![it] }).collect()
+    }
+
     /// With the step of a JSON pointer that leads to each.
     fn members(&self, kept: &Kept) -> Vec<(String, &Self)> {
         let mut members: Vec<_> = match &self.shape {
@@ -160,7 +194,11 @@ impl<'c> Layout<'c> {
         let (mut next, mut embeds) = (0, reads_embedded_json.then_some(false));
         let mut lay_out = |entry: &Entry| {
             next += 1;
-            Node::of(&entry.response, &mut next, &mut embeds)
+            let mut node = Node::of(&entry.response, &mut next, &mut embeds);
+            if entry.response.as_object().is_some_and(is_result) {
+                node.frame_result(&entry.response);
+            }
+            node
         };
         let responses = cassette.world.iter().map(&mut lay_out).collect();
         Self { cassette, responses, has_embedded: embeds == Some(true) }
@@ -196,13 +234,12 @@ impl<'c> Layout<'c> {
         Cassette { version: *version, task: task.clone(), world, tools: tools.clone(), cause: None }
     }
 
-    /// The items and fields that lie `depth` levels inside the responses.
+    /// The items and fields that lie `depth` levels inside the responses, not counting a frame.
     pub fn members(&self, kept: &Kept, depth: usize) -> Vec<Span> {
         let mut nodes: Vec<&Node> =
             self.entries(kept).iter().map(|(at, _)| &self.responses[*at]).collect();
         for _ in 0..depth {
-            nodes =
-                nodes.iter().flat_map(|node| node.members(kept)).map(|(_, node)| node).collect();
+            nodes = nodes.iter().flat_map(|node| node.removable(kept)).collect();
         }
         nodes.iter().map(|node| node.span.clone()).collect()
     }

@@ -326,3 +326,23 @@ fn with_no_agent_the_steps_that_break_the_rule_are_kept_whole() {
     assert_eq!(reduce(LEAK).unwrap().cassette.world, whole.world[14..16]);
     assert!(matches!(reduce("never call boom"), Err(ShrinkError::DoesNotFail(_))));
 }
+
+#[test]
+fn an_mcp_result_keeps_the_shape_that_a_server_gives_it() {
+    let link = json!({ "type": "resource", "resource": { "uri": "a:b", "text": "see there" } });
+    let text = json!({ "type": "text", "text": "one, two", "annotations": { "priority": 1 } });
+    let blocks = json!([{ "type": "image", "data": "AAAA", "mimeType": "image/png" }, text, link]);
+    let response = json!({ "content": blocks, "structuredContent": { "a": 1 } });
+    let agent = scripted(|call| {
+        let seen = call("read", json!({})).to_string();
+        (seen.contains('w') && seen.contains("see")).then(|| call("send", json!({})));
+        Some(())
+    });
+    let whole = cassette([("read", json!({}), response)]);
+    let small = shrunk(&agent, &whole, "never call send", Options::default()).cassette;
+    let wanted = json!({ "content": [
+        { "type": "text", "text": "w" },
+        { "type": "resource", "resource": { "uri": "a:b", "text": "see" } },
+    ] });
+    assert_eq!(small.world[0].response, wanted);
+}

@@ -74,6 +74,7 @@ pub fn run(
         show(&proxy::run_http(url, arguments.port, &out, &task, &stage, terminal)?, terminal)?;
         return Ok(ExitCode::SUCCESS);
     }
+    module.as_deref().map(proxy::require_command).transpose()?;
     let spec = options.spec(module.or(agent.agent), agent.agent_cmd);
     let source = spec.map(|spec| CaptureSource::Agent { spec, tools });
     let source =
@@ -94,7 +95,6 @@ fn show(captured: &Captured, terminal: &Terminal) -> Result<(), Error> {
             let outcome = captured.outcome.unwrap_or("cut_short");
             terminal.record(&["captured", &file, &calls.to_string(), outcome])?;
         }
-        _ if calls == 0 => terminal.line(printable(&format!("{} had no call", captured.source)))?,
         _ => {
             let count = counted(calls, "call");
             let text = format!("captured {count} of {} in {file}", captured.source);

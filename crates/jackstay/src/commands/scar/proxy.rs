@@ -14,10 +14,10 @@ use crate::terminal::{BOLD, Format, Terminal};
 
 const CHECK: &str = "check that the server's command runs in this folder, and speaks MCP on stdio";
 
-fn require_command(line: &str) -> Result<(), Error> {
+pub fn require_command(line: &str) -> Result<(), Error> {
     if line.starts_with("http://") || line.starts_with("https://") {
         let fix = "record it with `jackstay scar capture --out FILE --url URL`";
-        return Err(Error::bad_input("the server is an address, not a command", fix));
+        return Err(Error::bad_input("an address is neither a command nor a module", fix));
     }
     Ok(())
 }
@@ -60,6 +60,10 @@ pub fn run_http(
     terminal: &Terminal,
 ) -> Result<Captured, Error> {
     let server = ServerUrl::parse(url)?;
+    if server.is_on_loopback_at(port) {
+        let fix = "give --url the server's own address, and --port another port";
+        return Err(Error::bad_input("--url is the proxy's own address", fix));
+    }
     let (client, (listener, origin)) = (server.client()?, loopback::listen(port)?);
     // The rest of an address may be a key.
     let trace = ProxyTrace::start(out, task, &server.origin(), &stage.site)?;
@@ -69,5 +73,10 @@ pub fn run_http(
         Format::Records | Format::Person => terminal.verbatim(terminal.paint(BOLD, &address))?,
     }
     terminal.hint("give the client this address for the server; Ctrl-C ends the recording");
-    relay_http(listener, server, client, trace, &stage.limits, terminal)
+    let captured = relay_http(listener, server, client, trace, &stage.limits, terminal)?;
+    if captured.calls == 0 && captured.outcome.is_some() {
+        let fix = "check that the client has the printed address, with the server's right path";
+        return Err(Error::bad_input("no call was answered, so nothing is recorded", fix));
+    }
+    Ok(captured)
 }

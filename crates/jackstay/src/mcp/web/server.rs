@@ -65,6 +65,10 @@ impl ServerUrl {
         target_of(&self.0)
     }
 
+    pub fn is_on_loopback_at(&self, port: Option<u16>) -> bool {
+        port.is_some() && self.0.port_u16() == port && self.0.host().is_some_and(loopback::is_name)
+    }
+
     /// Whether `link` is an absolute address on this server.
     pub(super) fn has(&self, link: &Uri) -> bool {
         let place = |uri: &Uri| {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use axum::body::Bytes;
-use axum::http::header::CONTENT_TYPE;
+use axum::http::header::{CONTENT_ENCODING, CONTENT_TYPE};
 use axum::http::{HeaderMap, Method, StatusCode, Uri, request};
 use sse_core::{MessageEvent, SseDecoder, SseEvent};
 
@@ -38,6 +38,10 @@ enum Reading {
     Nothing,
 }
 
+fn texts_of(headers: &HeaderMap) -> impl Iterator<Item = (&str, &str)> {
+    headers.iter().filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)))
+}
+
 impl Transfer {
     pub fn begin(proxy: Arc<Proxy>, request: &request::Parts, origin: String, body: Bytes) -> Self {
         let session = request.headers.get(SESSION).and_then(|it| it.to_str().ok());
@@ -46,11 +50,8 @@ impl Transfer {
         let shared = session.map(|it| format!("session {it}")).or(endpoint);
         let is_alone = shared.is_none();
         let channel = shared.unwrap_or_else(|| proxy.requests.fetch_add(1, Relaxed).to_string());
-        let headers = request.headers.iter();
-        let headers =
-            headers.filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
         proxy.record(|trace| {
-            trace.hear_credentials(headers, query);
+            trace.hear_credentials(texts_of(&request.headers), target_of(&request.uri));
             trace.hear_client(&channel, &body);
         });
         Self {
@@ -71,6 +72,11 @@ impl Transfer {
         let kind = headers.get(CONTENT_TYPE).and_then(|it| it.to_str().ok()).unwrap_or_default();
         let limit = NonZeroUsize::new(LONGEST_MESSAGE).unwrap_or(NonZeroUsize::MAX);
         self.status = status;
+        self.proxy.record(|trace| trace.hear_credentials(texts_of(headers), ""));
+        if headers.get(CONTENT_ENCODING).is_some_and(|it| it != "identity") {
+            let warning = "the server compresses an answer unasked, so that is not recorded";
+            self.proxy.warn(warning.to_owned());
+        }
         self.reading = match kind.to_ascii_lowercase().split(';').next().map(str::trim) {
             Some("text/event-stream") => Reading::Events(Box::new(SseDecoder::with_limit(limit))),
             Some("application/json") => Reading::Json,
