@@ -143,9 +143,7 @@ fn survey_memory(place: &Place) -> Result<Figure> {
 
 /// The number that one of the scripts beside this file prints.
 fn python(place: &Place, script: &str, arguments: &[&str]) -> Result<f64> {
-    tools::require(&["python3"])?;
-    let own = succeed(Command::new("python3").args(["-c", "import sys; print(sys.executable)"]))?.1;
-    let mut python = place.command(Path::new(own.trim()));
+    let mut python = place.command(Path::new("python3"));
     python.arg(tools::workspace().join("xtask/src/bench").join(script)).args(arguments);
     succeed(&mut python)?.1.trim().parse().with_context(|| format!("{script} gave no number"))
 }

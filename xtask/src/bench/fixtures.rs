@@ -16,7 +16,7 @@ pub const TOKIO: Project = Project::Release("rust", "tokio@1.55.1");
 pub const EFFECT: Project = Project::Release("typescript", "effect@3.22.0");
 
 /// All that a timed process finds on its `PATH`, so that it cannot start an agent.
-const PROGRAMS: [&str; 4] = ["git", "node", "python3", "sh"];
+const PROGRAMS: [&str; 3] = ["git", "node", "sh"];
 
 const SMALL_PROJECT: [(&str, &str); 4] = [
     (".gitignore", "node_modules/\n"),
@@ -84,6 +84,11 @@ impl Fixtures {
                 std::os::unix::fs::symlink(program, top.join("bin").join(name))?;
             }
         }
+        // The one on the PATH may be a shim, which needs more programs than these.
+        let python = tools::output(
+            Command::new("python3").args(["-c", "import sys; print(sys.executable)"]),
+        )?;
+        std::os::unix::fs::symlink(python.trim_end(), top.join("bin/python3"))?;
         Ok(Self { _guard: guard, top, homes: 0 })
     }
 

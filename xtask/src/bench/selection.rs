@@ -15,7 +15,7 @@ pub const NAME: &str = "selection of tests at scale";
 pub const TRACING: &str = "tracing of tests";
 pub const OWN: &str = "tracing of this project's tests";
 
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
 
 /// Its workspace, put together again from the crates that it publishes.
 #[rustfmt::skip]
@@ -99,7 +99,8 @@ pub fn measure(fixtures: &mut Fixtures) -> Result<Vec<Line>> {
     let (place, environment) =
         (fixtures.place(Project::TestedDjango)?, runners::folder().join("django-python"));
     Python::New.make_environment(&environment, &[runners::PYTEST[0], "asgiref", "sqlparse"])?;
-    let start = "from django import forms\nfrom django.template import Context, Engine\nfrom django.utils import text\n";
+    let start = "from django import forms\nfrom django.template import Context, Engine\nfrom django.utils \
+        import text\n";
     for file in 0..FILES {
         let test = |at| {
             format!("\ndef test_{file}_{at}():\n    assert {}\n", CALLS[(file + at) % CALLS.len()])
@@ -137,5 +138,10 @@ pub fn measure(fixtures: &mut Fixtures) -> Result<Vec<Line>> {
         "6000 tests would run",
     )?;
     let suspects = line("`suspects`", "suspects test_0_2", "normalize_newlines")?;
-    Ok(vec![unchanged, suspects, Line { budget: None, ..planned }])
+    let mut lines = vec![unchanged, suspects, Line { budget: None, ..planned }];
+    for (verb, expected) in [("export", "18000"), ("diff", ""), ("import", "18000")] {
+        let words = format!("trace {verb} {}", place.home.join("traces").display());
+        lines.push(Line { budget: None, ..line(&format!("`trace {verb}`"), &words, expected)? });
+    }
+    Ok(lines)
 }

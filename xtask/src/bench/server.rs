@@ -54,7 +54,8 @@ impl Server {
     pub fn method_of(&mut self, words: &str) -> Result<String> {
         let document = self.ask("rpc.discover", "{}")?.1;
         let methods = document["methods"].as_array().context("no methods are listed")?;
-        let joined = |count| Vec::from_iter(words.split(' ').take(count)).join(".");
+        let joined =
+            |count| Vec::from_iter(words.split(' ').take(count)).join(".").replace("--", "");
         let is_listed = |name: &String| methods.iter().any(|it| it["name"] == *name);
         [2, 1].map(joined).into_iter().find(is_listed).context("there is no such method")
     }

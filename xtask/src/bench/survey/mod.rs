@@ -61,28 +61,75 @@ fn commands(past: &Past, place: &Place, time: Timer) -> Result<()> {
     let (mut socket, mut mcp) = (Server::socket(place)?, Server::mcp(place.jackstay().arg("mcp"))?);
     let (names, count) = (past.names()?, Cell::new(0));
     let fill = |text: &str| {
-        let text = text.replace("NEW", &format!("new{}", count.replace(count.get() + 1)));
-        names.iter().fold(text, |text, (word, value)| text.replace(word, value))
+        let new = format!("new{}x", count.replace(count.get() + 1));
+        let session = text.contains("SESSION").then(|| past.write_transcript(&new)).transpose()?;
+        let text = text.replace("NEW", &new).replace("SESSION", &session.unwrap_or_default());
+        anyhow::Ok(names.iter().fold(text, |text, (word, value)| text.replace(word, value)))
     };
     for line in COMMANDS.lines().filter(|line| !line.starts_with('#')) {
         let mut cells = line.split('|').map(str::trim);
-        let words = cells.next().unwrap_or_default();
-        time(&format!("`{words}`"), Box::new(|| run(&fill(words), place)))?;
+        let steps = cells.next().unwrap_or_default();
+        let words = timed(steps);
+        time(&format!("`{words}`"), Box::new(|| run_steps(&fill(steps)?, place)))?;
         let Some(params) = cells.next() else { continue };
         let method = socket.method_of(words)?;
-        time(&format!("`{words}`, socket"), Box::new(|| socket.call(&method, &fill(params))))?;
+        time(&format!("`{words}`, socket"), Box::new(|| socket.call(&method, &fill(params)?)))?;
         let Some(tool) = cells.next() else { continue };
         let (tool, arguments) = tool.split_once(' ').unwrap_or((tool, params));
         let params = format!(r#"{{"name": "{tool}", "arguments": {arguments}}}"#);
-        time(&format!("`{words}`, MCP"), Box::new(|| mcp.call("tools/call", &fill(&params))))?;
+        time(&format!("`{words}`, MCP"), Box::new(|| mcp.call("tools/call", &fill(&params)?)))?;
     }
     Ok(())
 }
 
-fn run(words: &str, place: &Place) -> Result<Duration> {
+fn timed(steps: &str) -> &str {
+    steps.rsplit(" ; ").next().unwrap_or_default()
+}
+
+/// Gives the time of the last.
+fn run_steps(steps: &str, place: &Place) -> Result<Duration> {
+    let mut steps = steps.split(" ; ");
+    let (time, said) = run(steps.next().unwrap_or_default(), place)?;
+    let is_hex = |word: &&str| word.len() >= 12 && word.bytes().all(|it| it.is_ascii_hexdigit());
+    let hex = said.split_whitespace().find(is_hex).unwrap_or_default();
+    steps.try_fold(time, |_, words| Ok(run(&words.replace("HEX", hex), place)?.0))
+}
+
+fn run(words: &str, place: &Place) -> Result<(Duration, String)> {
     let words = shlex::split(words).context("a quote is not closed")?;
     let (time, output) = race::time(place.jackstay().args(words), "")?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     ensure!(matches!(output.status.code(), Some(0 | 3)), "it failed: {complaint}");
-    Ok(time)
+    Ok((time, String::from_utf8(output.stdout)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LEFT_OUT: [(&str, &str); 11] = [
+        ("chart watch", "it runs until it is interrupted; each turn is a `chart diff`"),
+        ("demo", "it works in a repository of its own, whatever the project"),
+        ("hook", "the survey times each host's"),
+        ("mcp", "the survey times its tools"),
+        ("policy trust", "it needs a terminal, and reads only what `policy show` does"),
+        ("serve", "the survey times its methods"),
+        ("suspects", "the study of selection has the traces for it"),
+        ("trace diff", "likewise"),
+        ("trace export", "likewise"),
+        ("trace import", "likewise"),
+        ("ui", "the viewer has a study of its own"),
+    ];
+
+    #[test]
+    fn every_command_is_timed_or_has_a_reason() {
+        let headings = include_str!("../../../../docs/reference.md").lines();
+        let all = Vec::from_iter(headings.filter_map(|it| it.strip_prefix("## ")));
+        let rows = COMMANDS.lines().filter_map(|it| it.split('|').next());
+        let rows = Vec::from_iter(rows.map(|it| format!("{} ", timed(it))));
+        let is_timed = |command| rows.iter().any(|it| it.starts_with(&format!("{command} ")));
+        let mut untimed = Vec::from_iter(all.into_iter().filter(|it| !is_timed(*it)));
+        untimed.sort_unstable();
+        assert_eq!(untimed, LEFT_OUT.map(|it| it.0));
+    }
 }

@@ -1,6 +1,7 @@
 //! Gives a project a past: scars, decisions, steps, checkpoints and a second worktree.
 
 use std::fs;
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -10,7 +11,7 @@ use super::run;
 use crate::bench::fixtures::{Place, Project};
 use crate::bench::hook::{CLAUDE_CODE, Hook};
 use crate::bench::rows::Verdict;
-use crate::bench::{decisions, race, scars, store};
+use crate::bench::{decisions, import, race, scars, store};
 use crate::tools::{self, write};
 
 pub struct Subject {
@@ -56,9 +57,18 @@ impl<'a> Past<'a> {
     pub fn make(subject: &'a Subject, place: &'a Place) -> Result<Self> {
         scars::write_files(place, subject.many)?;
         decisions::write_files(place, subject.many)?;
+        let mut copy = Command::new("cp");
+        tools::run(copy.arg("-R").arg(tools::workspace().join("examples")).arg(&place.project))?;
         place.commit()?;
-        let mut git = place.command(&tools::find("git").context("git is not on the PATH")?);
-        tools::run(git.args(["worktree", "add", "-q", "--detach"]).arg(place.home.join("other")))?;
+        let git = tools::find("git").context("git is not on the PATH")?;
+        let git = |words: &[&str], folder| {
+            tools::run(place.command(&git).args(words).arg(place.home.join(folder)))
+        };
+        git(&["worktree", "add", "-q", "--detach"], "other")?;
+        git(&["init", "-q", "--bare"], "remote.git")?;
+        let hits = String::from_iter((1..3000).map(|line| format!("DA:{line},1\n")));
+        write(&place.home.join("lcov"), format!("SF:{}\n{hits}end_of_record\n", subject.file))?;
+        write(&place.home.join("edit.py"), "def run_agent(world):\n    return True\n")?;
 
         let (past, hook) = (Self { subject, place }, Hook::jackstay(CLAUDE_CODE)?);
         let action = Action::Shell { command: "pytest -q tests 2>&1 | tail -30".to_owned() };
@@ -92,8 +102,16 @@ impl<'a> Past<'a> {
         hook.around(self.place, &action, || write(&file, text.replacen(old, new, 1)))
     }
 
+    /// Gives its path.
+    pub fn write_transcript(&self, session: &str) -> Result<String> {
+        let text = import::transcript(0, 10).replace("session-0", session);
+        let text = text.replace("/home/user/app", &self.place.project.to_string_lossy());
+        let path = self.place.home.join(format!("{session}.jsonl"));
+        write(&path, text).map(|()| path.to_string_lossy().into_owned())
+    }
+
     /// What the capitals in the table of commands stand for.
-    pub fn names(&self) -> Result<[(&'static str, String); 5]> {
+    pub fn names(&self) -> Result<[(&'static str, String); 6]> {
         let first_field = |words: &[&str]| {
             let output = race::succeed(self.place.jackstay().args(words))?.1;
             anyhow::Ok(output.split('\t').next().unwrap_or_default().to_owned())
@@ -104,6 +122,7 @@ impl<'a> Past<'a> {
             ("NAME", format!("{}.{function}", file.trim_end_matches(".py").replace('/', "."))),
             ("STEP", first_field(&["log", "--limit", "1"])?),
             ("DECISION", first_field(&["decision", "list"])?),
+            ("RULE", "never flow read_file to send_http field body".to_owned()),
             ("HOME", self.place.home.to_string_lossy().into_owned()),
         ])
     }

@@ -111,7 +111,7 @@ pub fn insert(m: &mut Machine, call: &Call) -> Value {
 
 /// Takes the last item out, or the first for `shift`, or the one at a position.
 pub fn pop(m: &mut Machine, call: &Call) -> Value {
-    let is_first = matches!(&*call.name, "shift" | "popleft" | "array_shift");
+    let is_first = matches!(&*call.name, "shift" | "popleft");
     let position = call.args.get(1).cloned().unwrap_or(Value::Int(if is_first { 0 } else { -1 }));
     let item = m.index(&call.arg(0), &position);
     if let Value::List(list) = call.arg(0) {
@@ -152,7 +152,7 @@ fn take_out(m: &mut Machine, list: crate::code::interpreter::Id, position: Optio
 pub fn item(m: &mut Machine, call: &Call) -> Value {
     let position = match &*call.name {
         "at" => call.arg(1),
-        "last" | "end" => Value::Int(-1),
+        "last" => Value::Int(-1),
         "first" => Value::Int(0),
         _ => Value::unknown(),
     };

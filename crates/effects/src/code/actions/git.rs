@@ -1,6 +1,6 @@
 //! The libraries that drive git, GitPython and simple-git. Each call becomes the command it runs.
 
-use super::processes;
+use super::processes::{self, words as texts};
 use crate::code::interpreter::{Call, Machine, Shape, Value};
 
 /// A handle of `kind`, which has the folder to run in.
@@ -16,10 +16,6 @@ fn folder_of(call: &Call) -> String {
 /// GitPython's `repo.git`.
 pub fn command_line(_: &mut Machine, call: &Call) -> Value {
     Value::handle("<git>", &folder_of(call), Value::Null)
-}
-
-fn texts(m: &mut Machine, values: &[Value]) -> Vec<String> {
-    m.texts(values).iter().map(|it| it.to_string()).collect()
 }
 
 /// Runs `program` with `words` in the receiver's folder, and gives what it prints.

@@ -3,6 +3,8 @@
 //! A clean-up script picks its files with these, so not knowing the answer would mean assuming that
 //! it deletes every file that it sees.
 
+use gix_glob::wildmatch::Mode;
+
 use super::text;
 use crate::code::Sought;
 use crate::code::interpreter::{Call, Machine, Value};
@@ -17,22 +19,8 @@ const MAX_WILDCARDS: usize = 32;
 /// Whether `text` matches a pattern of `*` and `?`, if that can be told.
 pub fn wildcard(pattern: &str, text: &str) -> Option<bool> {
     let is_plain = |it: &str| it.len() <= MAX_BYTES && it.is_ascii();
-    if !is_plain(pattern) || !is_plain(text) || pattern.contains(['[', '{']) {
-        return None;
-    }
-    let (mut pattern, mut text) = (pattern.as_bytes(), text.as_bytes());
-    let mut last_star: Option<(&[u8], &[u8])> = None;
-    loop {
-        (pattern, text) = match (pattern, text, last_star) {
-            ([], [], _) => return Some(true),
-            ([b'*', rest @ ..], ..) => *last_star.insert((rest, text)),
-            ([wanted, rest @ ..], [byte, more @ ..], _) if wanted == byte || *wanted == b'?' => {
-                (rest, more)
-            }
-            (.., Some((rest, [_, more @ ..]))) => *last_star.insert((rest, more)),
-            _ => return Some(false),
-        };
-    }
+    let is_simple = is_plain(pattern) && is_plain(text) && !pattern.contains(['[', '{', '\\']);
+    is_simple.then(|| gix_glob::wildmatch(pattern.into(), text.into(), Mode::empty()))
 }
 
 /// The wildcards that together match what `regex` finds, if it has only literals, anchors, `.`,

@@ -11,7 +11,7 @@ enum Command {
     Words(Vec<String>),
 }
 
-fn words(m: &mut Machine, values: &[Value]) -> Vec<String> {
+pub(super) fn words(m: &mut Machine, values: &[Value]) -> Vec<String> {
     m.texts(values).iter().map(|word| word.to_string()).collect()
 }
 
