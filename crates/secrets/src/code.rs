@@ -37,9 +37,11 @@ pub(crate) fn secret_in(text: &str, operator: &str, start: usize) -> Option<Rang
 /// The length of `&'static str = `.
 fn type_before_value(rest: &str) -> Option<usize> {
     let (kind, value) = rest.split_once(" =")?;
-    let is_part = |it: char| it.is_alphanumeric() || "_&'<>[]|.?:; ".contains(it);
-    (kind.chars().all(is_part) && !kind.starts_with('\''))
-        .then(|| rest.len() - value.trim_start().len())
+    let is_part = |it: char| it.is_alphanumeric() || "_&<>[]|.?:".contains(it);
+    // With any other blank it may be a password, and then the next field of a log's line.
+    let inside_brackets = if kind.contains('[') { "; " } else { "" };
+    let kind = kind.replace("'static ", "").replace(" | ", "|").replace(inside_brackets, "");
+    kind.chars().all(is_part).then(|| rest.len() - value.trim_start().len())
 }
 
 /// The inside of the string that starts at `start`, in any language's way.
@@ -67,8 +69,8 @@ fn in_expression(text: &str, start: usize, is_spaced: bool) -> Option<Range<usiz
     let head = text[start..end].trim_start_matches("await ").trim_start_matches("new ");
     let after = head.trim_start_matches(|it: char| it.is_alphanumeric() || "_.:&!$".contains(it));
     let falls_back = is_spaced && FALLBACKS.iter().any(|it| after.starts_with(it));
-    let is_placeholder = head.starts_with("[redacted");
-    if is_placeholder || !after.starts_with(['(', '[']) && !falls_back {
+    let is_no_code = head.starts_with("[redacted") || head.starts_with("$(");
+    if is_no_code || !after.starts_with(['(', '[']) && !falls_back {
         return None;
     }
     let (mut at, mut depth, mut found) = (end - after.len(), 0, None::<Range<usize>>);

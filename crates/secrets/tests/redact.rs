@@ -71,6 +71,8 @@ fn values_are_redacted_by_their_context() {
         r#"{ secret: process.env.SECRET || '<Tr0ub4dor>', name: 'shop' }"#,
         r#"PASSWORD=<hunter2> psql -c "select""#,
         r#"TOKEN=<abc> || echo "none""#,
+        r#"password: <hunter2 and name = >"anna""#,
+        r#"const SECRET: &[u8; 9] = b"<Tr0ub4dor>";"#,
         "PASSWORD=<x9(k3ab>\nNAME='shop'",
         "tool --password <abc> --verbose",
         "tool --client-secret=<abc>",

@@ -139,7 +139,7 @@ pub fn measure(fixtures: &mut Fixtures) -> Result<Vec<Line>> {
     )?;
     let suspects = line("`suspects`", "suspects test_0_2", "normalize_newlines")?;
     let mut lines = vec![unchanged, suspects, Line { budget: None, ..planned }];
-    for (verb, expected) in [("export", "18000"), ("diff", ""), ("import", "18000")] {
+    for (verb, expected) in [("export", "exported"), ("diff", ""), ("import", "imported")] {
         let words = format!("trace {verb} {}", place.home.join("traces").display());
         lines.push(Line { budget: None, ..line(&format!("`trace {verb}`"), &words, expected)? });
     }
