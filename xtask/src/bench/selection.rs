@@ -15,7 +15,7 @@ pub const NAME: &str = "selection of tests at scale";
 pub const TRACING: &str = "tracing of tests";
 pub const OWN: &str = "tracing of this project's tests";
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
 
 /// Its workspace, put together again from the crates that it publishes.
 #[rustfmt::skip]
