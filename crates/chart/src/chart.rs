@@ -157,6 +157,11 @@ impl Chart {
         naming.map(|(file, _)| file)
     }
 
+    /// Whether any file defines or refers to `name`.
+    pub fn has_name(&self, name: &str) -> bool {
+        self.files_naming(name).any(|it| self.facts(it).name_id(name).is_some())
+    }
+
     /// False only if the file neither defines nor refers to `name`.
     pub fn may_name(&self, file: FileId, name: &str) -> bool {
         let row = self.rows().get(file.0 as usize);

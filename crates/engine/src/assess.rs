@@ -150,8 +150,8 @@ pub struct Trial {
 
 /// Why the hook would stop a shell command here, if it would.
 pub fn objection_to(command: String, env: &Environment, cwd: &Path) -> Option<Objection> {
-    let trial = Some(try_command(command, env, cwd)).filter(|it| it.stopped)?;
     let (site, policy) = locate(env.clone(), cwd);
+    let trial = Some(judge_command(command, &site, cwd)).filter(|it| it.stopped)?;
     let is_enforced = crate::posture::why_idle(&site, &policy).is_none();
     trial.objections.strictest().filter(|_| is_enforced).cloned()
 }
@@ -159,8 +159,21 @@ pub fn objection_to(command: String, env: &Environment, cwd: &Path) -> Option<Ob
 /// Judges a shell command. An agent may ask too, and effects can hold expanded variables, so the
 /// result is redacted and capped as the journal would store it.
 pub fn try_command(command: String, env: &Environment, cwd: &Path) -> Trial {
+    let (site, policy) = locate(env.clone(), cwd);
+    let trial = judge_command(command, &site, cwd);
+    let idle = trial.stopped.then(|| crate::posture::why_idle(&site, &policy)).flatten();
+    let damaged = Scars::load(&site).damaged;
+    let warnings = policy
+        .warnings()
+        .chain(damaged.iter().filter(|it| !it.is_proposal()).map(ToString::to_string))
+        .chain(idle.map(|why| format!("the hook would let it run: {why}")));
+    Trial { warnings: warnings.collect(), ..trial }
+}
+
+/// With no warnings, since those take a reading of every scar's file.
+fn judge_command(command: String, site: &Site, cwd: &Path) -> Trial {
     let action = Action::Shell { command };
-    let Assessment { effects, verdict, .. } = assess(&action, env, cwd);
+    let Assessment { effects, verdict, .. } = assess(&action, site.env(), cwd);
     let event = Event {
         agent: AgentId { host: String::new(), session: String::new(), subagent: None },
         cwd: cwd.to_owned(),
@@ -168,20 +181,13 @@ pub fn try_command(command: String, env: &Environment, cwd: &Path) -> Trial {
         traits: HostTraits::default(),
         call: Call { id: None, tool: String::new(), action },
     };
-    let (site, policy) = locate(env.clone(), cwd);
-    let step = Step::preview(&event, &effects, &verdict, &site);
-    let idle = verdict.stops().then(|| crate::posture::why_idle(&site, &policy)).flatten();
-    let damaged = Scars::load(&site).damaged;
+    let step = Step::preview(&event, &effects, &verdict, site);
     Trial {
         verdict: verdict.word(),
         stopped: verdict.stops(),
         objections: step.verdict,
         effects: step.effects,
         effects_omitted: step.effects_omitted,
-        warnings: policy
-            .warnings()
-            .chain(damaged.iter().filter(|it| !it.is_proposal()).map(ToString::to_string))
-            .chain(idle.map(|why| format!("the hook would let it run: {why}")))
-            .collect(),
+        warnings: Vec::new(),
     }
 }

@@ -6,6 +6,7 @@ use axum::http::HeaderMap;
 use axum::http::header::HOST;
 
 use crate::error::Error;
+use crate::terminal::{BOLD, Format, Terminal};
 
 /// Gives the origin too. With no `port`, any that is free is taken.
 pub fn listen(port: Option<u16>) -> Result<(TcpListener, String), Error> {
@@ -19,6 +20,13 @@ pub fn listen(port: Option<u16>) -> Result<(TcpListener, String), Error> {
     listener.set_nonblocking(true).map_err(Error::internal)?;
     let origin = format!("http://{}", listener.local_addr().map_err(Error::internal)?);
     Ok((listener, origin))
+}
+
+pub fn announce(address: &str, terminal: &Terminal) -> Result<(), Error> {
+    match terminal.format() {
+        Format::Json => terminal.json(&serde_json::json!({ "address": address })),
+        Format::Records | Format::Person => terminal.verbatim(terminal.paint(BOLD, address)),
+    }
 }
 
 pub fn is_name(name: &str) -> bool {

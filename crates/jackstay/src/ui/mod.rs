@@ -15,13 +15,12 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use jackstay_engine::{Environment, Site, host_behind};
-use serde::Serialize;
 
 use self::access::Keys;
 use crate::commands::site;
 use crate::error::Error;
 use crate::loopback;
-use crate::terminal::{BOLD, Format, Terminal};
+use crate::terminal::Terminal;
 
 #[derive(clap::Args)]
 #[group(id = "viewer")]
@@ -32,12 +31,6 @@ pub struct Arguments {
     /// Print the address, and open no browser
     #[arg(long)]
     no_browser: bool,
-}
-
-#[derive(Serialize)]
-struct Serving {
-    /// With the token.
-    address: String,
 }
 
 pub fn run(
@@ -67,13 +60,7 @@ pub fn serve(
 ) -> Result<(), Error> {
     let (listener, origin) = loopback::listen(arguments.port)?;
     let keys = Keys::new().map_err(Error::internal)?;
-    let serving = Serving { address: format!("{origin}/#token={}", keys.token()) };
-    match terminal.format() {
-        Format::Json => terminal.json(&serving)?,
-        Format::Records | Format::Person => {
-            terminal.verbatim(terminal.paint(BOLD, &serving.address))?
-        }
-    }
+    loopback::announce(&format!("{origin}/#token={}", keys.token()), terminal)?;
     if rustix::fs::fstat(io::stdout()).is_ok_and(is_file) {
         terminal.warn("the address has gone to a file; an agent that reads it can approve calls");
     }

@@ -76,9 +76,7 @@ impl Review<'_> {
     pub(super) fn has_same_active_comments(&mut self) -> Proof {
         // Code that reads documentation can be handed any definition, from any file.
         let chart = self.new.chart;
-        let is_named =
-            |name| chart.files_naming(name).any(|it| chart.facts(it).name_id(name).is_some());
-        let has_reader = ["__doc__", "getdoc"].into_iter().any(is_named);
+        let has_reader = ["__doc__", "getdoc"].into_iter().any(|it| chart.has_name(it));
         for (was, now) in self.pairs() {
             let [before, after] = [(Side::Old, was), (Side::New, now)]
                 .map(|(side, def)| self.source(side, def.file).unwrap_or_default());

@@ -5,12 +5,11 @@ use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 
 use jackstay_engine::{Captured, ProxyTrace, Stage};
-use serde_json::json;
 
 use crate::error::Error;
 use crate::loopback;
 use crate::mcp::{RealServer, ServerUrl, relay, relay_http};
-use crate::terminal::{BOLD, Format, Terminal};
+use crate::terminal::Terminal;
 
 const CHECK: &str = "check that the server's command runs in this folder, and speaks MCP on stdio";
 
@@ -67,11 +66,7 @@ pub fn run_http(
     let (client, (listener, origin)) = (server.client()?, loopback::listen(port)?);
     // The rest of an address may be a key.
     let trace = ProxyTrace::start(out, task, &server.origin(), &stage.site)?;
-    let address = format!("{origin}{}", server.target());
-    match terminal.format() {
-        Format::Json => terminal.json(&json!({ "address": address }))?,
-        Format::Records | Format::Person => terminal.verbatim(terminal.paint(BOLD, &address))?,
-    }
+    loopback::announce(&format!("{origin}{}", server.target()), terminal)?;
     terminal.hint("give the client this address for the server; Ctrl-C ends the recording");
     let captured = relay_http(listener, server, client, trace, &stage.limits, terminal)?;
     if captured.calls == 0 && captured.outcome.is_some() {

@@ -156,9 +156,7 @@ impl Cargo<'_> {
         command.args((!may_stop).then_some("--no-fail-fast")).args(self.wrapping()?);
         command.args(&self.own).args(self.passed_on);
         let chart = launch.present.chart()?;
-        let is_named =
-            |name| chart.files_naming(name).any(|it| chart.facts(it).name_id(name).is_some());
-        let may_share_locks = ["serial", "Mutex"].into_iter().any(is_named);
+        let may_share_locks = ["serial", "Mutex"].into_iter().any(|it| chart.has_name(it));
         launch.start(&Plan { may_share_locks, ..self.plan(plan) }, &mut command)
     }
 
