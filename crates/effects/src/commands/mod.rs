@@ -18,6 +18,7 @@ use crate::programs::{is_launcher, listed, names_file};
 use crate::shell::quote_all;
 pub use pattern::CommandPattern;
 use reading::Reading;
+pub use reading::without_version;
 pub use summaries::{echoed_failure, is_unfinished, ran_no_test, reports_failure};
 
 /// One command of a call.

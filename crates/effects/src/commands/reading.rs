@@ -203,7 +203,7 @@ pub fn is_verb(word: &str) -> bool {
 }
 
 /// `pip3.12` is `pip`.
-fn without_version(name: &str) -> &str {
+pub fn without_version(name: &str) -> &str {
     let stem = name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
     if matches!(stem, "pip" | "python") { stem } else { name }
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use gix_glob::wildmatch::Mode;
+use jackstay_effects::commands::without_version;
 use jackstay_model::Target;
 use jackstay_worktree::{Site, without_parents};
 
@@ -37,6 +38,8 @@ pub struct PathNames<'p> {
 pub struct CommandLine {
     /// With the program's bare name, and the arguments as it gets them.
     pub bare: String,
+    /// The same with `pip` for `pip3`, if the name has such a version.
+    unversioned: Option<String>,
     /// The same with the program's path, if it was run by one.
     pub by_path: Option<String>,
     /// As it stands in the call, if it is the outermost program there.
@@ -163,8 +166,9 @@ impl Matcher {
                 .iter()
                 .any(|it| matches(std::slice::from_ref(option), it, Mode::empty()))
         };
+        let mut bare = std::iter::once(&command.bare).chain(&command.unversioned);
         command.join <= self.join
-            && (matches(&self.bare_globs, &command.bare, Mode::empty())
+            && (bare.any(|it| matches(&self.bare_globs, it, Mode::empty()))
                 || spellings.any(|it| matches(&self.globs, it, Mode::empty())))
             && (command.join != Join::None || self.options.iter().all(is_given))
     }
@@ -189,12 +193,12 @@ impl Matcher {
 
 impl CommandLine {
     pub fn new(argv: &[String], written: Option<&str>, typed: Option<&str>) -> Self {
-        let by_path = written.map(|path| {
-            spelling(&format!("{path} {}", argv.get(1..).unwrap_or_default().join(" ")))
-        });
+        let (name, arguments) = argv.split_first().map_or(("", argv), |(it, rest)| (it, rest));
+        let run_as = |program: &str| spelling(&format!("{program} {}", arguments.join(" ")));
         Self {
             bare: spelling(&argv.join(" ")),
-            by_path,
+            unversioned: Some(without_version(name)).filter(|it| *it != name).map(run_as),
+            by_path: written.map(run_as),
             typed: typed.map(spelling),
             arguments: argv.to_vec(),
             join: Join::None,
