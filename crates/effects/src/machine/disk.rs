@@ -33,12 +33,18 @@ pub enum Node {
 
 #[derive(Default)]
 pub struct Disk {
+    /// A folder whose path is known to be resolved, so that most paths need few lookups.
+    project: PathBuf,
     changes: BTreeMap<PathBuf, Node>,
     real_kinds: HashMap<PathBuf, Kind>,
     real_names: HashMap<PathBuf, OsString>,
 }
 
 impl Disk {
+    pub fn around(project: &Path) -> Self {
+        Self { project: project.to_owned(), ..Self::default() }
+    }
+
     /// What stands at `path`, which must already be resolved.
     pub fn node(&self, path: &Path) -> Node {
         let changed = path.ancestors().find_map(|above| Some((above, self.changes.get(above)?)));
@@ -136,8 +142,12 @@ impl Disk {
 
     /// Follows links and `..` as the kernel would, and spells each name as the disk does.
     pub fn resolve(&mut self, path: &Path, follow_last: bool) -> PathBuf {
-        let mut resolved = PathBuf::from("/");
-        let mut pending: Vec<OsString> = reversed_names(path).collect();
+        let is_intact = || !self.project.ancestors().any(|it| self.is_changed(it));
+        let (mut resolved, rest) = match path.strip_prefix(&self.project) {
+            Ok(rest) if is_intact() => (self.project.clone(), rest),
+            _ => (PathBuf::from("/"), path),
+        };
+        let mut pending: Vec<OsString> = reversed_names(rest).collect();
         let mut links = 0;
         while let Some(name) = pending.pop() {
             if name == ".." {

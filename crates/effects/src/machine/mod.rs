@@ -93,7 +93,7 @@ impl<'a> Machine<'a> {
             revision: None,
             state,
             start_dir: cwd.to_string_lossy().into_owned(),
-            disk: Disk::default(),
+            disk: Disk::around(site.project()),
             stdin: Stream::keyboard(),
             captured: None,
             place: Place::Here,

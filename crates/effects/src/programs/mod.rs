@@ -42,7 +42,8 @@ mod unknown;
 mod wrappers;
 mod xargs;
 
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use jackstay_model::{Course, EffectKind, Unknown};
@@ -98,7 +99,13 @@ pub struct Memory {
     pub upstream: std::ops::Range<usize>,
     pub gates: Gates,
     git: git::Memory,
-    knowledge: HashMap<String, Rc<Knowledge>>,
+    /// The programs whose lookup in the tables has been paid for.
+    looked_up: HashSet<String>,
+}
+
+thread_local! {
+    /// It outlives a call, since a backtest meets the same few programs again and again.
+    static KNOWLEDGE: RefCell<HashMap<String, Rc<Knowledge>>> = RefCell::default();
 }
 
 /// The table entries for one program.
@@ -219,11 +226,12 @@ impl Machine<'_> {
     fn knowledge_of(&mut self, name: &str) -> Rc<Knowledge> {
         /// About what a pass over the tables costs.
         const LOOKUP_STEPS: usize = 100;
-        if !self.memory.knowledge.contains_key(name) {
+        if self.memory.looked_up.insert(name.to_owned()) {
             self.spend(LOOKUP_STEPS);
         }
-        let known = self.memory.knowledge.entry(name.to_owned());
-        Rc::clone(known.or_insert_with(|| Rc::new(Knowledge::of(name))))
+        KNOWLEDGE.with_borrow_mut(|known| {
+            Rc::clone(known.entry(name.to_owned()).or_insert_with(|| Rc::new(Knowledge::of(name))))
+        })
     }
 
     fn run_words(&mut self, words: &[&str]) {
