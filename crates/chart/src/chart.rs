@@ -136,6 +136,17 @@ impl Chart {
         found.ok().map(|at| FileId(at as u32))
     }
 
+    /// [`Self::file_at`] for many paths that come mostly in order.
+    pub(crate) fn finder(&self) -> impl FnMut(&str) -> Option<FileId> {
+        let (rows, mut next) = (self.rows(), 0);
+        move |path| {
+            let is_next = rows.get(next).is_some_and(|row| &self.paths[range(row.path)] == path);
+            let file = if is_next { FileId(next as u32) } else { self.file_at(path)? };
+            next = file.0 as usize + 1;
+            Some(file)
+        }
+    }
+
     /// Those whose path starts with `prefix`.
     pub fn files_below(
         &self,

@@ -110,9 +110,12 @@ impl<'a> Draft<'a> {
 
 /// `pack` names the pack that the places are in.
 pub(crate) fn write(pack: u64, mut files: Vec<Draft>) -> Vec<u8> {
-    files.sort_unstable_by_key(|file| file.path);
-    let (mut paths, mut words, mut announcements, mut problems) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    // Most are in order already, which the stable sort makes use of.
+    files.sort_by_key(|file| file.path);
+    let total = |length: fn(&Draft) -> usize| files.iter().map(length).sum();
+    let mut paths = Vec::with_capacity(total(|it| it.path.len()));
+    let mut words = Vec::with_capacity(total(|it| it.filter.len() + it.announced.len()));
+    let (mut announcements, mut problems) = (Vec::new(), Vec::new());
     fn append<T: Copy>(all: &mut Vec<T>, more: &[T]) -> [u32; 2] {
         all.extend_from_slice(more);
         [all.len() - more.len(), all.len()].map(|place| place as u32)

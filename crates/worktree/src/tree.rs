@@ -77,6 +77,10 @@ impl TreePath {
         Path::new(OsStr::from_bytes(&self.0))
     }
 
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
     /// Whether this is `other`, or a folder above it.
     pub fn holds(&self, other: &Self) -> bool {
         other.as_path().starts_with(self.as_path())

@@ -103,13 +103,13 @@ impl Store<'_> {
         else {
             return self.worktree_at(root, repo);
         };
-        let (mut files, mut seen) = (Vec::new(), 0);
+        let (mut files, mut seen) = (Vec::with_capacity(last.files().len()), 0);
+        let mut find = last.finder();
         let sources = known.nodes().iter().filter(|node| node.entry.kind != Kind::Folder);
+        let sources = sources.filter(|node| Dialect::of(node.path.as_bytes()).is_some());
         let sources = sources.filter_map(|node| Some((node.path.as_path().to_str()?, node.stamp)));
-        for (path, stamp) in sources
-            .filter(|(path, _)| Dialect::of(path.as_bytes()).is_some() && !touched.contains(path))
-        {
-            match last.file_at(path) {
+        for (path, stamp) in sources.filter(|(path, _)| !touched.contains(path)) {
+            match find(path) {
                 Some(_) if stamp.changed != 0 => files.push((path, stamp)),
                 Some(_) => {
                     files.extend(Stamp::settled_at(&root.join(path)).map(|stamp| (path, stamp)))
@@ -123,6 +123,7 @@ impl Store<'_> {
             }
             seen += 1;
         }
+        drop(find);
         if seen + touched.iter().filter_map(|path| last.file_at(path)).count() != last.files().len()
         {
             return self.worktree_at(root, repo);
@@ -151,18 +152,18 @@ impl Store<'_> {
         disk: &Disk,
     ) -> Result<Chart, StoreError> {
         let (mut same, mut wanted) = (Vec::new(), Vec::new());
+        let mut known = earlier.as_ref().map(|chart| (chart.rows(), chart.finder()));
         for (path, stamp) in files {
             let (size, stamp) = (stamp.size, readers::digest(&stamp));
-            let is_same = |chart: &Chart| {
-                chart
-                    .file_at(path)
-                    .filter(|it| stamp != 0 && chart.rows()[it.0 as usize].stamp == stamp)
-            };
-            match earlier.as_ref().and_then(is_same) {
+            let unchanged = known.as_mut().and_then(|(rows, find)| {
+                find(path).filter(|it| stamp != 0 && rows[it.0 as usize].stamp == stamp)
+            });
+            match unchanged {
                 Some(file) => same.push(file),
                 None => wanted.push(Wanted { path, blob: None, stamp, size }),
             }
         }
+        drop(known);
         match earlier {
             Some(chart) if wanted.is_empty() && same.len() == chart.files().len() => Ok(chart),
             earlier => self.update(&self.name_of(disk.root), earlier.as_ref(), same, &wanted, disk),
@@ -258,6 +259,7 @@ impl Store<'_> {
         }
 
         same.sort_unstable();
+        drafts.reserve(same.len());
         drafts.extend(earlier.iter().flat_map(|chart| same.iter().map(|file| chart.draft(*file))));
         let chart = assembly.finish(drafts).ok_or_else(damaged)?.reporting_to(&self.is_damaged);
         self.parsed.fetch_add(assembly.parsed, Relaxed);

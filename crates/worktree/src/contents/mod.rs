@@ -4,6 +4,8 @@
 //! files share a frame, which halves their size. Both files only grow, and a frame is written before
 //! its index records, so a kill leaves at worst some bytes that nothing refers to.
 
+mod index;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
@@ -14,6 +16,8 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+
+use self::index::{Index, Place};
 
 const FRAME_BYTES: usize = 512 << 10;
 
@@ -50,28 +54,14 @@ mod hex_for_people {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-struct Place {
-    frame_start: u64,
-    frame_length: u64,
-    /// Within the frame once it is unpacked.
-    start: u64,
-    length: u64,
-    /// Its part of the frame's length.
-    share: u64,
-}
-
 /// Only one process may write at a time, which the caller sees to. Threads may share it.
 pub struct Contents {
     folder: PathBuf,
     state: Mutex<State>,
 }
 
-#[derive(Default)]
 struct State {
-    places: HashMap<ContentId, (u32, Place)>,
-    /// The length of the whole records in each segment's index.
-    index_lengths: BTreeMap<u32, u64>,
+    index: Index,
     /// The frame that was last read, by its segment and start.
     unpacked: Option<((u32, u64), Vec<u8>)>,
 }
@@ -85,16 +75,7 @@ pub struct Batch<'c> {
 
 impl Contents {
     pub fn open(folder: &Path) -> io::Result<Self> {
-        let mut state = State::default();
-        for segment in segments(folder) {
-            let index = fs::read(folder.join(format!("{segment}.index")))?;
-            let mut rest = index.as_slice();
-            while let Ok(((id, place), after)) = postcard::take_from_bytes(rest) {
-                state.places.insert(id, (segment, place));
-                rest = after;
-            }
-            state.index_lengths.insert(segment, (index.len() - rest.len()) as u64);
-        }
+        let state = State { index: Index::read(folder)?, unpacked: None };
         Ok(Self { folder: folder.to_owned(), state: Mutex::new(state) })
     }
 
@@ -115,7 +96,7 @@ impl Contents {
             io::Error::new(ErrorKind::InvalidData, cause)
         };
         let mut state = self.lock();
-        let (segment, place) = *state.places.get(&id).ok_or_else(damaged)?;
+        let (segment, place) = state.index.find(id).ok_or_else(damaged)?;
         let key = (segment, place.frame_start);
         let frame = match state.unpacked.take() {
             Some((last, frame)) if last == key => frame,
@@ -135,16 +116,16 @@ impl Contents {
 
     /// Sorts so that reading in that order unpacks each frame once.
     pub fn sort_for_reading<T>(&self, items: &mut [T], id: impl Fn(&T) -> ContentId) {
-        let state = self.lock();
+        let mut state = self.lock();
         items.sort_by_cached_key(|item| {
-            state.places.get(&id(item)).map(|(segment, place)| (*segment, place.frame_start))
+            state.index.find(id(item)).map(|(segment, place)| (segment, place.frame_start))
         });
     }
 
     /// About how much of the store these take.
     pub fn stored_size(&self, ids: &HashSet<ContentId>) -> u64 {
-        let state = self.lock();
-        ids.iter().filter_map(|id| state.places.get(id)).map(|(_, place)| place.share).sum()
+        let mut state = self.lock();
+        ids.iter().filter_map(|id| state.index.find(*id)).map(|(_, place)| place.share).sum()
     }
 
     /// Rewrites the segments of which more than `slack` is not `wanted`, until the `deadline`.
@@ -155,7 +136,7 @@ impl Contents {
         deadline: Option<Instant>,
     ) -> io::Result<()> {
         let mut by_segment: BTreeMap<u32, Vec<(ContentId, Place)>> = BTreeMap::new();
-        for (id, (segment, place)) in &self.lock().places {
+        for (id, (segment, place)) in self.lock().index.all() {
             by_segment.entry(*segment).or_default().push((*id, *place));
         }
         let last = by_segment.keys().next_back().copied().unwrap_or_default();
@@ -169,7 +150,7 @@ impl Contents {
                 continue;
             }
             // What is copied must not land in a segment that is yet to be removed.
-            self.lock().index_lengths.entry(last + 1).or_default();
+            self.lock().index.begin(last + 1);
             live.sort_by_key(|(_, place)| (place.frame_start, place.start));
             let mut batch = self.batch();
             for (id, _) in live {
@@ -179,14 +160,15 @@ impl Contents {
             self.sync_segments_after(last)?;
             fs::remove_file(self.file(segment, "index"))?;
             fs::remove_file(self.file(segment, "pack"))?;
-            self.lock().places.retain(|_, (home, _)| *home != segment);
+            self.lock().index.remove(segment);
         }
         Ok(())
     }
 
     /// A power cut must not find the old copies gone and the new ones not yet on disk.
     fn sync_segments_after(&self, last: u32) -> io::Result<()> {
-        for segment in segments(&self.folder).into_iter().filter(|segment| *segment > last) {
+        let later = self.lock().index.segments().filter(|it| *it > last).collect::<Vec<_>>();
+        for segment in later.into_iter().filter(|it| self.file(*it, "index").exists()) {
             for ending in ["pack", "index"] {
                 File::open(self.file(segment, ending))?.sync_all()?;
             }
@@ -203,7 +185,7 @@ impl Contents {
                 .mode(0o600)
                 .open(self.file(segment, ending))
         };
-        let mut segment = state.last_segment();
+        let mut segment = state.index.segments().next_back().unwrap_or_default();
         if open(segment, "pack")?.metadata()?.len() > SEGMENT_BYTES {
             segment += 1;
         }
@@ -217,15 +199,10 @@ impl Contents {
             let share = frame_length * length / unpacked.max(1);
             (id, Place { frame_start, frame_length, start, length, share })
         });
-        let records = placed.clone().try_fold(Vec::new(), |all, it| postcard::to_extend(&it, all));
-        let records = records.map_err(io::Error::other)?;
-        let index_length = state.index_lengths.entry(segment).or_default();
-        // A record that a kill cut short would spoil all that follow it.
-        index.set_len(*index_length)?;
-        index.write_all(&records)?;
-        *index_length += records.len() as u64;
-        state.places.extend(placed.map(|(id, place)| (id, (segment, place))));
-        Ok(())
+        state.index.add(segment, &Vec::from_iter(placed), |whole, records| {
+            index.set_len(whole)?;
+            index.write_all(records)
+        })
     }
 
     fn file(&self, segment: u32, ending: &str) -> PathBuf {
@@ -237,25 +214,10 @@ impl Contents {
     }
 }
 
-impl State {
-    fn last_segment(&self) -> u32 {
-        self.index_lengths.keys().next_back().copied().unwrap_or_default()
-    }
-}
-
-/// Oldest first, so that a later copy of a content takes the place of an earlier one.
-fn segments(folder: &Path) -> Vec<u32> {
-    let names = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.file_name());
-    let mut numbers: Vec<u32> =
-        names.filter_map(|name| name.to_str()?.strip_suffix(".index")?.parse().ok()).collect();
-    numbers.sort_unstable();
-    numbers
-}
-
 impl Batch<'_> {
     pub fn add(&mut self, bytes: &[u8]) -> io::Result<ContentId> {
         let id = ContentId::of(bytes);
-        if !self.members.contains_key(&id) && !self.contents.lock().places.contains_key(&id) {
+        if !self.members.contains_key(&id) && self.contents.lock().index.find(id).is_none() {
             self.push(id, bytes)?;
         }
         Ok(id)

@@ -78,6 +78,8 @@ pub(crate) fn after_call(
     let (ledger, text) =
         told.unwrap_or_else(|error| (indexing::put_off(&place, &error, ledger), None));
     ledger.save();
+    // The hook is about to exit, and the agent need not wait while a large tree is freed.
+    std::mem::forget(call);
     text
 }
 
