@@ -185,6 +185,10 @@ impl Repo {
             .any(|path| !index.entries_at(path).is_empty() || index.has_other_spelling(path))
     }
 
+    pub fn has_conflicts(&self) -> bool {
+        self.index().is_ok_and(|index| index.entries_at(b"").iter().any(is_conflicted))
+    }
+
     /// Whether the file at `path` has an unresolved merge conflict.
     pub fn conflicted(&self, path: &Path) -> bool {
         let (Ok(index), Some(path)) = (self.index(), self.relative(path)) else { return false };

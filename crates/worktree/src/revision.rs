@@ -24,10 +24,13 @@ impl Repo {
     }
 
     /// The files that differ between two commits, each with whether `new` has it. An `old` that
-    /// names no commit counts as empty, like the parent of the first one.
+    /// names no commit counts as empty, like the parent of the first one. `AUTO_MERGE` is a tree.
     pub fn differing_files(&self, old: &str, new: &str) -> Option<Vec<(PathBuf, bool)>> {
         let objects = self.objects().ok()?;
-        let tree = |revision| objects.tree_of(self.commit(revision)?).ok();
+        let tree = |revision| match revision {
+            "AUTO_MERGE" => self.named_object(revision, &objects),
+            _ => objects.tree_of(self.commit(revision)?).ok(),
+        };
         let differences = objects.differences(tree(old), Some(tree(new)?)).ok()?;
         Some(differences.iter().map(|it| (self.absolute(&it.path), it.after.is_some())).collect())
     }

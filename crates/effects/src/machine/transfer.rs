@@ -332,7 +332,9 @@ impl Machine<'_> {
                 },
             )
         };
-        let exclusion = names.iter().take(MOST_EXCLUSIONS).map(word).collect::<Vec<_>>().join(" ");
+        let mut words = Vec::from_iter(names.iter().take(MOST_EXCLUSIONS).map(word));
+        words.dedup();
+        let exclusion = words.join(" ");
         for path in files {
             let reading = Reading::Swept { exclusion: exclusion.clone() };
             self.emit(EffectKind::Read { target: Target::at(path), reading });

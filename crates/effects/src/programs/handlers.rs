@@ -1,7 +1,7 @@
 //! Programs with a language or a command line of their own, and the code that reads each.
 
 use super::{
-    Invocation, archives, awk, buckets, chmod, containers, copying, databases, find, git, http,
+    Invocation, archives, awk, buckets, chmod, comparing, containers, copying, databases, find, git, http,
     interpreters, listing, patches, remote, rewriting, search, sed, tasks, text, wrappers, xargs,
 };
 use crate::machine::Machine;
@@ -51,6 +51,7 @@ pub static HANDLERS: &[Handler] = &[
     handler("parallel",              xargs::parallel,     "parallel rm ::: a => deletes a"),
     handler("grep egrep fgrep ggrep zgrep rgrep ugrep", search::grep, "grep x a => reads a"),
     handler("rg ag ack",             search::ripgrep,     "rg x a => reads a"),
+    handler("diff colordiff gdiff",  comparing::diff,     "diff -U 2 a a => reads a"),
     // Files.
     handler("cp gcp install ditto",  copying::cp,         "cp a b => creates b"),
     handler("mv gmv",                copying::mv,         "mv a dir => moves a to dir/a"),

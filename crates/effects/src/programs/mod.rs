@@ -14,6 +14,7 @@ mod args;
 mod awk;
 mod buckets;
 mod chmod;
+mod comparing;
 mod containers;
 mod copying;
 mod dangers;

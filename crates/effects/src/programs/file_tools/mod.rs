@@ -51,8 +51,6 @@ enum Role {
     MakeDir,
     /// A new folder that it fills.
     MakeTree,
-    /// Shown whole, even if it is a folder.
-    ReadTree,
     Edit,
     /// Shown and changed, as by an editor.
     Open,
@@ -218,11 +216,6 @@ fn apply(machine: &mut Machine, role: Role, path: &str, output: &Stream) {
         Role::TreeAttributes => machine.touch(path, WriteMode::TreeAttributes),
         Role::MakeDir => machine.make_dir(path),
         Role::MakeTree => machine.make_tree(path),
-        Role::ReadTree => {
-            let mut everything = super::Search::new(vec![String::new()], "--exclude={}");
-            everything.recursive = true;
-            everything.run(machine, &[path], false);
-        }
         Role::Edit => machine.touch(path, WriteMode::Edit),
         Role::Open => {
             machine.read(path);

@@ -1,7 +1,7 @@
 //! Programs that read files and leave them as they are.
 
 use super::Output::{Decoded, Rewritten, Same, Unrelated};
-use super::Role::{List, Probe, Read, ReadTree, Text, Write};
+use super::Role::{List, Probe, Read, Text, Write};
 use super::{FileTool, tool};
 
 pub static READERS: &[FileTool] = &[
@@ -66,15 +66,14 @@ pub static READERS: &[FileTool] = &[
     tool("envsubst", &[Text], "envsubst < a => reads a").gives(Rewritten),
     tool("pandoc", &[Read], "pandoc a -t html -o b => creates b").valued("-f -t -V -M").writes("-o --output")
         .gives(Rewritten),
-    tool("diff cmp", &[Probe], "diff -q a a => loads a").with("-q -s --brief --silent").gives(Unrelated),
-    tool("diff", &[ReadTree], "diff -rN dir b => reads dir").with("-N --new-file").without("-x --exclude")
-        .valued("-U -C").gives(Unrelated),
-    tool("diff sdiff diff3 colordiff delta difft icdiff vimdiff cmp", &[Read], "diff -U 2 a a => reads a")
+    tool("cmp", &[Probe], "cmp -s a a => loads a").with("-s --quiet --silent").gives(Unrelated),
+    tool("diff", &[Probe], "diff -q a a => loads a").with("-q --brief").gives(Unrelated),
+    tool("sdiff diff3 delta difft icdiff vimdiff cmp", &[Read], "sdiff -W 2 a a => reads a")
         .valued("-U -C -I -x -L -W --label --exclude")
         .gives(Rewritten),
     tool("csplit", &[Read, Text], "csplit -f b a 2 => creates b").valued("-b -n").writes("-f --prefix")
         .gives(Unrelated),
-tool("split", &[Read, Write], "split -l 10 a b => reads a").valued("-l -b -n -a").gives(Unrelated),
+    tool("split", &[Read, Write], "split -l 10 a b => reads a").valued("-l -b -n -a").gives(Unrelated),
     tool("wc sum cksum md5 md5sum shasum sha1sum sha256sum sha512sum b2sum b3sum", &[Probe], "wc -l a => loads a")
         .valued("-a")
         .gives(Unrelated),

@@ -9,6 +9,7 @@ mod push;
 mod refs;
 mod saving;
 mod tree;
+mod unfinished;
 mod unreadable;
 
 use std::collections::HashMap;
@@ -16,7 +17,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jackstay_model::{EffectKind, GitChange, Hazard, WorkKinds, WriteMode};
-use jackstay_worktree::Repo;
+use jackstay_worktree::{Look, Repo};
 
 use super::args::listed;
 use super::{Args, Invocation};
@@ -32,7 +33,7 @@ const COMMAND_SETTINGS: &str = "core.pager core.editor core.sshcommand core.fsmo
     sequence.editor diff.external";
 
 /// Subcommands that need nothing from us. No alias can replace one, so the config is not read.
-const HARMLESS: &str = "pull cherry-pick revert remote describe shortlog \
+const HARMLESS: &str = "pull remote describe shortlog \
     merge-base rev-list ls-tree ls-remote check-ignore for-each-ref show-ref name-rev fsck notes \
     count-objects help version range-diff diff-tree format-patch";
 
@@ -47,6 +48,8 @@ pub struct Memory {
     moved: Vec<(PathBuf, PathBuf)>,
     /// A command has run on whose success later verdicts rely; true if it is a commit that a hook may refuse.
     relied_on: Option<bool>,
+    /// The files that git does not track which `git stash` has taken.
+    stashed: Option<Look>,
     /// The paths of the last `git diff` of the working tree.
     diffed: Option<Vec<String>>,
 }
@@ -124,7 +127,12 @@ impl<'g> Git<'g, '_> {
             "stash" => self.stash(),
             "apply" | "am" => self.apply(),
             "worktree" => self.worktree(),
-            "submodule" | "rebase" | "bisect" => self.run_nested(verb),
+            "submodule" | "bisect" => self.run_nested(verb),
+            "rebase" => {
+                self.give_up(verb);
+                self.run_nested(verb);
+            }
+            "cherry-pick" | "revert" => self.give_up(verb),
             "tag" | "update-ref" => self.change_ref(verb),
             "push" | "send-pack" => self.push(),
             "reflog" | "gc" | "prune" | "filter-branch" | "filter-repo" | "lfs" => {

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use jackstay_model::Target;
+use jackstay_model::{Reading, Target};
 use jackstay_worktree::{Look, Repo};
 
 use super::Git;
 use super::tree::covers;
 use crate::machine::{Follow, Stream};
 use crate::programs::Search;
+use crate::programs::comparing::Comparison;
 use crate::programs::regex::Dialect;
 use crate::{Consulted, marks};
 
@@ -106,9 +107,13 @@ impl Git<'_, '_> {
         let args = self
             .args("-S -G -n -L -U --grep --author --format --pretty --since --until --output", "");
         args.values("--output").iter().for_each(|path| self.machine.write_unknown(path));
-        if args.has("--no-index") {
-            let contents = self.machine.read_all(&args.operands);
-            return self.machine.print(contents.rewritten());
+        let shows_lines = match verb {
+            "blame" | "annotate" => true,
+            _ if args.has("-p -u --patch -L") => true,
+            _ => verb != "log" && !args.has(SUMMARIES),
+        };
+        if args.has("--no-index") || verb == "diff" && self.is_outside(&args.operands) {
+            return self.compare(&args.operands, shows_lines);
         }
         let pathspecs = args.operands_from(args.dashes.unwrap_or(0));
         let is_of_tree = verb == "diff"
@@ -137,11 +142,6 @@ impl Git<'_, '_> {
             let paths = pathspecs.iter().filter(|_| is_of_tree).map(|it| (*it).to_owned());
             self.machine.memory.git.diffed = Some(paths.collect());
         }
-        let shows_lines = match verb {
-            "blame" | "annotate" => true,
-            _ if args.has("-p -u --patch -L") => true,
-            _ => verb != "log" && !args.has(SUMMARIES),
-        };
         if shows_lines {
             self.note_shown(verb, &args);
         }
@@ -168,6 +168,52 @@ impl Git<'_, '_> {
             marks::UNKNOWN,
             String::from_iter(is_old_version.then_some(marks::OLD_VERSION))
         ));
+    }
+
+    /// Whether these are two paths that are not both in the worktree, which implies `--no-index`.
+    fn is_outside(&mut self, operands: &[&str]) -> bool {
+        let root = self.repo().map(|repo| repo.root().to_owned());
+        let located = operands.iter().filter_map(|it| self.machine.locate(it, Follow::Links));
+        let paths = Vec::from_iter(located.filter(|it| operands.len() == 2 && it.exists()));
+        paths.len() == 2 && root.is_none_or(|root| paths.iter().any(|it| !it.starts_with(&root)))
+    }
+
+    fn compare(&mut self, paths: &[&str], shows_lines: bool) {
+        if !shows_lines {
+            paths.iter().for_each(|path| drop(self.machine.read_as(path, Reading::Loaded)));
+            return self.machine.print_unknown();
+        }
+        let (is_recursive, shows_new_files, excluded) = (true, true, Vec::new());
+        Comparison { is_recursive, shows_new_files, excluded, exclusion: "--stat" }
+            .run(self.machine, paths);
+    }
+
+    /// A stash can hold the files that git ignores.
+    pub(super) fn show_stash(&mut self) {
+        let args = self.args("", "--include-untracked --only-untracked --patch");
+        let is_set = |this: &mut Self, key| this.setting(key).is_some_and(|it| it == "true");
+        let shows_lines = args.has("-p --patch") || is_set(self, "stash.showPatch");
+        let Some(repo) = self.repo().filter(|_| shows_lines) else { return };
+        let entry = match args.operand(1) {
+            "" => "stash".to_owned(),
+            number if number.parse::<usize>().is_ok() => format!("stash@{{{number}}}"),
+            name => name.to_owned(),
+        };
+        let between = |old: &str, new: &str| {
+            repo.differing_files(old, new).into_iter().flatten().map(|(path, _)| path)
+        };
+        let mut shown = Vec::from_iter(between(&format!("{entry}^"), &entry));
+        shown.retain(|it| self.machine.is_unreadable(it));
+        if args.has("-u --include-untracked --only-untracked")
+            || is_set(self, "stash.showIncludeUntracked")
+        {
+            let fresh = self.machine.memory.git.stashed.and_then(|look| changed(&repo, look));
+            let others = between("", &format!("{entry}^3")).chain(fresh.into_iter().flatten());
+            shown.extend(others.filter(|it| {
+                self.machine.is_unreadable(it) || self.machine.credential_at(&Target::at(it)).is_some()
+            }));
+        }
+        self.machine.note_swept(shown, "`--stat` in place of `-p`");
     }
 
     pub(super) fn archive(&mut self) {

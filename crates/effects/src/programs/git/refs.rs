@@ -57,6 +57,7 @@ impl Git<'_, '_> {
 
     /// What is merged stays reachable from the present branch.
     pub(super) fn merge(&mut self) {
+        self.give_up("merge");
         let args = self.args("-m -s -X -F", "--no-commit");
         for branch in args.operands.iter().filter(|_| !args.has("--no-commit")) {
             self.keep_if_it_succeeds(branch);

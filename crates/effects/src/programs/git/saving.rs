@@ -124,6 +124,7 @@ impl Git<'_, '_> {
                 let kinds_taken =
                     WorkKinds { untracked: untracked || self.has_added_files(), ..kinds };
                 self.save(pathspecs, kinds);
+                self.machine.memory.git.stashed = Some(Look { untracked, ignored, ..Look::default() });
                 // There is no stashing before the first commit.
                 if self.repo().is_some_and(|repo| !repo.is_revision("HEAD")) {
                     self.rely_on_success(true);
@@ -135,6 +136,7 @@ impl Git<'_, '_> {
                 self.emit(GitChange::Unstash { entry, keeps_entry: verb == "apply" });
                 self.rely_on_success(false);
             }
+            "show" => self.show_stash(),
             "drop" => self.emit(GitChange::DropStash { entry: stash_entry(args.operand(1)) }),
             "clear" => self.emit(GitChange::DropStash { entry: None }),
             _ => {}

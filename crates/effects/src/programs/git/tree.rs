@@ -121,6 +121,9 @@ impl Git<'_, '_> {
             "reset" if args.has("--hard") => self.discard(&[], TRACKED),
             // What was just added or committed is back in the tree alone.
             "reset" => {
+                if args.has("--merge") {
+                    self.reset_merge();
+                }
                 self.machine.memory.git.added.clear();
                 self.emit(GitChange::Unsettled { unsaves: true });
             }
