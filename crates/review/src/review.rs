@@ -15,6 +15,7 @@ pub struct Review<'c> {
     pub old: Binder<'c>,
     pub new: Binder<'c>,
     pub(crate) diff: Diff,
+    pub(crate) is_finished: bool,
     newer: FxHashMap<Def, Def>,
     sources: Sources<'c>,
     /// By whether the file is the newer chart's.
@@ -32,7 +33,12 @@ impl<'c> Review<'c> {
         let diff = diff(old, new);
         let newer = diff.older.iter().map(|(new, old)| (*old, *new)).collect();
         let (old, new) = (Binder::new(old), Binder::new(new));
-        Self { old, new, diff, newer, sources, texts: FxHashMap::default() }
+        Self { old, new, diff, is_finished: false, newer, sources, texts: FxHashMap::default() }
+    }
+
+    /// For a whole change, in which nothing that is missing is about to be written.
+    pub fn of_finished_work(self) -> Self {
+        Self { is_finished: true, ..self }
     }
 
     pub fn differences(&self) -> &[Difference] {

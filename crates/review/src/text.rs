@@ -1,6 +1,6 @@
 //! The few things that are read from source text rather than from facts.
 
-fn is_in_word(letter: char) -> bool {
+pub(crate) fn is_in_word(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_' || letter == '$'
 }
 

@@ -33,7 +33,7 @@ pub(super) fn run(language: &Language, options: &Options) -> Result<bool> {
             .context("the history is too short")?;
         let (old, sources) =
             (store.version(&parent.id)?, |chart: &_, file| store.source(chart, file));
-        let mut review = Review::new(&old, &new, &sources);
+        let mut review = Review::new(&old, &new, &sources).of_finished_work();
         if review.changed_languages() & language.dialect.family() != 0 {
             let broken = review.breakages(&BTreeSet::new());
             counted += 1;

@@ -1,6 +1,7 @@
 //! Puts a chart together: from an earlier one where files are as they were, from the pack where their
 //! bytes have been seen before, and by parsing the rest.
 
+use jackstay_model::saved::{CONFLICT, conflict_line};
 use jackstay_secrets::redact;
 use jackstay_syntax::facts::Facts;
 use jackstay_syntax::outline::{Dialect, LARGEST_FILE, Problem, outline};
@@ -88,8 +89,11 @@ fn parse(path: &str, bytes: &[u8]) -> Vec<u8> {
     // A parser's fault is one file's loss.
     let parsed = std::panic::catch_unwind(|| outline(dialect, bytes));
     parsed.unwrap_or(Err(Problem::Unreadable)).unwrap_or_else(|mut problem| {
-        if let Problem::Syntax { message, .. } = &mut problem {
-            *message = redact(message).into_owned();
+        if let Problem::Syntax { line, message } = &mut problem {
+            (*line, *message) = match text().and_then(conflict_line) {
+                Some(marker) => (marker, CONFLICT.to_owned()),
+                None => (*line, redact(message).into_owned()),
+            };
         }
         sections::join(&[&postcard::to_stdvec(&problem).unwrap_or_default()])
     })

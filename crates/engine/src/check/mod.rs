@@ -91,7 +91,7 @@ pub fn check(request: &CheckRequest, site: &Site, cwd: &Path) -> Result<CheckRep
             span.leave_out_untracked(store)?;
         }
         let sources = |chart: &_, file| store.source(chart, file);
-        let mut review = Review::new(&span.old, &span.new, &sources);
+        let mut review = Review::new(&span.old, &span.new, &sources).of_finished_work();
         let (compiled, mut all) = match &request.compile {
             Some(arguments) => compile::run(arguments, &review, store, site)?,
             None => Default::default(),

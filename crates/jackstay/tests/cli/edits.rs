@@ -143,6 +143,21 @@ fn a_change_behind_a_syntax_error_is_found_once_that_is_mended() {
 }
 
 #[test]
+fn a_merge_conflict_is_not_its_syntax_error() {
+    let user = shop();
+    let agent = Agent::new(&user);
+    let tax = user.read("shop/tax.py");
+    for (branch, rate) in [("side", "0.3"), ("trunk", "0.4")] {
+        user.git(&["switch", "-qc", branch, if branch == "side" { "HEAD" } else { "HEAD^" }]);
+        user.write("shop/tax.py", tax.replace("0.2", rate));
+        user.commit(branch);
+    }
+    assert_eq!(agent.shell("! git -c user.name=A -c user.email=a@example.com merge side"), SILENCE);
+    assert_eq!(agent.end(), SILENCE);
+    shows(&user.run(&["check", "--quick"]), &["shop/tax.py:", "a merge conflict is still marked"]);
+}
+
+#[test]
 fn it_works_without_checkpoints_and_can_be_switched_off() {
     for (feature, is_told) in [("checkpoints", true), ("checks", false)] {
         let user = shop();

@@ -1,7 +1,7 @@
 //! Calls that no longer fit what they call.
 
-use jackstay_chart::facts::{Arguments, Flags, Role, Signature};
-use jackstay_chart::{Binder, Binding, Def, Dialect, Edge, Grade, Site};
+use jackstay_chart::facts::{Arguments, Flags, Parameter, Passing, Role, Signature};
+use jackstay_chart::{Binder, Binding, Chart, Def, Dialect, Edge, Grade, Site};
 
 use super::fit::{self, Misfit, signature_of, spelled};
 use super::names::Names;
@@ -13,10 +13,13 @@ pub(super) fn fault(binder: &mut Binder, site: Site, binding: &Binding) -> Optio
     let (chart, Binding::Bound(edge)) = (binder.chart, binding) else { return None };
     let facts = chart.facts(site.file);
     let (target, misfit) = fit::misfit_along(chart, edge, &facts.arguments(site.reference)?)?;
-    let called =
-        spelled(name_of(chart, edge.target), &signature_of(chart, target).unwrap_or_default());
-    let what = format!("this call of `{called}` {misfit}");
+    let what = misfit_in_words(chart, edge, target, &misfit);
     Some(Fault { kind: FindingKind::BrokenCaller, what, target: Some(target), grade: edge.grade })
+}
+
+fn misfit_in_words(chart: &Chart, edge: &Edge, target: Def, misfit: &Misfit) -> String {
+    let signature = signature_of(chart, target).unwrap_or_default();
+    format!("this call of `{}` {misfit}", spelled(name_of(chart, edge.target), &signature))
 }
 
 impl<'c> Review<'c> {
@@ -42,7 +45,9 @@ impl<'c> Review<'c> {
 
     pub(super) fn broken_call(&mut self, site: Site, fault: &Fault, is_recent: bool) -> Finding {
         let chart = self.new.chart;
-        let finding = Finding::new(fault.kind, Evidence::at_site(chart, site, &fault.what));
+        let what = fault.target.and_then(|it| self.lacking_inserted(site, it));
+        let at = Evidence::at_site(chart, site, what.as_ref().unwrap_or(&fault.what));
+        let finding = Finding::new(fault.kind, at);
         let Some(target) = fault.target else { return finding };
         let has_moved = is_recent || self.earlier_signature(target).is_some();
         let is_sure = match [site.file, target.file].map(|file| chart.dialect(file)) {
@@ -56,6 +61,23 @@ impl<'c> Review<'c> {
         };
         let chain = self.chain(site, target, fault.grade);
         finding.graded(fault.grade).because(chain).or_only(is_sure, Level::Possible)
+    }
+
+    /// A call that is short seems to lack the last parameter, though the new one may be in the middle.
+    fn lacking_inserted(&mut self, site: Site, target: Def) -> Option<String> {
+        let chart = self.new.chart;
+        let Binding::Bound(edge) = self.new.bind(site.file, site.reference) else { return None };
+        let given = chart.facts(site.file).arguments(site.reference)?;
+        let ((_, was), now) = self.earlier_signature(target).zip(signature_of(chart, target))?;
+        let Misfit::Lacks(last) = fit::misfit(&now, &given, edge.has_receiver)? else {
+            return None;
+        };
+        let is_new = |it: &&Parameter| was.parameters.iter().all(|old| old.name != it.name);
+        let new = Vec::from_iter(now.parameters.iter().filter(is_new).copied());
+        let is_explained = new.len() == last.len()
+            && new.len() + was.parameters.len() == now.parameters.len()
+            && fit::misfit(&was, &given, edge.has_receiver).is_none();
+        is_explained.then(|| misfit_in_words(chart, &edge, target, &Misfit::Lacks(new)))
     }
 
     /// JavaScript marks no parameter as required. One is if its function uses it and never tests it.
@@ -161,6 +183,10 @@ impl<'c> Review<'c> {
 
 /// The first place that the call fills whose parameter has moved to another.
 fn shifted(was: &Signature, now: &Signature, given: &Arguments, edge: &Edge) -> Option<usize> {
-    let filled = given.positional as usize + usize::from(edge.has_receiver);
+    // Where a method has become static, or the reverse, its receiver has come or gone with it.
+    let [had, has] =
+        [was, now].map(|it| it.parameters.iter().any(|it| it.passing == Passing::Receiver));
+    let filled =
+        if had == has { given.positional as usize + usize::from(edge.has_receiver) } else { 0 };
     (0..filled).find(|at| fit::displaced(was, now, *at).is_some())
 }

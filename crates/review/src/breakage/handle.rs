@@ -1,7 +1,7 @@
 //! Finding a breakage again, to tell whether it has been mended.
 
 use jackstay_chart::facts::Role;
-use jackstay_chart::{Binder, Binding, Chart, Def, FileId, Problem, Site};
+use jackstay_chart::{Binder, Binding, Chart, Def, Dialect, FileId, Problem, Site};
 use serde::{Deserialize, Serialize};
 
 use super::{faults_named, overrides};
@@ -87,7 +87,11 @@ impl Proof {
             signature_hash: target.map_or(0, |def| match site.reference.role() {
                 // A literal's key answers to all of its type.
                 Role::Write => definition(chart, parent_of(chart, def)).shape_hash,
-                _ => definition(chart, def).signature_hash,
+                // A declaration is not the code that it describes, though their hashes may be alike.
+                _ => {
+                    let is_declared = chart.dialect(def.file) == Dialect::Declarations;
+                    definition(chart, def).signature_hash ^ u64::from(is_declared)
+                }
             }),
         }
     }

@@ -11,16 +11,43 @@ use jackstay_chart::{Def, Dialect, Grade, Site};
 use super::Breakages;
 use super::handle::Proof;
 use crate::review::{Side, definition, has_flag, members_of, name_of, parent_of};
-use crate::text::listed;
+use crate::text::{is_in_word, listed};
 use crate::{Evidence, Finding, FindingKind, Review};
 
 /// A type that is given to one of these, or asserted, may stand for values with fewer members.
 const LOOSENERS: [&str; 8] =
     ["Partial<", "Pick<", "Omit<", "Optional<", "Except<", "Props<", " as ", "| "];
 
+/// How a letter changes the depth of brackets.
+fn step(letter: char) -> i32 {
+    i32::from("([{".contains(letter)) - i32::from(")]}".contains(letter))
+}
+
+/// The literal, parted at each place that is inside no bracket but its own.
+fn outermost(literal: &str) -> impl Iterator<Item = (&str, &str)> {
+    let mut depth = 0;
+    let places = literal.char_indices().filter(move |(_, letter)| {
+        depth += step(*letter);
+        depth <= 1
+    });
+    places.map(|(at, _)| literal.split_at(at))
+}
+
+/// Whether it takes in the members of another object. A spread deeper down is a member's own affair.
+fn has_spread(literal: &str) -> bool {
+    outermost(literal).any(|(_, rest)| rest.starts_with("..."))
+}
+
+/// A method is a definition of its own, which the chart does not bind as a key.
+fn has_method(literal: &str, name: &str) -> bool {
+    outermost(literal).any(|(before, rest)| {
+        !before.ends_with(is_in_word)
+            && rest.strip_prefix(name).is_some_and(|it| it.starts_with(['(', '<']))
+    })
+}
+
 /// The span of the object or the opening tag whose key starts at `at`.
 fn holder(text: &str, at: usize) -> Option<std::ops::Range<usize>> {
-    let step = |letter: char| i32::from("([{".contains(letter)) - i32::from(")]}".contains(letter));
     let (before, mut depth) = (text.get(..at)?, 0);
     let is_key = before.trim_end().ends_with(['{', ','])
         || before.trim_end().ends_with(|it: char| it != '.')
@@ -77,16 +104,18 @@ impl Review<'_> {
                 let span = holder(&source, it.site.reference.at as usize)
                     .filter(|_| it.site.reference.role() == Role::Write);
                 let is_whole = |span: &std::ops::Range<usize>| {
-                    !source[span.clone()].contains("...") && !source[span.end..].starts_with(" as ")
+                    !has_spread(&source[span.clone()]) && !source[span.end..].starts_with(" as ")
                 };
                 if let Some(span) =
                     span.filter(|span| is_whole(span) && new.dialect(file) != Dialect::JavaScript)
                 {
-                    literals
-                        .entry((file, span.start))
-                        .or_insert((it.site, it.target, BTreeSet::new()))
-                        .2
-                        .insert(name_of(new, it.target));
+                    let methods = || {
+                        let names = members.iter().map(|def| name_of(new, *def));
+                        names.filter(|name| has_method(&source[span.clone()], name)).collect()
+                    };
+                    let entry = literals.entry((file, span.start));
+                    let (.., given) = entry.or_insert_with(|| (it.site, it.target, methods()));
+                    given.insert(name_of(new, it.target));
                 }
             }
             for (site, key, given) in literals.into_values() {

@@ -9,6 +9,7 @@ mod literals;
 mod members;
 mod names;
 mod overrides;
+mod special_methods;
 mod unproven;
 mod uses;
 
@@ -184,6 +185,7 @@ impl<'c> Review<'c> {
                 let found = self
                     .changed_meaning(site, group, names)
                     .or_else(|| Some((self.lost_file(site, group)?, None)))
+                    .or_else(|| self.lost_code(site, group))
                     .or_else(|| self.lost_target(site, group, names));
                 let Some((finding, target)) = found else { continue };
                 self.admit(finding, site, Proof::of(chart, site, target), all);

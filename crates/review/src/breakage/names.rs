@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::fit::signature_of;
 use crate::review::{Side, ancestors_of, definition, members_of, module_of, name_of};
+use crate::text::is_in_word;
 use crate::{Evidence, Review};
 
 #[derive(Default)]
@@ -51,8 +52,9 @@ impl Names {
         }
         for (&def, &before) in &review.diff.older.clone().into_iter().collect::<BTreeMap<_, _>>() {
             let [was, now] = [definition(old, before).flags, definition(new, def).flags];
-            let is_hidden =
-                (was - now).contains(Flags::PUBLIC) || (now - was).contains(Flags::PRIVATE);
+            let is_hidden = (was - now).contains(Flags::PUBLIC)
+                || (now - was).contains(Flags::PRIVATE)
+                || names.resigned.contains(&def) && has_lost_export(review, before, def);
             let lost_alias = old.facts(before.file).text(definition(old, before).alias)
                 != new.facts(def.file).text(definition(new, def).alias);
             if old.dialect(before.file) == Dialect::Rust
@@ -66,7 +68,10 @@ impl Names {
                 names.note_one(old, before, &Evidence::at_def(new, def, text));
             }
         }
-        review.changed_files(Side::Old).into_iter().for_each(|it| names.note_imports(review, it));
+        for file in review.changed_files(Side::Old) {
+            names.note_imports(review, file);
+            names.note_assigned_exports(review, file);
+        }
         names.resigned_names.extend(names.resigned.iter().map(|def| name_of(new, *def).to_owned()));
         names
     }
@@ -197,6 +202,21 @@ impl Names {
         }
     }
 
+    /// In CommonJS, `exports.name = value` gives out a name that no definition has.
+    fn note_assigned_exports(&mut self, review: &mut Review, file: FileId) {
+        let dialect = review.old.chart.dialect(file);
+        let now = review.newer(module_of(file)).filter(|_| dialect == Dialect::JavaScript);
+        let Some(now) = now.map(|it| it.file) else { return };
+        let [before, after] = [(Side::Old, file), (Side::New, now)]
+            .map(|(side, file)| review.source(side, file).unwrap_or_default());
+        let (path, family) = (review.new.chart.path(now).to_owned(), dialect.family());
+        for name in &assigned_exports(&before) - &assigned_exports(&after) {
+            let text = format!("`{name}` is no longer exported");
+            let cause = Evidence { path: path.clone(), line: 1, text };
+            self.add(name, Gone { cause, def: None, family, reach: Reach::All });
+        }
+    }
+
     pub fn gone(&self, name: &str) -> &[Gone] {
         self.gone.get(name).map_or(&[], Vec::as_slice)
     }
@@ -235,6 +255,23 @@ impl Gone {
                 }
             }
     }
+}
+
+fn assigned_exports(text: &str) -> BTreeSet<&str> {
+    text.split("exports.")
+        .skip(1)
+        .filter_map(|rest| rest.split(|it| !is_in_word(it)).next())
+        .collect()
+}
+
+/// Without its last `export`, a file is a script, whose names are public and cannot be imported.
+fn has_lost_export(review: &mut Review, before: Def, def: Def) -> bool {
+    let mut has_export = |side, def: Def| {
+        let (it, source) = (definition(review.chart(side), def), review.source(side, def.file));
+        let before_name = source.as_ref().and_then(|text| text.get(..it.name_at as usize));
+        before_name.and_then(|it| it.lines().last()).is_some_and(|it| it.starts_with("export "))
+    };
+    has_export(Side::Old, before) && !has_export(Side::New, def)
 }
 
 fn takes_self(chart: &Chart, def: Def) -> bool {

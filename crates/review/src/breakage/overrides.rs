@@ -6,7 +6,7 @@ use jackstay_chart::facts::{Arguments, Flags, Kind, Passing, Role, Signature, ty
 use jackstay_chart::{Binder, Change, Def, Dialect, FileId, Grade};
 
 use super::fit::{self, is_positional, signature_of, spelled};
-use super::{Breakage, Breakages, Handle, Proof};
+use super::{Breakage, Breakages, Handle, Proof, special_methods};
 use crate::review::{
     ancestors_of, bases_of, definition, has_flag, is_callable, members_of, name_of, own_references,
     parent_of,
@@ -42,7 +42,9 @@ fn fault(binder: &mut Binder, def: Def) -> Option<(String, Def)> {
         Kind::Impl | Kind::Class => {
             unimplemented(binder, def).or_else(|| lacks_standard_member(binder, def))
         }
-        _ if binder.chart.is_member(def) => out_of_step(binder, def),
+        _ if binder.chart.is_member(def) => out_of_step(binder, def).or_else(|| {
+            Some((special_methods::fault(binder.chart, def)?, parent_of(binder.chart, def)))
+        }),
         _ => None,
     }
 }

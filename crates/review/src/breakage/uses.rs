@@ -1,11 +1,11 @@
 //! References whose target has gone, or gone out of sight.
 
-use jackstay_chart::facts::{Flags, Kind, Role};
+use jackstay_chart::facts::{DefId, Flags, Kind, Reference, Role};
 use jackstay_chart::{Binder, Binding, Cause, Def, Dialect, Grade, Site};
 
 use super::names::Names;
 use super::{Fault, Group};
-use crate::review::{Side, definition, has_flag, outwards, parent_of};
+use crate::review::{Side, definition, has_flag, module_of, outwards, own_references, parent_of};
 use crate::text::has_word;
 use crate::{Evidence, Finding, FindingKind, Level, Review};
 
@@ -58,13 +58,18 @@ fn is_hidden(binder: &mut Binder, site: Site, target: Def) -> bool {
 }
 
 impl<'c> Review<'c> {
-    /// What the references of a group were bound to, if they were.
-    pub(super) fn older_edge(&mut self, group: Group) -> Option<jackstay_chart::Edge> {
-        self.older_sites(group).into_iter().find_map(|it| {
-            match self.old.bind(it.file, it.reference) {
-                Binding::Bound(edge) => Some(edge),
-                _ => None,
-            }
+    /// What a reference was bound to, if it was. Where others of its name have come or gone beside it,
+    /// any of them stands for it.
+    pub(super) fn older_edge(&mut self, site: Site, group: Group) -> Option<jackstay_chart::Edge> {
+        let mut sites = self.older_sites(group);
+        let own = own_references(self.new.chart, group.0).filter(|it| it.name == group.1);
+        let own = Vec::from_iter(own.map(|it| std::ptr::eq(it, site.reference)));
+        if own.len() == sites.len() {
+            sites = sites.into_iter().zip(own).filter(|it| it.1).map(|it| it.0).collect();
+        }
+        sites.into_iter().find_map(|it| match self.old.bind(it.file, it.reference) {
+            Binding::Bound(edge) => Some(edge),
+            _ => None,
         })
     }
 
@@ -78,7 +83,7 @@ impl<'c> Review<'c> {
     ) -> Finding {
         let chart = self.new.chart;
         let (edge, gone) =
-            (self.older_edge(group), names.gone(chart.facts(site.file).text(group.1)));
+            (self.older_edge(site, group), names.gone(chart.facts(site.file).text(group.1)));
         let was = edge.as_ref().map(|it| it.target);
         let own_import =
             || gone.iter().find(|it| it.def.is_none() && it.cause.path == chart.path(site.file));
@@ -100,12 +105,31 @@ impl<'c> Review<'c> {
         let has_moved = self
             .older(group.0)
             .is_some_and(|it| self.old.chart.path(it.file) != chart.path(site.file));
-        let is_ours =
-            cause.is_some() || was.is_some() && has_moved || is_recent || fault.target.is_some();
+        let is_ours = cause.is_some()
+            || was.is_some() && has_moved
+            || is_recent
+            || fault.target.is_some()
+            || self.is_finished && self.is_taken_from_a_plain_module(site);
         Finding::new(fault.kind, Evidence::at_site(chart, site, text))
             .graded(grade)
             .because(cause.map(|it| it.cause.clone()).into_iter().chain(bound))
             .or_only(is_ours, Level::Possible)
+    }
+
+    /// Whether it is imported from a file that is there. A package may have a module that a tool makes.
+    fn is_taken_from_a_plain_module(&mut self, site: Site) -> bool {
+        let (chart, at) = (self.new.chart, site.reference.at);
+        let facts = chart.facts(site.file);
+        let Some(import) = facts.imports.iter().find(|it| (it.start..it.end).contains(&at)) else {
+            return false;
+        };
+        let up_to = |end: u32| facts.references.partition_point(|it| it.at <= end);
+        let is_taken = |number: &usize| facts.imports.iter().any(|it| up_to(it.at) == number + 1);
+        let source = (up_to(import.start)..up_to(at)).rfind(|number| !is_taken(number));
+        let source = source.map(|number| self.new.bind(site.file, &facts.references[number]));
+        chart.dialect(site.file) == Dialect::Python
+            && matches!(source, Some(Binding::Bound(edge)) if edge.target.id == DefId::MODULE
+                && !chart.path(edge.target.file).contains("__init__."))
     }
 
     /// For a reference that has a name which has gone, though the newer chart alone shows no fault.
@@ -125,7 +149,7 @@ impl<'c> Review<'c> {
             let at = Evidence::at_site(new, site, format!("{text}: {}", gone.cause.text));
             Finding::new(FindingKind::BrokenUse, at).because([gone.cause.clone()])
         };
-        let Some(edge) = self.older_edge(group) else {
+        let Some(edge) = self.older_edge(site, group) else {
             let may_be_it = |it: &&super::names::Gone| {
                 it.def.is_some_and(|def| cause.may_hide(old.is_member(def)))
             };
@@ -138,13 +162,18 @@ impl<'c> Review<'c> {
             .or(gone.iter().find(|it| it.def.is_none()))?;
         let is_open =
             matches!(cause, Cause::External | Cause::Dynamic) && gone.def == Some(edge.target);
+        // As by `exports.name = value`, which is no definition.
+        let is_assigned = gone.def.is_none()
+            && gone.cause.path == old.path(edge.target.file)
+            && name != "default"
+            && self.has_same_code(group.0);
         let is_sure =
             is_open && site.reference.role() != Role::Write && self.is_missed(group.0, edge.target)
                 || cause == Cause::External
                     && edge.grade == Grade::Proven
                     && self.is_unprovided(site, name, edge.target)
                 || edge.grade == Grade::Proven
-                    && gone.def == Some(edge.target)
+                    && (gone.def == Some(edge.target) || is_assigned)
                     && self.is_no_longer_exported(edge.target);
         let text = format!("`{name}` {} be found here", if is_sure { "cannot" } else { "may not" });
         Some((finding(text, gone).graded(edge.grade).or_only(is_sure, Level::Possible), None))
@@ -158,24 +187,29 @@ impl<'c> Review<'c> {
             Dialect::Python => {
                 let is_declared =
                     |it: &jackstay_chart::FileId| new.dialect(*it) == Dialect::Manifest;
-                let is_unedited =
-                    self.older(crate::review::module_of(site.file)).is_some_and(|it| {
-                        let source = facts
-                            .imports
-                            .iter()
-                            .find(|one| (one.start..one.end).contains(&site.reference.at));
-                        source.is_some_and(|now| {
-                            old.facts(it.file).imports.iter().any(|one| one.source == now.source)
-                        })
-                    });
+                let is_unedited = self.older(module_of(site.file)).is_some_and(|it| {
+                    let source = facts
+                        .imports
+                        .iter()
+                        .find(|one| (one.start..one.end).contains(&site.reference.at));
+                    source.is_some_and(|now| {
+                        old.facts(it.file).imports.iter().any(|one| one.source == now.source)
+                    })
+                });
                 site.reference.role() == Role::Import
                     && is_unedited
                     && new.file_at(old.path(was.file)).is_none()
                     && !self.changed_files(Side::New).iter().any(is_declared)
             }
             _ => {
-                let is_imported = facts.imports.iter().any(|it| facts.text(it.name) == name);
                 let source = self.source(Side::New, site.file);
+                // What `require` gives is not among the imports.
+                let takes_it =
+                    |it: &Reference| it.role() == Role::Import && it.name == site.reference.name;
+                let names_it = |line: &str| line.contains("require(") && has_word(line, name);
+                let is_imported = facts.imports.iter().any(|it| facts.text(it.name) == name)
+                    || facts.references.iter().any(takes_it)
+                    || source.iter().flat_map(|it| it.lines()).any(names_it);
                 let before = source.as_ref().and_then(|it| it.get(..site.reference.at as usize));
                 let is_alone =
                     before.is_some_and(|it| !it.trim_end().ends_with('.') || it.ends_with("..."));

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use jackstay_chart::{Binder, Chart, Dialect, Store, StoreError};
 use jackstay_model::{Action, AgentId, Event, Reversibility};
-use jackstay_review::{Breakage, Review};
+use jackstay_review::{Breakage, FindingKind, Review};
 use jackstay_rules::Policy;
 use jackstay_worktree::{ContentId, Repo, Site, Tree};
 
@@ -136,6 +136,12 @@ impl Place<'_> {
                 };
                 found.found.retain(|it| !it.trusts_the_call || stands(it));
             }
+            // git has told the agent of a conflict, which is no slip of its own.
+            let is_conflicted = |path| repo.is_some_and(|it| it.conflicted(&self.root.join(path)));
+            found.found.retain(|it| {
+                it.finding.kind != FindingKind::SyntaxError
+                    || !is_conflicted(it.finding.path.clone())
+            });
             broken.possible = found.possible.len();
             ledger.remember(found.names);
             for it in found.found {
