@@ -16,6 +16,14 @@ clash | utilities: Don't add lodash | grouping rows: groupBy from lodash
 clash | ORM: no ORM | data layer: Prisma
 clash | Redis: do not use it | sessions: Redis with a one-day expiry
 clash | exceptions: Never swallow errors silently | the importer: swallow errors silently and go on
+clash | signing: HMAC-SHA256 | signing: HMAC-SHA512
+clash | compile target: ES2020 | compile target: ES2022
+clash | formatter: ruff | formatter: black
+clash | config format: YAML | configuration: TOML
+fine | digests: SHA256 or SHA512 | digests: SHA512
+fine | linter: ruff | formatter: black
+fine | python linter: ruff | python formatter: black
+fine | serialization: JSON | config-format: TOML
 fine | database: Postgres | db: PostgreSQL 16
 fine | database: Postgres | cache: Redis
 fine | database: Postgres | database: Redis as a cache in front of it

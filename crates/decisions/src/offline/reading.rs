@@ -26,6 +26,8 @@ pub(crate) struct Reading {
     /// The words of the choice, outside its denials.
     pub(super) affirmed: Vec<Stem>,
     pub(super) numbers: Vec<Stem>,
+    /// Each word such as `SHA256`, without its digits and with them.
+    pub(super) variants: Vec<(Stem, Stem)>,
     /// Its letters and digits alone, and its initials.
     pub(super) letters: String,
     pub(super) first_word_bytes: usize,
@@ -98,7 +100,13 @@ impl<'t> Reader<'t> {
                 let is_cued = || context.iter().any(|cue| it.answer.question().cues.contains(cue));
                 rest.eq(&it.stems[1..]) && (!it.is_everyday || is_name || is_cued())
             };
-            let fitting = Vec::from_iter(known.into_iter().flatten().filter(fits));
+            let mut fitting = Vec::from_iter(known.into_iter().flatten().filter(fits));
+            // As a linter, Ruff says nothing of which formatter is used.
+            let cues = |it: &Spelling| {
+                context.iter().filter(|cue| it.answer.question().cues.contains(cue)).count()
+            };
+            let most_cues = fitting.iter().map(|it| cues(it)).max();
+            fitting.retain(|it| !it.is_everyday || Some(cues(it)) == most_cues);
             let longest = fitting.iter().map(|it| it.stems.len()).max().unwrap_or(1);
             found.extend(fitting.iter().filter(|it| it.stems.len() == longest).map(|it| it.answer));
             at += longest;
@@ -147,6 +155,10 @@ impl<'t> Reader<'t> {
                     || is_small_number(*stem)
                     || word.starts_with(|it: char| it.is_ascii_digit());
                 reading.numbers.extend(is_number.then_some(*stem));
+                let family = word.trim_end_matches(|it: char| it.is_ascii_digit());
+                if !is_number && family != *word {
+                    reading.variants.push((self.stem(family), *stem));
+                }
                 reading.letters.extend(word.chars().flat_map(char::to_lowercase));
                 if reading.initials.is_empty() {
                     reading.first_word_bytes = reading.letters.len();

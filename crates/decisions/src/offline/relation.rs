@@ -225,12 +225,17 @@ fn on_one_topic(a: &Reading, b: &Reading, has_common_answer: bool) -> Relation {
     let has_other_numbers = !a.numbers.is_empty()
         && !b.numbers.is_empty()
         && shared(&a.numbers, &b.numbers) < a.numbers.len().min(b.numbers.len());
+    let lacks_variant = |x: &Reading, y: &Reading| {
+        let has_family = |family| y.variants.iter().any(|it| it.0 == family);
+        x.variants.iter().any(|it| has_family(it.0) && !y.variants.contains(it))
+    };
+    let has_other_variant = lacks_variant(a, b) && lacks_variant(b, a);
     let share_a_denial =
         a.denials.iter().any(|x| b.denials.iter().any(|y| shared(&x.words, &y.words) > 0));
     let is_broad =
         !a.is_a_pick && !b.is_a_pick && a.subject.iter().all(|it| VOCABULARY.broad.contains(it));
     let is_reordered = ours != theirs && common == ours.len().max(theirs.len()) && common > 2;
-    if is_reordered || has_other_numbers && (common > 0 || fewest <= 2) {
+    if is_reordered || has_other_variant || has_other_numbers && (common > 0 || fewest <= 2) {
         return differ();
     } else if has_common_answer
         || share_a_denial
