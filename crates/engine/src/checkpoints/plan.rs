@@ -18,6 +18,9 @@ use crate::agents::{full_name, is_same_run};
 /// Past this many files, a plan lists them without their diffs.
 const MOST_DIFFS: usize = 500;
 
+const MOVED_SINCE: &str = "HEAD has moved since the call; what was committed or merged stays so, \
+    and this only changes the files";
+
 pub struct RestoreRequest {
     pub what: Restoring,
     pub reason: String,
@@ -160,6 +163,8 @@ impl Planner<'_> {
         if moved_by.is_some_and(|end| head(end) != head(to)) {
             plan.cannot_undo
                 .extend(head(to).zip(head(now)).and_then(|(then, now)| moved_head(then, now)));
+        } else if is_undo && head(now) != head(to) && !plan.placements.is_empty() {
+            plan.cannot_undo.push(MOVED_SINCE.to_owned());
         }
         Ok(plan)
     }

@@ -222,6 +222,16 @@ fn an_agent_takes_back_only_its_own_steps() {
 }
 
 #[test]
+fn an_undo_says_when_the_change_may_be_in_a_commit() {
+    let user = User::unguarded();
+    user.call("touch a");
+    assert!(!user.succeed(&["undo", "--dry-run"]).contains("HEAD"));
+    user.shell("git add a && git commit -qm a");
+    let output = user.succeed(&["undo", "--yes"]);
+    assert!(output.contains("cannot-undo\tHEAD has moved since the call"), "{output}");
+}
+
+#[test]
 fn a_rewind_lists_what_stays_done_and_the_agent_is_told_once() {
     let user = User::unguarded();
     user.succeed(&["checkpoint", "save", "start"]);
