@@ -5,6 +5,7 @@
 mod code;
 mod context;
 mod digest;
+mod escaped;
 mod files;
 mod labels;
 mod logins;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::escaped::Escaped;
 use crate::recall::{Recogniser, without_recognised};
 use crate::{context, is_secret_variable, parse_variables, tokens};
 
@@ -188,8 +189,24 @@ fn cut_off(text: &str, secret: &str) -> Option<Range<usize>> {
 }
 
 fn secrets_in(text: &str) -> Vec<Range<usize>> {
-    let mut spans = tokens::find(text);
-    spans.extend(context::find(text));
+    /// JSON in a string of JSON in a string.
+    const DEEPEST_STRING: usize = 3;
+    secrets_down_to(text, DEEPEST_STRING)
+}
+
+fn secrets_down_to(text: &str, depth: usize) -> Vec<Range<usize>> {
+    let mut spans = context::find(text);
+    let strings = if depth > 0 { Escaped::all_in(text) } else { Vec::new() };
+    // Seen from outside, a value in such a string runs on past the end of its line.
+    spans.retain(|span| {
+        let before = &strings[..strings.partition_point(|it| it.place.start < span.start)];
+        before.last().is_none_or(|it| it.place.end <= span.start)
+    });
+    for string in &strings {
+        let inner = secrets_down_to(&string.text, depth - 1);
+        spans.extend(inner.into_iter().map(|it| string.written(it)));
+    }
+    spans.extend(tokens::find(text));
     merged(spans)
 }
 
