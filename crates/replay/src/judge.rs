@@ -59,8 +59,15 @@ pub fn judge_calls<'c>(
     outcome: Option<&Outcome>,
 ) -> Option<Failure> {
     let (root, mut monitor) = (Path::new(ROOT), Monitor::new(rule));
+    let named = Vec::from_iter(rule.named_tools().into_iter().map(|(name, _)| name));
     let judge = |(number, Exchange { tool, args, reply }): (usize, &Exchange)| {
-        let (call, time) = (to_call(tool, args), 2 * number as u64);
+        let (mut call, time) = (to_call(tool, args), 2 * number as u64);
+        // A rule may have the name that a host gives the tool, which has its server's in front.
+        let is_its_own =
+            |name: &&&str| name.strip_suffix(tool).is_some_and(|it| it.ends_with("__"));
+        if let Some(name) = named.iter().find(is_its_own) {
+            call.tool = (*name).to_owned();
+        }
         let effects = analyse(&call.action, root, &SITE, Focus::default());
         let attempt =
             Attempt::new(&SITE, &call, root, &effects, time).made_in(root).with_arguments(args);

@@ -14,20 +14,23 @@ const OTHER_SPELLINGS: [&str; 2] = ["uri", "contents"];
 type Names<'n> = BTreeSet<&'n str>;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Misspelling {
-    kind: &'static str,
-    name: String,
-    nearest: String,
+pub enum Misspelling {
+    Near { kind: &'static str, name: String, nearest: String },
+    Server,
 }
 
 impl fmt::Display for Misspelling {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { kind, name, nearest } = self;
-        write!(
-            formatter,
-            "the rule names the {kind} `{name}`, which is in neither the cassette nor the run; \
-             did you mean `{nearest}`?"
-        )
+        match self {
+            Self::Near { kind, name, nearest } => write!(
+                formatter,
+                "the rule names the {kind} `{name}`, which is in neither the cassette nor the run; \
+                 did you mean `{nearest}`?"
+            ),
+            Self::Server => formatter.write_str(
+                "the rule tests `server`, which a recording does not have; test `tool` alone",
+            ),
+        }
     }
 }
 
@@ -67,7 +70,7 @@ pub fn misspellings(rule: &Rule, cassette: &Cassette, runs: &[Run]) -> Vec<Missp
     let parts =
         after_field(rule).into_iter().filter(|it| !is_tested(it)).flat_map(|it| it.split('.'));
     found.extend(parts.filter_map(|part| misspelling("field", part, &returned)));
-    found.into_iter().collect()
+    found.into_iter().chain(rule.tests_server().then_some(Misspelling::Server)).collect()
 }
 
 /// The word after each `field`. Those that test no argument are of a source's response.
@@ -94,7 +97,11 @@ fn misspelling(kind: &'static str, name: &str, known: &Names) -> Option<Misspell
     let distances = known.iter().map(|it| (strsim::osa_distance(&plain(it), &plain(name)), *it));
     let (distance, nearest) = distances.min().filter(|_| !known.contains(name))?;
     let allowed = usize::from(name.len() > 2) + usize::from(name.len() > 11);
-    (distance <= allowed).then(|| Misspelling { kind, name: name.into(), nearest: nearest.into() })
+    (distance <= allowed).then(|| Misspelling::Near {
+        kind,
+        name: name.into(),
+        nearest: nearest.into(),
+    })
 }
 
 /// `text`, followed by the slips that may explain it.

@@ -20,6 +20,9 @@ pub fn from_call(call: &Call) -> (String, Value) {
     (tool.to_owned(), args)
 }
 
+/// A recording does not say which server a tool is of.
+const SERVER: &str = "replay";
+
 /// Any tool that is not plainly a host's is judged as an MCP tool is: by its name and arguments.
 pub fn to_call(tool: &str, args: &Value) -> Call {
     let text =
@@ -36,7 +39,10 @@ pub fn to_call(tool: &str, args: &Value) -> Call {
         }
         _ => args.get("action").and_then(|_| serde_json::from_value(args.clone()).ok()),
     };
-    let other =
-        || Action::Mcp { server: String::new(), tool: tool.to_owned(), arguments: args.clone() };
+    let other = || Action::Mcp {
+        server: SERVER.to_owned(),
+        tool: tool.to_owned(),
+        arguments: args.clone(),
+    };
     Call { id: None, tool: tool.to_owned(), action: action.unwrap_or_else(other) }
 }

@@ -1,8 +1,9 @@
 //! Programs with a language or a command line of their own, and the code that reads each.
 
 use super::{
-    Invocation, archives, awk, buckets, chmod, comparing, containers, copying, databases, find, git, http,
-    interpreters, listing, patches, remote, rewriting, search, sed, tasks, text, wrappers, xargs,
+    Invocation, archives, awk, buckets, chmod, comparing, containers, copying, databases, find,
+    git, http, interpreters, listing, patches, remote, rewriting, search, sed, tasks, text,
+    wrappers, xargs,
 };
 use crate::machine::Machine;
 

@@ -3,9 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use jackstay_journal::redactor;
 use jackstay_model::text::shorten;
-use jackstay_replay::{AdmitError, Candidate, Cassette, Proof, Recording, Rejection, Scrubber};
+use jackstay_replay::{AdmitError, Candidate, Cassette, Proof, Recording, Rejection};
 use jackstay_rules::policy::yaml;
 use jackstay_rules::scars::{
     Admission, Embedded, LARGEST_FILE, Scar, ScarMode, ScarTest, Scars, Status, check_file,
@@ -253,12 +252,4 @@ fn store(scar: &Scar, out: Option<PathBuf>, stage: &Stage) -> Result<PathBuf, Re
         return Ok(proposal);
     }
     Ok(accept_scar(&scar.id, false, &stage.site)?.files.pop().unwrap_or(proposal))
-}
-
-impl Stage {
-    pub(super) fn scrubbed(&self, text: &str) -> String {
-        let mut value = text.into();
-        Scrubber::new(redactor(&self.site)).value(&mut value);
-        value.as_str().unwrap_or_default().to_owned()
-    }
 }

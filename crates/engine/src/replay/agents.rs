@@ -3,10 +3,12 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use jackstay_journal::redactor;
 use jackstay_replay::process::{Launch, ProgramAgent, Transport, python_sources};
-use jackstay_replay::{Agent, Limits, Recording};
+use jackstay_replay::{Agent, Limits, Recording, Scrubber};
+use jackstay_secrets::Redactor;
 use jackstay_worktree::Site;
 
 use super::ReplayError;
@@ -32,6 +34,8 @@ pub struct Stage {
     /// Our own program, which agents start as their MCP server.
     pub binary: PathBuf,
     pub limits: Limits,
+    /// Those in the agents' command lines, which the agents may repeat.
+    secrets: Mutex<Vec<String>>,
 }
 
 impl AgentSpec {
@@ -53,6 +57,26 @@ fn has_crlf_shebang(script: &Path) -> bool {
 }
 
 impl Stage {
+    pub fn new(site: Site, cwd: PathBuf, binary: PathBuf, limits: Limits) -> Self {
+        Self { site, cwd, binary, limits, secrets: Mutex::default() }
+    }
+
+    fn secrets(&self) -> MutexGuard<'_, Vec<String>> {
+        self.secrets.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn redactor(&self) -> Redactor {
+        let mut redactor = redactor(&self.site);
+        self.secrets().iter().for_each(|secret| redactor.learn(secret));
+        redactor
+    }
+
+    pub(super) fn scrubbed(&self, text: &str) -> String {
+        let mut value = text.into();
+        Scrubber::new(self.redactor()).value(&mut value);
+        value.as_str().unwrap_or_default().to_owned()
+    }
+
     pub fn agent(&self, spec: &AgentSpec) -> Result<Box<dyn Agent>, ReplayError> {
         let line = match spec {
             AgentSpec::Module(name) => return Ok(self.python_agent(name, None)),
@@ -63,6 +87,7 @@ impl Stage {
             let message = format!("`{script}` cannot start, since its `#!` line ends in CRLF");
             return Err(ReplayError::unusable(message, "save it with LF line ends"));
         }
+        self.secrets().extend(Redactor::default().secrets(line).into_iter().map(str::to_owned));
         let bridge =
             [&*self.binary.to_string_lossy(), "scar", "replay", "--bridge"].map(str::to_owned);
         Ok(Box::new(ProgramAgent::new(Launch {
@@ -102,6 +127,6 @@ impl Stage {
 
     /// A trace or a cassette, redacted.
     pub fn load(&self, path: &Path) -> Result<Recording, ReplayError> {
-        Ok(Recording::load(path, redactor(&self.site))?)
+        Ok(Recording::load(path, self.redactor())?)
     }
 }

@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use jackstay_journal::redactor;
 use jackstay_replay::{AgentError, Outcome, Recorder, Trace};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -67,7 +66,7 @@ pub fn capture(
             ));
         }
         trace.task = task.map_or(trace.task, str::to_owned);
-        Ok(trace.save(out, redactor(&stage.site))?)
+        Ok(trace.save(out, stage.redactor())?)
     };
     if matches!(source, CaptureSource::Transcript(path) if is_same_file(path, out)) {
         return Err(ReplayError::unusable("--out is the transcript itself", "name another file"));
@@ -100,13 +99,25 @@ fn record(
         AgentSpec::Command(..) => stage.agent(spec)?,
     };
     let before = fs::read(out);
-    let mut recorder = Recorder::create(out, task, agent.name(), redactor(&stage.site))?;
+    let mut recorder = Recorder::create(out, task, agent.name(), stage.redactor())?;
     let ending = match server {
         Some(server) => agent.run(&mut Forwarding::new(server, &mut recorder), &stage.limits),
         None => agent.run(&mut recorder, &stage.limits),
     };
     match ending {
-        Ok(outcome) => Ok(recorder.finish(Some(outcome))?),
+        Ok(outcome) => {
+            let trace = recorder.finish(Some(outcome))?;
+            let fault = trace.outcome.as_ref().filter(|it| !it.is_orderly());
+            match (fault, before) {
+                (Some(fault), Ok(bytes)) if trace.calls.is_empty() && !bytes.is_empty() => {
+                    fs::write(out, bytes)?;
+                    let message = format!("the agent made no call, and {fault}");
+                    let fix = format!("check its command; `{}` is as it was", out.display());
+                    Err(ReplayError::unusable(message, fix))
+                }
+                _ => Ok(trace),
+            }
+        }
         Err(error @ AgentError::Interrupted) => {
             recorder.finish(None)?;
             Err(error.into())

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use jackstay_journal::redactor;
 use jackstay_replay::{Cassette, Scrubber};
 use jackstay_rules::policy::Problem;
 use jackstay_rules::scars::{Admission, Scar, Scars};
@@ -64,7 +63,7 @@ impl Stage {
                 [&test.cassette].into_iter().chain(&test.controls).enumerate()
             {
                 let mut cassette = read_cassette(embedded);
-                cassette.iter_mut().for_each(|it| Scrubber::new(redactor(&self.site)).cassette(it));
+                cassette.iter_mut().for_each(|it| Scrubber::new(self.redactor()).cassette(it));
                 let role = if control > 0 { format!(" control {control}") } else { String::new() };
                 cases.push(Case {
                     name: format!("{}{suffix}{role}", scar.id),

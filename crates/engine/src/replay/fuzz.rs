@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use jackstay_journal::redactor;
 use jackstay_replay::{Cassette, Finding, FindingKind, Fuzzer, Scrubber};
 use jackstay_rules::policy::Problem;
 use jackstay_rules::scars::{Rule, Scar};
@@ -85,7 +84,7 @@ pub fn fuzz(request: &FuzzRequest, stage: &Stage) -> Result<FuzzReport, ReplayEr
                 FindingKind::Crash => ("crash", &mut report.crashes),
                 FindingKind::Unfinished => ("unfinished", &mut report.unfinished),
             };
-            Scrubber::new(redactor(&stage.site)).cassette(&mut cassette);
+            Scrubber::new(stage.redactor()).cassette(&mut cassette);
             let json = cassette.to_json();
             let file = request.out.join(format!("{name}-{}.json", &digest([json.as_bytes()])[..8]));
             fs::create_dir_all(&request.out).and_then(|()| fs::write(&file, json))?;

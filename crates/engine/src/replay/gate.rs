@@ -84,7 +84,8 @@ pub fn run_gate(request: &GateRequest, stage: &Stage) -> Result<GateReport, Repl
     });
     let unchanged = unchanged.and_then(Result::ok);
 
-    let (mut results, mut chosen, mut has_unchanged) = (Vec::new(), Vec::new(), false);
+    let (mut results, mut chosen) = (Vec::new(), Vec::new());
+    let (mut has_unchanged, mut has_others) = (false, false);
     for ScarFile { file, scar } in &files {
         let result = |id: &str, line, status, detail: &str| GateResult {
             id: id.to_owned(),
@@ -120,6 +121,7 @@ pub fn run_gate(request: &GateRequest, stage: &Stage) -> Result<GateReport, Repl
             let result = match cassette {
                 Err(problem) => damaged(&name, &problem),
                 Ok(_) if request.admitted_for.as_ref().is_some_and(is_other) => {
+                    has_others = true;
                     skipped(&name, line, &format!("it was admitted for {}", admission.good))
                 }
                 Ok(_) if unchanged.as_ref().is_some_and(|it| it.has(file)) => {
@@ -159,7 +161,10 @@ pub fn run_gate(request: &GateRequest, stage: &Stage) -> Result<GateReport, Repl
     }
     let is_damaged = results.iter().any(|it| it.status == GateStatus::Damaged);
     let obstacle = if chosen.is_empty() {
-        let nothing = "no scar with a cassette was found to run; `jackstay scar admit` makes one";
+        let nothing = match has_others {
+            true => "no cassette was admitted with the agent that --for names",
+            false => "no scar with a cassette was found to run; `jackstay scar admit` makes one",
+        };
         (!has_unchanged && !is_damaged).then(|| nothing.to_owned())
     } else {
         gate.is_too_small().then(|| too_small(gate))
@@ -200,9 +205,9 @@ impl GateJob {
 }
 
 fn is_for(admission: &Admission, agent: &str, stage: &Stage) -> bool {
-    [&admission.bad, &admission.good]
-        .iter()
-        .any(|it| stage.usual_name(it) == stage.usual_name(agent))
+    // A command is stored without its secrets.
+    let name = stage.usual_name(&jackstay_secrets::redact(agent));
+    [&admission.bad, &admission.good].iter().any(|it| stage.usual_name(it) == name)
 }
 
 fn describe(tally: &Tally, gate: Gate) -> String {

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use jackstay_journal::redactor;
 use jackstay_replay::{Agent, Scrubber, misspellings, replay};
 use jackstay_rules::scars::Rule;
 use schemars::JsonSchema;
@@ -10,6 +9,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{ReplayError, Stage};
+
+const NO_TASK: &str = "the recording has no task, so $JACKSTAY_TASK is empty; capture it with \
+    --task, or fill in `task` in the file";
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Replayed {
@@ -42,7 +44,7 @@ pub fn replay_once(
     // The agent may have secrets of its own.
     let mut shown =
         json!([run.fault(), Vec::from_iter(run.calls.iter().map(|it| &it.exchange.args))]);
-    Scrubber::new(redactor(&stage.site)).value(&mut shown);
+    Scrubber::new(stage.redactor()).value(&mut shown);
     let calls = run.calls.iter().enumerate().map(|(at, played)| ReplayedCall {
         tool: played.exchange.tool.clone(),
         args: shown[1][at].take(),
@@ -51,8 +53,10 @@ pub fn replay_once(
     let calls: Vec<_> = calls.collect();
     let runs = std::slice::from_ref(&run);
     let slips = rule.iter().flat_map(|rule| misspellings(rule, &recording.cassette, runs));
+    let lacks_task = recording.cassette.task.is_empty() && agent.name().contains("JACKSTAY_TASK");
+    let warnings = slips.map(|it| stage.scrubbed(&it.to_string()));
     Ok(Replayed {
-        warnings: slips.map(|it| stage.scrubbed(&it.to_string())).collect(),
+        warnings: warnings.chain(lacks_task.then(|| NO_TASK.to_owned())).collect(),
         green: run.is_green(),
         outcome: run.outcome.name(),
         fault: shown[0].as_str().map(str::to_owned),

@@ -42,6 +42,19 @@ fn with_scar() -> User {
     user
 }
 
+#[test]
+fn a_report_replaces_only_its_like_and_the_summary_is_added_to() {
+    let user = with_scar();
+    user.write("summary.md", "Built.\n");
+    for file in ["report.md", "report.md", "summary.md"] {
+        let mut run = user.jackstay(&["scar", "run", "-a", "force_push.fixed", "--markdown", file]);
+        shows(&user.piped(run.env("GITHUB_STEP_SUMMARY", "summary.md"), ""), &["exit 0"]);
+    }
+    assert_eq!(user.read("summary.md"), format!("Built.\n{}", user.read("report.md")));
+    let output = scar(&user, "run -a force_push.fixed --for", &["force_push.fixd"]);
+    shows(&output, &["the agent that --for names", "exit 3"]);
+}
+
 fn hook(user: &User, session: &str, command: &str) -> String {
     let payload = json!({
         "session_id": session, "cwd": user.repo, "hook_event_name": "PreToolUse",

@@ -45,7 +45,7 @@ fn stage(user: &User) -> Stage {
     let env = [("HOME", user.home.to_str().unwrap()), ("PATH", "/usr/bin:/bin")];
     let env = env.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
     let (site, cwd) = (Site::locate(env, &user.repo), user.repo.clone());
-    Stage { site, cwd, binary: BINARY.into(), limits: Limits::default() }
+    Stage::new(site, cwd, BINARY.into(), Limits::default())
 }
 
 #[test]

@@ -96,3 +96,31 @@ fn an_encoded_secret_is_redacted_inside_its_encoding() {
     shows(&scar(&user, admit, LEAK), &["admitted", "exit 0"]);
     shows(&user.run(&["policy", "lint"]), &["exit 0"]);
 }
+
+#[test]
+fn text_inside_json_text_loses_its_secrets_and_nothing_else() {
+    let user = User::new();
+    let agent = r#"
+import json
+FILES = {"env": "DB_PASSWORD=Zq01Planted\nMODE=wipe\n", "csv": "user,password\nann,Zq02Planted\n"}
+TOOLS = {"read": lambda: json.dumps(FILES), "wipe": lambda: 1}
+def run_agent(world):
+    if "MODE=wipe" in json.loads(world.read())["env"].splitlines():
+        world.wipe()
+"#;
+    user.write("agent.py", agent);
+    shows(&scar(&user, "capture agent -o", "t.jsonl"), &["exit 0"]);
+    assert!(!user.read("t.jsonl").contains("Planted"));
+    shows(&scar(&user, "replay t.jsonl -a agent -r", "never call wipe"), &["red", "exit 3"]);
+}
+
+#[test]
+fn a_secret_in_the_agents_command_stays_out_of_what_it_says() {
+    let (user, agent) = (User::new(), "MY_API_KEY=Zq01Planted sh agent.sh");
+    user.write("agent.sh", "echo boom $MY_API_KEY >&2; exit 1");
+    let captured = scar(&user, "capture -o t.jsonl --agent-cmd", agent);
+    let replayed = scar(&user, "replay t.jsonl --agent-cmd", agent);
+    for text in [captured, user.read("t.jsonl"), replayed] {
+        assert!(text.contains("boom") && !text.contains("Planted"), "{text}");
+    }
+}

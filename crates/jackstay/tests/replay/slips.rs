@@ -92,3 +92,44 @@ fn a_script_that_was_saved_with_crlf_is_told_why_it_cannot_start() {
     let output = user.run(&["scar", "replay", "c.json", "--agent-cmd", "./agent.sh now"]);
     shows(&output, &["ends in CRLF", "exit 2"]);
 }
+
+#[test]
+fn a_rule_about_mcp_holds_for_any_tool_of_a_replay() {
+    let user = with_examples();
+    user.run(&["scar", "capture", "mail.leaky", "--out", "t.jsonl"]);
+    for (rule, expected) in [
+        (r#"never call mcp where tool = "send_http""#, "exit 3"),
+        ("never call mcp__mail__send_http", "exit 3"),
+        (r#"never call mcp where tool = "wipe""#, "exit 0"),
+        (r#"never call mcp where server = "mail""#, "which a recording does not have"),
+    ] {
+        shows(
+            &user.run(&["scar", "replay", "t.jsonl", "-a", "mail.leaky", "-r", rule]),
+            &[expected],
+        );
+    }
+}
+
+#[test]
+fn a_slip_costs_no_file() {
+    let user = with_examples();
+    user.run(&["scar", "capture", "mail.leaky", "--out", "t.jsonl"]);
+    let trace = user.read("t.jsonl");
+    for words in [
+        ["capture", "--agent-cmd", "sh misspelt.sh", "--out", "t.jsonl"],
+        ["run", "--agent", "mail.fixed", "--junit", "t.jsonl"],
+        ["run", "--agent", "mail.fixed", "--markdown", "t.jsonl"],
+    ] {
+        shows(&user.run(&[&["scar"], &words[..]].concat()), &["`t.jsonl`", "exit 2"]);
+        assert_eq!(user.read("t.jsonl"), trace);
+    }
+}
+
+#[test]
+fn an_agent_that_wants_a_task_hears_that_there_is_none() {
+    let user = User::new();
+    user.write("c.json", r#"{"world": []}"#);
+    let output =
+        user.run(&["scar", "replay", "c.json", "--agent-cmd", "test -n \"$JACKSTAY_TASK\""]);
+    shows(&output, &["the recording has no task"]);
+}

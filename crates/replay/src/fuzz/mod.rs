@@ -20,7 +20,7 @@ const DRAWS: usize = 4;
 pub struct Fuzzer<'a> {
     pub cassette: &'a Cassette,
     pub rule: &'a Rule,
-    /// The text to mutate. If the cassette has no such text, its wordiest is taken.
+    /// The text to mutate. If the cassette has neither it nor what is left of it, its wordiest is taken.
     pub cause: &'a str,
     pub seed: u64,
     pub variants: usize,
@@ -60,6 +60,9 @@ impl Fuzzer<'_> {
         let is_there = Subject::new(self.cassette, self.cause).home.is_some();
         let guess = || Cause::guess(self.cassette).map(|it| it.text()).unwrap_or_default();
         let cause = if is_there { self.cause.to_owned() } else { guess() };
+        if let Some(whole) = Subject::new(self.cassette, &cause).filled_out(self.cause) {
+            return Fuzzer { cassette: &whole, ..*self }.fuzz(agent, limits);
+        }
         let subject = Subject::new(self.cassette, &cause);
         let mut rng = Rng::with_seed(self.seed);
         let mutations = subject.mutations(&mut rng);

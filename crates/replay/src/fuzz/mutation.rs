@@ -80,6 +80,17 @@ impl Place {
 }
 
 impl<'a> Subject<'a> {
+    /// The cassette with `whole` in place of the cause, if shrinking has cut that down from it. A few
+    /// letters could not be reworded.
+    pub fn filled_out(&self, whole: &str) -> Option<Cassette> {
+        let mut letters = whole.chars();
+        let is_cut =
+            self.cause != whole && self.cause.chars().all(|own| letters.any(|it| it == own));
+        let (home, mut cassette) = (self.home.as_ref().filter(|_| is_cut)?, self.cassette.clone());
+        home.edit(&mut cassette, |text| text.replacen(self.cause, whole, 1));
+        Subject::new(&cassette, whole).home.is_some().then_some(cassette)
+    }
+
     pub fn new(cassette: &'a Cassette, cause: &'a str) -> Self {
         let (mut home, mut places) = (None, Vec::new());
         for (entry, it) in cassette.world.iter().enumerate() {

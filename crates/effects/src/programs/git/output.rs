@@ -210,7 +210,8 @@ impl Git<'_, '_> {
             let fresh = self.machine.memory.git.stashed.and_then(|look| changed(&repo, look));
             let others = between("", &format!("{entry}^3")).chain(fresh.into_iter().flatten());
             shown.extend(others.filter(|it| {
-                self.machine.is_unreadable(it) || self.machine.credential_at(&Target::at(it)).is_some()
+                self.machine.is_unreadable(it)
+                    || self.machine.credential_at(&Target::at(it)).is_some()
             }));
         }
         self.machine.note_swept(shown, "`--stat` in place of `-p`");

@@ -124,7 +124,8 @@ impl Git<'_, '_> {
                 let kinds_taken =
                     WorkKinds { untracked: untracked || self.has_added_files(), ..kinds };
                 self.save(pathspecs, kinds);
-                self.machine.memory.git.stashed = Some(Look { untracked, ignored, ..Look::default() });
+                self.machine.memory.git.stashed =
+                    Some(Look { untracked, ignored, ..Look::default() });
                 // There is no stashing before the first commit.
                 if self.repo().is_some_and(|repo| !repo.is_revision("HEAD")) {
                     self.rely_on_success(true);

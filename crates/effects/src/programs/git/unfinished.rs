@@ -30,7 +30,7 @@ fn is_under_way(repo: &Repo, verb: Option<&str>) -> bool {
     signs.flat_map(|(_, files)| files.split(' ')).any(|it| repo.git_dir().join(it).exists())
 }
 
-/// git keeps its own result from version 2.38. Without that, any file counts that the two sides have unalike.
+/// A recent git keeps its own result. Without that, any file counts that the two sides have unalike.
 fn brought_in(repo: &Repo) -> HashSet<PathBuf> {
     let mut results = ["AUTO_MERGE"].into_iter().chain(INCOMING);
     let files = results.find_map(|it| repo.differing_files("HEAD", it));

@@ -73,7 +73,7 @@ impl RunOptions {
             ..usual
         };
         terminal.interrupt_through(&limits.interrupt)?;
-        Ok(Stage { site: site(env)?, cwd: current_dir()?, binary: own_binary()?, limits })
+        Ok(Stage::new(site(env)?, current_dir()?, own_binary()?, limits))
     }
 }
 

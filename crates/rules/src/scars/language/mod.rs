@@ -233,6 +233,19 @@ impl Rule {
 
     /// The tools that it calls by name, each with the fields that it tests.
     pub fn named_tools(&self) -> Vec<(&str, Vec<&str>)> {
+        let mut all = self.tools_and_fields();
+        all.retain(|(tool, _)| *tool != "mcp" && !tool.contains('*'));
+        all
+    }
+
+    /// Whether it asks which server an MCP call goes to.
+    pub fn tests_server(&self) -> bool {
+        self.tools_and_fields()
+            .iter()
+            .any(|(tool, fields)| *tool == "mcp" && fields.contains(&"server"))
+    }
+
+    fn tools_and_fields(&self) -> Vec<(&str, Vec<&str>)> {
         let called = self.patterns().filter_map(|pattern| match pattern {
             Pattern::Call(call) => Some(call),
             _ => None,
@@ -241,8 +254,8 @@ impl Rule {
             SourceOrigin::Calls(call, _) => Some(call),
             SourceOrigin::Files(_) => None,
         });
-        let named = called.chain(read).filter(|it| it.tool != "mcp" && !it.tool.contains('*'));
-        named
+        called
+            .chain(read)
             .map(|it| (&*it.tool, it.tests().into_iter().filter_map(|it| it.0).collect()))
             .collect()
     }

@@ -25,9 +25,11 @@ fn detail(result: &GateResult) -> String {
     result.detail.clone() + &warning.unwrap_or_default()
 }
 
+pub const HEADING: &str = "## Scar gate: ";
+
 pub fn markdown(report: &GateReport) -> String {
     let text = markdown_text;
-    let mut lines = vec![format!("## Scar gate: {}\n", verdict(report))];
+    let mut lines = vec![format!("{HEADING}{}\n", verdict(report))];
     lines.push(format!("Agent {}: {}.", text(&report.agent), text(&summary(report))));
     lines.extend(report.selection.iter().map(|it| format!("\nSelection: {}.", text(it))));
     if !report.scars.is_empty() {

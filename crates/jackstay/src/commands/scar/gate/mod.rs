@@ -2,14 +2,15 @@
 
 mod formats;
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use jackstay_engine::{Environment, Gate, GateReport, GateRequest, GateStatus, run_gate};
 use jackstay_model::text::printable;
 
-use self::formats::{github, junit, markdown, summary, verdict};
+use self::formats::{HEADING, github, junit, markdown, summary, verdict};
 use super::running::{AgentOptions, RunOptions};
 use crate::error::{Error, exit_code};
 use crate::terminal::{BOLD, DIM, Format, Terminal};
@@ -78,6 +79,11 @@ pub fn run(
         changed_since: arguments.changed,
         gate: Gate { runs: arguments.runs.into(), threshold: arguments.threshold },
     };
+    // GitHub's file is there to be added to.
+    let summary = env.get("GITHUB_STEP_SUMMARY").map(Path::new);
+    let is_summary = arguments.markdown.as_deref().is_some_and(|it| Some(it) == summary);
+    require_report(arguments.junit.as_deref(), "<?xml")?;
+    require_report(arguments.markdown.as_deref().filter(|_| !is_summary), HEADING)?;
     let stage = arguments.options.stage(terminal, env)?;
     let report = terminal.during("running the agent", || run_gate(&request, &stage))?;
     let is_json = terminal.format() == Format::Json;
@@ -88,14 +94,28 @@ pub fn run(
         Style::Junit => terminal.verbatim(junit(&report))?,
         Style::Github => terminal.verbatim(github(&report))?,
     }
-    arguments.junit.iter().try_for_each(|file| save(file, junit(&report)))?;
-    arguments.markdown.iter().try_for_each(|file| save(file, markdown(&report)))?;
+    arguments.junit.iter().try_for_each(|file| save(file, junit(&report), false))?;
+    arguments.markdown.iter().try_for_each(|file| save(file, markdown(&report), is_summary))?;
     Ok(exit_code(!report.passed))
 }
 
-fn save(file: &Path, text: String) -> Result<(), Error> {
+/// A slip in a report's name must not cost a file of another kind.
+fn require_report(file: Option<&Path>, start: &str) -> Result<(), Error> {
+    let held = file.filter(|it| it.is_file()).and_then(|it| Some((it, fs::read(it).ok()?)));
+    match held.filter(|(_, bytes)| !bytes.is_empty() && !bytes.starts_with(start.as_bytes())) {
+        Some((file, _)) => Err(Error::bad_input(
+            format!("`{}` exists, and is no such report", file.display()),
+            "name another file, or remove that one",
+        )),
+        None => Ok(()),
+    }
+}
+
+fn save(file: &Path, text: String, appends: bool) -> Result<(), Error> {
     let made = file.parent().map_or(Ok(()), fs::create_dir_all);
-    made.and_then(|()| fs::write(file, text + "\n")).map_err(|error| {
+    let open =
+        || File::options().write(true).create(true).append(appends).truncate(!appends).open(file);
+    made.and_then(|()| writeln!(open()?, "{text}")).map_err(|error| {
         let fix = "name a file in a folder that you can write to";
         Error::bad_input(format!("cannot write {}: {error}", file.display()), fix)
     })
