@@ -55,6 +55,8 @@ impl<'c> Review<'c> {
             [Dialect::Python, _] if is_test_code(chart, site.user(chart)) => has_moved,
             [Dialect::Rust, _] => true,
             [_, Dialect::JavaScript] => has_moved && self.minds_in_javascript(site, target),
+            // A declaration is not what runs.
+            [Dialect::JavaScript, Dialect::Declarations] => false,
             [Dialect::JavaScript, _] => has_moved,
             // The receiver of a new call may be of a subtype that takes it.
             _ => has_moved || fault.grade == Grade::Proven,
@@ -85,8 +87,15 @@ impl<'c> Review<'c> {
         let chart = self.new.chart;
         let given = chart.facts(site.file).arguments(site.reference).unwrap_or_default();
         let misfit = signature_of(chart, target).and_then(|it| fit::misfit(&it, &given, false));
-        let Some(Misfit::Lacks(lacking)) = misfit else { return true };
         let (it, source) = (definition(chart, target), self.source(Side::New, target.file));
+        let header = source.as_ref().and_then(|text| text.get(..it.name_at as usize));
+        let lacking = match misfit {
+            // It may be given another function before it is called.
+            _ if header.is_some_and(|it| it.ends_with("let ")) => return false,
+            Some(Misfit::Lacks(lacking)) => lacking,
+            Some(Misfit::TooMany(..)) => return self.has_lost_a_used_parameter(target),
+            _ => return true,
+        };
         let body = source.as_ref().and_then(|text| text.get(it.body_at as usize..it.end as usize));
         let is_needed = |name: &str| {
             let uses = text::around(body.unwrap_or_default(), name);
@@ -104,6 +113,17 @@ impl<'c> Review<'c> {
             !uses.iter().any(is_tested) && !uses.iter().all(is_handed_on)
         };
         lacking.iter().any(|it| it.name.is_empty() || is_needed(it.name))
+    }
+
+    /// JavaScript passes over an argument too many, so it matters only if it used to count.
+    fn has_lost_a_used_parameter(&mut self, target: Def) -> bool {
+        let signatures = self.earlier_signature(target).zip(signature_of(self.new.chart, target));
+        let Some(((before, was), now)) = signatures else { return false };
+        let (it, source) =
+            (definition(self.old.chart, before), self.source(Side::Old, before.file));
+        let body = source.as_ref().and_then(|text| text.get(it.body_at as usize..it.end as usize));
+        let mut last = was.parameters.iter().skip(now.parameters.len());
+        last.any(|it| it.name.is_empty() || text::has_word(body.unwrap_or_default(), it.name))
     }
 
     /// Whether a method now gives, when it is read, what it gave when it was called.

@@ -63,6 +63,13 @@ struct Fault {
 /// of them is which of the older ones.
 type Group = (Def, NameId);
 
+/// Whether a file's path says that it is input for a test, which may well be broken on purpose.
+fn is_a_sample(path: &str) -> bool {
+    let signs = ["fixtures", "__fixtures__", "testdata", "test_data", "invalid", "broken"];
+    let (folders, _) = path.rsplit_once('/').unwrap_or_default();
+    folders.split('/').any(|name| signs.contains(&name))
+}
+
 fn fault_at(binder: &mut Binder, site: Site) -> Option<Fault> {
     let binding = binder.bind(site.file, site.reference);
     uses::fault(binder, site, &binding).or_else(|| calls::fault(binder, site, &binding))
@@ -122,6 +129,7 @@ impl<'c> Review<'c> {
             let path = new.path(file).to_owned();
             let was_broken = match old.file_at(&path) {
                 Some(before) => old.problem(before).is_some(),
+                None if is_a_sample(&path) => true,
                 None => old.problems().any(|(before, _)| new.has_same_bytes(file, old, before)),
             };
             let (kind, text) = (FindingKind::SyntaxError, format!("syntax error: {message}"));

@@ -174,6 +174,7 @@ impl<'c> Review<'c> {
                     && self.is_unprovided(site, name, edge.target)
                 || edge.grade == Grade::Proven
                     && (gone.def == Some(edge.target) || is_assigned)
+                    && old.path(edge.target.file) != new.path(site.file)
                     && self.is_no_longer_exported(edge.target);
         let text = format!("`{name}` {} be found here", if is_sure { "cannot" } else { "may not" });
         Some((finding(text, gone).graded(edge.grade).or_only(is_sure, Level::Possible), None))

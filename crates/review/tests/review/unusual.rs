@@ -192,3 +192,25 @@ fn a_method_may_become_static() {
         "",
     );
 }
+
+#[test]
+fn javascript_passes_over_an_argument_that_never_counted() {
+    let project = "--- a.js\nfunction log(text, level, tag) { say(text, level) }\nlog('a', 1, 2)";
+    check(project, &[(", tag", "")], "");
+    check(project, &[(", level, tag", ""), (", level)", ")")], "a.js:2");
+    let later = ("function log(text, level, tag) { say(text, level) }", "let log = () => {}");
+    check(project, &[later], "");
+}
+
+#[test]
+fn a_function_may_give_way_to_a_method_of_its_name() {
+    let project = "--- a.js\nfunction write(it) {}\nfunction draw() { write(1) }\nrequire('b')";
+    check(project, &[("function write(it) {}", ""), ("write(1)", "process.stdout.write(1)")], "");
+}
+
+#[test]
+fn a_new_fixture_may_be_broken_on_purpose() {
+    let project = "--- a.js\nrun()";
+    check(project, &[("run()", "run()\n--- test/fixtures/b.js\nimport")], "");
+    check(project, &[("run()", "run()\n--- test/b.js\nimport")], "test/b.js:1");
+}
