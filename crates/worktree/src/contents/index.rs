@@ -129,7 +129,10 @@ mod tests {
         index.segments.get_mut(&0).unwrap().pop();
         assert_eq!(index.find(record(3).0), None);
 
-        let cuts_it_off = |kept, _: &[u8]| Ok(assert_eq!(kept as usize, length / 3 * 2));
+        let cuts_it_off = |kept, _: &[u8]| {
+            assert_eq!(kept as usize, length / 3 * 2);
+            Ok(())
+        };
         index.add(0, &[record(4)], cuts_it_off).unwrap();
         index.add(1, &[record(1)], |_, _| Ok(())).unwrap();
         for _ in 0..SEARCHES_WORTH_A_TABLE {
