@@ -92,6 +92,9 @@ pub(crate) struct ChainEntries {
     /// The times of the steps that were undone one by one.
     undone: HashSet<u64>,
     ahead: Option<Entry>,
+    skips_calls: bool,
+    /// Whether a call was skipped between the last two deliveries.
+    has_gap: bool,
 }
 
 impl ChainEntries {
@@ -103,10 +106,13 @@ impl ChainEntries {
             rewound_to: u64::MAX,
             undone: HashSet::new(),
             ahead: None,
+            skips_calls: false,
+            has_gap: false,
         }
     }
 
     fn next_delivery(&mut self) -> Option<Entry> {
+        self.has_gap = false;
         loop {
             let line = self.lines.next()?;
             if let Some(entry) = self.read(&line) {
@@ -122,6 +128,10 @@ impl ChainEntries {
         let Link { parent, id } = Link::of(line)?;
         let mut joined = Vec::new();
         let (time, agent, worktree, content) = match Kind::of(line)? {
+            kind @ (Kind::Call | Kind::Result) if self.skips_calls => {
+                self.has_gap |= kind == Kind::Call;
+                return None;
+            }
             Kind::Result => {
                 let note: Note<Output> = parse(line)?;
                 self.results.entry(note.body.call.clone()).or_default().push((id, note));
@@ -178,7 +188,7 @@ impl Iterator for ChainEntries {
     fn next(&mut self) -> Option<Entry> {
         let mut entry = self.ahead.take().or_else(|| self.next_delivery())?;
         while let Some(mut earlier) = self.next_delivery() {
-            if !entry.is_echo_of(&earlier) {
+            if self.has_gap || !entry.is_echo_of(&earlier) {
                 self.ahead = Some(earlier);
                 break;
             }
@@ -195,6 +205,9 @@ pub struct Entries {
     unopened: Vec<Chain>,
     /// By the time of the next entry, then by a number that no other chain has.
     open: BTreeMap<(u64, usize), Box<(Entry, ChainEntries)>>,
+    skips_calls: bool,
+    /// In lower case. A chain without it is left out.
+    clue: Option<String>,
 }
 
 impl Entries {
@@ -237,10 +250,30 @@ impl Entries {
 
     pub(crate) fn merging(mut unopened: Vec<Chain>) -> Self {
         unopened.sort_by_cached_key(latest_possible);
-        Self { unopened, open: BTreeMap::new() }
+        Self { unopened, open: BTreeMap::new(), skips_calls: false, clue: None }
+    }
+
+    /// Leaves out, unparsed, the chains in which no text can hold `lowercase` in any letter case.
+    pub fn that_may_mention(self, lowercase: &str) -> Self {
+        // JSON writes these otherwise, and a sigma's lower case depends on its neighbours.
+        let parts = lowercase.split(|it: char| it.is_control() || "\"\\σς".contains(it));
+        Self { clue: parts.max_by_key(|it| it.len()).map(str::to_owned), ..self }
+    }
+
+    /// From here on calls are passed over unparsed, but for the few that have been read ahead.
+    pub fn skip_calls(&mut self) {
+        self.skips_calls = true;
+    }
+
+    fn has_clue(&self, chain: &Chain) -> bool {
+        self.clue.as_ref().is_none_or(|clue| {
+            let mut lines = Backwards::new(&chain.path, chain.metadata.len());
+            lines.any(|line| str::from_utf8(&line).is_ok_and(|it| it.to_lowercase().contains(clue)))
+        })
     }
 
     fn queue(&mut self, number: usize, mut rest: ChainEntries) {
+        rest.skips_calls = self.skips_calls;
         if let Some(entry) = rest.next() {
             self.open.insert((entry.time, number), Box::new((entry, rest)));
         }
@@ -260,7 +293,9 @@ impl Iterator for Entries {
             let Some(chain) = self.unopened.pop_if(|it| latest_possible(it) >= newest) else {
                 break;
             };
-            self.queue(self.unopened.len(), ChainEntries::new(&chain));
+            if self.has_clue(&chain) {
+                self.queue(self.unopened.len(), ChainEntries::new(&chain));
+            }
         }
         let ((_, number), next) = self.open.pop_last()?;
         let (entry, rest) = *next;

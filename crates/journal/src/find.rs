@@ -20,14 +20,13 @@ pub enum FindError {
 /// The id of a call's result leads to that call.
 pub fn find_step(site: &Site, id_prefix: &str) -> Result<Entry, FindError> {
     let not_found = || FindError::NotFound(id_prefix.to_owned());
-    let prefix = id_prefix.to_ascii_lowercase();
-    if prefix.len() < FEWEST_DIGITS || !prefix.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        return Err(not_found());
-    }
+    let wanted = StepId::starting_with(id_prefix)
+        .filter(|_| id_prefix.len() >= FEWEST_DIGITS)
+        .ok_or_else(not_found)?;
     let chains = chains(site);
-    let mut matches = chains.iter().flat_map(|chain| {
-        ids(chain).filter(|id| id.to_string().starts_with(&prefix)).map(move |id| (id, chain))
-    });
+    let mut matches = chains
+        .iter()
+        .flat_map(|chain| ids(chain).filter(|id| wanted.contains(id)).map(move |id| (id, chain)));
     let (id, chain) = matches.next().ok_or_else(not_found)?;
     if matches.any(|(other, _)| other != id) {
         return Err(FindError::Ambiguous(id_prefix.to_owned()));

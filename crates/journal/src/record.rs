@@ -3,6 +3,7 @@
 //! A line starts with its kind and ends with its parent's id and its own, at a fixed width. So a
 //! reader can skip a line unparsed, and a writer finds the head of a chain in a file's last bytes.
 
+use std::ops::RangeInclusive;
 use std::time::{SystemTime, UNIX_EPOCH};
 use std::{fmt, io};
 
@@ -25,13 +26,23 @@ const CLOSE: &str = r#""}"#;
 pub(crate) const LINK_BYTES: usize = PARENT_KEY.len() + ID_KEY.len() + CLOSE.len() + 2 * ID_DIGITS;
 
 /// A hash of a line's content and of its parent's id. The default is the parent of a first line.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, JsonSchema)]
 #[schemars(inline, description = "")]
 pub struct StepId(#[schemars(with = "String")] u64);
 
 impl StepId {
     fn parse(digits: &[u8]) -> Option<Self> {
         u64::from_str_radix(str::from_utf8(digits.get(..ID_DIGITS)?).ok()?, 16).ok().map(Self)
+    }
+
+    /// The ids that start with these hexadecimal digits.
+    pub(crate) fn starting_with(digits: &str) -> Option<RangeInclusive<Self>> {
+        if digits.len() > ID_DIGITS || !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return None;
+        }
+        let filled =
+            |filler: &str| Self::parse((digits.to_owned() + &filler.repeat(ID_DIGITS)).as_bytes());
+        Some(filled("0")?..=filled("f")?)
     }
 
     /// Enough to tell it from the others in any real store.

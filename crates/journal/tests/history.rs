@@ -100,7 +100,42 @@ fn each_agent_has_a_chain_of_its_own() {
     assert_eq!(parents, [None, None, None, Some(entries[0].id), Some(entries[1].id)]);
     assert_eq!(Journal::of(&agent("a"), &store.site).past_calls().len(), 4);
     assert_eq!(find_step(&store.site, &entries[1].id.short()).unwrap(), entries[1]);
-    assert_eq!(find_step(&store.site, "1"), Err(FindError::NotFound("1".into())));
+    let whole = entries[1].id.to_string();
+    assert_eq!(find_step(&store.site, &whole.to_uppercase()).unwrap(), entries[1]);
+    for wrong in ["1", &format!("{whole}0"), &format!("+{}", &whole[..8])] {
+        assert_eq!(find_step(&store.site, wrong), Err(FindError::NotFound(wrong.into())));
+    }
+}
+
+#[test]
+fn a_search_leaves_out_only_the_chains_that_cannot_match() {
+    let store = Store::new();
+    store.call("other", None, "true");
+    let output = "Said \"No\" in C:\\Temp\n\tΣ ÜBER\u{1b}[0m";
+    store.call("a", Some("1"), "make");
+    store.result("a", Some("1"), "make", output);
+    let agents = |text: &str| {
+        Vec::from_iter(Entries::of(&store.site).that_may_mention(text).map(|it| it.agent))
+    };
+    let lowercase = Vec::from_iter(output.to_lowercase().chars());
+    for part in (1..=lowercase.len()).flat_map(|length| lowercase.windows(length)) {
+        assert!(agents(&String::from_iter(part)).contains(&agent("a")), "{part:?}");
+    }
+    assert_eq!(agents("über"), [agent("a")]);
+    assert_eq!(agents("nowhere at all"), []);
+}
+
+#[test]
+fn a_call_that_is_skipped_still_parts_two_like_prompts() {
+    let store = Store::new();
+    for command in ["1", "2"] {
+        store.prompt("a", "go on");
+        store.call("a", None, command);
+    }
+    let mut entries = Entries::of(&store.site);
+    entries.skip_calls();
+    let all = store.entries();
+    assert_eq!(Vec::from_iter(entries), [all[2].clone(), all[0].clone()]);
 }
 
 #[test]

@@ -89,6 +89,11 @@ impl Filter {
             Some(name) => Entries::of_agents(site, |agent| is_named(agent, name)),
             None => Entries::of(site),
         };
+        // Looking for the text takes whole chains, where `since` needs only their ends.
+        let entries = match &filter.text {
+            Some(text) if self.since.is_none() => entries.that_may_mention(text),
+            _ => entries,
+        };
         entries.take_while(move |entry| entry.time >= since).filter(move |it| filter.admits(it))
     }
 

@@ -19,6 +19,7 @@ use jackstay_journal::FindError;
 use jackstay_worktree::real_path;
 pub use log::{Filter, Follower, log};
 pub use report::{Report, RuleTally, report};
+pub(crate) use show::detail_of;
 pub use show::{ShowRequest, StepDetail, show};
 pub use summary::{StepKind, StepSummary};
 

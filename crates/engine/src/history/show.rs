@@ -53,17 +53,20 @@ pub struct StepDetail {
 }
 
 pub fn show(request: &ShowRequest, site: &Site) -> Result<StepDetail, HistoryError> {
-    let entry = find_step(site, &request.step)?;
+    Ok(detail_of(&find_step(site, &request.step)?, request.is_full, site))
+}
+
+pub(crate) fn detail_of(entry: &Entry, is_full: bool, site: &Site) -> StepDetail {
     let trail = trails(&[(&entry.agent, entry.time)], site).pop().unwrap_or_default();
-    let most_files = if request.is_full { usize::MAX } else { PREVIEW_FILES };
+    let most_files = if is_full { usize::MAX } else { PREVIEW_FILES };
     // The step is worth showing even if its checkpoints are damaged.
-    let (made, diff_error) = match Made::by(&entry, most_files, site) {
+    let (made, diff_error) = match Made::by(entry, most_files, site) {
         Ok(made) => (made, None),
         Err(error) => (Made::default(), Some(error.to_string())),
     };
     let mut is_cut = made.has_more;
     let mut preview = |text: String| {
-        let cuts = !request.is_full && text.len() > PREVIEW_BYTES;
+        let cuts = !is_full && text.len() > PREVIEW_BYTES;
         is_cut |= cuts;
         if cuts { shorten(&text, PREVIEW_BYTES).into_owned() } else { text }
     };
@@ -75,8 +78,8 @@ pub fn show(request: &ShowRequest, site: &Site) -> Result<StepDetail, HistoryErr
     let diffs =
         made.diffs.into_iter().map(|it| FileDiff { diff: preview(it.diff), ..it }).collect();
     let call = entry.call();
-    Ok(StepDetail {
-        step: StepSummary::of(&entry),
+    StepDetail {
+        step: StepSummary::of(entry),
         parent: entry.parent,
         prompt: trail.prompt.filter(|prompt| prompt.id != entry.id),
         text,
@@ -91,7 +94,7 @@ pub fn show(request: &ShowRequest, site: &Site) -> Result<StepDetail, HistoryErr
         uncertain: made.uncertain,
         diff_error,
         is_cut,
-    })
+    }
 }
 
 impl StepDetail {

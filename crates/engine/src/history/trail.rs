@@ -21,7 +21,8 @@ pub(super) fn trails(moments: &[(&AgentId, u64)], site: &Site) -> Vec<Trail> {
     let mut ahead = Vec::from_iter(moments.iter().copied().enumerate());
     ahead.sort_by_key(|(_, (_, time))| *time);
     let (mut without_call, mut without_prompt) = (Vec::new(), Vec::new());
-    for entry in Entries::of_agents(site, is_wanted) {
+    let mut entries = Entries::of_agents(site, is_wanted);
+    while let Some(entry) = entries.next() {
         while let Some(moment) = ahead.pop_if(|(_, (_, time))| entry.time <= *time) {
             without_call.push(moment);
             without_prompt.push(moment);
@@ -41,6 +42,8 @@ pub(super) fn trails(moments: &[(&AgentId, u64)], site: &Site) -> Vec<Trail> {
         }
         if ahead.is_empty() && without_prompt.is_empty() {
             break;
+        } else if ahead.is_empty() && without_call.is_empty() {
+            entries.skip_calls();
         }
     }
     trails

@@ -10,9 +10,10 @@ use serde::Serialize;
 
 use super::marks::MarkedDiff;
 use crate::checkpoints::has_checkpoint;
+use crate::history::detail_of;
 use crate::{
     Asker, CheckpointError, FileStep, HistoryError, Plan, RestoreRequest, Restored, Restoring,
-    ShowRequest, StepDetail, agent_name, apply_restore, plan_restore, show,
+    ShowRequest, StepDetail, agent_name, apply_restore, plan_restore,
 };
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -34,7 +35,8 @@ pub struct StepView {
 }
 
 pub fn step_view(request: &ShowRequest, site: &Site) -> Result<StepView, HistoryError> {
-    let mut detail = show(request, site)?;
+    let entry = jackstay_journal::find_step(site, &request.step)?;
+    let mut detail = detail_of(&entry, request.is_full, site);
     let (id, worktree) = (detail.step.id.to_string(), &detail.step.worktree);
     let there = super::site_of_worktree(site, worktree.as_ref());
     let inside = format!("{worktree}/");
@@ -46,7 +48,7 @@ pub fn step_view(request: &ShowRequest, site: &Site) -> Result<StepView, History
         asked: edits.filter(|_| detail.diffs.is_empty()).unwrap_or_default(),
         effects: detail.effects.iter().map(|it| it.kind.to_string().replace(&inside, "")).collect(),
         saved_in: there.filter(|it| has_checkpoint(it, &id)).map(|it| it.project().to_owned()),
-        drafts: crate::scars::rules_against(&jackstay_journal::find_step(site, &id)?, site),
+        drafts: crate::scars::rules_against(&entry, site),
         diffs: std::mem::take(&mut detail.diffs).iter().map(MarkedDiff::of).collect(),
         detail,
     })
