@@ -10,7 +10,7 @@ use jackstay_worktree::{Site, TreePath};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::trail::trails;
+use super::trail::prompt_behind;
 use super::{HistoryError, StepSummary};
 use crate::checkpoints::{Differ, FileDiff, timeline};
 
@@ -57,7 +57,6 @@ pub fn show(request: &ShowRequest, site: &Site) -> Result<StepDetail, HistoryErr
 }
 
 pub(crate) fn detail_of(entry: &Entry, is_full: bool, site: &Site) -> StepDetail {
-    let trail = trails(&[(&entry.agent, entry.time)], site).pop().unwrap_or_default();
     let most_files = if is_full { usize::MAX } else { PREVIEW_FILES };
     // The step is worth showing even if its checkpoints are damaged.
     let (made, diff_error) = match Made::by(entry, most_files, site) {
@@ -81,7 +80,7 @@ pub(crate) fn detail_of(entry: &Entry, is_full: bool, site: &Site) -> StepDetail
     StepDetail {
         step: StepSummary::of(entry),
         parent: entry.parent,
-        prompt: trail.prompt.filter(|prompt| prompt.id != entry.id),
+        prompt: prompt_behind(entry, site),
         text,
         cwd: call.map(|step| step.cwd.clone()),
         input: call.map(|step| step.call.action.clone()),

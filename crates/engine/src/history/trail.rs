@@ -1,6 +1,6 @@
 //! Leads from a moment in an agent's work to its step, and to the prompt behind it.
 
-use jackstay_journal::{Content, Entries};
+use jackstay_journal::{Content, Entries, Entry};
 use jackstay_model::AgentId;
 use jackstay_worktree::Site;
 
@@ -15,13 +15,26 @@ pub(super) struct Trail {
 
 /// One for each of `moments`, in one pass. A sub-agent with no prompt of its own has its session's.
 pub(super) fn trails(moments: &[(&AgentId, u64)], site: &Site) -> Vec<Trail> {
+    follow(moments, entries_around(moments, site))
+}
+
+pub(super) fn prompt_behind(entry: &Entry, site: &Site) -> Option<StepSummary> {
+    let moments = [(&entry.agent, entry.time)];
+    let mut entries = entries_around(&moments, site);
+    entries.skip_calls();
+    follow(&moments, entries).pop()?.prompt.filter(|prompt| prompt.id != entry.id)
+}
+
+fn entries_around(moments: &[(&AgentId, u64)], site: &Site) -> Entries {
+    Entries::of_agents(site, |agent| moments.iter().any(|(other, _)| is_same_run(agent, other)))
+}
+
+fn follow(moments: &[(&AgentId, u64)], mut entries: Entries) -> Vec<Trail> {
     let mut trails = vec![Trail::default(); moments.len()];
-    let is_wanted = |agent: &AgentId| moments.iter().any(|(other, _)| is_same_run(agent, other));
     // Entries come newest first, and none that is later than a moment bears on it.
     let mut ahead = Vec::from_iter(moments.iter().copied().enumerate());
     ahead.sort_by_key(|(_, (_, time))| *time);
     let (mut without_call, mut without_prompt) = (Vec::new(), Vec::new());
-    let mut entries = Entries::of_agents(site, is_wanted);
     while let Some(entry) = entries.next() {
         while let Some(moment) = ahead.pop_if(|(_, (_, time))| entry.time <= *time) {
             without_call.push(moment);
