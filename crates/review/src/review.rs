@@ -123,6 +123,18 @@ impl<'c> Review<'c> {
         Some(self.source(side, def.file)?.get(it.start as usize..it.end as usize)?.to_owned())
     }
 
+    pub(crate) fn body_of(&mut self, side: Side, def: Def) -> Option<String> {
+        let it = definition(self.chart(side), def);
+        Some(self.source(side, def.file)?.get(it.body_at as usize..it.end as usize)?.to_owned())
+    }
+
+    /// The last line of what stands before its name, such as `export const `.
+    pub(crate) fn lead_of(&mut self, side: Side, def: Def) -> Option<String> {
+        let it = definition(self.chart(side), def);
+        let source = self.source(side, def.file)?;
+        Some(source.get(..it.name_at as usize)?.split_inclusive('\n').next_back()?.to_owned())
+    }
+
     /// What happened to a definition, in words, at its place.
     pub(crate) fn describe(&mut self, it: &Difference) -> Evidence {
         let [old, new] = [(Side::Old, it.old), (Side::New, it.new)]
@@ -198,6 +210,11 @@ pub(crate) fn is_test_code(chart: &Chart, def: Def) -> bool {
         kind => kind == Kind::Test,
     };
     is_with_tests(chart.path(def.file)) || outwards(chart, def).any(is_test)
+}
+
+/// The import statement that the byte `at` is part of.
+pub(crate) fn import_around(imports: &[Import], at: u32) -> Option<&Import> {
+    imports.iter().find(|it| (it.start..it.end).contains(&at))
 }
 
 /// Those in the code of `def` and of its local definitions, but not of its members.

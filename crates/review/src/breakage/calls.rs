@@ -87,18 +87,17 @@ impl<'c> Review<'c> {
         let chart = self.new.chart;
         let given = chart.facts(site.file).arguments(site.reference).unwrap_or_default();
         let misfit = signature_of(chart, target).and_then(|it| fit::misfit(&it, &given, false));
-        let (it, source) = (definition(chart, target), self.source(Side::New, target.file));
-        let header = source.as_ref().and_then(|text| text.get(..it.name_at as usize));
+        let lead = self.lead_of(Side::New, target);
         let lacking = match misfit {
             // It may be given another function before it is called.
-            _ if header.is_some_and(|it| it.ends_with("let ")) => return false,
+            _ if lead.is_some_and(|it| it.ends_with("let ")) => return false,
             Some(Misfit::Lacks(lacking)) => lacking,
             Some(Misfit::TooMany(..)) => return self.has_lost_a_used_parameter(target),
             _ => return true,
         };
-        let body = source.as_ref().and_then(|text| text.get(it.body_at as usize..it.end as usize));
+        let body = self.body_of(Side::New, target).unwrap_or_default();
         let is_needed = |name: &str| {
-            let uses = text::around(body.unwrap_or_default(), name);
+            let uses = text::around(&body, name);
             let uses =
                 Vec::from_iter(uses.map(|(before, after)| (before.trim_end(), after.trim_start())));
             let is_tested = |(before, after): &(&str, &str)| {
@@ -119,11 +118,9 @@ impl<'c> Review<'c> {
     fn has_lost_a_used_parameter(&mut self, target: Def) -> bool {
         let signatures = self.earlier_signature(target).zip(signature_of(self.new.chart, target));
         let Some(((before, was), now)) = signatures else { return false };
-        let (it, source) =
-            (definition(self.old.chart, before), self.source(Side::Old, before.file));
-        let body = source.as_ref().and_then(|text| text.get(it.body_at as usize..it.end as usize));
+        let body = self.body_of(Side::Old, before).unwrap_or_default();
         let mut last = was.parameters.iter().skip(now.parameters.len());
-        last.any(|it| it.name.is_empty() || text::has_word(body.unwrap_or_default(), it.name))
+        last.any(|it| it.name.is_empty() || text::has_word(&body, it.name))
     }
 
     /// Whether a method now gives, when it is read, what it gave when it was called.
@@ -134,10 +131,7 @@ impl<'c> Review<'c> {
         let Some((before, was)) = before.and_then(|it| Some((it, signature_of(old, it)?))) else {
             return false;
         };
-        let [earlier, body] = [(Side::Old, before), (Side::New, def)].map(|(side, def)| {
-            let (it, source) = (definition(self.chart(side), def), self.source(side, def.file)?);
-            Some(source.get(it.body_at as usize..it.end as usize)?.to_owned())
-        });
+        let (earlier, body) = (self.body_of(Side::Old, before), self.body_of(Side::New, def));
         let result = signature_of(new, def).map(|it| it.result_hash);
         earlier == body || was.result_hash != 0 && result == Some(was.result_hash)
     }

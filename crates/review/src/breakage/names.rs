@@ -7,7 +7,9 @@ use jackstay_chart::{Change, Chart, Def, Dialect, FileId, Site};
 use rustc_hash::FxHashSet;
 
 use super::fit::signature_of;
-use crate::review::{Side, ancestors_of, definition, members_of, module_of, name_of};
+use crate::review::{
+    Side, ancestors_of, definition, import_around, members_of, module_of, name_of,
+};
 use crate::text::is_in_word;
 use crate::{Evidence, Review};
 
@@ -190,7 +192,7 @@ impl Names {
             let id = facts.name_id(name);
             facts.references.iter().filter(|it| Some(it.name) == id).filter(is_listed).count()
         };
-        let is_outside = |at: u32| !was.imports.iter().any(|it| (it.start..it.end).contains(&at));
+        let is_outside = |at: u32| import_around(was.imports, at).is_none();
         for it in was.references.iter().filter(is_listed).filter(|it| is_outside(it.at)) {
             let name = was.text(it.name);
             if listed(&was, name) > listed(&is, name) {
@@ -266,11 +268,8 @@ fn assigned_exports(text: &str) -> BTreeSet<&str> {
 
 /// Without its last `export`, a file is a script, whose names are public and cannot be imported.
 fn has_lost_export(review: &mut Review, before: Def, def: Def) -> bool {
-    let mut has_export = |side, def: Def| {
-        let (it, source) = (definition(review.chart(side), def), review.source(side, def.file));
-        let before_name = source.as_ref().and_then(|text| text.get(..it.name_at as usize));
-        before_name.and_then(|it| it.lines().last()).is_some_and(|it| it.starts_with("export "))
-    };
+    let mut has_export =
+        |side, def| review.lead_of(side, def).is_some_and(|it| it.starts_with("export "));
     has_export(Side::Old, before) && !has_export(Side::New, def)
 }
 

@@ -5,7 +5,9 @@ use jackstay_chart::{Binder, Binding, Cause, Def, Dialect, Grade, Site};
 
 use super::names::Names;
 use super::{Fault, Group};
-use crate::review::{Side, definition, has_flag, module_of, outwards, own_references, parent_of};
+use crate::review::{
+    Side, definition, has_flag, import_around, module_of, outwards, own_references, parent_of,
+};
 use crate::text::has_word;
 use crate::{Evidence, Finding, FindingKind, Level, Review};
 
@@ -120,15 +122,15 @@ impl<'c> Review<'c> {
     fn is_taken_from_a_plain_module(&mut self, site: Site) -> bool {
         let (chart, at) = (self.new.chart, site.reference.at);
         let facts = chart.facts(site.file);
-        let Some(import) = facts.imports.iter().find(|it| (it.start..it.end).contains(&at)) else {
+        let is_python = chart.dialect(site.file) == Dialect::Python;
+        let Some(import) = import_around(facts.imports, at).filter(|_| is_python) else {
             return false;
         };
         let up_to = |end: u32| facts.references.partition_point(|it| it.at <= end);
         let is_taken = |number: &usize| facts.imports.iter().any(|it| up_to(it.at) == number + 1);
         let source = (up_to(import.start)..up_to(at)).rfind(|number| !is_taken(number));
         let source = source.map(|number| self.new.bind(site.file, &facts.references[number]));
-        chart.dialect(site.file) == Dialect::Python
-            && matches!(source, Some(Binding::Bound(edge)) if edge.target.id == DefId::MODULE
+        matches!(source, Some(Binding::Bound(edge)) if edge.target.id == DefId::MODULE
                 && !chart.path(edge.target.file).contains("__init__."))
     }
 
@@ -189,11 +191,7 @@ impl<'c> Review<'c> {
                 let is_declared =
                     |it: &jackstay_chart::FileId| new.dialect(*it) == Dialect::Manifest;
                 let is_unedited = self.older(module_of(site.file)).is_some_and(|it| {
-                    let source = facts
-                        .imports
-                        .iter()
-                        .find(|one| (one.start..one.end).contains(&site.reference.at));
-                    source.is_some_and(|now| {
+                    import_around(facts.imports, site.reference.at).is_some_and(|now| {
                         old.facts(it.file).imports.iter().any(|one| one.source == now.source)
                     })
                 });

@@ -8,7 +8,9 @@ use jackstay_chart::{Binding, Chart, Def, Dialect, FileId, Site};
 
 use super::Proof;
 use crate::loading::{calls_on_load, runs_on_load};
-use crate::review::{Side, definition, members_of, module_of, name_of, own_references};
+use crate::review::{
+    Side, definition, import_around, members_of, module_of, name_of, own_references,
+};
 use crate::{Evidence, Review};
 
 /// What is to be replaced in each file's text.
@@ -17,9 +19,7 @@ type Patches = BTreeMap<FileId, Vec<(Range<usize>, String)>>;
 /// Those of a definition's own that are not in an import at the top of a module.
 fn code_references(chart: &Chart, def: Def) -> Vec<&Reference> {
     let imports = chart.facts(def.file).imports;
-    let is_code =
-        |it: &&Reference| !imports.iter().any(|import| (import.start..import.end).contains(&it.at));
-    own_references(chart, def).filter(is_code).collect()
+    own_references(chart, def).filter(|it| import_around(imports, it.at).is_none()).collect()
 }
 
 /// Whether the name between these is shorthand for a key too, as in `{ name }`.

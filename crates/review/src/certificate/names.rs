@@ -8,7 +8,8 @@ use jackstay_chart::{Binding, Change, Chart, Def, Dialect, Difference, Site};
 use super::{Proof, Surroundings};
 use crate::loading::calls_before;
 use crate::review::{
-    Side, ancestors_of, definition, has_flag, name_of, outwards, own_references, parent_of,
+    Side, ancestors_of, definition, has_flag, import_around, name_of, outwards, own_references,
+    parent_of,
 };
 use crate::text::{around, has_word};
 use crate::{Evidence, Review};
@@ -182,7 +183,7 @@ impl Review<'_> {
                 let Some(facts) = facts else { return true };
                 let at = before.len() as u32;
                 let is_code = facts.references.iter().any(|it| it.at == at)
-                    || facts.imports.iter().any(|it| (it.start..it.end).contains(&at));
+                    || import_around(facts.imports, at).is_some();
                 let word = before
                     .rsplit(|it: char| !it.is_alphanumeric() && !"_.:/".contains(it))
                     .next()
