@@ -172,9 +172,12 @@ impl Git<'_, '_> {
 
     /// Whether these are two paths that are not both in the worktree, which implies `--no-index`.
     fn is_outside(&mut self, operands: &[&str]) -> bool {
+        if operands.len() != 2 {
+            return false;
+        }
         let root = self.repo().map(|repo| repo.root().to_owned());
         let located = operands.iter().filter_map(|it| self.machine.locate(it, Follow::Links));
-        let paths = Vec::from_iter(located.filter(|it| operands.len() == 2 && it.exists()));
+        let paths = Vec::from_iter(located.filter(|it| it.exists()));
         paths.len() == 2 && root.is_none_or(|root| paths.iter().any(|it| !it.starts_with(&root)))
     }
 
